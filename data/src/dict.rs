@@ -1,0 +1,113 @@
+//! A mapping that keeps insertion order and takes any scalar as a key.
+
+use std::ops::{Deref, DerefMut};
+
+use indexmap::IndexMap;
+
+use crate::Value;
+
+/// Derefs to an [`IndexMap`], so `get` takes a `&str` or a `&Value`.
+#[derive(Clone, Default)]
+pub struct Dict {
+    entries: Box<IndexMap<Value, Value>>,
+    /// Salt writes YAML with the keys of a plain dict sorted, and those of an ordered one (SLS data) as they stand.
+    pub ordered: bool,
+}
+
+/// Builds a [`Dict`]: `dict! { "name" => name, "size" => 3 }`.
+#[macro_export]
+macro_rules! dict {
+    ($($key:expr => $value:expr),* $(,)?) => {
+        <$crate::Dict as FromIterator<($crate::Value, $crate::Value)>>::from_iter([
+            $(($crate::Value::from($key), $crate::Value::from($value))),*
+        ])
+    };
+}
+
+impl Dict {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An existing key keeps its place.
+    pub fn insert(&mut self, key: impl Into<Value>, value: impl Into<Value>) -> Option<Value> {
+        self.entries.insert(key.into(), value.into())
+    }
+
+    /// The other keys keep their order.
+    pub fn remove(&mut self, key: &str) -> Option<Value> {
+        self.entries.shift_remove(key)
+    }
+
+    pub fn get_str(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    pub fn get_dict(&self, key: &str) -> Option<&Dict> {
+        self.get(key)?.as_dict()
+    }
+
+    /// Whether the key is there with a truthy value.
+    pub fn flag(&self, key: &str) -> bool {
+        self.get(key).is_some_and(Value::is_truthy)
+    }
+
+    pub fn sorted(&self) -> Vec<(&Value, &Value)> {
+        let mut entries: Vec<_> = self.iter().collect();
+        entries.sort_by(|a, b| a.0.total_cmp(b.0));
+        entries
+    }
+
+    /// Marks this dict and every dict within it.
+    pub fn set_ordered(&mut self, ordered: bool) {
+        self.ordered = ordered;
+        self.values_mut().for_each(|value| value.set_ordered(ordered));
+    }
+}
+
+impl Deref for Dict {
+    type Target = IndexMap<Value, Value>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.entries
+    }
+}
+
+impl DerefMut for Dict {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.entries
+    }
+}
+
+impl PartialEq for Dict {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+impl Eq for Dict {}
+
+impl<K: Into<Value>, V: Into<Value>> FromIterator<(K, V)> for Dict {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        Self { entries: Box::new(entries), ordered: false }
+    }
+}
+
+impl IntoIterator for Dict {
+    type Item = (Value, Value);
+    type IntoIter = indexmap::map::IntoIter<Value, Value>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.entries.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Dict {
+    type Item = (&'a Value, &'a Value);
+    type IntoIter = indexmap::map::Iter<'a, Value, Value>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.entries.iter()
+    }
+}

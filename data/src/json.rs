@@ -1,0 +1,114 @@
+//! JSON as Python's `json` module reads and writes it.
+
+use std::fmt::Write;
+
+use crate::{Dict, Value, float_repr};
+
+pub use serde_json::Error;
+
+pub fn load(text: &str) -> Result<Value, Error> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+}
+
+/// The arguments of `json.dumps`. The default is Salt's: one line, keys as they stand, Unicode unescaped.
+#[derive(Clone, Debug, Default)]
+pub struct Style {
+    pub indent: Option<usize>,
+    pub sort_keys: bool,
+    pub ensure_ascii: bool,
+    /// Between items, and after a key.
+    pub separators: Option<(String, String)>,
+}
+
+/// Bytes are written as text, with U+FFFD for what is not UTF-8.
+pub fn dump(value: &Value, style: &Style) -> String {
+    let mut writer = Writer { out: String::new(), style };
+    writer.value(value, 0);
+    writer.out
+}
+
+struct Writer<'a> {
+    out: String,
+    style: &'a Style,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, value: &Value, depth: usize) {
+        match value {
+            Value::Str(text) => self.string(text),
+            Value::Bytes(bytes) => self.string(&String::from_utf8_lossy(bytes)),
+            Value::List(items) => self.container(('[', ']'), items.iter().map(|item| (None, item)).collect(), depth),
+            Value::Dict(dict) => {
+                let entries = if self.style.sort_keys { dict.sorted() } else { dict.iter().collect() };
+                self.container(('{', '}'), entries.into_iter().map(|(key, item)| (Some(key), item)).collect(), depth);
+            }
+            scalar => self.out.push_str(&bare(scalar)),
+        }
+    }
+
+    fn container(&mut self, (open, close): (char, char), entries: Vec<(Option<&Value>, &Value)>, depth: usize) {
+        let (between, after_key) = match &self.style.separators {
+            Some((between, after_key)) => (between.as_str(), after_key.as_str()),
+            None => (if self.style.indent.is_some() { "," } else { ", " }, ": "),
+        };
+        self.out.push(open);
+        for (position, (key, item)) in entries.iter().enumerate() {
+            if position > 0 {
+                self.out.push_str(between);
+            }
+            self.new_line(depth + 1);
+            if let Some(key) = key {
+                self.string(&bare(key));
+                self.out.push_str(after_key);
+            }
+            self.value(item, depth + 1);
+        }
+        if !entries.is_empty() {
+            self.new_line(depth);
+        }
+        self.out.push(close);
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        if let Some(indent) = self.style.indent {
+            self.out.push('\n');
+            self.out.extend(std::iter::repeat_n(' ', indent.min(256) * depth));
+        }
+    }
+
+    fn string(&mut self, text: &str) {
+        for c in serde_json::Value::from(text).to_string().chars() {
+            if c <= '~' || !self.style.ensure_ascii {
+                self.out.push(c);
+                continue;
+            }
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                let _ = write!(self.out, "\\u{unit:04x}");
+            }
+        }
+    }
+}
+
+fn bare(scalar: &Value) -> String {
+    match scalar {
+        Value::None => "null".into(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Float(number) => float_repr(*number).replace("inf", "Infinity").replace("nan", "NaN"),
+        other => other.to_string(),
+    }
+}
+
+/// Makes every key within text, as a trip through JSON does. Salt's pillar and states reach a host that way.
+pub fn make_keys_text(dict: &mut Dict) {
+    fn within(value: &mut Value) {
+        match value {
+            Value::List(items) => items.iter_mut().for_each(within),
+            Value::Dict(dict) => make_keys_text(dict),
+            _ => {}
+        }
+    }
+    if dict.keys().any(|key| key.as_str().is_none()) {
+        **dict = dict.drain(..).map(|(key, value)| (bare(&key).into(), value)).collect();
+    }
+    dict.values_mut().for_each(within);
+}

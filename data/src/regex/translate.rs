@@ -1,0 +1,91 @@
+//! Rewrites the spellings in which Python's patterns differ from fancy-regex's.
+
+use std::fmt::Write;
+use std::iter::Peekable;
+use std::str::Chars;
+
+use super::Flags;
+
+type Input<'a> = Peekable<Chars<'a>>;
+
+pub fn to_fancy(pattern: &str, mut flags: Flags) -> String {
+    let pattern = take_leading_flags(pattern, &mut flags);
+    let letters = [(flags.ignore_case, "(?i)"), (flags.multiline, "(?m)"), (flags.dot_all, "(?s)")];
+    let mut out: String = letters.iter().filter(|(on, _)| *on).map(|(_, group)| *group).collect();
+    let multiline = flags.multiline || pattern.contains("(?m");
+    let mut input = pattern.chars().peekable();
+    while let Some(c) = input.next() {
+        match c {
+            '\\' => escape(&mut input, &mut out, false),
+            '[' => class(&mut input, &mut out),
+            '{' => braces(&mut input, &mut out),
+            // Python's `$` also matches before a final newline.
+            '$' if !multiline => out.push_str(r"(?=\n?\z)"),
+            '#' if flags.verbose && !out.ends_with("(?") => drop(input.find(|c| *c == '\n')),
+            _ if flags.verbose && c.is_ascii_whitespace() => {}
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+fn take_leading_flags<'a>(mut pattern: &'a str, flags: &mut Flags) -> &'a str {
+    while let Some((letters, rest)) = pattern.strip_prefix("(?").and_then(|group| group.split_once(')'))
+        && !letters.is_empty()
+        && letters.chars().all(|c| "imsxu".contains(c))
+    {
+        flags.ignore_case |= letters.contains('i');
+        flags.multiline |= letters.contains('m');
+        flags.dot_all |= letters.contains('s');
+        flags.verbose |= letters.contains('x');
+        pattern = rest;
+    }
+    pattern
+}
+
+fn escape(input: &mut Input, out: &mut String, in_class: bool) {
+    match input.next() {
+        Some('Z') if !in_class => out.push_str(r"\z"),
+        Some('b') if in_class => literal('\x08', out),
+        Some(first @ '0'..='7') if first == '0' || in_class => {
+            let digits = [first].into_iter().chain(std::iter::from_fn(|| input.next_if(|c| c.is_digit(8))).take(2));
+            let code = digits.filter_map(|digit| digit.to_digit(8)).fold(0, |code, digit| code * 8 + digit);
+            literal(char::from_u32(code).unwrap_or_default(), out);
+        }
+        Some(c) if c.is_ascii_alphanumeric() => out.extend(['\\', c]),
+        Some(c) => literal(c, out),
+        None => out.push('\\'),
+    }
+}
+
+fn literal(c: char, out: &mut String) {
+    let _ = write!(out, "\\x{{{:x}}}", u32::from(c));
+}
+
+/// Python's classes do not nest and have no set operators.
+fn class(input: &mut Input, out: &mut String) {
+    out.push('[');
+    out.extend(input.next_if_eq(&'^'));
+    let mut previous = None;
+    while let Some(c) = input.next() {
+        match c {
+            ']' if previous.is_some() => return out.push(']'),
+            '\\' => escape(input, out, true),
+            '-' if previous.is_none_or(|p| p == '-') || input.peek() == Some(&']') => literal(c, out),
+            '[' | ']' | '&' | '~' | '^' => literal(c, out),
+            _ => out.push(c),
+        }
+        previous = Some(c);
+    }
+}
+
+/// A brace that starts no repeat count is a plain character.
+fn braces(input: &mut Input, out: &mut String) {
+    let count: String = std::iter::from_fn(|| input.next_if(|c| c.is_ascii_digit() || *c == ',')).collect();
+    if count.is_empty() || count.matches(',').count() > 1 || input.peek() != Some(&'}') {
+        literal('{', out);
+    } else {
+        out.push_str(if count.starts_with(',') { "{0" } else { "{" });
+    }
+    out.push_str(&count);
+}

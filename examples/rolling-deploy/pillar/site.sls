@@ -1,0 +1,2 @@
+out: {{ (opts['config_dir'] ~ '/out') | json }}
+release: v1

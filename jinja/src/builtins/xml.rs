@@ -1,0 +1,44 @@
+//! The `xml` filter. A key is an element, a list repeats it, and the scalars of a dict are its attributes.
+
+use brine_data::Value;
+
+use crate::fault::fail;
+use crate::object::Obj;
+use crate::python::Table;
+
+pub const FILTERS: Table = &[("xml", |mut call| {
+    let data = call.subject()?.to_data()?;
+    let Some((name, content)) = data.as_single_entry().filter(|(_, content)| content.as_list().is_none()) else {
+        fail!("expected a dict with one key, which names the root element");
+    };
+    let mut out = String::from("<?xml version=\"1.0\" ?>\n");
+    element(&name.to_string(), content, 0, &mut out);
+    Ok(Obj::Markup(out.into()))
+})];
+
+fn element(name: &str, content: &Value, depth: usize, out: &mut String) {
+    let margin = " ".repeat(depth);
+    let (mut attributes, mut children) = (String::new(), String::new());
+    match content {
+        Value::List(items) => return items.iter().for_each(|item| element(name, item, depth, out)),
+        Value::Dict(dict) => {
+            for (key, value) in dict {
+                if value.is_container() {
+                    element(&key.to_string(), value, depth + 1, &mut children);
+                } else {
+                    attributes += &format!(" {key}=\"{}\"", escape(value));
+                }
+            }
+            if !children.is_empty() {
+                children = format!("\n{children}{margin}");
+            }
+        }
+        scalar => children = escape(scalar),
+    }
+    let rest = if children.is_empty() { "/>".into() } else { format!(">{children}</{name}>") };
+    *out += &format!("{margin}<{name}{attributes}{rest}\n");
+}
+
+fn escape(value: &Value) -> String {
+    value.to_string().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

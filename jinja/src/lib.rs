@@ -1,0 +1,61 @@
+//! Jinja as Salt runs it, on minijinja. It knows no SSH, file roots or YAML state files.
+//!
+//! `rewrite` turns a template into one in which minijinja does the control flow and every operation is a filter of
+//! `runtime`. Those work on the mutable values of `object`, by the rules in `python`, with the library in `builtins`.
+
+mod builtins;
+mod fault;
+pub mod limits;
+mod object;
+mod options;
+mod python;
+mod renderer;
+mod report;
+mod rewrite;
+mod runtime;
+mod units;
+
+use std::sync::Arc;
+
+use brine_data::{Dict, Value};
+use brine_wire::{Args, CallError};
+
+pub use options::Options;
+pub use renderer::Renderer;
+
+/// Where imports, includes and `extends` come from.
+pub trait Loader: Send + Sync {
+    /// `path` is relative to the roots and has no `.` or `..`. `None` where there is no such file.
+    fn load(&self, path: &str) -> Result<Option<String>, CallError>;
+}
+
+/// What a template reaches as `salt`, `grains`, `pillar` and `opts`. Any method may block.
+pub trait Salt: Send + Sync {
+    fn call(&self, function: &str, args: Args) -> Result<Value, CallError>;
+    fn has_function(&self, function: &str) -> Result<bool, CallError>;
+    /// Grains that hold `wanted` if the host has it. `None` asks for all, which may wait for DNS.
+    fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>, CallError>;
+    /// The grains whose lists are tuples.
+    fn tuple_grains(&self) -> &'static [&'static str] {
+        &[]
+    }
+    fn pillar(&self) -> Result<Arc<Dict>, CallError>;
+    fn opts(&self) -> Arc<Dict>;
+    /// The template changed `pillar` in place. Called before the next `call`, and when the render ends.
+    fn replace_pillar(&self, pillar: Dict);
+    /// The same for `grains`; keys that are left out stay as they are.
+    fn update_grains(&self, grains: Dict);
+}
+
+/// The top-level template of a render.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// Its path below the roots, which `./` imports start from and errors show; or a label for inline text.
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+/// Shows the user's own file, line and source text, with the chain of imports.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);

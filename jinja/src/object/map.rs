@@ -1,0 +1,136 @@
+//! Dicts. Those of `grains`, `pillar` and `opts` are fetched and converted one key at a time.
+
+use std::sync::{Arc, OnceLock};
+
+use brine_data::{Dict, Value};
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+
+use super::{Key, Obj, Watcher, check_items, walk};
+use crate::fault::Result;
+
+pub type Entries = IndexMap<Key, Obj>;
+
+/// Gives data that holds the wanted key if there is one, or all the data for `None`.
+pub type Source = Arc<dyn Fn(Option<&str>) -> Result<Arc<Dict>> + Send + Sync>;
+
+#[derive(Default)]
+pub struct Map {
+    entries: Mutex<Entries>,
+    /// Where the keys that are not yet among the entries are.
+    source: Mutex<Option<Source>>,
+    /// See [`Dict::ordered`].
+    ordered: Mutex<bool>,
+    /// The keys whose lists in the source stand for tuples.
+    tuples: &'static [&'static str],
+    pub(super) watcher: OnceLock<Watcher>,
+}
+
+impl Map {
+    pub fn new(entries: Entries, ordered: bool) -> Arc<Self> {
+        let (source, watcher) = Default::default();
+        Arc::new(Self { entries: entries.into(), source, ordered: ordered.into(), tuples: &[], watcher })
+    }
+
+    pub fn lazy(source: Source, tuples: &'static [&'static str], watcher: Watcher) -> Arc<Self> {
+        let (entries, ordered) = Default::default();
+        Arc::new(Self { entries, source: Some(source).into(), ordered, tuples, watcher: watcher.into() })
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        *self.ordered.lock()
+    }
+
+    pub fn get(&self, key: &Obj) -> Result<Option<Obj>> {
+        let key = Key::new(key.clone())?;
+        if let Some(found) = self.entries.lock().get(&key) {
+            return Ok(Some(found.clone()));
+        }
+        let Some(source) = self.source.lock().clone() else { return Ok(None) };
+        let Some(name) = key.get().as_str() else { return self.read(|entries| entries.get(&key).cloned()) };
+        let found = source(Some(name))?.get(name).map(|value| self.adopt(&key, value));
+        self.entries.lock().extend(found.clone().map(|found| (key, found)));
+        Ok(found)
+    }
+
+    pub fn insert(&self, key: Obj, value: Obj) -> Result<()> {
+        let key = Key::new(key)?;
+        self.edit(|entries| drop(entries.insert(key, value)))
+    }
+
+    pub fn len(&self) -> Result<usize> {
+        let source = self.source.lock().clone();
+        match source {
+            Some(source) => Ok(source(None)?.len()),
+            None => Ok(self.entries.lock().len()),
+        }
+    }
+
+    pub fn keys(&self) -> Result<Vec<Obj>> {
+        self.read(|entries| entries.keys().map(|key| key.get().clone()).collect())
+    }
+
+    /// A copy, so that no lock is held while the entries are used.
+    pub fn pairs(&self) -> Result<Vec<(Obj, Obj)>> {
+        self.read(|entries| entries.iter().map(|(key, value)| (key.get().clone(), value.clone())).collect())
+    }
+
+    pub fn copy(&self) -> Result<Arc<Self>> {
+        Ok(Self::new(self.read(Entries::clone)?, self.is_ordered()))
+    }
+
+    /// Over the keys and values fetched so far. `measure` must not look at this dict.
+    pub fn total(&self, measure: impl Fn(&Obj) -> usize) -> usize {
+        self.entries.lock().iter().map(|(key, value)| measure(key.get()) + measure(value)).sum()
+    }
+
+    /// `change` must not look into the values, as one may be this dict.
+    pub fn edit<T>(&self, change: impl FnOnce(&mut Entries) -> T) -> Result<T> {
+        self.fetch_all()?;
+        self.watcher.get().inspect(|watcher| watcher.note_change());
+        let mut entries = self.entries.lock();
+        let result = change(&mut entries);
+        check_items(entries.len()).map(|()| result)
+    }
+
+    fn read<T>(&self, look: impl FnOnce(&Entries) -> T) -> Result<T> {
+        self.fetch_all()?;
+        Ok(look(&self.entries.lock()))
+    }
+
+    fn fetch_all(&self) -> Result<()> {
+        let Some(source) = self.source.lock().clone() else { return Ok(()) };
+        let all = source(None)?;
+        let mut entries = self.entries.lock();
+        let mut converted = std::mem::take(&mut *entries);
+        for (key, value) in all.iter() {
+            let key = Key::from(key);
+            let value = converted.swap_remove(&key).unwrap_or_else(|| self.adopt(&key, value));
+            entries.insert(key, value);
+        }
+        (*self.source.lock(), *self.ordered.lock()) = (None, all.ordered);
+        Ok(())
+    }
+
+    fn adopt(&self, key: &Key, value: &Value) -> Obj {
+        match value {
+            Value::List(items) if key.get().as_str().is_some_and(|name| self.tuples.contains(&name)) => {
+                super::Kind::Tuple.of(items)
+            }
+            _ => Obj::from_data(value, self.watcher.get()),
+        }
+    }
+}
+
+impl Drop for Map {
+    fn drop(&mut self) {
+        walk::release(self.entries.get_mut().drain(..).map(|(_, value)| value));
+    }
+}
+
+impl Obj {
+    pub fn dict<K: Into<Self>>(pairs: impl IntoIterator<Item = (K, Self)>) -> Result {
+        let entries = pairs.into_iter().map(|(key, value)| Ok((Key::new(key.into())?, value)));
+        Ok(Self::Map(Map::new(entries.collect::<Result<_>>()?, false)))
+    }
+}

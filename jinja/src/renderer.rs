@@ -1,0 +1,64 @@
+//! The entry point: one minijinja environment, shared by all renders.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use brine_data::Dict;
+use minijinja::{AutoEscape, Environment};
+
+use crate::runtime::{self, Run};
+use crate::units::{BOM, Units};
+use crate::{Error, Loader, Options, Salt, Source, limits, report};
+
+thread_local! {
+    static OPEN_RENDERS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Compiles each source once, and renders for many hosts at a time.
+pub struct Renderer {
+    environment: Environment<'static>,
+    units: Arc<Units>,
+}
+
+impl Renderer {
+    pub fn new(options: &Options, loader: Arc<dyn Loader>) -> Self {
+        let units = Arc::new(Units::new(options, loader));
+        let mut environment = Environment::empty();
+        environment.set_debug(false);
+        environment.set_recursion_limit(limits::RECURSION);
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        runtime::install(&mut environment, units.clone());
+        Self { environment, units }
+    }
+
+    /// `variables` are those beyond `salt`, `grains`, `pillar` and `opts`, and win over them.
+    pub fn render(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<String, Error> {
+        if OPEN_RENDERS.get() >= limits::RENDERS {
+            return Err(Error(format!("{}: templates render one another without end", source.name)));
+        }
+        OPEN_RENDERS.set(OPEN_RENDERS.get() + 1);
+        let rendered = with_stack(|| self.run(source, variables, salt));
+        OPEN_RENDERS.set(OPEN_RENDERS.get() - 1);
+        rendered
+    }
+
+    fn run(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<String, Error> {
+        let unit = self.units.top_level(source).map_err(|problem| Error(format!("{}: {problem}", source.name)))?;
+        let ends_in_newline = source.text.ends_with('\n');
+        let rendered = Run::new(self.units.clone(), unit, variables, salt).render(&self.environment);
+        let mut output = rendered.map_err(|fault| Error(report::describe(&fault, source.name, &self.units)))?;
+        // A managed file keeps its BOM, as in Salt; the readers of YAML and JSON pass over it.
+        if source.text.starts_with(BOM) {
+            output.insert(0, BOM);
+        }
+        if ends_in_newline {
+            output.push('\n');
+        }
+        Ok(output)
+    }
+}
+
+/// The limits on nesting must hold on any thread, whatever its own stack.
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(limits::STACK, limits::STACK, work)
+}

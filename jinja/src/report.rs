@@ -1,0 +1,73 @@
+//! Tells a failed render in terms of the user's own files.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use minijinja::ErrorKind;
+
+use crate::fault::Fault;
+use crate::units::{Unit, Units};
+
+const SHOWN_PLACES: usize = 8;
+const SHOWN_CHARACTERS: usize = 200;
+
+/// A syntax error in the file that has this id.
+#[derive(Debug, thiserror::Error)]
+#[error("syntax error")]
+pub struct Broken(pub Arc<str>);
+
+struct Place {
+    unit: Arc<Unit>,
+    line: usize,
+    /// The problem at the innermost place, and "imported" or the like at the others.
+    what: String,
+}
+
+pub fn describe(fault: &Fault, top_level: &str, units: &Units) -> String {
+    let chain: Vec<_> = std::iter::successors(Some(fault as &(dyn Error + 'static)), |&error| error.source()).collect();
+    let mut places: Vec<_> = chain.iter().rev().filter_map(|error| place(*error, units)).collect();
+    let innermost = chain.last().and_then(|error| error.downcast_ref::<Fault>()).map(problem);
+    let Some(first) = places.first_mut() else { return format!("{top_level}: {}", innermost.unwrap_or_default()) };
+    if let Some(problem) = innermost {
+        first.what = problem;
+    }
+    let mut text = format!("{}:{}: {}{}", first.unit.name, first.line, first.what, excerpt(first));
+    places.dedup_by(|a, b| a.line == b.line && a.what == b.what && a.unit.id == b.unit.id);
+    for place in places.iter().skip(1).take(SHOWN_PLACES) {
+        text += &format!("\n  {} at {}:{}", place.what, place.unit.name, place.line);
+    }
+    if places.len() > SHOWN_PLACES + 1 {
+        text += &format!("\n  and {} more, from {top_level}", places.len() - SHOWN_PLACES - 1);
+    }
+    text
+}
+
+fn place(error: &(dyn Error + 'static), units: &Units) -> Option<Place> {
+    if let Some(Broken(id)) = error.downcast_ref() {
+        let unit = units.get(id)?;
+        let error = unit.program.as_ref().err()?;
+        return Some(Place { line: error.line, what: error.problem.clone(), unit });
+    }
+    let fault = error.downcast_ref::<Fault>()?;
+    let unit = units.get(fault.name()?)?;
+    let line = unit.program.as_ref().ok()?.line_at(fault.range()?.start);
+    Some(Place { unit, line, what: problem(fault) })
+}
+
+fn problem(fault: &Fault) -> String {
+    match (fault.kind(), fault.detail()) {
+        (ErrorKind::EvalBlock, _) => "super() called".into(),
+        (_, Some("recursion limit exceeded")) => {
+            "macros, imports or includes nest too deeply; does one of them use itself without end?".into()
+        }
+        (_, Some(detail)) if detail.starts_with("cycle in template inheritance") => "a template extends itself".into(),
+        (_, Some(detail)) => detail.into(),
+        (kind, None) => kind.to_string(),
+    }
+}
+
+fn excerpt(place: &Place) -> String {
+    let line = place.unit.text.lines().nth(place.line.saturating_sub(1));
+    let Some(line) = line.filter(|_| !place.unit.options.holds_secrets) else { return String::new() };
+    format!("\n  {} | {}", place.line, line.trim().chars().take(SHOWN_CHARACTERS).collect::<String>())
+}

@@ -1,0 +1,67 @@
+//! The options of `#[function(..)]` and `#[state(..)]`.
+
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::meta::ParseNestedMeta;
+use syn::{ItemFn, LitBool, LitStr, Path};
+
+use crate::Tokens;
+use crate::params::Parameter;
+
+#[derive(Default)]
+pub struct Options {
+    name: Option<String>,
+    aliases: Vec<(String, bool)>,
+    lacks: Vec<(String, bool)>,
+    ignores: Vec<(String, bool)>,
+    loose: bool,
+    pub pure: bool,
+    pub on_watch: Option<Path>,
+    pub foresee: Option<Path>,
+}
+
+impl Options {
+    pub fn parse(&mut self, meta: &ParseNestedMeta) -> syn::Result<()> {
+        match meta.path.to_token_stream().to_string().as_str() {
+            "name" => self.name = Some(meta.value()?.parse::<LitStr>()?.value()),
+            "aliases" => self.aliases = names(meta)?,
+            "lacks" => self.lacks = names(meta)?,
+            "ignores" => self.ignores = names(meta)?,
+            "loose" => self.loose = true,
+            "pure" => self.pure = true,
+            "on_watch" => self.on_watch = Some(meta.value()?.parse()?),
+            "foresee" => self.foresee = Some(meta.value()?.parse()?),
+            _ => return Err(meta.error("unknown option")),
+        }
+        Ok(())
+    }
+
+    pub fn signature(&self, function: &ItemFn, parameters: &[Parameter]) -> Tokens {
+        let name = self.name.clone().unwrap_or_else(|| function.sig.ident.unraw().to_string());
+        let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+        let doc = docs.filter_map(|attribute| attribute.meta.require_name_value().ok()).map(|doc| &doc.value);
+        let (aliases, ignores) = (self.aliases.iter().map(|(name, _)| name), self.ignores.iter().map(|(name, _)| name));
+        let lacks = self.lacks.iter().map(|(name, default)| quote!((#name, #default)));
+        let (loose, describe) = (self.loose, parameters.iter().map(Parameter::describe));
+        quote!(::brine_wire::Signature {
+            name: #name,
+            aliases: &[#(#aliases),*],
+            doc: concat!(#(#doc, "\n"),*),
+            describe: |params| { #(#describe)* },
+            lacks: &[#(#lacks),*],
+            ignores: &[#(#ignores),*],
+            loose: #loose,
+        })
+    }
+}
+
+/// `(a, b = true)`.
+fn names(meta: &ParseNestedMeta) -> syn::Result<Vec<(String, bool)>> {
+    let mut names = Vec::new();
+    meta.parse_nested_meta(|item| {
+        let flag = item.input.peek(syn::Token![=]) && item.value()?.parse::<LitBool>()?.value;
+        names.push((item.path.require_ident()?.unraw().to_string(), flag));
+        Ok(())
+    })?;
+    Ok(names)
+}

@@ -1,0 +1,218 @@
+//! What the shim may ask of the controller: files, rendered templates and the functions answered there.
+
+use std::collections::{HashMap, VecDeque};
+use std::io::Write;
+use std::sync::Arc;
+
+use brine_data::Dict;
+use brine_wire::{Answer, Args, Blob, CallError, Context, Digest, ErrorKind, Question, Result, Returned};
+use brine_wire::{Template, TemplateSource, Tree, fail};
+use parking_lot::Mutex;
+use sha2::{Digest as _, Sha256};
+
+/// How many parts of a large file are in flight.
+const WINDOW: usize = 8;
+/// One miss fetches this many bytes, or this many blobs, of those that the run is likely to want next.
+const READ_AHEAD: (u64, usize) = (2 << 20, 1000);
+
+/// Waits for the answer to a question that is on its way.
+pub type Awaited = Box<dyn FnOnce() -> Result<Answer>>;
+
+pub trait Ask: Send + Sync {
+    fn ask(&self, question: Question) -> Awaited;
+}
+
+/// The controller, as one call or one state sees it.
+#[derive(Clone)]
+pub struct Controller {
+    line: Arc<dyn Ask>,
+    offers: Arc<Mutex<Offers>>,
+    saltenv: String,
+}
+
+#[derive(Default)]
+struct Offers {
+    prepared: HashMap<Digest, Result<Answer>>,
+    recalled: HashMap<&'static str, Arc<Dict>>,
+    /// In the order in which the run will meet them.
+    upcoming: VecDeque<Blob>,
+    fetched: HashMap<Digest, Vec<u8>>,
+}
+
+impl Controller {
+    pub fn new(line: Arc<dyn Ask>, saltenv: &str) -> Self {
+        Self { line, offers: Arc::default(), saltenv: saltenv.into() }
+    }
+
+    /// Where a `salt://` URL points unless it says otherwise.
+    pub fn saltenv(&self) -> &str {
+        &self.saltenv
+    }
+
+    pub fn in_saltenv(&self, saltenv: &str) -> Self {
+        Self { saltenv: saltenv.into(), ..self.clone() }
+    }
+
+    /// A function that the controller answers, such as `pillar.get`.
+    pub fn call(&self, function: &str, args: Args) -> Result<Returned> {
+        match self.ask(Question::Call { function: function.into(), args })? {
+            Answer::Returned(returned) => Ok(returned),
+            _ => Err(mismatch()),
+        }
+    }
+
+    /// The mapping that a function without arguments gives, asked for once a request.
+    pub(crate) fn recall(&self, function: &'static str) -> Result<Arc<Dict>> {
+        if let Some(known) = self.offers.lock().recalled.get(function) {
+            return Ok(known.clone());
+        }
+        let brine_data::Value::Dict(mapping) = self.call(function, Args::default())?.value else {
+            return Err(mismatch());
+        };
+        Ok(self.offers.lock().recalled.entry(function).or_insert(Arc::new(mapping)).clone())
+    }
+
+    pub fn find(&self, url: &str) -> Result<Option<Blob>> {
+        match self.ask(Question::Find { url: url.into(), saltenv: self.saltenv.clone() })? {
+            Answer::Blob(blob) => Ok(Some(blob)),
+            Answer::Absent => Ok(None),
+            _ => Err(mismatch()),
+        }
+    }
+
+    pub fn list(&self, url: &str) -> Result<Option<Tree>> {
+        match self.ask(Question::List { url: url.into(), saltenv: self.saltenv.clone() })? {
+            Answer::Tree(tree) => Ok(Some(tree)),
+            Answer::Absent => Ok(None),
+            _ => Err(mismatch()),
+        }
+    }
+
+    pub fn render(&self, source: TemplateSource, engine: &str, context: Dict) -> Result<Blob> {
+        match self.ask(Question::Render(Template {
+            source,
+            engine: engine.into(),
+            context,
+            saltenv: self.saltenv.clone(),
+        }))? {
+            Answer::Blob(blob) => Ok(blob),
+            _ => Err(mismatch()),
+        }
+    }
+
+    /// Sends a question without waiting, for a caller that keeps several in flight.
+    pub fn send(&self, question: Question) -> Awaited {
+        self.line.ask(question)
+    }
+
+    pub fn read(&self, blob: &Blob) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy(blob, &mut bytes).map(|()| bytes)
+    }
+
+    /// Streams a blob in constant memory, and fails unless all of it arrived unchanged.
+    pub fn copy(&self, blob: &Blob, out: &mut dyn Write) -> Result<()> {
+        let mut hasher = Sha256::new();
+        let mut take = |bytes: &[u8]| {
+            hasher.update(bytes);
+            out.write_all(bytes).context(|| "cannot write")
+        };
+        if is_small(blob) {
+            take(&self.small(blob)?)?;
+        } else {
+            let mut offsets = (0..blob.size).step_by(Question::MAX_PART as usize);
+            let mut in_flight: VecDeque<_> = offsets.by_ref().take(WINDOW).map(|at| self.part(blob, at)).collect();
+            while let Some(part) = in_flight.pop_front() {
+                in_flight.extend(offsets.next().map(|at| self.part(blob, at)));
+                take(&bytes_of(part)?)?;
+            }
+        }
+        if Digest(hasher.finalize().into()) != blob.digest {
+            fail!("the source changed on the controller during the run; run again");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn accept(&self, prepared: Vec<(Digest, Result<Answer>)>) {
+        let mut offers = self.offers.lock();
+        prepared.iter().flat_map(|(_, answer)| answer).for_each(|answer| offers.expect(answer));
+        offers.prepared.extend(prepared);
+    }
+
+    /// For when the grains or the pillar changed, from which the answers were made.
+    pub(crate) fn forget_prepared(&self) {
+        let mut offers = self.offers.lock();
+        offers.prepared.clear();
+        offers.recalled.clear();
+    }
+
+    fn ask(&self, question: Question) -> Result<Answer> {
+        if let Some(answer) = question.key().and_then(|key| self.offers.lock().prepared.get(&key).cloned()) {
+            return answer;
+        }
+        self.line.ask(question)().inspect(|answer| self.offers.lock().expect(answer))
+    }
+
+    fn part(&self, blob: &Blob, offset: u64) -> Awaited {
+        self.line.ask(Question::Read { digest: blob.digest, offset, length: Question::MAX_PART })
+    }
+
+    fn small(&self, blob: &Blob) -> Result<Vec<u8>> {
+        let others = match self.offers.lock() {
+            offers if offers.fetched.contains_key(&blob.digest) => return Ok(offers.fetched[&blob.digest].clone()),
+            mut offers => offers.take_after(blob),
+        };
+        let wanted = self.part(blob, 0);
+        let others: Vec<_> = others.iter().map(|other| (other.digest, self.part(other, 0))).collect();
+        let bytes = bytes_of(wanted)?;
+        let mut fetched: HashMap<_, _> =
+            others.into_iter().filter_map(|(digest, part)| Some((digest, bytes_of(part).ok()?))).collect();
+        fetched.insert(blob.digest, bytes.clone());
+        let mut offers = self.offers.lock();
+        if offers.fetched.values().map(|kept| kept.len() as u64).sum::<u64>() > 4 * READ_AHEAD.0 {
+            offers.fetched.clear();
+        }
+        offers.fetched.extend(fetched);
+        Ok(bytes)
+    }
+}
+
+impl Offers {
+    fn expect(&mut self, answer: &Answer) {
+        match answer {
+            Answer::Blob(blob) => self.upcoming.extend(Some(*blob).filter(is_small)),
+            Answer::Tree(tree) => self.upcoming.extend(tree.files.iter().map(|(_, blob)| *blob).filter(is_small)),
+            _ => {}
+        }
+    }
+
+    fn take_after(&mut self, blob: &Blob) -> Vec<Blob> {
+        let Some(position) = self.upcoming.iter().position(|other| other.digest == blob.digest) else {
+            return Vec::new();
+        };
+        self.upcoming.drain(..=position);
+        let (mut batch, mut size) = (Vec::new(), 0);
+        while size < READ_AHEAD.0
+            && batch.len() < READ_AHEAD.1
+            && let Some(next) = self.upcoming.pop_front()
+        {
+            if next != *blob && !batch.contains(&next) && !self.fetched.contains_key(&next.digest) {
+                size += next.size;
+                batch.push(next);
+            }
+        }
+        batch
+    }
+}
+
+fn is_small(blob: &Blob) -> bool {
+    blob.size <= u64::from(Question::MAX_PART)
+}
+
+fn bytes_of(part: Awaited) -> Result<Vec<u8>> {
+    if let Answer::Bytes(bytes) = part()? { Ok(bytes) } else { Err(mismatch()) }
+}
+
+fn mismatch() -> CallError {
+    CallError::new(ErrorKind::Disconnected, "the controller's answer does not fit the question")
+}

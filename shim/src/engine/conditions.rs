@@ -1,0 +1,99 @@
+//! `onlyif`, `unless`, `creates` and `check_cmd`.
+
+use std::path::Path;
+
+use brine_data::{Dict, Value, dict, traverse};
+use brine_wire::{Args, CallError, Context, ErrorKind, Level, Mode, Outcome, Result, Verdict};
+
+use super::options::GUARD_SETTINGS;
+use super::slots;
+use crate::Host;
+
+/// The outcome of a state that its conditions hold back.
+pub fn hold_back(host: &Host, args: &Dict, mode: Mode) -> Result<Option<Outcome>> {
+    let all_hold = |key: &str| -> Result<Option<bool>> {
+        let Some(conditions) = args.get(key).map(Value::as_items).filter(|all| !all.is_empty()) else {
+            return Ok(None);
+        };
+        for condition in conditions {
+            match holds(host, condition, args) {
+                Ok(true) => {}
+                Ok(false) => return Ok(Some(false)),
+                // Trees count on `onlyif` being false where its user or folder does not exist.
+                Err(error) if error.kind == ErrorKind::Blocked && key == "onlyif" => return Ok(Some(false)),
+                // A dry run lets the state say what it would do once they do.
+                Err(error) if error.kind == ErrorKind::Blocked && mode == Mode::Test => return Ok(None),
+                // Trees also count on `unless` holding a state back once its build folder is gone.
+                Err(error) if error.kind == ErrorKind::Blocked && condition.as_str().is_some() => {
+                    let id = host.chunk().map_or("", |chunk| &chunk.id);
+                    host.log(Level::Warning, format!("'{id}' is skipped, as its unless cannot run: {error}"));
+                }
+                Err(error) => return Err(error.within(key)),
+            }
+        }
+        Ok(Some(true))
+    };
+    let comment = if all_hold("onlyif")? == Some(false) {
+        Some("onlyif condition is false".into())
+    } else if all_hold("unless")? == Some(true) {
+        Some("unless condition is true".into())
+    } else {
+        args.get("creates").and_then(created)
+    };
+    Ok(comment
+        .map(|comment| Outcome { extra: dict! { "skip_watch" => true }, ..Outcome::new(Verdict::Succeeded, comment) }))
+}
+
+fn created(paths: &Value) -> Option<String> {
+    let all_exist = paths.is_truthy() && paths.as_items().iter().all(|path| Path::new(&path.to_string()).exists());
+    all_exist.then(|| paths.as_str().map_or("All files in creates exist".into(), |path| format!("{path} exists")))
+}
+
+fn holds(host: &Host, condition: &Value, args: &Dict) -> Result<bool> {
+    match condition {
+        Value::Str(command) => succeeds(host, command, command_settings(args)),
+        Value::Dict(call) => function_holds(host, call.clone()),
+        // YAML makes a boolean of the commands `true` and `false`.
+        Value::Bool(flag) => Ok(*flag),
+        other => Err(CallError::bad_argument(format_args!("expected a command or a function, not {}", other.kind()))),
+    }
+}
+
+fn command_settings(args: &Dict) -> Dict {
+    let excluded = args.get("cmd_opts_exclude").map(Value::as_items).unwrap_or_default();
+    let wanted = GUARD_SETTINGS.iter().filter(|key| **key != "root" && !excluded.iter().any(|other| other == **key));
+    wanted.filter_map(|key| Some((*key, args.get(*key)?))).collect()
+}
+
+fn succeeds(host: &Host, command: &str, settings: Dict) -> Result<bool> {
+    let args = Args { positional: vec![command.into()], keywords: settings }.with("python_shell", true);
+    Ok(host.call("cmd.retcode", args)?.value == Value::Int(0))
+}
+
+fn function_holds(host: &Host, mut call: Dict) -> Result<bool> {
+    let function = call.remove("fun").context(|| "a mapping here needs the key 'fun'")?.to_string();
+    let key = call.remove("get_return");
+    slots::fill(host, &mut call)?;
+    let positional = call.remove("args").unwrap_or_default().as_items().to_vec();
+    let returned = host.call(&function, Args { positional, keywords: call })?;
+    let value = match key {
+        Some(key) => key.to_string().split(traverse::DELIMITER).try_fold(&returned.value, traverse::step),
+        None => Some(&returned.value),
+    };
+    Ok(returned.retcode == 0 && value.is_some_and(Value::is_truthy))
+}
+
+/// Lets `check_cmd` decide the result. What a dry run has not done, it cannot check.
+pub fn check(host: &Host, commands: &Value, mode: Mode, outcome: &mut Outcome) -> Result<()> {
+    if commands.as_items().is_empty() || (mode == Mode::Test && outcome.verdict != Verdict::Succeeded) {
+        return Ok(());
+    }
+    for command in commands.as_items() {
+        if !holds(host, command, &Dict::new())? {
+            (outcome.verdict, outcome.comment) = (Verdict::Failed, "check_cmd determined the state failed".into());
+            return Ok(());
+        }
+    }
+    (outcome.verdict, outcome.comment) = (Verdict::Succeeded, "check_cmd determined the state succeeded".into());
+    Ok(())
+}

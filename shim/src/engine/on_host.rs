@@ -1,0 +1,182 @@
+//! Runs one chunk on this host: its conditions, its slots, its plan, and what is due afterwards.
+
+use std::sync::Arc;
+
+use brine_data::{Dict, Value, dict};
+use brine_wire::{Args, Binder, CallError, Chunk, FromShim, Mode, Outcome, PythonKind, Result, StateResult};
+use brine_wire::{StateRun, Verdict};
+use jiff::Timestamp;
+
+use super::{Executor, Phase, conditions, options, slots};
+use crate::host::umask::Umask;
+use crate::host::{lock, packages};
+use crate::python::states::WATCH;
+use crate::python::{self, Custom};
+use crate::{Host, Plan, State, dispatch, plan, registry};
+
+/// Streams each result to the controller under the request's `id`.
+pub fn run_on_host(host: &Host, id: u64, run: StateRun) -> Result<()> {
+    let turn = lock::acquire(&host.machine, run.concurrency)?;
+    if !turn.is_nested() {
+        host.machine.forget_memos();
+    }
+    packages::silence_apt(host);
+    host.controller().accept(run.prepared);
+    let executor = OnHost { host, id, chunks: run.chunks.into(), mode: run.mode, start: Timestamp::now() };
+    super::run(&executor.chunks, run.mode, run.failhard, &executor)
+}
+
+struct OnHost<'a> {
+    host: &'a Host,
+    id: u64,
+    chunks: Arc<[Chunk]>,
+    mode: Mode,
+    start: Timestamp,
+}
+
+impl Executor for OnHost<'_> {
+    fn execute(&self, position: usize, phase: Phase<'_>, mode: Mode) -> Outcome {
+        let triggers = if let Phase::Watch(triggers) = phase { triggers } else { &[] };
+        let host = self.host.for_turn(&self.chunks, position, triggers);
+        let done = dispatch::contained(|| execute(&host, &self.chunks[position], phase, mode));
+        done.unwrap_or_else(|error| plan::settle(error.into(), mode, &host))
+    }
+
+    fn has_watch_function(&self, position: usize) -> bool {
+        let chunk = &self.chunks[position];
+        // A module that does not load is woken too, so that it fails by name.
+        let custom = python::find(self.host, PythonKind::States, &format!("{}.{WATCH}", chunk.module));
+        !matches!(custom, Ok(Custom::Absent(_)))
+            || registry::state(&chunk.module, &chunk.function).is_ok_and(|state| state.on_watch.is_some())
+    }
+
+    fn started(&self, chunk: &Chunk) {
+        self.host.machine.notify(FromShim::Started { run: self.id, id: chunk.id.clone() });
+    }
+
+    fn finished(&self, chunk: &Chunk, mut result: StateResult) {
+        if chunk.args.flag("no_log") {
+            conceal(&mut result.outcome);
+        }
+        if let Err(error) = self.follow_up(chunk, &result) {
+            result.outcome.verdict = Verdict::Failed;
+            result.outcome.comment += &format!("\n{error}");
+        }
+        self.host.machine.notify(FromShim::Finished { run: self.id, result });
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.host.machine.is_interrupted()
+    }
+}
+
+impl OnHost<'_> {
+    fn follow_up(&self, chunk: &Chunk, result: &StateResult) -> Result<()> {
+        let installs = chunk.args.flag("reload_modules") || ["pkg", "pip"].contains(&chunk.module.as_str());
+        if chunk.args.flag("force_reload_modules") || (installs && result.outcome.has_effect()) {
+            self.host.machine.python.reload_modules();
+        }
+        if chunk.args.flag("reload_grains") {
+            self.host.reload_grains();
+        }
+        if chunk.args.flag("reload_pillar") {
+            self.host.call("saltutil.refresh_pillar", Args::default())?;
+            self.host.controller().forget_prepared();
+        }
+        if let Some(event) = chunk.args.get("fire_event").filter(|event| event.is_truthy() && self.mode == Mode::Apply)
+        {
+            let subject = event.as_str().map_or_else(|| result.name.to_string(), String::from);
+            let jid = self.host.controller().recall("config.items")?.get("jid").map(Value::to_string);
+            let jid = jid.unwrap_or_else(|| self.start.strftime("%Y%m%d%H%M%S%6f").to_string());
+            let tag = format!("salt/state_result/{jid}/{}/{subject}", self.host.machine.identity.id);
+            let data = dict! { "ret" => result.clone().into_dict() };
+            self.host.call("event.send", Args::positional([Value::from(tag), data.into()]))?;
+        }
+        Ok(())
+    }
+}
+
+fn execute(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode) -> Result<Outcome> {
+    let is_woken = matches!(phase, Phase::Watch(_));
+    let function = if is_woken { WATCH } else { &chunk.function };
+    let reason = match python::find(host, PythonKind::States, &format!("{}.{function}", chunk.module))? {
+        Custom::Found(described) => return execute_custom(host, chunk, function, &described, phase, mode),
+        Custom::Absent(reason) => reason,
+    };
+    let state = registry::state(&chunk.module, &chunk.function).map_err(|error| match phase {
+        Phase::Watch(_) if host.python().claimant(PythonKind::States, &chunk.state()).is_some() => cannot_listen(chunk),
+        _ if reason.is_empty() => registry::unknown_state(&chunk.state(), host.python()),
+        _ => python::with_reason(error, &chunk.state(), &reason),
+    })?;
+    python::states::warn_of_unused_override(host, &chunk.module);
+    let warnings = state.signature.check(&options::state_arguments(&chunk.args, &state.signature));
+    let warnings = warnings.map_err(|error| error.within(chunk.state()))?;
+    let state = if is_woken { state.on_watch.ok_or_else(|| cannot_listen(chunk))? } else { state };
+    let mut outcome = match conditions::hold_back(host, &chunk.args, mode)? {
+        Some(outcome) => outcome,
+        None => plan_and_settle(host, state, &chunk.args, mode)?,
+    };
+    if !state.signature.declares("check_cmd") {
+        check(host, chunk, phase, mode, &mut outcome)?;
+    }
+    outcome.warnings.extend(warnings);
+    Ok(outcome)
+}
+
+/// `described` is what Python says of the function.
+fn execute_custom(
+    host: &Host,
+    chunk: &Chunk,
+    function: &str,
+    described: &Dict,
+    phase: Phase<'_>,
+    mode: Mode,
+) -> Result<Outcome> {
+    let mut outcome = match conditions::hold_back(host, &chunk.args, mode)? {
+        Some(outcome) => outcome,
+        None => {
+            let mut args = chunk.args.clone();
+            brine_data::json::make_keys_text(&mut args);
+            slots::fill(host, &mut args)?;
+            under_umask(&chunk.args, || python::states::run(host, chunk, function, args, mode))??
+        }
+    };
+    let declared = described.get("argspec").and_then(|argspec| argspec.get("args")).map(Value::as_items);
+    if !declared.unwrap_or_default().iter().any(|name| name == "check_cmd") {
+        check(host, chunk, phase, mode, &mut outcome)?;
+    }
+    Ok(outcome)
+}
+
+/// `check_cmd` judges the end of a turn, so it waits for a watch function that is still to run.
+fn check(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode, outcome: &mut Outcome) -> Result<()> {
+    let is_early = phase == Phase::BeforeWatch && super::leaves_watch_due(outcome);
+    match chunk.args.get("check_cmd").filter(|_| !is_early) {
+        Some(commands) => conditions::check(host, commands, mode, outcome),
+        None => Ok(()),
+    }
+}
+
+fn cannot_listen(chunk: &Chunk) -> CallError {
+    CallError::failed(format_args!("{} cannot listen; use onchanges instead", chunk.state()))
+}
+
+fn plan_and_settle(host: &Host, state: &State, declared: &Dict, mode: Mode) -> Result<Outcome> {
+    let mut args = options::state_arguments(declared, &state.signature);
+    slots::fill(host, &mut args.keywords)?;
+    under_umask(declared, || plan::settle((state.plan)(host, args).unwrap_or_else(Plan::from), mode, host))
+}
+
+fn under_umask<T>(declared: &Dict, work: impl FnOnce() -> T) -> Result<T> {
+    let umask = dict! { "umask" => declared.get("umask") };
+    Ok(match Binder::new(Args::keywords(umask)).take::<Option<Umask>>("umask", None)? {
+        Some(umask) => umask.during(|_| work()),
+        None => work(),
+    })
+}
+
+fn conceal(outcome: &mut Outcome) {
+    const MASK: &str = "**********";
+    outcome.comment = MASK.into();
+    outcome.changes.values_mut().for_each(|change| *change = MASK.into());
+}

@@ -1,0 +1,218 @@
+//! `file` functions that make, move and remove things.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::function;
+use brine_wire::{Context, Result, fail};
+
+use super::inspect::metadata;
+use crate::Host;
+use crate::host::files::{self, AbsPath, Access, Account, Backup, Mode, Perms, UserPath};
+use crate::registry::module;
+
+module!(Function "file": mkdir, makedirs, makedirs_perms, rmdir, remove, touch, truncate, link, symlink, rename, move_path,
+    copy, list_backups, restore_backup, delete_backup);
+
+/// Make a directory, and any above it.
+#[function]
+fn mkdir(
+    host: &Host,
+    dir_path: UserPath,
+    user: Option<Account>,
+    group: Option<Account>,
+    mode: Option<Mode>,
+) -> Result<bool> {
+    host.make_folders(&files::normalize(&dir_path.0), Perms::new(user, group, mode).access()?).map(|()| true)
+}
+
+/// Make the directories above `path`. End it in a slash to make the last part too.
+#[function]
+fn makedirs(
+    host: &Host,
+    path: String,
+    user: Option<Account>,
+    group: Option<Account>,
+    mode: Option<Mode>,
+) -> Result<Option<String>> {
+    let folder = files::normalize(&files::expand_home(&super::paths::dirname(path)?));
+    if folder.is_dir() {
+        return Ok(Some(format!("Directory '{}' already exists", folder.display())));
+    }
+    mkdir(host, UserPath(folder), user, group, mode).map(|_| None)
+}
+
+/// Make a directory and any above it, each with the owner and mode.
+#[function]
+fn makedirs_perms(
+    host: &Host,
+    name: UserPath,
+    user: Option<Account>,
+    group: Option<Account>,
+    #[default("0755")] mode: Mode,
+) -> Result<()> {
+    mkdir(host, name, user, group, Some(mode)).map(drop)
+}
+
+/// Remove an empty directory, and with `recurse` the empty ones below it. `older_than` is in days.
+#[function]
+fn rmdir(
+    host: &Host,
+    path: AbsPath,
+    #[default(false)] recurse: bool,
+    #[default(false)] verbose: bool,
+    older_than: Option<u32>,
+) -> Result<Value> {
+    let below = files::walk(&path.0, (!recurse).then_some(1))?.into_iter().rev();
+    let below = below.filter(|entry| recurse && entry.found.is_dir()).map(|entry| entry.path);
+    let latest = older_than.map(|days| jiff::Timestamp::now().as_second() - i64::from(days) * 86_400);
+    let is_old =
+        |folder: &PathBuf| latest.is_none_or(|latest| folder.metadata().is_ok_and(|found| found.mtime() <= latest));
+    let (mut deleted, mut errors) = (Vec::new(), Vec::new());
+    for folder in below.chain([path.0.clone()]).filter(is_old) {
+        match host.remove_empty_folder(&folder) {
+            Ok(()) => deleted.push(folder),
+            Err(error) => errors.push(vec![Value::from(folder), error.message.into()]),
+        }
+    }
+    let result = errors.is_empty() && (recurse || !deleted.is_empty());
+    Ok(if verbose {
+        dict! { "deleted" => deleted, "errors" => errors, "result" => result }.into()
+    } else {
+        result.into()
+    })
+}
+
+/// Remove a file, a link, or a directory with its contents, and return whether there was one.
+#[function(loose, ignores(force))]
+fn remove(host: &Host, path: AbsPath) -> Result<bool> {
+    host.remove(&path.0)
+}
+
+/// Make an empty file, or set the times of what is there, in seconds since 1970 or else to now.
+#[function]
+fn touch(host: &Host, name: UserPath, atime: Option<i64>, mtime: Option<i64>) -> Result<bool> {
+    host.touch(&name.0, atime, mtime).map(|()| true)
+}
+
+/// Cut a file to `length` bytes.
+#[function]
+fn truncate(host: &Host, path: UserPath, length: u64) -> Result<()> {
+    metadata(&path.0, true)?;
+    host.open_in_place(&path.0)?.set_len(length).context(|| path.0.display())
+}
+
+/// Make `path` a hard link to `src`.
+#[function]
+fn link(host: &Host, src: AbsPath, path: UserPath) -> Result<bool> {
+    if files::lstat(&path.0)?.is_some() {
+        fail!("{} exists", path.0.display());
+    }
+    host.hard_link(&src.0, &path.0).map(|()| true)
+}
+
+/// Make `path` a symbolic link to `src`. With `force` or `atomic` it replaces a file or another link.
+#[function(ignores(follow_symlinks))]
+fn symlink(
+    host: &Host,
+    src: PathBuf,
+    path: AbsPath,
+    #[default(false)] force: bool,
+    #[default(false)] atomic: bool,
+) -> Result<bool> {
+    if fs::read_link(&path.0).is_ok_and(|target| files::normalize(&target) == files::normalize(&src)) {
+        return Ok(true);
+    }
+    if !force && !atomic && files::lstat(&path.0)?.is_some() {
+        fail!("{} exists; set force to True to replace it", path.0.display());
+    }
+    host.symlink(&src, &path.0).map(|()| true)
+}
+
+/// Give a file or a directory another name.
+#[function]
+fn rename(host: &Host, src: AbsPath, dst: UserPath) -> Result<bool> {
+    host.rename(&src.0, &dst.0).map(|()| true)
+}
+
+/// Move a file or a directory, into `dst` if that is a directory.
+#[function(name = "move", lacks(disallow_copy_and_unlink))]
+fn move_path(host: &Host, src: AbsPath, dst: AbsPath) -> Result<Dict> {
+    let mut to = dst.0.clone();
+    if to.is_dir() {
+        to.extend(src.0.file_name());
+        if files::lstat(&to)?.is_some() {
+            fail!("{} exists", to.display());
+        }
+    }
+    host.rename(&src.0, &to)?;
+    Ok(dict! { "result" => true, "comment" => format!("'{}' moved to '{}'", src.0.display(), dst.0.display()) })
+}
+
+/// Copy a file with its owner and mode, or with `recurse` the contents of a directory.
+#[function]
+fn copy(
+    host: &Host,
+    src: AbsPath,
+    dst: UserPath,
+    #[default(false)] recurse: bool,
+    #[default(false)] remove_existing: bool,
+) -> Result<bool> {
+    let from = fs::canonicalize(&src.0).context(|| src.0.display())?;
+    match (from.is_dir(), dst.0.is_dir()) {
+        (false, false) => return host.copy_with_access(&from, &files::follow(&dst.0)?).map(|()| true),
+        (false, true) => fail!("{} is a directory; name the file to make", dst.0.display()),
+        (true, _) if !recurse => fail!("{} is a directory; set recurse to True", from.display()),
+        (true, _) if fs::canonicalize(&dst.0).is_ok_and(|to| from.starts_with(to)) && remove_existing => {
+            fail!("replacing {} would remove the source", dst.0.display())
+        }
+        (true, _) if remove_existing => drop(host.remove(&dst.0)?),
+        (true, _) => {}
+    }
+    host.copy_tree(&from, &dst.0, false)?;
+    let access = Access::of(&metadata(&from, true)?);
+    if rustix::process::geteuid().is_root() {
+        host.set_access(&dst.0, access)?;
+    }
+    Ok(true)
+}
+
+/// List the copies of a file that `backup: minion` kept, the newest first.
+#[function(aliases(list_backup))]
+fn list_backups(path: AbsPath, limit: Option<usize>) -> Result<Dict> {
+    let describe = |backup: Backup| {
+        let (time, size) = (backup.time.strftime("%a %b %d %Y %H:%M:%S.%6f"), backup.path.metadata().ok());
+        dict! { "Backup Time" => time.to_string(), "Size" => size.map(|found| found.len()), "Location" => backup.path }
+    };
+    Ok(files::backups_of(&path.0).into_iter().take(limit.unwrap_or(usize::MAX)).map(describe).enumerate().collect())
+}
+
+fn backup(path: &AbsPath, id: usize) -> Result<PathBuf> {
+    let found = files::backups_of(&path.0).into_iter().nth(id).map(|backup| backup.path);
+    found.context(|| format!("backup_id '{id}' does not exist for {}", path.0.display()))
+}
+
+/// Put back the copy with this number in `file.list_backups`, and keep a copy of what it replaces.
+#[function]
+fn restore_backup(host: &Host, path: AbsPath, backup_id: usize) -> Result<Dict> {
+    let copy = backup(&path, backup_id)?;
+    if path.0.exists() {
+        host.back_up(&path.0)?;
+        host.copy_file(&copy, &files::follow(&path.0)?, Access::KEEP)?;
+    } else {
+        host.copy_with_access(&copy, &path.0)?;
+    }
+    Ok(
+        dict! { "result" => true, "comment" => format!("Successfully restored {} to {}", copy.display(), path.0.display()) },
+    )
+}
+
+/// Remove the copy with this number in `file.list_backups`.
+#[function(aliases(remove_backup))]
+fn delete_backup(host: &Host, path: AbsPath, backup_id: usize) -> Result<Dict> {
+    let copy = backup(&path, backup_id)?;
+    host.remove(&copy)?;
+    Ok(dict! { "result" => true, "comment" => format!("Successfully removed {}", copy.display()) })
+}

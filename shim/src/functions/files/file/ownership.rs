@@ -1,0 +1,144 @@
+//! `file` functions for owners, modes and attributes.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::function;
+use brine_wire::{Result, Varargs, fail};
+
+use super::inspect::metadata;
+use crate::Host;
+use crate::host::files::{self, Access, Account, Attributes, Mode, Perms, UserPath};
+use crate::host::process::Command;
+use crate::registry::module;
+
+module!(Function "file": get_user, get_group, get_uid, get_gid, get_mode, set_mode, chown, lchown, chgrp, uid_to_user,
+    gid_to_group, user_to_uid, group_to_gid, lsattr, chattr, get_selinux_context, restorecon);
+
+/// Return the name of the owner of a path.
+#[function]
+fn get_user(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<Value> {
+    Ok(files::user_name(metadata(&path.0, follow_symlinks)?.uid()))
+}
+
+/// Return the name of the group of a path.
+#[function]
+fn get_group(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<Value> {
+    Ok(files::group_name(metadata(&path.0, follow_symlinks)?.gid()))
+}
+
+/// Return the number of the owner of a path.
+#[function]
+fn get_uid(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<u32> {
+    Ok(metadata(&path.0, follow_symlinks)?.uid())
+}
+
+/// Return the number of the group of a path.
+#[function]
+fn get_gid(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<u32> {
+    Ok(metadata(&path.0, follow_symlinks)?.gid())
+}
+
+/// Return the mode of a path, in four octal digits.
+#[function]
+fn get_mode(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<Mode> {
+    Ok(Mode::of(&metadata(&path.0, follow_symlinks)?))
+}
+
+/// Set the mode of a path, and return it.
+#[function]
+fn set_mode(host: &Host, path: UserPath, mode: Mode) -> Result<Mode> {
+    host.set_access(&files::follow(&path.0)?, Access::mode(mode.0))?;
+    get_mode(path, true)
+}
+
+/// Set the owner and the group of a path. Either may be None, to keep it.
+#[function]
+fn chown(host: &Host, path: UserPath, user: Option<Account>, group: Option<Account>) -> Result<()> {
+    let real = if path.0.exists() { files::follow(&path.0)? } else { path.0 };
+    lchown(host, UserPath(real), user, group)
+}
+
+/// Set the owner and the group of a path, or of a link itself.
+#[function]
+fn lchown(host: &Host, path: UserPath, user: Option<Account>, group: Option<Account>) -> Result<()> {
+    let found = metadata(&path.0, false)?;
+    // As with the system call, a file that changes hands loses its set-id bits.
+    let mode = found.is_file().then(|| Mode(Mode::of(&found).0 & !0o6000));
+    host.set_access(&path.0, Perms::new(user, group, mode).access()?)
+}
+
+/// Set the group of a path.
+#[function]
+fn chgrp(host: &Host, path: UserPath, group: Account) -> Result<()> {
+    chown(host, path, None, Some(group))
+}
+
+/// Return the name of a user, or the number where it has none.
+#[function]
+fn uid_to_user(uid: u32) -> Result<Value> {
+    Ok(files::user_name(uid))
+}
+
+/// Return the name of a group, or the number where it has none.
+#[function]
+fn gid_to_group(gid: Account) -> Result<Value> {
+    Ok(gid.gid().map_or("".into(), files::group_name))
+}
+
+/// Return the number of a user, or empty text.
+#[function]
+fn user_to_uid(user: Option<Account>) -> Result<Value> {
+    Ok(user.and_then(|user| user.uid()).map_or("".into(), Value::from))
+}
+
+/// Return the number of a group, or empty text.
+#[function]
+fn group_to_gid(group: Option<Account>) -> Result<Value> {
+    Ok(group.and_then(|group| group.gid()).map_or("".into(), Value::from))
+}
+
+/// Return the attribute letters of a file, or of each entry of a directory.
+#[function]
+fn lsattr(path: UserPath) -> Result<Dict> {
+    let letters =
+        |path: &Path| Attributes::of(path).map(|all| all.to_string().chars().map(String::from).collect::<Value>());
+    if !path.0.is_dir() {
+        return Ok(dict! { &path.0 => letters(&path.0)? });
+    }
+    let entries =
+        files::walk(&path.0, Some(1))?.into_iter().filter(|entry| entry.found.is_file() || entry.found.is_dir());
+    Ok(entries.filter_map(|entry| Some((entry.path.clone(), letters(&entry.path).ok()?))).collect())
+}
+
+/// Add or remove attribute letters on files: `file.chattr /etc/resolv.conf operator=add attributes=i`.
+#[function(lacks(flags, version))]
+fn chattr(host: &Host, paths: Varargs, operator: String, attributes: Attributes) -> Result<bool> {
+    for path in paths.0.iter().map(|path| files::expand_home(&path.to_string())) {
+        let present = Attributes::of(&path)?;
+        let wanted = match operator.as_str() {
+            "add" => present.0 | attributes.0,
+            "remove" => present.0 & !attributes.0,
+            _ => fail!("operator must be add or remove"),
+        };
+        host.set_attributes(&path, present.changed_to(Attributes(wanted)))?;
+    }
+    Ok(true)
+}
+
+/// Return the SELinux label of a path.
+#[function]
+fn get_selinux_context(path: UserPath) -> Result<String> {
+    let mut label = [0; 4096];
+    Ok(match rustix::fs::getxattr(&path.0, "security.selinux", &mut label[..]) {
+        Ok(length) => String::from_utf8_lossy(&label[..length]).trim_end_matches('\0').into(),
+        Err(_) => format!("No selinux context information is available for {}", path.0.display()),
+    })
+}
+
+/// Give a path its default SELinux label, and return whether that worked.
+#[function]
+fn restorecon(host: &Host, path: UserPath, #[default(false)] recursive: bool) -> Result<bool> {
+    Ok(host.run(&Command::new("restorecon").args([if recursive { "-FR" } else { "-F" }, "--"]).arg(path.0))?.success())
+}

@@ -1,0 +1,5 @@
+//! The network.
+
+pub mod addresses;
+pub mod interfaces;
+pub mod reach;

@@ -1,0 +1,121 @@
+//! Installs, removes and upgrades. Each returns the old and new version of every package that moved.
+
+use brine_data::{Dict, Value, glob};
+use brine_macros::function;
+use brine_wire::{Result, fail};
+
+use crate::Host;
+use crate::host::packages::{Options, PackageList, Packages, Wanted};
+use crate::registry::module;
+
+module!(Function "pkg": install, remove, purge, upgrade, autoremove, refresh_db);
+
+/// Install or upgrade the package `name`, those in `pkgs`, or the files in `sources`.
+#[function(loose, lacks(debconf, root), ignores(normalize))]
+fn install(
+    host: &Host,
+    name: Option<String>,
+    #[default(false)] refresh: bool,
+    #[keyword] version: Option<String>,
+    pkgs: Option<PackageList>,
+    sources: Option<PackageList>,
+    #[default(false)] reinstall: bool,
+    ignore_epoch: Option<bool>,
+    #[default(true)] verify_ssl: bool,
+    #[flatten] options: Options,
+) -> Result<Dict> {
+    let (packages, from_files) = (Packages::of(host)?, sources.is_some());
+    let wish = |(name, detail): (String, Option<String>)| {
+        let wanted = match from_files {
+            true => Wanted::file(&name, detail, verify_ssl)?,
+            false => Wanted::version(detail.as_deref(), ignore_epoch)?,
+        };
+        Ok((name, wanted))
+    };
+    let list = packages.normalized(PackageList::of_call(sources.or(pkgs), name, version)?)?;
+    let wanted = list.0.into_iter().map(wish).collect::<Result<Vec<_>>>()?;
+    collect(|changes| packages.install(host, &wanted, (Some(refresh), reinstall), &options, changes))
+}
+
+/// Remove the package `name`, or those in `pkgs`. A name may be a pattern.
+#[function(loose, aliases(delete), lacks(version, root))]
+fn remove(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten] options: Options) -> Result<Dict> {
+    uninstall(host, PackageList::of_call(pkgs, name, None)?, false, &options)
+}
+
+/// Remove packages with their configuration files.
+#[function(loose, lacks(version, root))]
+fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten] options: Options) -> Result<Dict> {
+    uninstall(host, PackageList::of_call(pkgs, name, None)?, true, &options)
+}
+
+/// Upgrade every package. With `dist_upgrade`, apt and zypper may also add and remove some.
+#[function(loose, lacks(name, pkgs, security, minimal, dryrun, root))]
+fn upgrade(
+    host: &Host,
+    #[default(true)] refresh: bool,
+    #[default(false)] dist_upgrade: bool,
+    #[keyword]
+    #[default(false)]
+    download_only: bool,
+    #[flatten] mut options: Options,
+) -> Result<Dict> {
+    let packages = Packages::of(host)?;
+    options.downloadonly |= download_only;
+    if refresh {
+        packages.refresh(&options)?;
+    }
+    collect(|changes| packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options)))
+}
+
+/// Remove the packages that nothing needs any more, or with `list_only`, name them.
+#[function]
+fn autoremove(host: &Host, #[default(false)] list_only: bool, #[default(false)] purge: bool) -> Result<Value> {
+    let packages = Packages::of(host)?;
+    let mut orphans = packages.provider.orphans(host)?;
+    orphans.sort();
+    if list_only {
+        return Ok(orphans.into());
+    }
+    let targets: Vec<_> = orphans.into_iter().map(|name| (name, None)).collect();
+    let remove = || match targets.is_empty() {
+        true => Ok(()),
+        false => packages.provider.remove(host, &targets, purge, &Options::plain()?),
+    };
+    collect(|changes| packages.track(changes, remove)).map(Value::from)
+}
+
+/// Fetch the repositories' indexes.
+#[function(loose, lacks(failhard, root), ignores(force))]
+fn refresh_db(
+    host: &Host,
+    #[keyword]
+    #[flatten]
+    options: Options,
+) -> Result<Value> {
+    Packages::of(host)?.refresh_now(&options)
+}
+
+fn uninstall(host: &Host, list: PackageList, purge: bool, options: &Options) -> Result<Dict> {
+    let packages = Packages::of(host)?;
+    let (list, inventory) = (packages.normalized(list)?, packages.inventory()?);
+    let present = inventory.installed.iter().chain(inventory.residual.iter().filter(|_| purge));
+    let mut targets = PackageList::default();
+    for (name, versions) in present {
+        match list.0.iter().find(|(pattern, _)| glob::matches(pattern, name)) {
+            Some((_, Some(version))) if !versions.contains(version) => {}
+            Some((_, version)) => targets.0.push((name.clone(), version.clone())),
+            None => {}
+        }
+    }
+    collect(|changes| packages.remove(host, &targets, purge, options, changes))
+}
+
+/// A failure names the packages that moved before it.
+fn collect(work: impl FnOnce(&mut Dict) -> Result<()>) -> Result<Dict> {
+    let mut changes = Dict::new();
+    match work(&mut changes) {
+        Err(error) if !changes.is_empty() => fail!("{error}\nThese changes were made: {}", Value::from(changes)),
+        done => done.map(|()| changes),
+    }
+}

@@ -1,0 +1,91 @@
+//! Looks up users and groups.
+//!
+//! A static executable cannot load the host's NSS modules, so this reads the files and asks `getent` for the rest.
+
+use std::process::{Command, Stdio};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct User {
+    pub name: String,
+    pub password: String,
+    pub uid: u32,
+    pub gid: u32,
+    pub gecos: String,
+    pub home: String,
+    pub shell: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub name: String,
+    pub password: String,
+    pub gid: u32,
+    pub members: Vec<String>,
+}
+
+pub fn user(name: &str) -> Option<User> {
+    find("passwd", name, parse_user, |user| user.name == name)
+}
+
+pub fn user_by_id(uid: u32) -> Option<User> {
+    find("passwd", &uid.to_string(), parse_user, |user| user.uid == uid)
+}
+
+pub fn group(name: &str) -> Option<Group> {
+    find("group", name, parse_group, |group| group.name == name)
+}
+
+pub fn group_by_id(gid: u32) -> Option<Group> {
+    find("group", &gid.to_string(), parse_group, |group| group.gid == gid)
+}
+
+/// The user that the shim runs as.
+pub fn current_user() -> Option<User> {
+    user_by_id(rustix::process::geteuid().as_raw())
+}
+
+pub fn all_users() -> Vec<User> {
+    everything("passwd").lines().filter_map(parse_user).collect()
+}
+
+pub fn all_groups() -> Vec<Group> {
+    everything("group").lines().filter_map(parse_group).collect()
+}
+
+/// The ids of every group that the user is in, the primary one first.
+pub fn group_ids(user: &User) -> Vec<u32> {
+    let listed = output_of("id", &["-G", "--", &user.name]).unwrap_or_default();
+    let others = listed.split_whitespace().filter_map(|gid| gid.parse().ok()).filter(|gid| *gid != user.gid);
+    std::iter::once(user.gid).chain(others).collect()
+}
+
+fn find<T>(database: &str, key: &str, parse: fn(&str) -> Option<T>, wanted: impl Fn(&T) -> bool) -> Option<T> {
+    let search = |text: String| text.lines().filter_map(parse).find(&wanted);
+    search(local(database)).or_else(|| search(output_of("getent", &["--", database, key])?))
+}
+
+fn everything(database: &str) -> String {
+    output_of("getent", &[database]).unwrap_or_else(|| local(database))
+}
+
+fn local(database: &str) -> String {
+    String::from_utf8_lossy(&std::fs::read(format!("/etc/{database}")).unwrap_or_default()).into_owned()
+}
+
+fn output_of(program: &str, args: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(args).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn parse_user(line: &str) -> Option<User> {
+    let [name, password, uid, gid, gecos, home, shell] = line.split(':').collect::<Vec<_>>()[..] else { return None };
+    let (uid, gid) = (uid.parse().ok()?, gid.parse().ok()?);
+    let [name, password, gecos, home, shell] = [name, password, gecos, home, shell].map(String::from);
+    Some(User { name, password, uid, gid, gecos, home, shell })
+}
+
+fn parse_group(line: &str) -> Option<Group> {
+    let [name, password, gid, members] = line.split(':').collect::<Vec<_>>()[..] else { return None };
+    let members = members.split(',').filter(|member| !member.is_empty()).map(String::from).collect();
+    Some(Group { name: name.into(), password: password.into(), gid: gid.parse().ok()?, members })
+}

@@ -1,0 +1,68 @@
+//! The flags that `chattr` sets.
+
+use std::fmt;
+use std::path::Path;
+
+use brine_data::Value;
+use brine_wire::{Context, FromArg, Result};
+
+use crate::Host;
+use crate::host::os;
+
+/// In the order in which `lsattr` prints them.
+const LETTERS: [(char, u32); 15] = [
+    ('s', 0x1),
+    ('u', 0x2),
+    ('S', 0x8),
+    ('D', 0x1_0000),
+    ('i', 0x10),
+    ('a', 0x20),
+    ('d', 0x40),
+    ('A', 0x80),
+    ('c', 0x4),
+    ('j', 0x4000),
+    ('t', 0x8000),
+    ('T', 0x2_0000),
+    ('e', EXTENTS),
+    ('C', 0x80_0000),
+    ('P', 0x2000_0000),
+];
+/// The file system's own choice, which is never changed.
+const EXTENTS: u32 = 0x8_0000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attributes(pub u32);
+
+impl Attributes {
+    pub fn of(path: &Path) -> Result<Self> {
+        let flags = os::attributes(&super::open(path)?);
+        Ok(Self(flags.context(|| format!("cannot read the attributes of {}", path.display()))?))
+    }
+
+    /// These attributes, with every one that a user can set as in `wanted`.
+    pub fn changed_to(self, wanted: Self) -> Self {
+        let settable = LETTERS.iter().fold(0, |all, (_, bit)| all | bit) & !EXTENTS;
+        Self((self.0 & !settable) | (wanted.0 & settable))
+    }
+}
+
+impl fmt::Display for Attributes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        LETTERS.iter().filter(|(_, bit)| self.0 & bit != 0).try_for_each(|(letter, _)| write!(f, "{letter}"))
+    }
+}
+
+impl FromArg for Attributes {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        let bit = |wanted| LETTERS.iter().find(|(letter, _)| *letter == wanted).map(|(_, bit)| bit);
+        let bits = String::from_arg(value)?.chars().try_fold(0, |all, letter| Some(all | bit(letter)?));
+        bits.map(Self).ok_or_else(|| format!("made of the letters {}", Self(u32::MAX)))
+    }
+}
+
+impl Host {
+    pub fn set_attributes(&self, path: &Path, attributes: Attributes) -> Result<()> {
+        os::set_attributes(&super::open(path)?, attributes.0)
+            .context(|| format!("cannot set the attributes of {}", path.display()))
+    }
+}

@@ -1,0 +1,71 @@
+//! A text file that belongs to an account, such as those in `~/.ssh`.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use brine_wire::{CallError, Result, fail};
+
+use super::{Access, lstat, parent, stat};
+use crate::host::accounts::{self, User};
+use crate::{Host, text};
+
+pub struct AccountFile {
+    pub path: PathBuf,
+    pub lines: Vec<String>,
+    owner: Option<User>,
+}
+
+impl AccountFile {
+    /// `pattern` is relative to the home, and may hold sshd's `%h`, `%u` and `%%`. A missing file reads as empty.
+    pub fn open(user: Option<&str>, pattern: &str) -> Result<Self> {
+        let missing = |name| CallError::blocked(format_args!("User {name} does not exist"));
+        let owner = user.map(|name| accounts::user(name).ok_or_else(|| missing(name))).transpose()?;
+        let path = match &owner {
+            Some(User { name, home, .. }) => {
+                let parts: Vec<_> =
+                    pattern.split("%%").map(|part| part.replace("%h", home).replace("%u", name)).collect();
+                Path::new(home).join(parts.join("%"))
+            }
+            None if pattern.starts_with('/') => pattern.into(),
+            None => fail!("If not specifying a \"user\", specify an absolute \"config\"."),
+        };
+        refuse_planted_links(&path)?;
+        if stat(&path)?.is_some_and(|found| !found.is_file()) {
+            fail!("{} is not a regular file", path.display());
+        }
+        let lines = text::read_or_empty(&path)?.trim_start_matches('\u{feff}').lines().map(String::from).collect();
+        Ok(Self { path, lines, owner })
+    }
+
+    /// Why it cannot be written yet.
+    pub fn obstacle(&self) -> Option<String> {
+        let home = Path::new(&self.owner.as_ref()?.home);
+        (self.path.starts_with(home) && !home.is_dir())
+            .then(|| format!("the home directory {} does not exist", home.display()))
+    }
+
+    /// A new file of an account is private to it, and one of no account is readable by all.
+    pub fn save(&self, host: &Host) -> Result<()> {
+        self.obstacle().map_or(Ok(()), |obstacle| Err(CallError::blocked(obstacle)))?;
+        let access = |private, public| {
+            self.owner.as_ref().map_or(Access::mode(public), |user| Access::mode(private).owned_by(user))
+        };
+        host.make_folders(parent(&self.path), access(0o700, 0o755))?;
+        let access = if self.path.exists() { Access::KEEP } else { access(0o600, 0o644) };
+        host.write_file(&self.path, text::encode(&text::edit::joined(&self.lines, "")), access)
+    }
+}
+
+/// A user could otherwise have root write to any file, by putting a link to it in their home.
+fn refuse_planted_links(path: &Path) -> Result<()> {
+    for step in path.ancestors() {
+        let Some(link) = lstat(step)?.filter(|found| found.is_symlink() && found.uid() != 0) else { continue };
+        if stat(step)?.is_none_or(|target| target.uid() != link.uid()) {
+            fail!(
+                "{} is a user's link to something that is not theirs; remove it, or give the link to root",
+                step.display()
+            );
+        }
+    }
+    Ok(())
+}

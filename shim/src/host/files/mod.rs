@@ -1,0 +1,159 @@
+//! Changes to files. Reading needs only `std::fs`; the helpers here add messages that name the path.
+//!
+//! [`Host::write_file`](crate::Host::write_file) is the call for "this text at that path".
+
+mod access;
+pub mod acl;
+pub mod archive;
+mod attributes;
+mod backups;
+pub mod git;
+mod homes;
+mod patterns;
+mod scratch;
+mod staged;
+mod tree;
+
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+
+use brine_data::Value;
+use brine_wire::{Context, FromArg, Result, fail};
+
+pub use access::{Access, Account, Mode, Perms, group_name, user_name};
+pub use attributes::Attributes;
+pub use backups::{Backup, backups_of};
+pub use homes::AccountFile;
+pub use patterns::{Pattern, glob, is_selected};
+pub use scratch::cache_folder;
+pub use tree::{Entry, walk};
+
+use super::accounts;
+
+/// An argument that must be an absolute path. `~` and `~user` are expanded, and a final slash is dropped.
+#[derive(Clone, Debug)]
+pub struct AbsPath(pub PathBuf);
+
+impl AbsPath {
+    pub fn new(text: &str) -> Result<Self, String> {
+        let path = expand_home(text);
+        if !path.is_absolute() {
+            return Err(format!("an absolute path, which '{text}' is not"));
+        }
+        let shown = path.to_string_lossy();
+        Ok(Self(Some(shown.trim_end_matches('/')).filter(|rest| !rest.is_empty()).unwrap_or("/").into()))
+    }
+}
+
+impl FromArg for AbsPath {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        Self::new(&String::from_arg(value)?)
+    }
+}
+
+/// An argument that is any path, with `~` and `~user` expanded.
+#[derive(Clone, Debug)]
+pub struct UserPath(pub PathBuf);
+
+impl FromArg for UserPath {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        Ok(Self(expand_home(&String::from_arg(value)?)))
+    }
+}
+
+pub fn expand_home(text: &str) -> PathBuf {
+    let Some(rest) = text.strip_prefix('~') else { return text.into() };
+    let (name, below) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let user = if name.is_empty() { accounts::current_user() } else { accounts::user(name) };
+    user.map_or_else(|| text.into(), |user| format!("{}{below}", user.home.trim_end_matches('/')).into())
+}
+
+/// Resolves `.` and `..` by the text alone.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match (part, clean.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(clean.pop()),
+            _ => clean.push(part),
+        }
+    }
+    clean
+}
+
+pub fn parent(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+        parent => parent.unwrap_or(path),
+    }
+}
+
+/// The path with text added to its last part, as for `.bak`.
+pub fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Where a chain of links ends, whether or not anything is there.
+pub fn follow(path: &Path) -> Result<PathBuf> {
+    let mut end = path.to_path_buf();
+    for _ in 0..40 {
+        match fs::read_link(&end) {
+            Ok(target) => end = parent(&end).join(target),
+            Err(_) => return Ok(end),
+        }
+    }
+    fail!("{} is a loop of symbolic links", path.display())
+}
+
+/// What is at the path itself. An error other than its absence is not taken for absence.
+pub fn lstat(path: &Path) -> Result<Option<Metadata>> {
+    if_present(fs::symlink_metadata(path), path)
+}
+
+/// What is at the path, with links followed.
+pub fn stat(path: &Path) -> Result<Option<Metadata>> {
+    if_present(fs::metadata(path), path)
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).context(|| format!("cannot read {}", path.display()))
+}
+
+/// `None` where there is no such file.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    if_present(fs::read(path), path)
+}
+
+pub fn open(path: &Path) -> Result<fs::File> {
+    fs::File::open(path).context(|| format!("cannot read {}", path.display()))
+}
+
+fn if_present<T>(found: io::Result<T>, path: &Path) -> Result<Option<T>> {
+    match found {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        found => found.map(Some).context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// A number of bytes, or a number with a unit: `10k` and `10KiB` count in 1024s, `10KB` in 1000s.
+#[derive(Clone, Copy)]
+pub struct Size(pub u64);
+
+impl FromArg for Size {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        let text = value.to_string().to_lowercase();
+        let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
+        let power = "bkmgtp".find(unit.chars().next().unwrap_or('b'));
+        let base = match unit.get(1..) {
+            None | Some("" | "i" | "ib") => Some(1024_f64),
+            Some("b") => Some(1000_f64),
+            Some(_) => None,
+        };
+        let number = digits.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
+        let size = number.zip(base.zip(power)).map(|(number, (base, power))| number * base.powi(power as i32));
+        size.map(|size| Self(size as u64)).ok_or_else(|| "a size, such as 4096 or 10M".into())
+    }
+}

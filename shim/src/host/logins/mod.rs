@@ -1,0 +1,155 @@
+//! Describes and changes users and groups, through the tools of the shadow suite.
+
+pub mod crypt;
+pub mod shadow;
+
+use std::collections::BTreeSet;
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::Params;
+use brine_wire::{CallError, Result};
+
+use super::accounts::{self, Group, User};
+use super::files::{Account, group_name};
+use super::process::Command;
+use crate::Host;
+
+pub const GECOS_FIELDS: [&str; 5] = ["fullname", "roomnumber", "workphone", "homephone", "other"];
+/// How `userdel` exits where it could not remove the mailbox or the home.
+const LEFT_FILES: i32 = 12;
+
+/// The parts of a user's comment field. One that is left out stays as it is.
+#[derive(Clone, Params)]
+pub struct Gecos {
+    fullname: Option<String>,
+    roomnumber: Option<String>,
+    workphone: Option<String>,
+    homephone: Option<String>,
+    other: Option<String>,
+}
+
+impl Gecos {
+    pub fn given(&self) -> Vec<(&'static str, String)> {
+        let values = [&self.fullname, &self.roomnumber, &self.workphone, &self.homephone, &self.other];
+        GECOS_FIELDS.into_iter().zip(values).filter_map(|(field, value)| Some((field, value.clone()?))).collect()
+    }
+}
+
+fn gecos_parts(gecos: &str) -> impl Iterator<Item = (&'static str, &str)> {
+    GECOS_FIELDS.into_iter().zip(gecos.splitn(GECOS_FIELDS.len(), ',').chain(std::iter::repeat("")))
+}
+
+/// The comment field with some of its parts replaced.
+pub fn edited_gecos(gecos: &str, edits: &[(&str, String)]) -> Result<String> {
+    if let Some((_, value)) = edits.iter().find(|(field, value)| *field != "other" && value.contains(',')) {
+        return Err(CallError::bad_argument(format_args!("Unsupported char ',' in {value}")));
+    }
+    let edited = |(field, old)| edits.iter().find(|(edited, _)| *edited == field).map_or(old, |(_, new)| new.as_str());
+    Ok(gecos_parts(gecos).map(edited).collect::<Vec<_>>().join(",").trim_end_matches(',').into())
+}
+
+/// The names of all the user's groups.
+pub fn groups_of(user: &User) -> BTreeSet<String> {
+    accounts::group_ids(user).into_iter().filter_map(|gid| group_name(gid).as_str().map(String::from)).collect()
+}
+
+/// Salt's `user.info`.
+pub fn describe_user(user: &User) -> Dict {
+    let mut described = dict! {
+        "gid" => user.gid, "groups" => groups_of(user), "home" => &user.home, "name" => &user.name,
+        "passwd" => &user.password, "shell" => &user.shell, "uid" => user.uid,
+    };
+    described.extend(gecos_parts(&user.gecos).map(|(field, value)| (field.into(), value.into())));
+    described
+}
+
+/// Salt's `group.info`.
+pub fn describe_group(group: &Group) -> Dict {
+    dict! { "name" => &group.name, "passwd" => &group.password, "gid" => group.gid, "members" => group.members.clone() }
+}
+
+pub fn existing_user(name: &str) -> Result<User> {
+    accounts::user(name).ok_or_else(|| CallError::failed(format_args!("User '{name}' does not exist")))
+}
+
+/// An id that a template left empty counts as not given.
+pub fn given_id(id: Option<Value>, what: &str) -> Result<Option<u32>> {
+    let text = id.map(|id| id.to_string()).filter(|text| !text.is_empty());
+    let invalid =
+        |_| CallError::bad_argument(format_args!("the argument '{what}' must be a number from 0 to {}", u32::MAX));
+    text.map(|text| text.parse().map_err(invalid)).transpose()
+}
+
+/// The arguments that `user.add` and `user.present` pass to `useradd`.
+pub struct NewUser {
+    pub uid: Option<u32>,
+    pub gid: Option<Account>,
+    pub usergroup: Option<bool>,
+    pub groups: Vec<String>,
+    pub home: Option<String>,
+    pub createhome: bool,
+    pub shell: Option<String>,
+    pub unique: bool,
+    pub system: bool,
+    pub nologinit: bool,
+    pub gecos: Gecos,
+}
+
+impl Host {
+    /// Runs one of the account tools, with `name` last.
+    pub fn account_tool(&self, program: &str, options: &[&str], name: &str) -> Result<()> {
+        self.run(&Command::new(program).args(options).args(["--", name]))?.checked().map(drop)
+    }
+
+    pub fn add_user(&self, name: &str, user: &NewUser) -> Result<()> {
+        // useradd would try to make the group of the same name once more.
+        let joins_own = user.usergroup == Some(true) || user.groups.iter().any(|group| group == name);
+        let own_group = (joins_own && accounts::group(name).is_some()).then(|| name.to_owned());
+        let gid = user.gid.as_ref().map(|gid| gid.0.to_string()).or(own_group);
+        let flags = [
+            ("--user-group", gid.is_none() && user.usergroup == Some(true)),
+            ("--no-user-group", user.usergroup == Some(false)),
+            ("--create-home", user.createhome),
+            ("-M", !user.createhome),
+            ("--non-unique", !user.unique && user.uid.is_some()),
+            ("--system", user.system),
+            ("--no-log-init", user.nologinit),
+        ];
+        let values = [
+            ("--uid", user.uid.map(|uid| uid.to_string())),
+            ("--gid", gid),
+            ("--groups", Some(user.groups.join(","))),
+            ("--home-dir", user.home.clone()),
+            ("--shell", user.shell.clone()),
+            ("--comment", Some(edited_gecos("", &user.gecos.given())?)),
+        ];
+        let values =
+            values.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref().filter(|text| !text.is_empty())?]));
+        let options: Vec<_> =
+            flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).chain(values.flatten()).collect();
+        self.account_tool("useradd", &options, name)
+    }
+
+    pub fn delete_user(&self, name: &str, purge: bool, force: bool) -> Result<()> {
+        let options = purge.then_some("--remove").into_iter().chain(force.then_some("--force"));
+        let output = self.run(&Command::new("userdel").args(options).args(["--", name]))?;
+        let only_mail = output.status == LEFT_FILES && output.error_text().lines().all(|line| line.contains("mail"));
+        if only_mail { Ok(()) } else { output.checked().map(drop) }
+    }
+
+    pub fn add_group(&self, name: &str, gid: Option<u32>, system: bool, non_unique: bool) -> Result<()> {
+        let gid = gid.map(|gid| format!("--gid={gid}"));
+        let options =
+            [gid.as_deref(), system.then_some("--system"), (non_unique && gid.is_some()).then_some("--non-unique")];
+        self.account_tool("groupadd", &options.into_iter().flatten().collect::<Vec<_>>(), name)
+    }
+
+    pub fn set_gid(&self, group: &str, gid: u32, non_unique: bool) -> Result<()> {
+        let gid = format!("--gid={gid}");
+        self.account_tool(
+            "groupmod",
+            &Vec::from_iter([&*gid].into_iter().chain(non_unique.then_some("--non-unique"))),
+            group,
+        )
+    }
+}

@@ -1,0 +1,166 @@
+//! The machine that the shim runs on. A [`Probe`] reads it; changing it takes a [`Host`].
+
+#![allow(clippy::disallowed_methods, reason = "this is the one place that changes the machine")]
+
+pub mod accounts;
+mod capture;
+pub mod files;
+pub mod kernel;
+pub(crate) mod lock;
+pub mod logins;
+mod machine;
+pub mod mounts;
+pub mod network;
+pub mod os;
+pub mod packages;
+pub mod postgres;
+pub mod process;
+pub mod processes;
+pub mod python;
+pub mod repositories;
+pub mod script;
+pub mod services;
+pub mod settings;
+pub mod shell;
+pub mod umask;
+
+use std::any::Any;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use brine_data::{Dict, Value};
+use brine_wire::{Args, Chunk, FromShim, Level, Result, Returned};
+
+pub use machine::{Machine, Notify};
+
+use crate::{Controller, dispatch};
+
+/// Reads the host on behalf of one call or one state. It does not know whether the run is a dry one.
+#[derive(Clone)]
+pub struct Probe {
+    pub(crate) machine: Arc<Machine>,
+    controller: Controller,
+    turn: Option<Turn>,
+    /// The caller is a site's own module.
+    for_module: bool,
+}
+
+#[derive(Clone)]
+struct Turn {
+    chunks: Arc<[Chunk]>,
+    position: usize,
+    triggers: Vec<usize>,
+}
+
+/// The right to change the host. Functions and the steps of a plan get one.
+#[derive(Clone)]
+pub struct Host(Probe);
+
+impl Deref for Host {
+    type Target = Probe;
+
+    fn deref(&self) -> &Probe {
+        &self.0
+    }
+}
+
+impl Probe {
+    pub fn controller(&self) -> &Controller {
+        &self.controller
+    }
+
+    /// The grains that need no slow lookup.
+    pub fn grains(&self) -> Arc<Dict> {
+        self.machine.grains()
+    }
+
+    /// A grain as text; empty where the host lacks it.
+    pub fn grain(&self, name: &str) -> String {
+        self.grains().get(name).map(Value::to_string).unwrap_or_default()
+    }
+
+    /// The state whose turn it is, if this is a state run.
+    pub fn chunk(&self) -> Option<&Chunk> {
+        self.turn.as_ref().and_then(|turn| turn.chunks.get(turn.position))
+    }
+
+    /// All states of the run, which a requisite's `target` points into.
+    pub fn chunks(&self) -> &[Chunk] {
+        self.turn.as_ref().map_or(&[], |turn| &turn.chunks)
+    }
+
+    /// The watched states whose changes woke this one.
+    pub fn triggers(&self) -> impl Iterator<Item = &Chunk> {
+        self.turn.iter().flat_map(|turn| turn.triggers.iter().filter_map(|position| turn.chunks.get(*position)))
+    }
+
+    /// The run's one `T`, for what states share, such as a list of installed packages. Put a lock inside it.
+    pub fn memo<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        self.machine.memo()
+    }
+
+    /// Grows with each command run through [`Host::run`]. What was read at an older count may be stale.
+    pub fn commands_run(&self) -> u64 {
+        self.machine.commands_run()
+    }
+
+    /// Writes to the controller's log.
+    pub fn log(&self, level: Level, message: impl Into<String>) {
+        self.machine.notify(FromShim::Log { level, message: message.into() });
+    }
+}
+
+impl Host {
+    pub fn new(machine: Arc<Machine>, controller: Controller) -> Self {
+        Self(Probe { machine, controller, turn: None, for_module: false })
+    }
+
+    /// Calls any function by name, here or on the controller.
+    pub fn call(&self, function: &str, args: Args) -> Result<Returned> {
+        dispatch::call(self, function, args)
+    }
+
+    /// For a function's `saltenv` argument; `None` keeps the caller's.
+    pub fn in_saltenv(&self, saltenv: Option<&str>) -> Self {
+        let controller = self.controller.in_saltenv(saltenv.unwrap_or(self.controller.saltenv()));
+        Self(Probe { controller, ..self.0.clone() })
+    }
+
+    /// Reads the grains again, after something changed them, and tells the controller.
+    pub fn reload_grains(&self) {
+        self.machine.reload_grains();
+        if self.machine.python.grains().is_some() {
+            // It fails only when the controller is gone, which the next step finds out.
+            crate::python::collect_grains(self).ok();
+        }
+        self.controller.forget_prepared();
+    }
+
+    /// Sets a variable for every later command, or with `None` unsets it.
+    pub fn set_variable(&self, name: &str, value: Option<String>) {
+        self.machine.set_variable(name, value);
+    }
+
+    /// For a built-in function that a custom module calls.
+    pub(crate) fn for_module(&self) -> Self {
+        Self(Probe { for_module: true, ..self.0.clone() })
+    }
+
+    /// For a built-in state that a custom one calls, which must see its own arguments as those of the state in hand.
+    pub(crate) fn for_inner_state(&self, module: &str, function: &str, args: &Dict) -> Self {
+        let outer = self.chunk().cloned().unwrap_or_default();
+        let mut args = args.clone();
+        args.entry("runas".into()).or_insert(self.runas().into());
+        let saltenv = self.controller.saltenv().into();
+        let inner =
+            Chunk { module: module.into(), function: function.into(), args, saltenv, requisites: Vec::new(), ..outer };
+        self.for_turn(&[inner].into(), 0, &[])
+    }
+
+    pub(crate) fn for_turn(&self, chunks: &Arc<[Chunk]>, position: usize, triggers: &[usize]) -> Self {
+        let chunk = &chunks[position];
+        let controller = self.controller.in_saltenv(chunk.args.get_str("saltenv").unwrap_or(&chunk.saltenv));
+        let turn = Some(Turn { chunks: chunks.clone(), position, triggers: triggers.to_vec() });
+        Self(Probe { machine: self.machine.clone(), controller, turn, for_module: false })
+    }
+}

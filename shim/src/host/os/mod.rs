@@ -1,0 +1,32 @@
+//! System calls that differ between kernels. Hosts are Linux, but a macOS controller links this crate too.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
+mod calls;
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+
+use rustix::fs::{FileType, Mode};
+
+pub use calls::random_bytes;
+pub(super) use calls::{HANDLE_ONLY, attributes, become_user, make_node, netlink_socket, reserve};
+pub(super) use calls::{set_attributes, set_owner, unshare_folder_and_umask};
+
+pub(super) fn mode(bits: u32) -> Mode {
+    Mode::from_bits_truncate(bits as _)
+}
+
+/// Returns the one before.
+pub(super) fn set_umask(mask: u32) -> u32 {
+    rustix::process::umask(mode(mask)).bits() as _
+}
+
+pub fn file_type(found: &Metadata) -> FileType {
+    FileType::from_raw_mode(found.mode() as _)
+}
+
+/// Major and minor; zero for a file that is no device.
+pub fn device_numbers(found: &Metadata) -> (u32, u32) {
+    (rustix::fs::major(found.rdev() as _), rustix::fs::minor(found.rdev() as _))
+}

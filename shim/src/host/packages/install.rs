@@ -1,0 +1,162 @@
+//! From the packages that are wanted to one run of the package manager.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use brine_data::Dict;
+use brine_wire::{CallError, Result, fail};
+use tempfile::TempPath;
+
+use super::providers::{Step, Target};
+use super::version::Requirement;
+use super::{Offer, Options, Packages, change};
+use crate::Host;
+use crate::source::{self, Location, Verification, http};
+
+#[derive(Clone)]
+pub enum Wanted {
+    /// Whatever the package manager chooses; for an installed package, an upgrade.
+    Any,
+    /// The newest version that meets the requirement, whose text is kept for messages.
+    Version(Requirement, String),
+    File {
+        url: String,
+        verify_ssl: bool,
+    },
+}
+
+/// A package file on the host, fetched if need be.
+pub struct PackageFile {
+    pub name: String,
+    pub version: String,
+    path: PathBuf,
+    _download: Option<TempPath>,
+}
+
+impl Wanted {
+    pub fn version(text: Option<&str>, ignore_epoch: Option<bool>) -> Result<Self> {
+        match text {
+            None | Some("latest") => Ok(Self::Any),
+            Some(text) => Ok(Self::Version(Requirement::new(text, ignore_epoch)?, text.into())),
+        }
+    }
+
+    pub fn file(name: &str, url: Option<String>, verify_ssl: bool) -> Result<Self> {
+        let missing =
+            || CallError::bad_argument(format_args!("sources gives no file for '{name}'; write '- {name}: SOURCE'"));
+        Ok(Self::File { url: url.ok_or_else(missing)?, verify_ssl })
+    }
+}
+
+impl Packages<'_> {
+    pub fn fetch(&self, url: &str, verify_ssl: bool) -> Result<PackageFile> {
+        let (path, download) = match Location::of(url)? {
+            Location::Host(path) if path.is_absolute() && path.is_file() => (path, None),
+            Location::Host(_) => return Err(CallError::blocked(format_args!("{url} does not exist on this host"))),
+            _ => {
+                let content = source::fetch(self.probe, url, None, &Verification { verify_ssl, ..Verification::NONE })?;
+                let copy = content.to_scratch(self.probe, None, self.provider.traits().file_suffix)?;
+                (copy.to_path_buf(), Some(copy))
+            }
+        };
+        let described = self.provider.describe_file(self.probe, &path);
+        let (name, version) = described.map_err(|error| error.within(http::redact(url)))?;
+        Ok(PackageFile { name, version, path, _download: download })
+    }
+
+    /// The version that the repositories would give.
+    pub fn choice(&self, wanted: &Wanted, offer: Option<&Offer>) -> Option<String> {
+        let offer = offer?;
+        match wanted {
+            Wanted::Any => offer.candidate.clone(),
+            Wanted::Version(requirement, _) => {
+                offer.versions.iter().find(|version| requirement.accepts(version, self.compare())).cloned()
+            }
+            Wanted::File { .. } => None,
+        }
+    }
+
+    /// With `refresh` unset or true, the indexes are first refreshed if that is due.
+    pub fn install(
+        &self,
+        host: &Host,
+        wanted: &[(String, Wanted)],
+        (refresh, reinstall): (Option<bool>, bool),
+        options: &Options,
+        changes: &mut Dict,
+    ) -> Result<()> {
+        let mut options = options.clone();
+        let named: Vec<_> = wanted.iter().filter(|(_, wanted)| !matches!(wanted, Wanted::File { .. })).collect();
+        let mut refreshed = refresh != Some(false) && self.refresh(&options)?;
+        let insists = refresh == Some(true) && !refreshed;
+        let looked_up = named.iter().filter(|(_, wanted)| insists || matches!(wanted, Wanted::Version(..)));
+        let names: Vec<_> = looked_up.map(|(name, _)| name.clone()).collect();
+        let mut offers = self.offers(&names, &options)?;
+        // A repository may have gained the package during this run.
+        if insists && named.iter().any(|(name, wanted)| self.choice(wanted, offers.get(name)).is_none()) {
+            self.refresh_now(&options)?;
+            (offers, refreshed) = (self.offers(&names, &options)?, true);
+        }
+        // Arch does not support new packages on an old system.
+        options.sysupgrade.get_or_insert(refreshed);
+
+        let mut files = Vec::new();
+        let targets = wanted.iter().map(|(name, wanted)| self.target(name, wanted, &offers, reinstall, &mut files));
+        let targets = targets.collect::<Result<Vec<_>>>()?;
+        let held = self.holds()?;
+        let held: Vec<_> = targets.iter().map(|target| &target.name).filter(|name| held.contains(*name)).collect();
+        if let Some(name) = held.first().filter(|_| !options.update_holds && self.provider.traits().name != "apt") {
+            fail!("{name} is held; set update_holds to True to change it all the same");
+        }
+        self.track(changes, || {
+            let released = held.iter().try_for_each(|name| self.provider.set_hold(host, name, false));
+            let installed = released.and_then(|()| self.provider.install(host, &targets, &options));
+            installed.and(held.iter().try_for_each(|name| self.provider.set_hold(host, name, true)))
+        })?;
+        let inventory = self.inventory()?;
+        for target in targets.iter().filter(|target| target.step == Step::Reinstall) {
+            let version = inventory.version(&target.name);
+            changes.entry((&target.name).into()).or_insert(change(&version, &version).into());
+        }
+        Ok(())
+    }
+
+    fn target(
+        &self,
+        name: &str,
+        wanted: &Wanted,
+        offers: &BTreeMap<String, Offer>,
+        reinstall: bool,
+        files: &mut Vec<PackageFile>,
+    ) -> Result<Target> {
+        let (version, file) = match wanted {
+            Wanted::Any => (None, None),
+            Wanted::Version(_, text) => match (self.choice(wanted, offers.get(name)), offers.get(name)) {
+                (Some(version), _) => (Some(version), None),
+                (_, Some(offer)) => {
+                    fail!("no version of {name} matches '{text}'; there is {}", offer.versions.join(", "))
+                }
+                (_, None) => fail!("no repository has the package {name}"),
+            },
+            Wanted::File { url, verify_ssl } => {
+                let file = self.fetch(url, *verify_ssl)?;
+                if file.name != name {
+                    fail!("{} holds the package {}, not {name}", http::redact(url), file.name);
+                }
+                let found = (Some(file.version.clone()), Some(file.path.to_string_lossy().into_owned()));
+                files.push(file);
+                found
+            }
+        };
+        let inventory = self.inventory()?;
+        let installed = inventory.installed.get(name).and_then(|versions| versions.last());
+        let step = match installed.map(|old| version.as_ref().map(|new| self.compare()(new, old))) {
+            None => Step::Install,
+            Some(None | Some(Ordering::Equal)) if reinstall => Step::Reinstall,
+            Some(Some(Ordering::Less)) => Step::Downgrade,
+            Some(_) => Step::Upgrade,
+        };
+        Ok(Target { name: name.into(), version, file, step })
+    }
+}

@@ -1,0 +1,234 @@
+//! apt and dpkg.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::time::Duration;
+
+use brine_data::{Dict, Value};
+use brine_wire::{Context, Result};
+
+use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, tool, words};
+use crate::host::packages::version;
+use crate::host::process::{Command, Output};
+use crate::{Host, Probe};
+
+pub struct Apt;
+
+const UNATTENDED: [(&str, &str); 4] = [
+    ("DEBIAN_FRONTEND", "noninteractive"),
+    ("APT_LISTBUGS_FRONTEND", "none"),
+    ("APT_LISTCHANGES_FRONTEND", "none"),
+    ("UCF_FORCE_CONFFOLD", "1"),
+];
+const LOCK_PAUSE: Duration = Duration::from_secs(2);
+const LOCK_ATTEMPTS: usize = 300;
+
+/// Salt's key for each field of dpkg's.
+const DETAILS: [(&str, &str); 9] = [
+    ("name", "Package"),
+    ("version", "Version"),
+    ("architecture", "Architecture"),
+    ("packager", "Maintainer"),
+    ("group", "Section"),
+    ("source", "source:Package"),
+    ("summary", "binary:Summary"),
+    ("url", "Homepage"),
+    ("description", "Description"),
+];
+
+/// States written for Salt count on it that their own calls of apt ask no questions.
+pub fn silence_apt(host: &Host) {
+    if Path::new("/etc/debian_version").exists() {
+        let mut variables = host.machine.variables.lock();
+        for (name, value) in UNATTENDED {
+            variables.entry(name.into()).or_insert(Some(value.into()));
+        }
+    }
+}
+
+impl Provider for Apt {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "apt",
+            compare: version::debian,
+            file_suffix: ".deb",
+            database: Some("/var/lib/dpkg/status"),
+            repositories: &["/etc/apt/sources.list", "/etc/apt/sources.list.d"],
+            indexes: Some("/var/lib/apt/lists"),
+        }
+    }
+
+    fn normalize(&self, probe: &Probe, name: &str) -> String {
+        match name.rsplit_once(':') {
+            Some((plain, arch)) if matches!(arch, "all" | "any") || arch == probe.grain("osarch") => plain.into(),
+            _ => name.into(),
+        }
+    }
+
+    fn inventory(&self, probe: &Probe) -> Result<Inventory> {
+        let mut inventory = Inventory::default();
+        for line in query(probe, "${Status} ${Package}:${Architecture} ${Version}\n", None)?.lines() {
+            let [_, _, status, name, version] = words(line)[..] else { continue };
+            let list = match status {
+                "not-installed" => continue,
+                "installed" | "triggers-awaited" | "triggers-pending" => &mut inventory.installed,
+                _ => &mut inventory.residual,
+            };
+            list.insert(self.normalize(probe, name), vec![version.into()]);
+        }
+        Ok(inventory)
+    }
+
+    fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
+        let policy = tool("apt-cache", options).args(release(options)).args(["-q", "policy"]).args(names);
+        let mut offers: Vec<(String, Offer)> = Vec::new();
+        for line in probe.inspect(&policy)?.checked()?.text().lines() {
+            match (&words(line)[..], offers.last_mut()) {
+                ([name], _) if !line.starts_with(' ') => {
+                    offers.push((self.normalize(probe, name.trim_end_matches(':')), Offer::default()));
+                }
+                (["Candidate:", "(none)"], _) => {}
+                (["Candidate:", version], Some((_, offer))) => offer.candidate = Some(version.to_string()),
+                (["***", version, ..], Some((_, offer))) => offer.versions.push(version.to_string()),
+                ([version, priority, ..], Some((_, offer)))
+                    if priority.parse::<i32>().is_ok() && !version.ends_with(':') =>
+                {
+                    offer.versions.push(version.to_string());
+                }
+                _ => {}
+            }
+        }
+        Ok(offers.into_iter().collect())
+    }
+
+    fn upgrades(&self, probe: &Probe, whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
+        let rehearsal = tool("apt-get", options).args(release(options)).args(["--just-print", upgrade_verb(whole)]);
+        let upgrade = |line: &str| match words(line)[..] {
+            ["Conf", name, version, ..] => Some((self.normalize(probe, name), version.trim_start_matches('(').into())),
+            _ => None,
+        };
+        Ok(probe.inspect(&rehearsal)?.checked()?.text().lines().filter_map(upgrade).collect())
+    }
+
+    fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value> {
+        let said = patiently(|| probe.inspect(&tool("apt-get", options).args(["-q", "update"])))?.text();
+        let index = |line: &str| {
+            let (verb, rest) = line.split_once(' ')?;
+            let renewed = match verb.split(':').next()? {
+                "Get" => Some(true),
+                "Ign" | "Err" => Some(false),
+                "Hit" => None,
+                _ => return None,
+            };
+            let sized = rest.rsplit_once(" [").filter(|(_, size)| size.ends_with("B]"));
+            Some((sized.map_or(rest, |(name, _)| name).to_owned(), renewed))
+        };
+        Ok(said.lines().filter_map(index).collect::<Dict>().into())
+    }
+
+    fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()> {
+        let any = |step| targets.iter().any(|target| target.step == step);
+        let recommends = |wanted| if wanted { "--install-recommends" } else { "--no-install-recommends" };
+        let install = apt_get(options)
+            .args(options.recommends().map(recommends))
+            .args(options.only_upgrade.then_some("--only-upgrade"))
+            .args(any(Step::Downgrade).then_some("--allow-downgrades"))
+            .args(any(Step::Reinstall).then_some("--reinstall"))
+            .arg("install")
+            .args(targets.iter().map(Target::spelled));
+        patiently(|| host.run(&install)).map(drop)
+    }
+
+    fn remove(&self, host: &Host, targets: &[(String, Option<String>)], purge: bool, options: &Options) -> Result<()> {
+        let remove = apt_get(options).arg(if purge { "purge" } else { "remove" });
+        let remove = remove.args(targets.iter().map(|(name, _)| name));
+        patiently(|| host.run(&remove)).map(drop)
+    }
+
+    fn upgrade(&self, host: &Host, whole: bool, options: &Options) -> Result<()> {
+        patiently(|| host.run(&apt_get(options).arg(upgrade_verb(whole)))).map(drop)
+    }
+
+    fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)> {
+        let show = Command::new("dpkg-deb").args(["--show", "--showformat=${Package}:${Architecture} ${Version}"]);
+        let said = probe.inspect(&show.arg(path))?.checked()?.text();
+        let (name, version) = said.split_once(' ').context(|| "dpkg-deb gave no version")?;
+        Ok((self.normalize(probe, name), version.into()))
+    }
+
+    fn owner(&self, probe: &Probe, path: &str) -> Result<Option<String>> {
+        let said = probe.inspect(&Command::new("dpkg-query").args(["--search", "--", path]))?.text();
+        let line = said.lines().find(|line| !line.starts_with("diversion "));
+        Ok(line.and_then(|line| line.split(':').next()).map(String::from))
+    }
+
+    fn files(&self, probe: &Probe, name: &str) -> Result<Vec<String>> {
+        let said = probe.inspect(&Command::new("dpkg-query").args(["--listfiles", name]))?.checked()?.text();
+        Ok(said.lines().filter(|line| line.starts_with('/')).map(String::from).collect())
+    }
+
+    fn holds(&self, probe: &Probe) -> Result<BTreeSet<String>> {
+        let held = |line: &str| match words(line)[..] {
+            ["hold", .., name] => Some(self.normalize(probe, name)),
+            _ => None,
+        };
+        Ok(query(probe, "${Status} ${Package}:${Architecture}\n", None)?.lines().filter_map(held).collect())
+    }
+
+    fn set_hold(&self, host: &Host, name: &str, held: bool) -> Result<()> {
+        patiently(|| host.run(&Command::new("apt-mark").args([if held { "hold" } else { "unhold" }, name]))).map(drop)
+    }
+
+    fn orphans(&self, probe: &Probe) -> Result<Vec<String>> {
+        let said = probe.inspect(&Command::new("apt-get").args(["--just-print", "autoremove"]))?.checked()?.text();
+        Ok(said.lines().filter_map(|line| line.strip_prefix("Remv ")?.split(' ').next()).map(String::from).collect())
+    }
+
+    fn details(&self, probe: &Probe, name: &str) -> Result<Dict> {
+        let format = DETAILS.map(|(_, field)| format!("${{{field}}}")).join("\t");
+        let said = query(probe, &format, Some(name))?;
+        let fields = DETAILS.iter().zip(said.splitn(DETAILS.len(), '\t'));
+        Ok(fields.filter(|(_, value)| !value.is_empty()).map(|((key, _), value)| (*key, value)).collect())
+    }
+}
+
+fn query(probe: &Probe, format: &str, name: Option<&str>) -> Result<String> {
+    Ok(probe
+        .inspect(&Command::new("dpkg-query").args(["--show", "--showformat", format]).args(name))?
+        .checked()?
+        .text())
+}
+
+fn release(options: &Options) -> Option<String> {
+    options.repository().map(|release| format!("--target-release={release}"))
+}
+
+fn upgrade_verb(whole: bool) -> &'static str {
+    if whole { "dist-upgrade" } else { "upgrade" }
+}
+
+fn apt_get(options: &Options) -> Command {
+    let conflicts: &[&str] = if options.force_conf_new { &["confnew"] } else { &["confold", "confdef"] };
+    let command = UNATTENDED.iter().fold(tool("apt-get", options), |command, (name, value)| command.env(*name, *value));
+    command
+        .args(["-q", "-y"])
+        .args(conflicts.iter().map(|choice| format!("-oDPkg::Options::=--force-{choice}")))
+        .args(options.force_yes.then_some("--force-yes"))
+        .args(options.skip_verify.then_some("--allow-unauthenticated"))
+        .args(options.allow_downgrades.then_some("--allow-downgrades"))
+        .args(options.downloadonly.then_some("--download-only"))
+        .args(release(options))
+}
+
+/// Waits out another apt, such as the unattended upgrade of a host that has just booted.
+fn patiently(run: impl Fn() -> Result<Output>) -> Result<Output> {
+    for _ in 1..LOCK_ATTEMPTS {
+        let output = run()?;
+        let said = output.error_text();
+        if output.success() || !(said.contains("Could not get lock") || said.contains("locked by another process")) {
+            return output.checked();
+        }
+        std::thread::sleep(LOCK_PAUSE);
+    }
+    run()?.checked()
+}

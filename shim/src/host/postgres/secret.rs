@@ -1,0 +1,90 @@
+//! The forms in which PostgreSQL stores a role's password.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use brine_data::Value;
+use brine_wire::{Context, FromArg, Result};
+use hmac::{Hmac, KeyInit, Mac};
+use md5::Md5;
+use sha2::{Digest, Sha256};
+
+use crate::host::os;
+
+const SCRAM: &str = "SCRAM-SHA-256";
+const ITERATIONS: u32 = 4096;
+
+/// The argument `encrypted`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Md5,
+    Scram,
+    /// The server chooses.
+    Server,
+}
+
+impl FromArg for Method {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        match value.to_string().as_str() {
+            "None" | "True" | "md5" => Ok(Self::Md5),
+            "scram-sha-256" => Ok(Self::Scram),
+            "False" => Ok(Self::Server),
+            _ => Err("md5, scram-sha-256 or False".into()),
+        }
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self::Md5)
+    }
+}
+
+fn is_hashed(password: &str) -> bool {
+    password.starts_with(SCRAM) || password.strip_prefix("md5").is_some_and(|digest| digest.len() == 32)
+}
+
+impl Method {
+    /// What to send to the server. A password that is already a hash goes as it is.
+    pub fn encrypt(self, role: &str, password: &str) -> Result<String> {
+        match self {
+            Self::Md5 if !is_hashed(password) => Ok(md5(role, password)),
+            Self::Scram if !is_hashed(password) => {
+                let salt = os::random_bytes::<16>().context(|| "cannot make a salt")?;
+                scram(password, &salt, ITERATIONS).context(|| "cannot hash the password")
+            }
+            _ => Ok(password.into()),
+        }
+    }
+
+    pub fn verifies(self, role: &str, password: &str, stored: &str) -> bool {
+        let with_stored_salt = || {
+            let (iterations, salt) = stored.split('$').nth(1)?.split_once(':')?;
+            scram(password, &STANDARD.decode(salt).ok()?, iterations.parse().ok()?)
+        };
+        stored == password
+            || (self != Self::Scram && stored == md5(role, password))
+            || (self != Self::Md5 && with_stored_salt().is_some_and(|hash| hash == stored))
+    }
+}
+
+fn md5(role: &str, password: &str) -> String {
+    format!("md5{}", hex::encode(Md5::digest(format!("{password}{role}"))))
+}
+
+/// RFC 5802.
+fn scram(password: &str, salt: &[u8], iterations: u32) -> Option<String> {
+    let mac = |key: &[u8], message: &[u8]| {
+        Some(Hmac::<Sha256>::new_from_slice(key).ok()?.chain_update(message).finalize().into_bytes())
+    };
+    let mut block = mac(password.as_bytes(), &[salt, &1u32.to_be_bytes()].concat())?;
+    let mut salted = block;
+    for _ in 1..iterations {
+        block = mac(password.as_bytes(), &block)?;
+        salted.iter_mut().zip(block).for_each(|(sum, byte)| *sum ^= byte);
+    }
+    let (stored_key, server_key) = (Sha256::digest(mac(&salted, b"Client Key")?), mac(&salted, b"Server Key")?);
+    Some(format!(
+        "{SCRAM}${iterations}:{}${}:{}",
+        STANDARD.encode(salt),
+        STANDARD.encode(stored_key),
+        STANDARD.encode(server_key)
+    ))
+}

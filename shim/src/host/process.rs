@@ -1,0 +1,307 @@
+//! Runs programs: always an argument list, in the C locale, with no terminal and no input unless given.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use brine_wire::{CallError, Context, Result, fail};
+use rustix::fs::Access;
+use rustix::process::{Gid, Uid};
+
+use super::{Host, Probe, accounts, capture, os};
+
+/// Searched after `PATH`, which for an SSH command often lacks them.
+const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const LOCALE_VARIABLES: [&str; 13] = [
+    "LC_CTYPE",
+    "LC_NUMERIC",
+    "LC_TIME",
+    "LC_COLLATE",
+    "LC_MONETARY",
+    "LC_MESSAGES",
+    "LC_PAPER",
+    "LC_NAME",
+    "LC_ADDRESS",
+    "LC_TELEPHONE",
+    "LC_MEASUREMENT",
+    "LC_IDENTIFICATION",
+    "LANGUAGE",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    pub program: OsString,
+    pub args: Vec<OsString>,
+    pub cwd: Option<PathBuf>,
+    pub env: BTreeMap<String, String>,
+    /// Start from an empty environment.
+    pub clean_env: bool,
+    pub keep_locale: bool,
+    pub stdin: Option<Vec<u8>>,
+    /// Also sets `HOME`, `USER` and `LOGNAME`, and starts in the user's home unless `cwd` is given.
+    pub user: Option<String>,
+    pub group: Option<String>,
+    pub umask: Option<u32>,
+    pub chroot: Option<PathBuf>,
+    /// When it passes, the command's whole process group is killed.
+    pub timeout: Option<Duration>,
+    /// Send stderr where stdout goes.
+    pub merge_output: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub program: String,
+    pub pid: u32,
+    /// Negative for a signal, as in Python.
+    pub status: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub timed_out: bool,
+}
+
+impl Command {
+    pub fn new(program: impl AsRef<OsStr>) -> Self {
+        Self { program: program.as_ref().into(), ..Self::default() }
+    }
+
+    pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
+        self.args([arg])
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().into()));
+        self
+    }
+
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn cwd(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cwd: Some(folder.into()), ..self }
+    }
+
+    pub fn stdin(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { stdin: Some(bytes.into()), ..self }
+    }
+
+    pub fn user(self, user: Option<impl Into<String>>) -> Self {
+        Self { user: user.map(Into::into), ..self }
+    }
+}
+
+impl Output {
+    pub fn success(&self) -> bool {
+        self.status == 0
+    }
+
+    /// Stdout, without the white space at its end.
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).trim_end().into()
+    }
+
+    pub fn error_text(&self) -> String {
+        String::from_utf8_lossy(&self.stderr).trim_end().into()
+    }
+
+    /// Fails, with what the program said, unless its status is 0. The arguments are not shown.
+    pub fn checked(self) -> Result<Self> {
+        let said = if self.stderr.is_empty() { self.text() } else { self.error_text() };
+        match self.status {
+            _ if self.timed_out => fail!("{} timed out: {said}", self.program),
+            0 => Ok(self),
+            status => fail!("{} exited with status {status}: {said}", self.program),
+        }
+    }
+}
+
+impl Probe {
+    /// Runs a program that changes nothing. A program, user or folder that is missing gives a `Blocked` error.
+    pub fn inspect(&self, command: &Command) -> Result<Output> {
+        let program = command.program.to_string_lossy().into_owned();
+        let (stdout, stdout_end) = io::pipe().context(|| "cannot make a pipe")?;
+        let (stderr, stderr_end) = io::pipe().context(|| "cannot make a pipe")?;
+        // Every end that stays open here would hold up the end of the output.
+        let stderr_end = Some(stderr_end).filter(|_| !command.merge_output).map_or_else(|| stdout_end.try_clone(), Ok);
+        let child = self.spawn(command, stdout_end.into(), stderr_end.context(|| "cannot make a pipe")?.into())?;
+        let output = capture::collect(child, [stdout, stderr], command).context(|| &program)?;
+        Ok(Output { program, ..output })
+    }
+
+    /// The `runas` that any state may have: the user of its commands, unless they name another.
+    pub fn runas(&self) -> Option<&str> {
+        let chunk = self.chunk()?;
+        let excluded =
+            chunk.args.get("cmd_opts_exclude").is_some_and(|keys| keys.as_items().iter().any(|key| key == "runas"));
+        chunk.args.get_str("runas").filter(|user| !user.is_empty() && !excluded)
+    }
+
+    /// The environment that commands inherit.
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        let lossy = |text: OsString| text.to_string_lossy().into_owned();
+        let mut all: BTreeMap<_, _> = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+        for (name, value) in self.machine.variables.lock().iter() {
+            match value {
+                Some(value) => all.insert(name.clone(), value.clone()),
+                None => all.remove(name),
+            };
+        }
+        all
+    }
+
+    pub fn which(&self, program: impl AsRef<Path>) -> Option<PathBuf> {
+        search(program.as_ref(), self.variables().get("PATH"))
+    }
+
+    /// Starts a program with the given outputs. Its input is a pipe if `command.stdin` is set, for the caller to fill.
+    pub(crate) fn spawn(&self, command: &Command, stdout: Stdio, stderr: Stdio) -> Result<Child> {
+        let name = Path::new(&command.program);
+        let user = command.user.as_deref().or(self.runas());
+        let user = user.map(|name| accounts::user(name).ok_or_else(|| missing("user", &name))).transpose()?;
+        let variables = self.environment_for(command, user.as_ref());
+        let program = match name.components().count() > 1 || command.chroot.is_some() {
+            true => name.into(),
+            false => search(name, variables.get("PATH")).ok_or_else(|| missing("program", &name.display()))?,
+        };
+        let home =
+            user.as_ref().map(|user| if Path::new(&user.home).is_dir() { user.home.as_str() } else { "/" }.into());
+        let setup = Setup {
+            chroot: command.chroot.clone(),
+            cwd: command.cwd.clone().or(home),
+            umask: command.umask,
+            ids: credentials(user.as_ref(), command.group.as_deref())?,
+        };
+        if let Some(cwd) = setup.cwd.as_ref().filter(|cwd| setup.chroot.is_none() && !cwd.is_dir()) {
+            return Err(missing("working directory", &cwd.display()));
+        }
+        let mut process = std::process::Command::new(program);
+        process.arg0(name).args(&command.args).env_clear().envs(variables).stdout(stdout).stderr(stderr);
+        process.stdin(if command.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
+        // SAFETY: `enter` makes only system calls, as befits the time between fork and exec.
+        unsafe { process.pre_exec(move || setup.enter()) };
+        process.spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => missing("program", &name.display()),
+            _ => CallError::failed(format_args!("cannot run {}: {error}", name.display())),
+        })
+    }
+
+    fn environment_for(&self, command: &Command, user: Option<&accounts::User>) -> BTreeMap<String, String> {
+        let mut variables = if command.clean_env { BTreeMap::new() } else { self.variables() };
+        if !command.keep_locale {
+            variables.remove("LC_ALL");
+            variables.extend(LOCALE_VARIABLES.map(|name| (name.into(), "C".into())));
+        }
+        if let Some(user) = user {
+            let own = [("HOME", &user.home), ("USER", &user.name), ("LOGNAME", &user.name)];
+            variables.extend(own.map(|(name, value)| (name.into(), value.clone())));
+        }
+        variables.extend(command.env.clone());
+        variables
+    }
+}
+
+impl Host {
+    /// Runs a program that may change the host.
+    pub fn run(&self, command: &Command) -> Result<Output> {
+        let output = self.inspect(command);
+        self.machine.count_command();
+        output
+    }
+
+    /// Starts a program that outlives the run, with its output thrown away, and returns its process id.
+    pub fn start_detached(&self, command: &Command) -> Result<u32> {
+        let mut child = self.spawn(command, Stdio::null(), Stdio::null())?;
+        self.machine.count_command();
+        let pid = child.id();
+        capture::feed(&mut child, command).context(|| "cannot pass the input")?;
+        Ok(pid)
+    }
+}
+
+/// Calls `work` with another working directory, and then restores this thread's own.
+pub(crate) fn in_folder<T>(folder: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let Some(before) = std::env::current_dir().ok().filter(|before| before != folder) else { return work() };
+    os::unshare_folder_and_umask();
+    std::env::set_current_dir(folder).context(|| format!("cannot enter {}", folder.display()))?;
+    let done = work();
+    std::env::set_current_dir(&before).context(|| format!("cannot return to {}", before.display())).and(done)
+}
+
+fn missing(kind: &str, name: &dyn std::fmt::Display) -> CallError {
+    CallError::blocked(format_args!("the {kind} '{name}' does not exist on this host"))
+}
+
+fn search(program: &Path, path: Option<&String>) -> Option<PathBuf> {
+    let folders = path.into_iter().flat_map(|path| path.split(':')).chain(SYSTEM_PATH.split(':'));
+    let mut candidates = folders.filter(|folder| !folder.is_empty()).map(|folder| Path::new(folder).join(program));
+    candidates.find(|path| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok())
+}
+
+struct Credentials {
+    uid: Uid,
+    gid: Gid,
+    groups: Vec<Gid>,
+}
+
+/// `None` where the shim's own will do.
+fn credentials(user: Option<&accounts::User>, group: Option<&str>) -> Result<Option<Credentials>> {
+    let own_uid = rustix::process::geteuid();
+    if group.is_none() && user.is_none_or(|user| user.uid == own_uid.as_raw()) {
+        return Ok(None);
+    }
+    if !own_uid.is_root() {
+        fail!("only root can run a command as another user or group; set sudo: true in the roster");
+    }
+    let user = user.cloned().or_else(accounts::current_user).context(|| "the current user has no account")?;
+    let group = group.map(|name| accounts::group(name).ok_or_else(|| missing("group", &name))).transpose()?;
+    Ok(Some(Credentials {
+        uid: Uid::from_raw(user.uid),
+        gid: Gid::from_raw(group.map_or(user.gid, |group| group.gid)),
+        groups: accounts::group_ids(&user).into_iter().map(Gid::from_raw).collect(),
+    }))
+}
+
+struct Setup {
+    chroot: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    umask: Option<u32>,
+    ids: Option<Credentials>,
+}
+
+impl Setup {
+    fn enter(&self) -> io::Result<()> {
+        // With no controlling terminal, a prompt on /dev/tty fails instead of reading the protocol's bytes.
+        rustix::process::setsid()?;
+        if let Some(root) = &self.chroot {
+            rustix::process::chroot(root)?;
+            rustix::process::chdir("/")?;
+        }
+        if let Some(cwd) = &self.cwd {
+            rustix::process::chdir(cwd)?;
+        }
+        if let Some(mask) = self.umask {
+            os::set_umask(mask);
+        }
+        if let Some(Credentials { uid, gid, groups }) = &self.ids {
+            os::become_user(*uid, *gid, groups)?;
+        }
+        Ok(())
+    }
+}
+
+/// For grains, which are collected before there is a [`Probe`]: what a system program prints, if it succeeds.
+pub(crate) fn system_output(program: &str, args: &[&str]) -> Option<String> {
+    let mut command = std::process::Command::new(search(Path::new(program), None)?);
+    let output = command.args(args).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().into())
+}
+
+pub(crate) fn system_program(program: &str) -> Option<PathBuf> {
+    search(Path::new(program), None)
+}

@@ -1,0 +1,183 @@
+//! apt's sources: `sources.list`, and the `.list` and `.sources` files beside it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use brine_data::Dict;
+use brine_wire::{CallError, Result};
+
+pub use super::apt_entry::Entry;
+use super::{Edits, terminated};
+use crate::host::kernel;
+use crate::{Probe, text};
+
+const MAIN: &str = "/etc/apt/sources.list";
+const FOLDER: &str = "/etc/apt/sources.list.d";
+
+/// An entry, and where it stands.
+pub struct Source {
+    pub file: PathBuf,
+    pub entry: Entry,
+    span: Range<usize>,
+}
+
+/// The entry that a state or a call names: a line as in `sources.list`, or `ppa:OWNER/NAME`.
+pub fn parse_name(probe: &Probe, name: &str) -> Result<Entry> {
+    let line = match name.strip_prefix("ppa:") {
+        Some(ppa) => format!("deb https://ppa.launchpadcontent.net/{ppa}/ubuntu {} main", probe.grain("oscodename")),
+        None => name.into(),
+    };
+    let entry = Entry::from_line(&line).filter(|_| !line.trim().contains('\n'));
+    entry.ok_or_else(|| {
+        CallError::bad_argument("the name must be one line of sources.list: 'deb [OPTIONS] URI SUITE COMPONENT'")
+    })
+}
+
+fn has_stanzas(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "sources")
+}
+
+pub fn all() -> Result<Vec<Source>> {
+    let names =
+        kernel::names_in(FOLDER).into_iter().filter(|name| name.ends_with(".list") || name.ends_with(".sources"));
+    let mut sources = Vec::new();
+    for file in std::iter::once(PathBuf::from(MAIN)).chain(names.map(|name| Path::new(FOLDER).join(name))) {
+        sources.extend(parse(&file, &text::read_or_empty(&file)?));
+    }
+    Ok(sources)
+}
+
+fn parse(file: &Path, content: &str) -> Vec<Source> {
+    let (mut spans, mut end) = (Vec::<Range<usize>>::new(), 0);
+    for line in text::lines(content) {
+        let span = end..end + line.len();
+        end = span.end;
+        match spans.last_mut() {
+            _ if line.trim().is_empty() => {}
+            Some(stanza) if has_stanzas(file) && stanza.end == span.start => stanza.end = end,
+            _ => spans.push(span),
+        }
+    }
+    let read = if has_stanzas(file) { Entry::from_stanza } else { Entry::from_line };
+    spans
+        .into_iter()
+        .filter_map(|span| Some(Source { file: file.into(), entry: read(&content[span.clone()])?, span }))
+        .collect()
+}
+
+/// The entries that define some of `wanted`, those in use first.
+pub fn find(wanted: &Entry) -> Result<Vec<Source>> {
+    let overlaps =
+        |entry: &Entry| wanted.comps.is_empty() || wanted.comps.iter().any(|comp| entry.comps.contains(comp));
+    let mut found: Vec<_> =
+        all()?.into_iter().filter(|source| source.entry.covers(wanted) && overlaps(&source.entry)).collect();
+    found.sort_by_key(|source| (source.entry.disabled, !source.satisfies(wanted)));
+    Ok(found)
+}
+
+impl Source {
+    /// Salt's description of the part that is about `single`.
+    pub fn describe(&self, single: &Entry) -> Dict {
+        let mut described = self.entry.split(single).0.to_dict();
+        described.insert("file", &self.file);
+        described.insert("enabled", !self.entry.disabled);
+        described
+    }
+
+    /// What this entry has to become. A stanza keeps the options that a line does not mention, such as its key.
+    fn updated(&self, wanted: &Entry) -> Entry {
+        let old = self.entry.split(wanted).0;
+        let mut new = Entry { uris: old.uris.clone(), suites: old.suites.clone(), ..wanted.clone() };
+        if has_stanzas(&self.file) {
+            new.options = old.options.clone();
+            wanted.options.iter().for_each(|(key, value)| new.set_option(key, value.clone()));
+        }
+        if wanted.comment.is_empty() || has_stanzas(&self.file) {
+            new.comment = old.comment;
+        }
+        new
+    }
+
+    fn satisfies(&self, wanted: &Entry) -> bool {
+        let essence = |entry: Entry| {
+            let options: BTreeSet<_> = entry.options.into_iter().collect();
+            (entry.disabled, BTreeSet::from_iter(entry.comps), options, entry.comment.trim().to_owned())
+        };
+        essence(self.updated(wanted)) == essence(self.entry.split(wanted).0)
+    }
+
+    /// Puts `new` in the place of the part that is about `single`. Later entries of a file must be edited first.
+    fn replace(&self, single: &Entry, new: Option<Entry>, edits: &mut Edits) -> Result<()> {
+        let entries = self.entry.split(single).1.into_iter().chain(new);
+        let written: Vec<_> = entries.map(|entry| written(&self.file, &entry)).collect();
+        let mut content = edits.text(&self.file)?;
+        content.replace_range(self.span.clone(), &written.join("\n"));
+        let is_spent = self.file.starts_with(FOLDER) && parse(&self.file, &content).is_empty();
+        edits.0.insert(self.file.clone(), (!is_spent).then_some(content));
+        Ok(())
+    }
+}
+
+impl Edits {
+    fn text(&self, file: &Path) -> Result<String> {
+        self.0.get(file).map_or_else(|| text::read_or_empty(file), |edited| Ok(edited.clone().unwrap_or_default()))
+    }
+}
+
+fn written(file: &Path, entry: &Entry) -> String {
+    if has_stanzas(file) { entry.stanza() } else { entry.line() + "\n" }
+}
+
+/// The edits that make `wanted` so, with the entry before and after them.
+pub struct Update {
+    pub edits: Edits,
+    pub old: Option<Entry>,
+    pub new: Entry,
+}
+
+/// An entry is changed where it stands, and a new one goes to `file`. With `alone`, `file` holds it and nothing else.
+pub fn update(wanted: &Entry, file: Option<&Path>, alone: bool) -> Result<Update> {
+    let (found, mut edits) = (find(wanted)?, Edits::default());
+    let old = found.first().map(|source| source.entry.split(wanted).0);
+    let new = found.first().map_or_else(|| wanted.clone(), |source| source.updated(wanted));
+    match (found.first(), file.filter(|_| alone)) {
+        (current, Some(file)) => {
+            let others = parse(file, &text::read_or_empty(file)?).iter().any(|source| {
+                !source.entry.disabled
+                    && current.is_none_or(|current| current.file != file || current.span != source.span)
+            });
+            if others || current.is_none_or(|current| !current.satisfies(wanted)) {
+                if let Some(elsewhere) = current.filter(|current| current.file != file) {
+                    elsewhere.replace(wanted, None, &mut edits)?;
+                }
+                edits.0.insert(file.into(), Some(written(file, &new)));
+            }
+        }
+        (Some(current), None) if current.satisfies(wanted) => {}
+        (Some(current), None) => current.replace(wanted, Some(new.clone()), &mut edits)?,
+        (None, None) => {
+            let file = file.unwrap_or(Path::new(MAIN));
+            let content = terminated(text::read_or_empty(file)?);
+            let gap = if has_stanzas(file) && !content.is_empty() { "\n" } else { "" };
+            edits.0.insert(file.into(), Some(content + gap + &written(file, &new)));
+        }
+    }
+    Ok(Update { edits, old, new })
+}
+
+/// Takes the components of `unwanted` out of every entry for the same architectures. A file left with no entry goes.
+pub fn removal(unwanted: &Entry) -> Result<Edits> {
+    let mut found = find(unwanted)?;
+    found.retain(|source| {
+        BTreeSet::from_iter(source.entry.architectures()) == BTreeSet::from_iter(unwanted.architectures())
+    });
+    found.sort_by_key(|source| std::cmp::Reverse(source.span.start));
+    let mut edits = Edits::default();
+    for source in found {
+        let mut rest = source.entry.split(unwanted).0;
+        rest.comps.retain(|comp| !unwanted.comps.is_empty() && !unwanted.comps.contains(comp));
+        source.replace(unwanted, Some(rest).filter(|rest| !rest.comps.is_empty()), &mut edits)?;
+    }
+    Ok(edits)
+}

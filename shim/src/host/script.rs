@@ -1,0 +1,72 @@
+//! Runs a script from any source, out of a private temporary file.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use brine_data::Value;
+use brine_wire::{Context, Result};
+
+use super::shell::{self, Ran, Settings};
+use super::{Host, Probe, accounts};
+use crate::source::Content;
+
+pub struct Script {
+    pub content: Content,
+    /// Its name decides the temporary file's extension, which some interpreters want.
+    pub url: String,
+    /// A list of words, or text that is split into words.
+    pub args: Value,
+}
+
+impl Script {
+    pub fn run(&self, host: &Host, settings: &Settings) -> Result<Ran> {
+        self.with_file(host, settings, |line, settings| settings.run(host, line))
+    }
+
+    /// For a script that the user wrote for dry runs.
+    pub fn inspect(&self, probe: &Probe, settings: &Settings) -> Result<Ran> {
+        self.with_file(probe, settings, |line, settings| {
+            Ok(settings.judge(probe.inspect(&settings.command(probe, line)?)?))
+        })
+    }
+
+    fn with_file(
+        &self,
+        probe: &Probe,
+        settings: &Settings,
+        run: impl FnOnce(&Value, &Settings) -> Result<Ran>,
+    ) -> Result<Ran> {
+        let extension = Path::new(self.url.split('?').next().unwrap_or_default()).extension();
+        let suffix = extension.map(|extension| format!(".{}", extension.display())).unwrap_or_default();
+        let user = settings.runas.as_deref().or(probe.runas()).and_then(accounts::user);
+        // `/tmp` may not let programs run. The shim's own folder does, but only its own user can enter it.
+        let own_folder = std::env::current_exe().ok().filter(|_| user.is_none() && is_noexec(&std::env::temp_dir()));
+        let folder =
+            settings.cwd.as_deref().filter(|cwd| cwd.is_dir()).or(own_folder.as_deref().and_then(Path::parent));
+        let mut path = self.content.to_scratch(probe, folder, &suffix)?;
+        let preparing = || format!("cannot prepare {}", path.display());
+        fs::set_permissions(&path, Permissions::from_mode(0o500)).context(preparing)?;
+        if let Some(user) = user {
+            std::os::unix::fs::lchown(&path, Some(user.uid), None).context(preparing)?;
+        }
+        let args = match &self.args {
+            Value::Str(words) => shell::split(words)?,
+            other => other.as_items().iter().map(Value::to_string).collect(),
+        };
+        // The shell only starts it, which lets it lack a `#!` line. No word is expanded.
+        let line = shell_words::join([path.to_string_lossy().into_owned()].into_iter().chain(args));
+        // A script in the background has yet to be read.
+        path.disable_cleanup(settings.bg);
+        let mut settings = settings.clone();
+        settings.python_shell.get_or_insert(true);
+        run(&line.into(), &settings)
+    }
+}
+
+fn is_noexec(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder).is_ok_and(|mount| mount.f_flag.bits() & NOEXEC != 0)
+}
+
+/// `ST_NOEXEC`, which only Linux names.
+const NOEXEC: u64 = 8;

@@ -1,0 +1,130 @@
+//! systemd.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use brine_wire::{CallError, Result};
+
+use super::{Action, Activity, Boot, Manager, Status};
+use crate::host::kernel;
+use crate::host::process::Command;
+use crate::{Host, Probe};
+
+pub struct Systemd;
+
+const UNIT_TYPES: [&str; 11] =
+    ["service", "socket", "device", "mount", "automount", "swap", "target", "path", "timer", "slice", "scope"];
+const UNIT_FOLDERS: [&str; 5] = ["/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib"];
+
+fn systemctl(verb: &str) -> Command {
+    Command::new("systemctl").args(["--no-pager", "--no-ask-password", verb])
+}
+
+fn unit(name: &str) -> String {
+    let is_typed = name.rsplit_once('.').is_some_and(|(_, kind)| UNIT_TYPES.contains(&kind));
+    if is_typed { name.into() } else { format!("{name}.service") }
+}
+
+/// A unit's properties: those listed with commas between, or all.
+pub fn properties(probe: &Probe, name: &str, only: Option<&str>) -> Result<BTreeMap<String, String>> {
+    let show = systemctl("show").args(only.map(|list| format!("--property={list}"))).arg(unit(name));
+    let said = probe.inspect(&show)?.checked()?.text();
+    Ok(said.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| (key.into(), value.into())).collect())
+}
+
+pub fn running(probe: &Probe) -> Result<Vec<String>> {
+    let said = probe.inspect(&systemctl("list-units").args(["--full", "--plain", "--no-legend", "--state=running"]))?;
+    let units = said.checked()?.text();
+    let names = units.lines().filter_map(|line| line.split(' ').next());
+    Ok(names.map(|name| name.trim_end_matches(".service").into()).collect())
+}
+
+pub fn daemon_reload(host: &Host) -> Result<()> {
+    host.run(&systemctl("daemon-reload"))?.checked().map(drop)
+}
+
+pub fn is_masked(name: &str, runtime: bool) -> bool {
+    let link = Path::new(if runtime { "/run" } else { "/etc" }).join("systemd/system").join(unit(name));
+    std::fs::read_link(link).is_ok_and(|target| target == Path::new("/dev/null"))
+}
+
+pub fn set_masked(host: &Host, name: &str, masked: bool, runtime: bool) -> Result<()> {
+    let command = systemctl(if masked { "mask" } else { "unmask" }).args(runtime.then_some("--runtime"));
+    host.run(&command.arg(unit(name)))?.checked()?;
+    match is_masked(name, runtime) == masked {
+        true => Ok(()),
+        false => Err(CallError::failed(format_args!("systemctl left the mask of {name} as it was"))),
+    }
+}
+
+fn boot_of(state: &str) -> Boot {
+    match state {
+        "enabled" => Boot::Enabled,
+        "static" | "indirect" | "generated" | "transient" | "alias" => Boot::Fixed,
+        _ => Boot::Disabled,
+    }
+}
+
+impl Manager for Systemd {
+    fn status(&self, probe: &Probe, name: &str) -> Result<Status> {
+        let found = properties(probe, name, Some("LoadState,ActiveState,NeedDaemonReload"))?;
+        let property = |key: &str| found.get(key).map_or("", String::as_str);
+        let activity = match property("ActiveState") {
+            "active" | "reloading" | "refreshing" => Activity::Running,
+            "activating" => Activity::Starting,
+            _ => Activity::Stopped,
+        };
+        let is_known = property("LoadState") != "not-found";
+        let has_file = |root: &&str| kernel::exists(format!("{root}/systemd/system/{}", unit(name)));
+        let is_new = !is_known && (UNIT_FOLDERS.iter().any(has_file) || super::sysv::script(name).is_some());
+        let available = is_known || is_new || activity != Activity::Stopped;
+        Ok(Status { available, activity, stale: is_new || (is_known && property("NeedDaemonReload") == "yes") })
+    }
+
+    fn boot(&self, probe: &Probe, name: &str) -> Result<Boot> {
+        let state = |name: &str| Ok(probe.inspect(&systemctl("is-enabled").arg(unit(name)))?.text());
+        let own: Result<String> = state(name);
+        Ok(boot_of(&match own? {
+            own if own == "alias" => state(&real_name(probe, name)?)?,
+            own => own,
+        }))
+    }
+
+    fn all(&self, probe: &Probe) -> Result<BTreeMap<String, Boot>> {
+        let listed = probe.inspect(&systemctl("list-unit-files").args(["--full", "--no-legend"]))?.checked()?.text();
+        let row = |line: &str| {
+            let mut words = line.split_whitespace();
+            Some((words.next()?.trim_end_matches(".service").into(), boot_of(words.next()?)))
+        };
+        Ok(listed.lines().filter_map(row).collect())
+    }
+
+    fn act(&self, host: &Host, name: &str, action: Action, no_block: bool) -> Result<()> {
+        host.run(&systemctl(action.verb()).args(no_block.then_some("--no-block")).arg(unit(name)))?.checked().map(drop)
+    }
+
+    fn set_boot(&self, host: &Host, name: &str, enabled: bool) -> Result<()> {
+        let command = systemctl(if enabled { "enable" } else { "disable" }).arg(unit(&real_name(host, name)?));
+        host.run(&command)?.checked().map(drop)
+    }
+
+    fn why_down(&self, probe: &Probe, name: &str) -> Option<String> {
+        let found = properties(probe, name, Some("ConditionResult,Result,ExecMainStatus")).ok()?;
+        let cause = match (found.get("ConditionResult")?.as_str(), found.get("Result")?.as_str()) {
+            ("no", _) => "a start condition of its unit is not met".into(),
+            (_, "success") => "its program has ended".into(),
+            (_, "exit-code") => format!("its program exited with status {}", found.get("ExecMainStatus")?),
+            (_, other) => format!("systemd's result is {other}"),
+        };
+        Some(format!("{cause}; see `systemctl status {name}`"))
+    }
+
+    fn catch_up(&self, host: &Host, name: &str) -> Result<()> {
+        if self.status(host, name)?.stale { daemon_reload(host) } else { Ok(()) }
+    }
+}
+
+/// systemctl refuses to enable a unit under an alias.
+fn real_name(probe: &Probe, name: &str) -> Result<String> {
+    Ok(properties(probe, name, Some("Id")).ok().and_then(|mut found| found.remove("Id")).unwrap_or_else(|| name.into()))
+}

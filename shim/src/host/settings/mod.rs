@@ -1,0 +1,38 @@
+//! Settings of the whole system, each read and changed where the distributions keep it.
+
+pub mod alternatives;
+pub mod environment;
+pub mod kmod;
+pub mod locale;
+pub mod sysctl;
+pub mod timezone;
+
+use std::path::Path;
+
+use brine_wire::Result;
+
+use super::files::{self, Access};
+use crate::{Host, text};
+
+/// `content` with `line` in place of each line that `is_meant` picks, or else at the end.
+fn with_line(content: &str, line: &str, is_meant: impl Fn(&str) -> bool) -> String {
+    let (ending, mut found) = (text::ending(content), false);
+    let mut edited = String::new();
+    for old in content.lines() {
+        let meant = is_meant(old.trim());
+        found |= meant;
+        edited += if meant { line } else { old };
+        edited += ending;
+    }
+    if found { edited } else { format!("{edited}{line}{ending}") }
+}
+
+/// Writes a file that everyone may read, with its folder if need be.
+pub fn write_config(host: &Host, path: &Path, content: &str) -> Result<()> {
+    host.make_folders(files::parent(path), Access::mode(0o755))?;
+    host.write_file(path, text::encode(content), if path.exists() { Access::KEEP } else { Access::mode(0o644) })
+}
+
+fn set_line(host: &Host, path: impl AsRef<Path>, line: &str, is_meant: impl Fn(&str) -> bool) -> Result<()> {
+    write_config(host, path.as_ref(), &with_line(&text::read_or_empty(path.as_ref())?, line, is_meant))
+}

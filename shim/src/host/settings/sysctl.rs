@@ -1,0 +1,105 @@
+//! The kernel's parameters, in `/proc/sys` and in the files that set them at boot.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use brine_wire::{CallError, Context, Result};
+
+use super::{with_line, write_config};
+use crate::host::{files, kernel};
+use crate::{Host, text};
+
+const ROOT: &str = "/proc/sys";
+const HEADER: &str = "#\n# Kernel sysctl configuration\n#\n";
+
+pub fn default_config() -> &'static str {
+    if kernel::booted_with_systemd() { "/etc/sysctl.d/99-salt.conf" } else { "/etc/sysctl.conf" }
+}
+
+/// In a name, a slash stands for a dot in the path, as in `net.ipv4.conf.eth0/10.forwarding`.
+fn swapped(text: &str) -> String {
+    text.chars()
+        .map(|c| match c {
+            '.' => '/',
+            '/' => '.',
+            other => other,
+        })
+        .collect()
+}
+
+/// A parameter that is missing may come with a kernel module, so the error is a `Blocked` one.
+fn path_of(name: &str) -> Result<PathBuf> {
+    let is_path = name.find(['.', '/']).is_some_and(|first| name[first..].starts_with('/'));
+    let path = files::normalize(&Path::new(ROOT).join(if is_path { name.into() } else { swapped(name) }));
+    match path.starts_with(ROOT) && path.is_file() {
+        true => Ok(path),
+        false => Err(CallError::blocked(format_args!("sysctl {name} does not exist"))),
+    }
+}
+
+pub fn get(name: &str) -> Result<String> {
+    path_of(name).map(kernel::read)
+}
+
+pub fn all() -> Result<BTreeMap<String, String>> {
+    let parameter = |path: PathBuf| {
+        let value = std::fs::read_to_string(&path).ok()?;
+        Some((swapped(path.strip_prefix(ROOT).ok()?.to_str()?), value.trim_end().into()))
+    };
+    Ok(files::walk(Path::new(ROOT), None)?.into_iter().filter_map(|entry| parameter(entry.path)).collect())
+}
+
+fn setting(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once('=').filter(|_| !line.trim_start().starts_with(['#', ';']))?;
+    Some((name.trim_start_matches('\u{feff}').trim(), value.trim()))
+}
+
+/// A later line wins.
+pub fn configured(config: &Path) -> Result<BTreeMap<String, String>> {
+    Ok(text::read_or_empty(config)?
+        .lines()
+        .filter_map(setting)
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect())
+}
+
+pub fn assign(host: &Host, name: &str, value: &str) -> Result<()> {
+    let mut file = host.open_in_place(&path_of(name)?)?;
+    file.write_all(format!("{value}\n").as_bytes()).context(|| format!("the kernel refused {name} = {value}"))
+}
+
+/// Where a parameter differs from what is wanted.
+pub struct Drift {
+    pub in_kernel: bool,
+    pub in_file: bool,
+    name: String,
+    value: String,
+    config: PathBuf,
+}
+
+impl Drift {
+    pub fn find(name: &str, value: &str, config: Option<PathBuf>) -> Result<Self> {
+        let (config, value) = (config.unwrap_or_else(|| default_config().into()), value.trim());
+        if value.contains('\n') {
+            return Err(CallError::bad_argument("the value must be one line"));
+        }
+        let differs = |found: &String| !found.split_whitespace().eq(value.split_whitespace());
+        let (in_kernel, in_file) = (differs(&get(name)?), configured(&config)?.get(name).is_none_or(differs));
+        Ok(Self { in_kernel, in_file, name: name.into(), value: value.into(), config })
+    }
+
+    /// The kernel comes first, so that a value which it refuses does not reach the next boot.
+    pub fn repair(&self, host: &Host) -> Result<()> {
+        let Self { name, value, config, .. } = self;
+        if self.in_kernel {
+            assign(host, name, value)?;
+        }
+        if self.in_file {
+            let old = if config.exists() { text::read(config)? } else { HEADER.into() };
+            let is_meant = |line: &str| setting(line).is_some_and(|(known, _)| known == name);
+            write_config(host, config, &with_line(&old, &format!("{name} = {value}"), is_meant))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+"""Runs a site's own Python for brine. `interpreter.rs` is the other side."""

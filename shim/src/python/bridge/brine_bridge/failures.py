@@ -1,0 +1,39 @@
+"""How a fault in a site's code is told."""
+
+import os
+import traceback
+
+# Holds the bridge, and the site's `_modules` and the like.
+FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+BRIDGE = os.path.join(FOLDER, "brine_bridge", "")
+
+
+class Failure(Exception):
+    """Its message says all, and needs no traceback."""
+
+
+class BadArguments(Failure):
+    pass
+
+
+class Declined(Failure):
+    """A module's `__virtual__` said that it is not for this host."""
+
+
+def explain(error: BaseException, quote: bool = True) -> str:
+    """The exception, then the traceback without the bridge's frames. Without `quote` it shows no source text."""
+    if isinstance(error, Failure):
+        return str(error)
+    if isinstance(error, SyntaxError) and error.filename:
+        lines = [f"{type(error).__name__}: {error.msg}", f'  File "{error.filename}", line {error.lineno}']
+    else:
+        lines = [f"{type(error).__name__}: {error}"]
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith((BRIDGE, "<frozen "))]
+    if own:
+        lines.append("Traceback (most recent call last):")
+    for frame in own[-30:]:
+        lines.append(f'  File "{frame.filename}", line {frame.lineno}, in {frame.name}')
+        if quote and frame.line:
+            lines.append(f"    {frame.line}")
+    return "\n".join(lines).replace(os.path.join(FOLDER, "_"), "salt://_")

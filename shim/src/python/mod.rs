@@ -1,0 +1,207 @@
+//! A site's own modules, states and grains. They run in one Python child, which starts when first needed.
+//!
+//! The controller has read from each file's text what it may define, so no other call ever waits for Python.
+
+mod install;
+mod interpreter;
+mod questions;
+pub(crate) mod states;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use brine_data::{Dict, Value, dict};
+use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, PythonSetup, Result, Returned};
+use parking_lot::Mutex;
+
+use crate::host::umask::Umask;
+use crate::{Host, Probe};
+use interpreter::Interpreter;
+
+/// The modules whose functions go by grains, which custom ones may override.
+const GRAIN_BOUND: [&str; 5] = ["grains", "pkg", "timezone", "locale", "kmod"];
+
+/// What a machine keeps of Python.
+#[derive(Default)]
+pub(crate) struct Bridge {
+    interpreter: Mutex<Option<Arc<Interpreter>>>,
+    /// Python loads its modules again when this has grown.
+    generation: AtomicU64,
+    /// What `_grains` gave, once they have run.
+    grains: Mutex<Option<Dict>>,
+    collects_grains: AtomicBool,
+}
+
+impl Bridge {
+    pub fn reload_modules(&self) {
+        self.generation.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn grains(&self) -> Option<Dict> {
+        self.grains.lock().clone()
+    }
+}
+
+impl Drop for Bridge {
+    fn drop(&mut self) {
+        self.interpreter.get_mut().take().inspect(|interpreter| interpreter.close());
+    }
+}
+
+/// Where `__salt__` leads from a `#!py` file.
+pub trait Dispatcher {
+    fn call(&self, function: &str, args: Args) -> Result<Returned>;
+    fn has_function(&self, function: &str) -> Result<bool>;
+}
+
+pub(crate) enum Custom<T> {
+    Found(T),
+    /// With what a `__virtual__` said, if that is why.
+    Absent(String),
+}
+
+/// Adds to "no such function" why the site's own is not there.
+pub(crate) fn with_reason(error: CallError, name: &str, reason: &str) -> CallError {
+    match error.kind == ErrorKind::UnknownFunction && !reason.is_empty() {
+        true => CallError::new(error.kind, format_args!("'{name}' is not available: {reason}")),
+        false => error,
+    }
+}
+
+impl Probe {
+    pub(crate) fn python(&self) -> &PythonSetup {
+        &self.machine.identity.python
+    }
+}
+
+pub(crate) fn call(host: &Host, name: &str, args: &Args) -> Result<Custom<Returned>> {
+    let details = || dict! { "args" => args.positional.clone(), "kwargs" => args.keywords.clone() };
+    Ok(match if_claimed(host, PythonKind::Modules, name, "call", details)? {
+        Custom::Absent(reason) => Custom::Absent(reason),
+        Custom::Found(mut reply) => {
+            let retcode = reply.get("retcode").filter(|retcode| retcode.is_truthy());
+            let retcode = retcode.map_or(0, |retcode| retcode.to_string().parse().unwrap_or(1));
+            Custom::Found(Returned::with_retcode(reply.remove("value"), retcode))
+        }
+    })
+}
+
+/// A custom function's `signature`, `doc` and `argspec`. It fails where a file that may define it cannot load.
+pub(crate) fn find(probe: &Probe, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
+    // Loading a module runs its code, even in a plan.
+    let host = Host::new(probe.machine.clone(), probe.controller().clone());
+    if_claimed(&host, kind, name, "find", || dict! { "kind" => kind.name() })
+}
+
+fn if_claimed(
+    host: &Host,
+    kind: PythonKind,
+    name: &str,
+    op: &str,
+    details: impl FnOnce() -> Dict,
+) -> Result<Custom<Dict>> {
+    let Some(file) = host.python().claimant(kind, name) else { return Ok(Custom::Absent(String::new())) };
+    let interpreter = running(host, &format!("salt://{}", file.path))?;
+    let mut details = details();
+    details.insert("function", name);
+    let reply = mapping(request(&interpreter, host, op, details, None)?);
+    Ok(match reply.get_str("absent") {
+        Some(reason) => Custom::Absent(reason.into()),
+        None => Custom::Found(reply),
+    })
+}
+
+/// As [`find`] gives it, each function of these modules. What cannot load is left out with a warning.
+pub fn describe(host: &Host, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
+    let details = dict! { "kind" => kind.name(), "modules" => modules };
+    or_warn(host, &format!("salt://_{}", kind.name()), "describe", details)
+}
+
+/// Runs `_grains`, and tells the controller of the result.
+pub(crate) fn collect_grains(host: &Host) -> Result<()> {
+    let bridge = &host.machine.python;
+    // Their code may itself store a grain, which reloads them.
+    if bridge.collects_grains.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
+    let found = or_warn(host, "salt://_grains", "grains", dict! { "grains" => Dict::clone(&host.grains()) });
+    bridge.collects_grains.store(false, Ordering::Relaxed);
+    *bridge.grains.lock() = Some(found?);
+    host.machine.reload_grains();
+    Ok(())
+}
+
+/// Before a built-in function. The controller runs `_grains` once, when any grain is first read.
+pub(crate) fn await_grains(host: &Host, function: &str) -> Result<()> {
+    if lacks_grains(host) && function.split_once('.').is_some_and(|(module, _)| GRAIN_BOUND.contains(&module)) {
+        host.controller().call("grains.get", Args::positional(["id"]))?;
+    }
+    Ok(())
+}
+
+fn lacks_grains(host: &Host) -> bool {
+    host.python().has_grains() && host.machine.python.grains.lock().is_none()
+}
+
+/// What `run()` of a `#!py` file returns.
+pub fn render(host: &Host, salt: &dyn Dispatcher, path: &str, text: &str, secret: bool, names: Dict) -> Result<Value> {
+    let details = dict! { "path" => path, "text" => text, "holds_secrets" => secret, "variables" => names };
+    request(&*running(host, "the py renderer")?, host, "render", details, Some(salt))
+}
+
+fn or_warn(host: &Host, needed_by: &str, op: &str, details: Dict) -> Result<Dict> {
+    match running(host, needed_by).and_then(|interpreter| request(&interpreter, host, op, details, None)) {
+        Err(error) if error.kind != ErrorKind::Disconnected => {
+            host.log(Level::Warning, format!("going on without {needed_by}: {error}"));
+            Ok(Dict::new())
+        }
+        other => other.map(mapping),
+    }
+}
+
+fn request(
+    interpreter: &Interpreter,
+    host: &Host,
+    op: &str,
+    mut details: Dict,
+    salt: Option<&dyn Dispatcher>,
+) -> Result<Value> {
+    let subject = match host.python().controller_cache {
+        Some(_) => host.controller().recall("config.items")?.get("id").into(),
+        None => Value::from(&host.machine.identity.id),
+    };
+    details.extend(dict! {
+        "op" => op,
+        "subject" => subject,
+        "saltenv" => host.controller().saltenv(),
+        "umask" => Umask::current().0,
+        "generation" => host.machine.python.generation.load(Ordering::Relaxed),
+    });
+    // Python may have changed anything, so what was read of the host before is stale.
+    let reply = interpreter.request(details, |question| {
+        host.machine.count_command();
+        questions::answer(host, salt, question)
+    });
+    host.machine.count_command();
+    reply
+}
+
+/// Starts the interpreter if there is none, or if the last one has ended.
+fn running(host: &Host, needed_by: &str) -> Result<Arc<Interpreter>> {
+    let slot = &host.machine.python.interpreter;
+    if let Some(interpreter) = slot.lock().clone().filter(|interpreter| interpreter.is_alive()) {
+        return Ok(interpreter);
+    }
+    // Outside the lock, as the controller may be waiting for a call that needs it.
+    let program = install::program(host, needed_by)?;
+    let script = install::script(host)?;
+    let mut slot = slot.lock();
+    match slot.clone().filter(|interpreter| interpreter.is_alive()) {
+        Some(interpreter) => Ok(interpreter),
+        None => Ok(slot.insert(Interpreter::start(host, &program, &script, install::greeting(host))?).clone()),
+    }
+}
+
+fn mapping(value: Value) -> Dict {
+    if let Value::Dict(dict) = value { dict } else { Dict::new() }
+}

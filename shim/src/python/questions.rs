@@ -1,0 +1,116 @@
+//! Answers what Python asks while it works on a request.
+
+use brine_data::{Dict, Value, dict, yaml};
+use brine_macros::Params;
+use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, Result, fail};
+
+use super::{Dispatcher, lacks_grains, mapping, states};
+use crate::host::process;
+use crate::host::umask::Umask;
+use crate::{Host, dispatch};
+
+/// No grain has it as its value or in its name.
+const UNLIKE_ANY: &str = "\0";
+
+/// What a module calls runs with the umask and the working directory that the module has set, as in one process.
+pub fn answer(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Result<Value> {
+    let (umask, folder) = (question.remove("umask").as_ref().and_then(Value::as_i64), question.remove("folder"));
+    let in_folder = || match folder.as_ref().and_then(Value::as_str) {
+        Some(folder) => process::in_folder(folder.as_ref(), || work(host, salt, question)),
+        None => work(host, salt, question),
+    };
+    match umask {
+        Some(umask) => Umask(umask as u32).during(|_| in_folder()),
+        None => in_folder(),
+    }
+}
+
+fn work(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Result<Value> {
+    let mut take = |key: &str| question.remove(key).unwrap_or_default();
+    let (op, function) = (take("op").to_string(), take("function").to_string());
+    let args = Args { positional: take("args").as_items().into(), keywords: mapping(take("kwargs")) };
+    match (op.as_str(), salt) {
+        ("call", _) => {
+            // Python has already looked among the site's own functions.
+            let built_in = |args| dispatch::built_in(&host.for_module(), &function, args);
+            let returned = if let Some(salt) = salt { salt.call(&function, args) } else { built_in(args) }?;
+            Ok(vec![returned.value, returned.retcode.into()].into())
+        }
+        ("has", Some(salt)) => salt.has_function(&function).map(Value::from),
+        ("state", _) => {
+            let mode = if take("test").is_truthy() { Mode::Test } else { Mode::Apply };
+            states::run_built_in(host, &function, args, mode).map(Value::from)
+        }
+        ("read", _) => read(host, &take("name").to_string(), question.get("key")),
+        ("load_yaml", _) => yaml::load(&take("text").to_string()).context(|| "invalid YAML"),
+        ("dump_yaml", _) => {
+            let options = YamlOptions::bind(&mut Binder::new(Args::keywords(mapping(take("options")))))?;
+            let mut data = take("data");
+            data.set_ordered(true);
+            Ok(yaml::dump(&data, &options.style()?).into())
+        }
+        _ => fail!("Python asked for '{op}', which brine does not know"),
+    }
+}
+
+/// All of the opts, grains or pillar, or the part of them under one key.
+fn read(host: &Host, name: &str, key: Option<&Value>) -> Result<Value> {
+    let part = |whole: &Dict, key: &Value| Dict::from_iter(whole.get_key_value(key));
+    let whole = match (name, key) {
+        ("grains", Some(key)) => {
+            let are_own = host.python().controller_cache.is_none() && !lacks_grains(host);
+            if are_own && host.grains().contains_key(key) {
+                return Ok(part(&host.grains(), key).into());
+            }
+            let args = Args::positional([key.clone(), UNLIKE_ANY.into(), UNLIKE_ANY.into()]);
+            let grain = host.controller().call("grains.get", args)?.value;
+            return Ok(if grain == *UNLIKE_ANY {
+                Dict::new()
+            } else {
+                dict! { key => grain }
+            }
+            .into());
+        }
+        ("grains", None) => return Ok(host.controller().call("grains.items", Args::default())?.value),
+        ("pillar", _) => host.controller().recall("pillar.raw")?,
+        _ => host.controller().recall("config.items")?,
+    };
+    Ok(key.map_or_else(|| Dict::clone(&whole), |key| part(&whole, key)).into())
+}
+
+/// PyYAML's arguments, with Salt's defaults.
+#[derive(Params)]
+struct YamlOptions {
+    default_flow_style: Option<bool>,
+    #[default(true)]
+    allow_unicode: bool,
+    #[default(true)]
+    sort_keys: bool,
+    #[default(2)]
+    indent: i32,
+    #[default(80)]
+    width: f64,
+    #[default(false)]
+    explicit_start: bool,
+    #[default(false)]
+    explicit_end: bool,
+    others: Kwargs,
+}
+
+impl YamlOptions {
+    fn style(&self) -> Result<yaml::Style> {
+        if let Some(option) = self.others.0.keys().next() {
+            return Err(CallError::unsupported(format_args!("brine's YAML lacks the option '{option}'")));
+        }
+        let flow = |always| if always { yaml::Flow::Always } else { yaml::Flow::Block };
+        Ok(yaml::Style {
+            flow: self.default_flow_style.map_or(yaml::Flow::Leaves, flow),
+            unicode: self.allow_unicode,
+            sort_keys: self.sort_keys,
+            indent: self.indent,
+            width: self.width as i32,
+            explicit_start: self.explicit_start,
+            explicit_end: self.explicit_end,
+        })
+    }
+}

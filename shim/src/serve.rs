@@ -1,0 +1,125 @@
+//! The shim's main loop: reads frames, and gives each request a thread.
+
+use std::collections::HashMap;
+use std::io::{self, BufReader, Read, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use brine_wire::frame::{self, FrameError};
+use brine_wire::{Answer, CallError, ErrorKind, FromShim, Question, Request, Result, Returned, ToShim};
+use parking_lot::Mutex;
+
+use crate::controller::{Ask, Awaited};
+use crate::{Controller, Host, Machine, dispatch, engine, python};
+
+const STACK_SIZE: usize = 8 << 20;
+
+/// Returns when the input ends and the work in hand is done.
+pub fn serve(input: impl Read, output: impl Write + Send + 'static) -> io::Result<()> {
+    let mut input = BufReader::with_capacity(1 << 16, input);
+    let Some(ToShim::Identity(identity)) = frame::read(&mut input).map_err(io::Error::other)? else { return Ok(()) };
+    let waiting = Mutex::new(Some(HashMap::new()));
+    let link = Arc::new(Link { output: Mutex::new(Box::new(output)), waiting, last_id: AtomicU64::new(0) });
+    let notifier = link.clone();
+    let machine = Machine::new(identity, Box::new(move |message| drop(notifier.send(&message))));
+
+    let mut workers = Vec::new();
+    let ended = receive(&mut input, &link, &machine, &mut workers);
+    // The controller is gone. A state that is half done finishes, but its lock must not hold up the next run.
+    machine.interrupt();
+    machine.run_lock.release();
+    link.waiting.lock().take();
+    workers.into_iter().for_each(|worker| drop(worker.join()));
+    ended.map_err(io::Error::other)
+}
+
+fn receive(
+    input: &mut BufReader<impl Read>,
+    link: &Arc<Link>,
+    machine: &Arc<Machine>,
+    workers: &mut Vec<JoinHandle<()>>,
+) -> Result<(), FrameError> {
+    while let Some(message) = frame::read(input)? {
+        match message {
+            ToShim::Request { id, request } => {
+                let (link, machine) = (link.clone(), machine.clone());
+                workers.retain(|worker| !worker.is_finished());
+                workers.push(
+                    thread::Builder::new().stack_size(STACK_SIZE).spawn(move || work(id, request, link, machine))?,
+                );
+            }
+            ToShim::Answer { id, answer } => {
+                if let Some(asker) = link.waiting.lock().as_mut().and_then(|waiting| waiting.remove(&id)) {
+                    let _ = asker.send(answer);
+                }
+            }
+            ToShim::WantGrains => {
+                let machine = machine.clone();
+                thread::Builder::new().spawn(move || machine.grains())?;
+            }
+            ToShim::Interrupt => machine.interrupt(),
+            ToShim::Identity(_) => return Err(FrameError::Malformed("a second identity".into())),
+        }
+    }
+    Ok(())
+}
+
+fn work(id: u64, request: Request, link: Arc<Link>, machine: Arc<Machine>) {
+    let line = Arc::new(Line { link: link.clone(), within: id });
+    let host = |saltenv: &str| Host::new(machine.clone(), Controller::new(line.clone(), saltenv));
+    let reply = dispatch::contained(|| match request {
+        Request::Call { function, args, saltenv } => host(&saltenv).call(&function, args),
+        Request::Run(run) => engine::run_on_host(&host("base"), id, run).map(Returned::from),
+        Request::PythonGrains => python::collect_grains(&host("base")).map(Returned::from),
+        Request::DescribePython { kind, modules } => python::describe(&host("base"), kind, modules).map(Returned::from),
+        Request::CompleteGrains => {
+            machine.complete_grains();
+            Ok(Returned::default())
+        }
+    });
+    if let Err(error) = link.send(&FromShim::Reply { id, reply }) {
+        let reply = Err(CallError::failed(format_args!("the result cannot be sent: {error}")));
+        let _ = link.send(&FromShim::Reply { id, reply });
+    }
+}
+
+struct Link {
+    output: Mutex<Box<dyn Write + Send>>,
+    /// `None` once the controller is gone.
+    waiting: Mutex<Option<HashMap<u64, mpsc::Sender<Result<Answer>>>>>,
+    last_id: AtomicU64,
+}
+
+impl Link {
+    fn send(&self, message: &FromShim) -> Result<(), FrameError> {
+        let frame = frame::encode(message)?;
+        let mut output = self.output.lock();
+        output.write_all(&frame)?;
+        Ok(output.flush()?)
+    }
+}
+
+/// The link, as one request uses it.
+struct Line {
+    link: Arc<Link>,
+    within: u64,
+}
+
+impl Ask for Line {
+    fn ask(&self, question: Question) -> Awaited {
+        let (sender, receiver) = mpsc::channel();
+        let id = self.link.last_id.fetch_add(1, Ordering::Relaxed);
+        if let Some(waiting) = self.link.waiting.lock().as_mut() {
+            waiting.insert(id, sender);
+        }
+        let sent = self.link.send(&FromShim::Question { id, within: self.within, question });
+        Box::new(move || {
+            let lost = |cause: &dyn std::fmt::Display| {
+                CallError::new(ErrorKind::Disconnected, format_args!("cannot reach the controller: {cause}"))
+            };
+            sent.map_err(|error| lost(&error))?;
+            receiver.recv().map_err(|_| lost(&"the connection closed"))?
+        })
+    }
+}

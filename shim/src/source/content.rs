@@ -1,0 +1,155 @@
+//! Bytes that may be too many for memory, wherever they are.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use brine_wire::{Answer, Blob, Context, Question, Result, fail};
+
+use super::checksum::HashKind;
+use crate::host::files::{self, Access, Mode};
+use crate::{Controller, Host, Probe, text};
+
+/// A diff needs both sides in memory.
+const LARGEST_DIFFED: u64 = 4 << 20;
+
+#[derive(Clone)]
+pub enum Content {
+    Bytes(Vec<u8>),
+    Blob(Blob),
+    File(Arc<File>),
+}
+
+impl Content {
+    pub fn of_file(path: &Path) -> Result<Self> {
+        if !path.is_file() {
+            fail!("{} is not a regular file", path.display());
+        }
+        files::open(path).map(Self::spooled)
+    }
+
+    pub(super) fn spooled(file: File) -> Self {
+        Self::File(Arc::new(file))
+    }
+
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Blob(blob) => blob.size,
+            Self::File(file) => file.metadata().map_or(0, |found| found.len()),
+        }
+    }
+
+    /// The mode of the file that it came from.
+    pub fn mode(&self) -> Option<Mode> {
+        match self {
+            Self::Bytes(_) => None,
+            Self::Blob(blob) => Some(Mode(blob.mode & 0o7777)),
+            Self::File(file) => file.metadata().ok().as_ref().map(Mode::of),
+        }
+    }
+
+    pub fn read(&self, controller: &Controller) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy(controller, &mut bytes).map(|()| bytes)
+    }
+
+    /// Enough of its start to tell text from binary data.
+    pub fn head(&self, controller: &Controller) -> Result<Vec<u8>> {
+        const LENGTH: u32 = 512;
+        let mut head = Vec::new();
+        match self {
+            Self::Bytes(bytes) => head.extend(bytes.iter().take(LENGTH as usize)),
+            Self::File(file) => drop(FromStart(file, 0).take(LENGTH.into()).read_to_end(&mut head)),
+            Self::Blob(blob) => {
+                let part = controller.send(Question::Read { digest: blob.digest, offset: 0, length: LENGTH });
+                if let Answer::Bytes(bytes) = part()? {
+                    head = bytes;
+                }
+            }
+        }
+        Ok(head)
+    }
+
+    /// What a state's `changes` say about replacing this with `new`, which differs.
+    pub fn diff(&self, controller: &Controller, new: &Self, names: [&str; 2]) -> Result<String> {
+        let is_large = self.size().max(new.size()) > LARGEST_DIFFED;
+        let read = |content: &Self| if is_large { content.head(controller) } else { content.read(controller) };
+        let (old, new) = (read(self)?, read(new)?);
+        Ok(match (text::is_binary(&old), text::is_binary(&new)) {
+            (true, true) => "Replace binary file".into(),
+            (true, false) => "Replace binary file with text file".into(),
+            (false, true) => "Replace text file with binary file".into(),
+            _ if is_large => "Replace large text file".into(),
+            _ => {
+                let (old, new) = (text::decode(&old), text::decode(&new));
+                text::shown(&text::diff::unified_lines(&text::lines(&old), &text::lines(&new), names).concat())
+            }
+        })
+    }
+
+    /// Streams it in constant memory.
+    pub fn copy(&self, controller: &Controller, out: &mut dyn Write) -> Result<()> {
+        match self {
+            Self::Bytes(bytes) => out.write_all(bytes).context(|| "cannot write"),
+            Self::Blob(blob) => controller.copy(blob, out),
+            Self::File(file) => io::copy(&mut FromStart(file, 0), out).map(drop).context(|| "cannot copy"),
+        }
+    }
+
+    /// The hash in hex. That of a `salt://` file by SHA-256 needs no transfer.
+    pub fn hash(&self, controller: &Controller, kind: HashKind) -> Result<String> {
+        if let (Self::Blob(blob), HashKind::Sha256) = (self, kind) {
+            return Ok(blob.digest.to_string());
+        }
+        let mut hasher = kind.hasher();
+        self.copy(controller, &mut hasher).map(|()| hasher.hex())
+    }
+
+    /// Whether the regular file at `path` holds exactly this.
+    pub fn is_in(&self, controller: &Controller, path: &Path) -> Result<bool> {
+        let file = Self::spooled(files::open(path)?);
+        match self {
+            // Files of /proc give their size as 0.
+            _ if file.size() != self.size() && file.size() != 0 && self.size() != 0 => Ok(false),
+            Self::Bytes(bytes) => Ok(file.read(controller)? == *bytes),
+            _ => Ok(file.hash(controller, HashKind::Sha256)? == self.hash(controller, HashKind::Sha256)?),
+        }
+    }
+
+    /// Puts it at `path` atomically, through any link there.
+    pub fn write_to(&self, host: &Host, path: &Path, access: Access) -> Result<()> {
+        let mut staged = host.stage(&files::follow(path)?)?;
+        self.copy(host.controller(), &mut staged).map_err(|error| error.within(path.display()))?;
+        staged.commit(access)
+    }
+
+    /// An open file that holds it, positioned at the start.
+    pub fn to_file(&self, probe: &Probe) -> Result<File> {
+        let mut file = match self {
+            Self::File(file) => file.try_clone().context(|| "cannot read the source")?,
+            _ => {
+                let mut spool = probe.spool()?;
+                self.copy(probe.controller(), &mut spool).map(|()| spool)?
+            }
+        };
+        file.rewind().map(|()| file).context(|| "cannot read the source")
+    }
+
+    /// A private temporary file that holds it, for a program that wants a path.
+    pub fn to_scratch(&self, probe: &Probe, folder: Option<&Path>, suffix: &str) -> Result<tempfile::TempPath> {
+        let mut file = probe.scratch_file(folder, suffix)?;
+        self.copy(probe.controller(), &mut file).map(|()| file.into_temp_path())
+    }
+}
+
+/// Reads a shared file without moving its position.
+struct FromStart<'a>(&'a File, u64);
+
+impl Read for FromStart<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read_at(buffer, self.1).inspect(|count| self.1 += *count as u64)
+    }
+}

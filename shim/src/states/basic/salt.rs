@@ -1,0 +1,217 @@
+//! The steps of an orchestration. They run on the controller, which refuses them from a host.
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::{Params, state};
+use brine_wire::{Args, CallError, Kwargs, Result, fail};
+
+use crate::registry::module;
+use crate::{Plan, Probe, Report};
+
+module!(State "salt": state, function, runner);
+
+#[derive(Clone, Params)]
+struct Hosts {
+    tgt: Value,
+    #[default("glob")]
+    tgt_type: String,
+    expr_form: Option<String>,
+    batch: Option<Value>,
+    subset: Option<Value>,
+    #[default(false)]
+    failhard: bool,
+    fail_minions: Option<Value>,
+    roster: Option<Value>,
+}
+
+/// What the hosts answered.
+struct Answers {
+    values: Dict,
+    /// Each host whose failure counts, with the reason.
+    failures: Vec<(String, String)>,
+}
+
+impl Hosts {
+    fn call(&self, probe: &Probe, function: &str, arg: &[Value], kwarg: &Dict, allow_fail: usize) -> Result<Answers> {
+        let excused: Vec<String> = match &self.fail_minions {
+            Some(Value::Str(ids)) => ids.split(',').map(|id| id.trim().into()).collect(),
+            other => other.iter().flat_map(Value::as_items).map(Value::to_string).collect(),
+        };
+        let keywords = dict! {
+            "tgt" => &self.tgt, "tgt_type" => self.expr_form.as_ref().unwrap_or(&self.tgt_type),
+            "fun" => function, "arg" => arg.to_vec(), "kwarg" => kwarg.clone(),
+            "batch" => self.batch.clone(), "subset" => self.subset.clone(),
+            "failhard" => self.failhard, "allow_fail" => allow_fail.saturating_add(excused.len()), "roster" => self.roster.clone(),
+        };
+        let replies = probe.controller().call("saltutil.cmd", Args::keywords(keywords))?.value;
+        let mut answers = Answers { values: Dict::new(), failures: Vec::new() };
+        for (id, reply) in replies.as_dict().into_iter().flatten() {
+            let is_false = reply.get("ret").filter(|value| value.as_bool() == Some(false));
+            let failure = reply.get("failure").filter(|failure| !failure.is_none()).or(is_false);
+            answers.failures.extend(
+                failure.filter(|_| !excused.contains(&id.to_string())).map(|why| (id.to_string(), why.to_string())),
+            );
+            answers.values.insert(id, reply.get("ret"));
+        }
+        Ok(answers)
+    }
+}
+
+impl Answers {
+    fn failure(&self, what: &str) -> CallError {
+        let ids = Vec::from_iter(self.failures.iter().map(|(id, _)| id.as_str())).join(", ");
+        let reasons: String = self.failures.iter().map(|(id, why)| format!("\n{id}: {why}")).collect();
+        CallError::failed(format_args!("{what} failed on minions: {ids}{reasons}"))
+    }
+}
+
+fn ids<'a>(ids: impl IntoIterator<Item = &'a Value>) -> String {
+    Vec::from_iter(ids.into_iter().map(Value::to_string)).join(", ")
+}
+
+#[derive(Clone, Params)]
+struct StateStep {
+    #[flatten]
+    hosts: Hosts,
+    sls: Option<Value>,
+    #[default(false)]
+    highstate: bool,
+    top: Option<String>,
+    #[default(0)]
+    allow_fail: usize,
+    #[default(true)]
+    expect_minions: bool,
+    #[default(false)]
+    test: bool,
+    saltenv: Option<Value>,
+    pillar: Option<Value>,
+    pillarenv: Option<Value>,
+    exclude: Option<Value>,
+    queue: Option<Value>,
+    concurrent: Option<Value>,
+}
+
+/// Apply `sls`, a `top` file or the `highstate` on the hosts of `tgt`. A dry run is one on the hosts too.
+///
+/// `allow_fail` hosts may fail. With `failhard`, no further batch starts after more have.
+#[state(lacks(ret, ret_config, ret_kwargs), ignores(ssh, timeout))]
+fn state(probe: &Probe, _name: Value, #[flatten] step: StateStep) -> Result<Plan> {
+    let dry = {
+        let step = step.clone();
+        move |probe: &Probe| {
+            let mut report = Report::default();
+            Ok(match step.run(probe, true, &mut report) {
+                Ok(()) if report.changes.is_empty() => Plan::reporting(report),
+                Ok(()) => Plan::pending(report, |_, _| Ok(())),
+                Err(error) => Plan::failed(Report::new(error.message, report.changes)),
+            })
+        }
+    };
+    if step.test {
+        return dry(probe).map(Plan::only_forecast);
+    }
+    Ok(Plan::pending(Report::default(), move |host, report| step.run(host, false, report)).previewed_by(dry))
+}
+
+impl StateStep {
+    fn run(&self, probe: &Probe, test: bool, report: &mut Report) -> Result<()> {
+        let (function, arg) = match (&self.top, &self.sls) {
+            _ if self.highstate => ("state.highstate", None),
+            (Some(top), _) => ("state.top", Some(("topfn", top.into()))),
+            (None, Some(sls)) => ("state.sls", Some(("mods", sls.clone()))),
+            (None, None) => fail!("give sls, top or highstate: true"),
+        };
+        let settings = [
+            ("saltenv", &self.saltenv),
+            ("pillar", &self.pillar),
+            ("pillarenv", &self.pillarenv),
+            ("exclude", &self.exclude),
+            ("queue", &self.queue),
+            ("concurrent", &self.concurrent),
+        ];
+        let settings = settings.into_iter().filter_map(|(key, value)| Some((key, value.clone()?)));
+        let kwarg = settings.chain(arg).chain(test.then_some(("test", Value::Bool(true)))).collect();
+        let answers = self.hosts.call(probe, function, &[], &kwarg, self.allow_fail)?;
+        if answers.values.is_empty() && self.expect_minions {
+            fail!("No minions returned: no host matches '{}'", self.hosts.tgt);
+        }
+        let (shown, quiet): (Vec<_>, Vec<_>) = answers.values.iter().partition(|(_, states)| !is_quiet(states));
+        if !shown.is_empty() {
+            report.changes = dict! { "out" => "highstate", "ret" => shown.iter().copied().collect::<Dict>() };
+        }
+        if answers.failures.len() > self.allow_fail {
+            return Err(answers.failure("Run"));
+        }
+        report.say("States ran successfully.");
+        for (words, hosts) in
+            [("Updating", shown), ("No changes made to", quiet)].into_iter().filter(|(_, hosts)| !hosts.is_empty())
+        {
+            report.comment += &format!(" {words} {}.", ids(hosts.iter().map(|(id, _)| *id)));
+        }
+        Ok(())
+    }
+}
+
+fn is_quiet(states: &Value) -> bool {
+    let is_settled = |state: &Value| {
+        state.get("result").is_some_and(Value::is_truthy) && !state.get("changes").is_some_and(Value::is_truthy)
+    };
+    states.as_dict().is_some_and(|states| states.values().all(is_settled))
+}
+
+/// Call the function `name` on the hosts of `tgt`. It fails where one returns False or a retcode other than 0.
+#[state(lacks(ret, ret_config, ret_kwargs, fail_function), ignores(ssh, timeout))]
+fn function(
+    name: String,
+    #[flatten] hosts: Hosts,
+    arg: Option<Value>,
+    kwarg: Option<Dict>,
+    #[default(0)] allow_fail: usize,
+    #[default(true)] expect_minions: bool,
+) -> Result<Plan> {
+    let arg = match arg.unwrap_or_default() {
+        Value::Str(words) => words.split_whitespace().collect(),
+        other => other,
+    };
+    let forecast = Report::new(format!("Function {name} would be executed on target {}", hosts.tgt), Dict::new());
+    Ok(Plan::pending(forecast, move |host, report| {
+        let answers = hosts.call(host, &name, arg.as_items(), &kwarg.unwrap_or_default(), allow_fail)?;
+        match answers.values.is_empty() {
+            true if expect_minions => fail!("No minions responded: no host matches '{}'", hosts.tgt),
+            true => return Ok(()),
+            false => report.change("ret", answers.values.clone()),
+        }
+        if answers.failures.len() > allow_fail {
+            return Err(answers.failure(&format!("Running function {name}")));
+        }
+        report.say(format!("Function ran successfully. Function {name} ran on {}.", ids(answers.values.keys())));
+        Ok(())
+    }))
+}
+
+/// Call the runner `name`. The other arguments are the runner's, beside or within `arg` and `kwarg`.
+#[state]
+fn runner(
+    name: String,
+    arg: Vec<Value>,
+    kwarg: Option<Dict>,
+    fun: Option<Value>,
+    state: Option<Value>,
+    saltenv: Option<Value>,
+    others: Kwargs,
+) -> Result<Plan> {
+    // The engine passes these three only to a state that names them.
+    let named = [("fun", fun), ("state", state), ("saltenv", saltenv)]
+        .into_iter()
+        .filter_map(|(key, value)| Some((key.into(), value?)));
+    let kwarg: Dict = named.chain(others.0).chain(kwarg.unwrap_or_default()).collect();
+    let forecast = Report::new(format!("Runner function '{name}' would be executed."), Dict::new());
+    Ok(Plan::pending(forecast, move |host, report| {
+        let returned = host.call("saltutil.runner", Args::positional([&name]).with("arg", arg).with("kwarg", kwarg))?;
+        report.change("return", returned.value);
+        if returned.retcode != 0 {
+            fail!("Runner function '{name}' failed.");
+        }
+        report.say(format!("Runner function '{name}' executed."));
+        Ok(())
+    }))
+}

@@ -1,0 +1,234 @@
+//! `archive.extracted`.
+
+mod obtain;
+mod unpack;
+
+use std::path::{Path, PathBuf};
+
+use brine_data::{Dict, dict};
+use brine_macros::{Params, state};
+use brine_wire::{Result, fail};
+
+use super::plans::{bind, blocked_if, remark, step};
+use crate::host::files::archive::{self, Archive, Format, Kind, Member};
+use crate::host::files::{self, AbsPath, Access, Account, Perms};
+use crate::registry::module;
+use crate::source::checksum::{Checksum, base_name};
+use crate::source::{self, Content, Sources, Verification, http};
+use crate::{Controller, Host, Plan, Probe, Report};
+use obtain::{Obtained, Record};
+use unpack::{Survey, Unpacking};
+
+module!(State "archive": extracted);
+
+const COMPLETE: &str = "All files in archive are already present";
+
+#[derive(Params)]
+struct Extracted {
+    name: AbsPath,
+    source: Sources,
+    #[flatten]
+    verification: Verification,
+    #[default(false)]
+    source_hash_update: bool,
+    #[default(false)]
+    skip_files_list_verify: bool,
+    #[flatten]
+    unpacking: Unpacking,
+    #[default(false)]
+    force: bool,
+    #[default(false)]
+    overwrite: bool,
+    #[default(false)]
+    clean: bool,
+    #[default(false)]
+    clean_parent: bool,
+    user: Option<Account>,
+    group: Option<Account>,
+    if_missing: Option<AbsPath>,
+    #[default(true)]
+    enforce_toplevel: bool,
+    enforce_ownership_on: Option<AbsPath>,
+    archive_format: Option<Format>,
+    keep_source: Option<bool>,
+    keep: Option<bool>,
+}
+
+/// Unpack a tar or zip archive into `name`, unless each of its members, or the path `if_missing`, is there.
+///
+/// With `overwrite` it acts on every run, and with `source_hash_update` also when the hash has changed. `options` go to
+/// tar or unzip. The owner is enforced on everything below the archive's top level.
+#[state(
+    loose,
+    foresee = foresee,
+    lacks(signature, source_hash_sig, signed_by_any, signed_by_all),
+    ignores(list_options, use_cmd_unzip, keyring, gnupghome, sig_backend)
+)]
+fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
+    args.validate()?;
+    if let Some(marker) = args.if_missing.as_ref().filter(|marker| marker.0.exists()) {
+        return Ok(Plan::settled(format!("Path {} exists", marker.0.display())));
+    }
+    let (url, how) = args.source.choose(probe.controller(), Some(probe), &args.verification)?;
+    let format = args.archive_format.map_or_else(|| Format::guess(base_name(&url)), Ok)?;
+    let expected = how.expected(probe, &url, Path::new(""))?;
+    let record = Record::new(&url, &args.name.0);
+    let stated = match how.source_hash.as_deref().filter(|hash| !hash.is_empty() && expected.is_none()) {
+        Some(hash) => Some(Checksum::resolve(probe, hash, &how, &url, Path::new(""))?),
+        None => expected.clone(),
+    };
+    let stated = stated.filter(|_| args.source_hash_update || args.skip_files_list_verify);
+    let is_same = stated.as_ref().map(|hash| record.matches(hash)).transpose()?.flatten();
+    if args.skip_files_list_verify && is_same == Some(true) {
+        return Ok(Plan::settled(format!("Archive {} has not changed since it was extracted", http::redact(&url))));
+    }
+    let obtained = Obtained::new(probe, &url, &how, expected.as_ref(), !args.overwrite && !how.use_etag)?;
+    let archive = Archive { path: obtained.path.clone(), format };
+    let listed = archive.members(probe).map_err(|error| error.within(http::redact(&url)))?;
+    let members = args.unpacking.placed(&listed)?;
+    args.check(&archive, &listed, &members)?;
+    let survey = Survey::of(&args.name.0, &members)?;
+    let reason = match () {
+        () if survey.is_incomplete => Some(", due to absence of one or more files/dirs"),
+        () if args.overwrite || !survey.wrong_kind.is_empty() => Some(""),
+        () if args.source_hash_update && is_same == Some(false) => Some(", due to source_hash update"),
+        () => None,
+    };
+    let perms = Perms::new(args.user.clone(), args.group.clone(), None);
+    let obstacle = perms.obstacle();
+    let plan = match reason {
+        None => args.plan_ownership(&members, perms)?,
+        Some(reason) => {
+            if let Some(expected) = expected {
+                expected.check(probe, &Content::of_file(&archive.path)?, &url)?;
+            }
+            let (doomed, name) = (args.doomed(&members, &survey)?, http::redact(&url));
+            let root = format!("{}/", args.name.0.display().to_string().trim_end_matches('/'));
+            Plan::pending(
+                remark(format!("Archive {name} would be extracted to {root}{reason}")),
+                move |host, report| {
+                    args.clear(host, report, doomed, &root)?;
+                    args.unpack(host, report, &archive, &listed, &root)?;
+                    report.say(format!("{name} extracted to {root}{reason}"));
+                    if own(host, &args.name.0, &args.owned(&members), &perms)? {
+                        report.change("updated ownership", true);
+                    }
+                    if args.keep_source.or(args.keep).unwrap_or(true) { obtained.keep(host) } else { Ok(()) }
+                },
+            )
+        }
+    };
+    let plan = match stated.filter(|_| is_same != Some(true)) {
+        Some(hash) => {
+            plan.then(remark("The archive's hash would be recorded"), move |host, _| record.write(host, &hash))
+        }
+        None => plan,
+    };
+    Ok(blocked_if(plan, obstacle))
+}
+
+fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+    let args: Extracted = bind(declared, &extracted::DEFINITION.signature)?;
+    let (url, _) = args.source.choose(controller, None, &args.verification)?;
+    if source::is_on_controller(&url) { controller.find(&url).map(drop) } else { Ok(()) }
+}
+
+/// Returns whether anything had another owner.
+fn own(host: &Host, root: &Path, tops: &[PathBuf], perms: &Perms) -> Result<bool> {
+    let wrong = unpack::wrongly_owned(tops, perms)?;
+    wrong.iter().try_for_each(|path| host.set_access_beneath(root, path, perms.access()?))?;
+    Ok(!wrong.is_empty())
+}
+
+impl Extracted {
+    fn validate(&self) -> Result<()> {
+        let root = &self.name.0;
+        if root.exists() && !root.is_dir() {
+            fail!("{} exists and is not a directory", root.display());
+        }
+        if self.enforce_ownership_on.as_ref().is_some_and(|path| !files::normalize(&path.0).starts_with(root)) {
+            fail!("Value for 'enforce_ownership_on' must be within {}", root.display());
+        }
+        if self.clean && self.clean_parent {
+            fail!("Only one of 'clean' and 'clean_parent' can be set to True");
+        }
+        if self.skip_files_list_verify && self.verification.skip_verify {
+            fail!("Only one of 'skip_files_list_verify' and 'skip_verify' can be set to True");
+        }
+        Ok(())
+    }
+
+    fn check(&self, archive: &Archive, listed: &[Member], members: &[Member]) -> Result<()> {
+        self.unpacking.check(archive)?;
+        archive::check_confined(listed).and_then(|()| archive::check_confined(members))?;
+        if members.is_empty() {
+            fail!("the archive holds nothing to extract");
+        }
+        let count = |kind| archive::top_level(members, kind).len();
+        if self.enforce_toplevel && (count(Kind::Folder) > 1 || count(Kind::File) > 0) {
+            fail!("Archive does not have a single top-level directory; set 'enforce_toplevel' to False to allow that");
+        }
+        Ok(())
+    }
+
+    /// The tops of what must have the owner.
+    fn owned(&self, members: &[Member]) -> Vec<PathBuf> {
+        match &self.enforce_ownership_on {
+            _ if self.user.is_none() && self.group.is_none() => Vec::new(),
+            Some(path) => vec![path.0.clone()],
+            None if members.iter().any(|member| member.name == "./") => vec![self.name.0.clone()],
+            None => {
+                unpack::top_paths(&self.name.0, members).iter().map(|path| path.trim_end_matches('/').into()).collect()
+            }
+        }
+    }
+
+    fn plan_ownership(&self, members: &[Member], perms: Perms) -> Result<Plan> {
+        let (root, tops, changes) = (self.name.0.clone(), self.owned(members), dict! { "updated ownership" => true });
+        if unpack::wrongly_owned(&tops, &perms)?.is_empty() {
+            return Ok(Plan::settled(COMPLETE));
+        }
+        let forecast = format!("{COMPLETE}. Ownership would be updated on one or more files/directories.");
+        let (forecast, done) = (Report::new(forecast, changes.clone()), Report::new(COMPLETE, changes));
+        Ok(step(forecast, done, move |host| own(host, &root, &tops, &perms).map(drop)))
+    }
+
+    /// What goes before the archive is unpacked.
+    fn doomed(&self, members: &[Member], survey: &Survey) -> Result<Vec<String>> {
+        let wrong = survey.wrong_kind.iter().map(|member| self.name.0.join(member.name.trim_start_matches('/')));
+        let wrong: Vec<_> = wrong.map(|path| path.display().to_string()).collect();
+        match () {
+            () if self.clean => Ok(unpack::top_paths(&self.name.0, members).into_iter().collect()),
+            () if self.clean_parent => Ok(Vec::new()),
+            () if self.force || wrong.is_empty() => Ok(wrong),
+            () => {
+                fail!("These paths are of the incorrect type; set 'force' to True to remove them: {}", wrong.join(", "))
+            }
+        }
+    }
+
+    fn clear(&self, host: &Host, report: &mut Report, doomed: Vec<String>, root: &str) -> Result<()> {
+        if self.clean_parent && host.remove(&self.name.0)? {
+            report.change("removed", format!("Directory {root} was removed prior to the extraction"));
+        }
+        let mut removed = Vec::new();
+        for path in doomed {
+            if host.remove(&files::normalize(Path::new(&path)))? {
+                removed.push(path);
+                report.change("removed", removed.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn unpack(&self, host: &Host, report: &mut Report, archive: &Archive, listed: &[Member], root: &str) -> Result<()> {
+        if !self.name.0.is_dir() {
+            host.make_folders(&self.name.0, Access { uid: self.user.as_ref().and_then(Account::uid), ..Access::KEEP })?;
+            report.change("directories_created", vec![root]);
+        }
+        let names = self.unpacking.run(host, archive, listed, &self.name.0)?;
+        let names = self.unpacking.trim_output.apply(names, archive.format);
+        report.change("extracted_files", names);
+        Ok(())
+    }
+}

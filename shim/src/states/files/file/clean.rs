@@ -1,0 +1,42 @@
+//! What `clean: True` removes from a folder.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use brine_wire::{RequisiteKind, Result};
+
+use crate::Probe;
+use crate::host::files::{self, Pattern, is_selected};
+
+/// Everything below `root` that is not in `keep`, not excluded, and not the work of a required file state.
+pub fn strays(probe: &Probe, root: &Path, mut keep: Vec<PathBuf>, excluded: &[Pattern]) -> Result<Vec<PathBuf>> {
+    let mut whole_trees = Vec::new();
+    let requisites = probe.chunk().into_iter().flat_map(|chunk| &chunk.requisites);
+    let required = requisites.filter(|requisite| requisite.kind == RequisiteKind::Require);
+    for chunk in required.filter_map(|requisite| probe.chunks().get(requisite.target)) {
+        let path = files::normalize(&files::expand_home(&chunk.name().to_string()));
+        match (chunk.module.as_str(), chunk.function.as_str()) {
+            ("file", _) if !path.starts_with(files::normalize(root)) => {}
+            ("file", "recurse") => keep.extend(super::recurse::paths_of(probe, chunk)?),
+            ("file", _) => whole_trees.push(path),
+            _ => {}
+        }
+    }
+    let keep: Vec<_> = keep.iter().chain(&whole_trees).map(|path| files::normalize(path)).collect();
+    let keep: HashSet<_> = keep.iter().flat_map(|path| path.ancestors()).collect();
+    let mut strays = Vec::new();
+    for entry in files::walk(root, None)? {
+        let (path, relative) = (files::normalize(&entry.path), entry.path.strip_prefix(root).unwrap_or(&entry.path));
+        let is_kept = keep.contains(path.as_path()) || whole_trees.iter().any(|tree| path.starts_with(tree));
+        if !is_kept && is_selected(&[], excluded, &relative.to_string_lossy())? {
+            strays.push(entry.path);
+        }
+    }
+    Ok(strays)
+}
+
+/// Leaves out what goes with a folder that comes before it.
+pub fn outermost(mut strays: Vec<PathBuf>) -> Vec<PathBuf> {
+    strays.dedup_by(|later, earlier| later.starts_with(earlier));
+    strays
+}

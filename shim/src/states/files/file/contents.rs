@@ -1,0 +1,94 @@
+//! Content that a state gives inline, or names in the pillar or the grains.
+
+use brine_data::Value;
+use brine_macros::Params;
+use brine_wire::{Args, Result, fail};
+
+use crate::source::{Content, Templating};
+use crate::text::encoding::Encoding;
+use crate::{Controller, text};
+
+#[derive(Params)]
+pub struct Contents {
+    contents: Option<Value>,
+    contents_pillar: Option<Value>,
+    contents_grains: Option<Value>,
+    #[default(true)]
+    contents_newline: bool,
+    #[default(":")]
+    contents_delimiter: String,
+    encoding: Option<Encoding>,
+    #[default("strict")]
+    encoding_errors: String,
+    #[default(true)]
+    allow_empty: bool,
+}
+
+/// A pillar value or a grain that must exist. `store` is `Pillar` or `Grain`.
+pub fn look_up(controller: &Controller, store: &str, key: &Value, delimiter: &str) -> Result<Value> {
+    const ABSENT: &str = "\0absent";
+    let function = if store == "Pillar" { "pillar.get" } else { "grains.get" };
+    let args = Args::positional([key.to_string()]).with("default", ABSENT).with("delimiter", delimiter);
+    match controller.call(function, args)?.value {
+        absent if absent == *ABSENT => fail!("{store} {key} does not exist"),
+        found => Ok(found),
+    }
+}
+
+impl Contents {
+    pub fn count(&self) -> usize {
+        [&self.contents, &self.contents_pillar, &self.contents_grains].into_iter().flatten().count()
+    }
+
+    /// `name` is for the errors of a template.
+    pub fn resolve(
+        &self,
+        controller: &Controller,
+        name: &str,
+        template: Option<&Templating>,
+    ) -> Result<Option<Content>> {
+        let value = self.value(controller)?;
+        if !self.allow_empty && self.count() > 0 && !value.is_truthy() {
+            fail!("the contents are empty; set allow_empty to True to allow the managed file to be empty");
+        }
+        let parts = match value {
+            Value::None => return Ok(None),
+            Value::List(items) if items.is_empty() => fail!("the contents are an empty list; use '' for an empty file"),
+            Value::List(items) => items,
+            Value::Bytes(bytes) => match Value::from_bytes(bytes) {
+                Value::Bytes(_) if template.is_some() => {
+                    fail!("the contents are binary data, and cannot be a template")
+                }
+                Value::Bytes(bytes) => return Ok(Some(Content::Bytes(bytes))),
+                text => vec![text],
+            },
+            other => vec![other],
+        };
+        let mut joined = String::new();
+        for part in parts {
+            text::split_lines(&part.to_string()).into_iter().for_each(|line| joined.extend([line, "\n"]));
+        }
+        if !self.contents_newline {
+            joined.truncate(text::without_ending(&joined).len());
+        }
+        let content = match template {
+            Some(template) => template.render_text(controller, name, joined)?,
+            None => Content::Bytes(joined.into_bytes()),
+        };
+        let Some(encoding) = self.encoding else { return Ok(Some(content)) };
+        let encoded = encoding.encode(&text::decode(&content.read(controller)?), &self.encoding_errors)?;
+        Ok(Some(Content::Bytes(encoded)))
+    }
+
+    fn value(&self, controller: &Controller) -> Result<Value> {
+        let (store, keys) = match (&self.contents_pillar, &self.contents_grains) {
+            (Some(keys), _) => ("Pillar", keys),
+            (_, Some(keys)) => ("Grain", keys),
+            _ => return Ok(self.contents.clone().unwrap_or_default()),
+        };
+        let one = |key| look_up(controller, store, key, &self.contents_delimiter);
+        let Some(keys) = keys.as_list() else { return one(keys) };
+        let parts = keys.iter().map(|key| Ok(one(key)?.to_string())).collect::<Result<Vec<_>>>()?;
+        Ok(parts.join("\n").into())
+    }
+}

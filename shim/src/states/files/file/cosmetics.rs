@@ -1,0 +1,38 @@
+//! Differences that are written to a file, but that the user wants no restart for.
+
+use std::path::Path;
+
+use brine_macros::Params;
+use brine_wire::Result;
+
+use crate::source::Content;
+use crate::{Controller, text};
+
+/// Either of the last two implies the first.
+#[derive(Clone, Params)]
+pub struct Cosmetics {
+    #[default(false)]
+    ignore_ordering: bool,
+    #[default(false)]
+    ignore_whitespace: bool,
+    ignore_comment_characters: Vec<String>,
+}
+
+impl Cosmetics {
+    /// Whether the file and `new` differ only in what is ignored.
+    pub fn cover(&self, controller: &Controller, path: &Path, new: &Content) -> Result<bool> {
+        let is_on = self.ignore_ordering || self.ignore_whitespace || !self.ignore_comment_characters.is_empty();
+        Ok(is_on && self.essence(&text::read_or_empty(path)?) == self.essence(&text::decode(&new.read(controller)?)))
+    }
+
+    fn essence<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let bare = |line: &'a str| {
+            let marks = self.ignore_comment_characters.iter().filter(|mark| !mark.is_empty());
+            let line = &line[..marks.filter_map(|mark| line.find(mark)).min().unwrap_or(line.len())];
+            if self.ignore_whitespace { line.trim() } else { line }
+        };
+        let mut lines: Vec<_> = text::lines(text).into_iter().map(bare).filter(|line| !line.is_empty()).collect();
+        lines.sort_unstable();
+        lines
+    }
+}

@@ -1,0 +1,248 @@
+//! Brings one regular file in line: the part that `managed`, `recurse` and `serialize` share.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::Params;
+use brine_wire::{Args, Context, FromArg, Result, fail};
+
+use super::cosmetics::Cosmetics;
+use crate::host::files::{self, Access, Attributes, Mode, Perms};
+use crate::host::process::Command;
+use crate::source::Content;
+use crate::states::files::plans::blocked_if;
+use crate::{Host, Plan, Probe, Report};
+
+pub const HIDDEN: &str = "<show_changes=False>";
+
+/// A mode, or `keep` for that of the source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ModeChoice {
+    Keep,
+    Fixed(Mode),
+}
+
+impl FromArg for ModeChoice {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        if value.to_string().eq_ignore_ascii_case("keep") {
+            Ok(Self::Keep)
+        } else {
+            Mode::from_arg(value).map(Self::Fixed)
+        }
+    }
+}
+
+impl ModeChoice {
+    pub fn fixed(self) -> Option<Mode> {
+        if let Self::Fixed(mode) = self { Some(mode) } else { None }
+    }
+}
+
+/// How a file is written and reported.
+#[derive(Clone, Params)]
+pub struct Writing {
+    #[default("")]
+    backup: String,
+    #[default(true)]
+    pub show_changes: bool,
+    #[default(false)]
+    new_file_diff: bool,
+    #[default(true)]
+    follow_symlinks: bool,
+    #[default(())]
+    check_cmd: Value,
+    tmp_dir: Option<String>,
+    #[default("")]
+    tmp_ext: String,
+    #[flatten]
+    cosmetics: Cosmetics,
+}
+
+/// The option `backup_mode`, once the run has asked for it.
+#[derive(Default)]
+struct BackupMode(OnceLock<String>);
+
+impl Writing {
+    fn backs_up(&self, host: &Host) -> Result<bool> {
+        let option = host.memo::<BackupMode>();
+        let mode = match option.0.get() {
+            _ if !self.backup.is_empty() => &self.backup,
+            Some(mode) => mode,
+            None => {
+                let mode = host.call("config.backup_mode", Args::default())?.value.to_string();
+                option.0.get_or_init(|| mode)
+            }
+        };
+        Ok(matches!(mode.as_str(), "minion" | "both"))
+    }
+}
+
+pub struct WantedFile {
+    pub path: PathBuf,
+    /// With none, a file that exists keeps its content and a new one is empty.
+    pub content: Option<Content>,
+    /// Salt reports the default mode of a new file only where it came from a `source`.
+    pub has_source: bool,
+    pub perms: Perms,
+    pub attrs: Option<Attributes>,
+    pub makedirs: bool,
+    pub dir_mode: Option<Mode>,
+    pub writing: Writing,
+}
+
+impl WantedFile {
+    pub fn plan(self, probe: &Probe) -> Result<Plan> {
+        self.plan_reporting(probe, None, None)
+    }
+
+    /// `forecast` and `diff` replace the usual comment of test mode and the usual diff.
+    pub fn plan_reporting(mut self, probe: &Probe, forecast: Option<String>, diff: Option<Value>) -> Result<Plan> {
+        let name = self.path.display().to_string();
+        let forecast = forecast.unwrap_or_else(|| Self::forecast(&self.path));
+        if self.path.is_dir() {
+            fail!("Specified target {name} is a directory");
+        }
+        if self.writing.follow_symlinks {
+            self.path = files::follow(&self.path)?;
+        }
+        let Some(found) = files::lstat(&self.path)? else { return self.create(probe, name, forecast) };
+        let mut changes = Dict::new();
+        if let Some(found_diff) = self.diff(probe, &found)? {
+            changes.insert("diff", diff.filter(|_| self.writing.show_changes).unwrap_or(found_diff.into()));
+        }
+        let is_rewritten = !changes.is_empty();
+        let before = if is_rewritten { files::stat(&self.path)?.unwrap_or(found) } else { found };
+        changes.extend(self.perms.differences(&before));
+        let mut predicted = changes.clone();
+        if let Some(attrs) = self.attrs.filter(|_| !before.is_symlink()) {
+            let present = Attributes::of(&self.path)?;
+            predicted
+                .extend((present.changed_to(attrs) != present).then(|| ("attrs".into(), attrs.to_string().into())));
+        }
+        let obstacle = self.perms.obstacle();
+        if predicted.is_empty() {
+            return Ok(match self.content {
+                Some(_) => Plan::settled_as(
+                    format!("File {name} is in the correct state"),
+                    format!("The file {name} is in the correct state"),
+                ),
+                None => Plan::settled_as(
+                    format!("File {name} exists with proper permissions. No changes made."),
+                    format!("File {name} not updated"),
+                ),
+            });
+        }
+        let is_cosmetic = match self.content.as_ref().filter(|_| is_rewritten && predicted.len() == 1) {
+            Some(content) => self.writing.cosmetics.cover(probe.controller(), &self.path, content)?,
+            None => false,
+        };
+        let plan = Plan::pending(Report::new(forecast, predicted), move |host, report| {
+            if is_rewritten {
+                self.check(host)?;
+                if self.path.is_file() && self.writing.backs_up(host)? {
+                    host.back_up(&self.path)?;
+                }
+                self.write(host)?;
+            } else {
+                host.set_access(&self.path, self.perms.access()?)?;
+            }
+            report.changes = changes;
+            self.set_attributes(host, report)?;
+            report.say(format!("File {name} updated"));
+            Ok(())
+        });
+        Ok(blocked_if(plan.cosmetic(is_cosmetic), obstacle))
+    }
+
+    pub fn forecast(path: &Path) -> String {
+        let caveat = "Note: No changes made, actual changes may\nbe different due to other states.";
+        format!("The file {} is set to be changed\n{caveat}", path.display())
+    }
+
+    /// The plan for a path where nothing is, or will be by then.
+    pub fn create(self, probe: &Probe, name: String, forecast: String) -> Result<Plan> {
+        let diff = match self.content.as_ref().filter(|_| self.writing.new_file_diff) {
+            Some(_) if !self.writing.show_changes => Some(HIDDEN.into()),
+            Some(content) => Some(Content::Bytes(Vec::new()).diff(probe.controller(), content, ["", ""])?),
+            None => None,
+        };
+        let predicted = diff.as_ref().map_or_else(|| dict! { "newfile" => &name }, |diff| dict! { "diff" => diff });
+        let is_homeless = !self.makedirs && !files::parent(&self.path).is_dir();
+        let obstacle = self.perms.obstacle().or(is_homeless.then(|| "Parent directory not present".into()));
+        let plan = Plan::pending(Report::new(forecast, predicted), move |host, report| {
+            self.check(host)?;
+            let folder_mode = self.dir_mode.or(self.perms.mode().map(Mode::searchable));
+            host.make_folders(files::parent(&self.path), self.perms.with_mode(folder_mode).access()?)?;
+            let mode = self.perms.mode().or_else(|| self.has_source.then(Mode::for_new_file));
+            let born = self.write(host)?;
+            *report = match self.content {
+                Some(_) => {
+                    Report::new(format!("File {name} updated"), dict! { "diff" => diff.unwrap_or("New file".into()) })
+                }
+                None => Report::new("Empty file", dict! { "new" => format!("file {name} created") }),
+            };
+            report.changes.extend(self.perms.with_mode(mode).differences(&born));
+            self.set_attributes(host, report)
+        });
+        Ok(blocked_if(plan, obstacle))
+    }
+
+    /// `None` where the content stays.
+    fn diff(&self, probe: &Probe, found: &Metadata) -> Result<Option<String>> {
+        const UNLINKED: &str = "Replace symbolic link with regular file";
+        let (Some(content), controller) = (&self.content, probe.controller()) else { return Ok(None) };
+        if found.is_symlink() && (self.has_source || !self.path.is_file()) {
+            return Ok(Some(UNLINKED.into()));
+        }
+        let old = Content::of_file(&self.path)?;
+        Ok(match content.is_in(controller, &self.path)? {
+            true => found.is_symlink().then(|| UNLINKED.into()),
+            false if self.writing.show_changes => Some(old.diff(controller, content, ["", ""])?),
+            false => Some(HIDDEN.into()),
+        })
+    }
+
+    /// Returns the owner and mode that the new file was born with.
+    fn write(&self, host: &Host) -> Result<Metadata> {
+        let mut staged = host.stage(&self.path)?;
+        if let Some(content) = &self.content {
+            content.copy(host.controller(), &mut staged).map_err(|error| error.within(self.path.display()))?;
+        }
+        let born = staged.metadata()?;
+        staged.commit(self.perms.access()?).map(|()| born)
+    }
+
+    /// Runs `check_cmd` on a copy that has the content, owner and mode that the file is about to have.
+    fn check(&self, host: &Host) -> Result<()> {
+        let Writing { check_cmd, tmp_dir, tmp_ext, .. } = &self.writing;
+        for line in check_cmd.as_items().iter().filter(|line| line.is_truthy()) {
+            let private = host.scratch_folder()?;
+            let chosen = tmp_dir.as_deref().filter(|folder| !folder.is_empty()).map(Path::new);
+            let folder = chosen.or(host.runas().is_none().then(|| private.path()));
+            let copy =
+                self.content.as_ref().unwrap_or(&Content::Bytes(Vec::new())).to_scratch(host, folder, tmp_ext)?;
+            let old = files::stat(&self.path)?.as_ref().map(Access::of).unwrap_or_default();
+            host.set_access(&copy, self.perms.access()?.or(old))?;
+            let words = shell_words::split(&line.to_string()).context(|| "check_cmd")?;
+            let (program, args) = words.split_first().context(|| "check_cmd is blank")?;
+            let output = host.inspect(&Command::new(program).args(args).arg(&copy))?;
+            if !output.success() {
+                let said = ["check_cmd execution failed".into(), output.text(), output.error_text()];
+                fail!("{}", said.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n"));
+            }
+        }
+        Ok(())
+    }
+
+    fn set_attributes(&self, host: &Host, report: &mut Report) -> Result<()> {
+        let Some(attrs) = self.attrs.filter(|_| !self.path.is_symlink()) else { return Ok(()) };
+        let present = Attributes::of(&self.path)?;
+        if present.changed_to(attrs) != present {
+            host.set_attributes(&self.path, present.changed_to(attrs))?;
+            report.change("attrs", dict! { "old" => present.to_string(), "new" => attrs.to_string() });
+        }
+        Ok(())
+    }
+}

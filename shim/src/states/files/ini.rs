@@ -1,0 +1,72 @@
+//! Sections and options of INI files.
+
+use brine_data::{Dict, Value, merge};
+use brine_macros::state;
+use brine_wire::Result;
+
+use super::plans::{blocked_if, remark, step};
+use crate::host::files::{self, UserPath};
+use crate::registry::module;
+use crate::text::ini::{Dialect, Ini};
+use crate::{Plan, Report};
+
+module!(State "ini": options_present, options_absent, sections_present, sections_absent);
+
+/// `edit` returns Salt's changes, which test mode shows only in its comment.
+fn plan(name: UserPath, dialect: Dialect, edit: impl FnOnce(&mut Ini) -> Dict) -> Result<Plan> {
+    let mut ini = Ini::open(&name.0, dialect)?;
+    let changes = edit(&mut ini);
+    if changes.is_empty() {
+        return Ok(Plan::settled("No anomaly detected"));
+    }
+    let forecast: Vec<_> = changes.iter().map(|(name, change)| format!("{name} would change: {change}")).collect();
+    let plan =
+        step(remark(forecast.join("\n")), Report::new("Changes take effect", changes), move |host| ini.save(host));
+    Ok(blocked_if(plan, (!files::parent(&name.0).is_dir()).then(|| "Parent directory not present".into())))
+}
+
+/// Set options, given by section. With `strict`, remove every other option and section.
+#[state]
+fn options_present(
+    name: UserPath,
+    sections: Option<Dict>,
+    #[default(false)] strict: bool,
+    #[flatten] dialect: Dialect,
+) -> Result<Plan> {
+    let wanted = sections.unwrap_or_default();
+    plan(name, dialect, |ini| {
+        let mut changes = if strict && !wanted.is_empty() { ini.retain(&wanted) } else { Dict::new() };
+        merge::update(&mut changes, ini.update(&wanted), false);
+        changes
+    })
+}
+
+/// Remove options, listed by section. A name with no list is an option outside any section.
+#[state]
+fn options_absent(name: UserPath, sections: Option<Dict>, #[flatten] dialect: Dialect) -> Result<Plan> {
+    plan(name, dialect, |ini| {
+        let remove = |(name, keys): (Value, Value)| {
+            let text = name.to_string();
+            if ini.section(&text).is_none() && keys.as_list().is_none() {
+                return Some((name, ini.remove_option("", &text)?));
+            }
+            let keys = keys.as_dict().map_or_else(|| keys.as_items().to_vec(), |keys| keys.keys().cloned().collect());
+            let removed: Dict =
+                keys.iter().filter_map(|key| Some((key, ini.remove_option(&text, &key.to_string())?))).collect();
+            (!removed.is_empty()).then(|| (name, removed.into()))
+        };
+        sections.into_iter().flatten().filter_map(remove).collect()
+    })
+}
+
+/// Add the sections that the file lacks.
+#[state]
+fn sections_present(name: UserPath, sections: Vec<String>, #[flatten] dialect: Dialect) -> Result<Plan> {
+    plan(name, dialect, |ini| ini.update(&sections.into_iter().map(|name| (name, Dict::new())).collect()))
+}
+
+/// Remove sections with their options.
+#[state]
+fn sections_absent(name: UserPath, sections: Vec<String>, #[flatten] dialect: Dialect) -> Result<Plan> {
+    plan(name, dialect, |ini| sections.iter().filter_map(|name| Some((name, ini.remove_section(name)?))).collect())
+}

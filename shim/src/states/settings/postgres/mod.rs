@@ -1,0 +1,42 @@
+//! PostgreSQL. `user` is the account that runs psql, `postgres` by default; `db_user` and the like make the connection.
+
+pub mod cluster;
+pub mod database;
+pub mod extension;
+pub mod group;
+pub mod initdb;
+pub mod language;
+pub mod privileges;
+mod role;
+pub mod schema;
+pub mod tablespace;
+pub mod user;
+
+use brine_data::{Dict, dict};
+use brine_wire::Result;
+
+use crate::host::postgres::Server;
+use crate::host::postgres::objects::Kind;
+use crate::{Plan, Probe, Report};
+
+fn executing(server: Server, statements: Vec<String>, forecast: Report, done: Report) -> Plan {
+    Plan::pending(forecast, move |host, report| server.execute(host, &statements).map(|_| *report = done))
+}
+
+fn says(comment: String) -> Report {
+    Report::new(comment, Dict::new())
+}
+
+/// `noun` is capitalized, and `verb` is a participle such as "created".
+fn creating(server: Server, statements: Vec<String>, (noun, name): (&str, &str), verb: &str, change: &str) -> Plan {
+    let done = Report::new(format!("The {} {name} has been {verb}", noun.to_lowercase()), dict! { name => change });
+    executing(server, statements, says(format!("{noun} {name} is set to be {verb}")), done)
+}
+
+fn removing(probe: &Probe, server: Server, kind: Kind, (noun, name): (&str, &str), cascade: bool) -> Result<Plan> {
+    if kind.find(probe, &server, name)?.is_none() {
+        return Ok(Plan::settled(format!("{noun} {name} is not present, so it cannot be removed")));
+    }
+    let done = Report::new(format!("{noun} {name} has been removed"), dict! { name => "Absent" });
+    Ok(executing(server, kind.dropping(name, cascade), says(format!("{noun} {name} is set to be removed")), done))
+}

@@ -1,0 +1,131 @@
+//! Groups.
+
+use std::collections::BTreeSet;
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::state;
+use brine_wire::{CallError, Context, Result};
+
+use crate::host::accounts::{self, Group};
+use crate::host::logins;
+use crate::registry::module;
+use crate::{Host, Plan, Probe, Report};
+
+module!(State "group": present, absent);
+
+struct Wanted {
+    name: String,
+    gid: Option<u32>,
+    non_unique: bool,
+    members: Option<Vec<String>>,
+    addusers: Vec<String>,
+    delusers: Vec<String>,
+}
+
+/// Make a group exist. `members` is the whole list; `addusers` and `delusers` leave the other members alone.
+#[state(lacks(local))]
+fn present(
+    _probe: &Probe,
+    name: String,
+    gid: Option<Value>,
+    #[default(false)] system: bool,
+    addusers: Vec<String>,
+    delusers: Vec<String>,
+    members: Option<Vec<String>>,
+    #[default(false)] non_unique: bool,
+) -> Result<Plan> {
+    if members.is_some() && !(addusers.is_empty() && delusers.is_empty()) {
+        return Err(CallError::bad_argument("members cannot be used with addusers or delusers"));
+    }
+    if let Some(user) = addusers.iter().find(|user| delusers.contains(user)) {
+        return Err(CallError::bad_argument(format_args!("{user} is in both addusers and delusers")));
+    }
+    let wanted =
+        Wanted { name: name.clone(), gid: logins::given_id(gid, "gid")?, non_unique, members, addusers, delusers };
+    let Some(group) = accounts::group(&name) else { return Ok(creation(wanted, system)) };
+    let differences = wanted.differences(&group);
+    if differences.is_empty() {
+        return Ok(Plan::settled(format!("Group {name} is present and up to date")));
+    }
+    let lines: String = differences.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+    let comment = format!("The following group attributes are set to be changed:\n{lines}");
+    Ok(Plan::pending(Report::new(&comment, Dict::new()), move |host, report| {
+        report.say(comment);
+        wanted.apply(host, report).map(|()| report.change("Final", "All changes applied successfully"))
+    }))
+}
+
+fn creation(wanted: Wanted, system: bool) -> Plan {
+    let name = wanted.name.clone();
+    let owner = wanted.gid.filter(|_| !wanted.non_unique).and_then(accounts::group_by_id);
+    let taken =
+        owner.map(|it| format!("Group {name} is not present but gid {} is already taken by group {}", it.gid, it.name));
+    let plan = Plan::pending(Report::new(format!("Group {name} set to be added"), Dict::new()), move |host, report| {
+        host.add_group(&name, wanted.gid, system, wanted.non_unique)?;
+        report.say(format!("New group {name} created"));
+        wanted.apply(host, report)?;
+        report.changes = logins::describe_group(&wanted.current()?);
+        Ok(())
+    });
+    taken.into_iter().fold(plan, Plan::blocked)
+}
+
+impl Wanted {
+    fn current(&self) -> Result<Group> {
+        accounts::group(&self.name).context(|| format!("the group {} has vanished", self.name))
+    }
+
+    fn differences(&self, group: &Group) -> Dict {
+        let among = |users: &[String], are_members: bool| {
+            let due: Vec<_> = users.iter().filter(|user| group.members.contains(user) == are_members).collect();
+            Some(Value::from(due)).filter(Value::is_truthy)
+        };
+        let is_other = |members: &Vec<String>| BTreeSet::from_iter(members) != BTreeSet::from_iter(&group.members);
+        let all = [
+            ("gid", self.gid.filter(|gid| *gid != group.gid).map(Value::from)),
+            ("members", self.members.clone().filter(is_other).map(Value::from)),
+            ("addusers", among(&self.addusers, false)),
+            ("delusers", among(&self.delusers, true)),
+        ];
+        all.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+    }
+
+    /// Tries every change, and reports those that are left as Salt does.
+    fn apply(&self, host: &Host, report: &mut Report) -> Result<()> {
+        let (due, mut results) = (self.differences(&self.current()?), Vec::new());
+        let gpasswd = |flag: &str, users: &str| host.account_tool("gpasswd", &[flag, users], &self.name);
+        results.extend(
+            self.gid.filter(|_| due.contains_key("gid")).map(|gid| host.set_gid(&self.name, gid, self.non_unique)),
+        );
+        results.extend(
+            self.members
+                .as_ref()
+                .filter(|_| due.contains_key("members"))
+                .map(|all| gpasswd("--members", &all.join(","))),
+        );
+        for (key, flag) in [("addusers", "--add"), ("delusers", "--delete")] {
+            results.extend(
+                due.get(key).into_iter().flat_map(Value::as_items).map(|user| gpasswd(flag, &user.to_string())),
+            );
+        }
+        let left = self.differences(&self.current()?);
+        if left.is_empty() {
+            return Ok(());
+        }
+        report.changes = dict! { "Failed" => left };
+        results.into_iter().collect::<Result<()>>().and(Err(CallError::failed("Some changes could not be applied")))
+    }
+}
+
+/// Remove a group.
+#[state(lacks(local))]
+fn absent(_probe: &Probe, name: String) -> Result<Plan> {
+    if accounts::group(&name).is_none() {
+        return Ok(Plan::settled("Group not present"));
+    }
+    Ok(Plan::pending(Report::new(format!("Group {name} is set for removal"), Dict::new()), move |host, report| {
+        host.account_tool("groupdel", &[], &name)?;
+        *report = Report::new(format!("Removed group {name}"), dict! { &name => "" });
+        Ok(())
+    }))
+}

@@ -1,0 +1,112 @@
+//! The states that follow the repositories: `pkg.latest` and `pkg.uptodate`.
+
+use std::collections::BTreeMap;
+
+use brine_data::Dict;
+use brine_macros::state;
+use brine_wire::{CallError, Result, fail};
+
+use super::listed;
+use crate::host::packages::{Options, PackageList, Packages, Wanted, change};
+use crate::registry::module;
+use crate::{Host, Plan, Probe, Report};
+
+module!(State "pkg": latest, uptodate);
+
+type Upgrades = BTreeMap<String, String>;
+
+/// Install the newest version of the package `name`, or of those in `pkgs`.
+///
+/// Unless `refresh` is False, the repositories' indexes are refreshed first, once a run and in test mode too.
+#[state(loose, on_watch = super::again, lacks(sources, resolve_capabilities, root), ignores(watch_flags, skip_suggestions))]
+fn latest(
+    probe: &Probe,
+    name: String,
+    refresh: Option<bool>,
+    pkgs: Option<PackageList>,
+    #[flatten] options: Options,
+) -> Result<Plan> {
+    let packages = Packages::of(probe)?;
+    let mut names = packages.normalized(PackageList::or_named(pkgs, name, None))?.names();
+    names.sort();
+    if names.is_empty() {
+        return Ok(Plan::settled("No packages to install provided"));
+    }
+    if refresh != Some(false) {
+        packages.refresh(&options)?;
+    }
+    let (inventory, mut upgrades) = (packages.inventory()?, packages.newer(&names, &options)?);
+    let is_unknown = |name: &&String| !upgrades.contains_key(*name) && !inventory.installed.contains_key(*name);
+    let unknown: Vec<_> =
+        names.iter().filter(is_unknown).map(|name| format!("No information found for '{name}'.")).collect();
+    if !unknown.is_empty() {
+        // An earlier state may add the repository.
+        return Err(CallError::blocked(unknown.join(" ")));
+    }
+    upgrades.retain(|name, _| !options.only_upgrade || inventory.installed.contains_key(name));
+    if upgrades.is_empty() {
+        return Ok(Plan::settled(match &names[..] {
+            [name] => format!("Package {name} is already up-to-date"),
+            _ if names.len() > 10 => format!("All {} packages are up-to-date.", names.len()),
+            _ => format!("All packages are up-to-date ({}).", listed(&names)),
+        }));
+    }
+    let comment = format!("The following packages would be installed/upgraded: {}", listed(upgrades.keys()));
+    Ok(Plan::pending(Report::new(comment, predicted(&packages, &upgrades)?), move |host, report| {
+        install(host, &upgrades, &options, &mut report.changes)?;
+        report.say(format!("The following packages were successfully installed/upgraded: {}", listed(upgrades.keys())));
+        Ok(())
+    }))
+}
+
+/// Upgrade every package, or only those in `pkgs`. With `dist_upgrade`, apt and zypper may also add and remove some.
+#[state(loose, lacks(resolve_capabilities, root))]
+fn uptodate(
+    probe: &Probe,
+    _name: String,
+    #[default(false)] refresh: bool,
+    pkgs: Option<PackageList>,
+    #[default(false)] dist_upgrade: bool,
+    #[flatten] options: Options,
+) -> Result<Plan> {
+    let packages = Packages::of(probe)?;
+    if refresh {
+        packages.refresh(&options)?;
+    }
+    let only = pkgs.map(|pkgs| packages.normalized(pkgs)).transpose()?.map(|pkgs| pkgs.names());
+    let mut upgrades = packages.provider.upgrades(probe, dist_upgrade || only.is_some(), &options)?;
+    upgrades.retain(|name, _| only.as_ref().is_none_or(|only| only.contains(name)));
+    if upgrades.is_empty() {
+        return Ok(Plan::settled("System is already up-to-date"));
+    }
+    let forecast = Report::new("System update will be performed", predicted(&packages, &upgrades)?);
+    Ok(Plan::pending(forecast, move |host, report| {
+        let packages = Packages::of(host)?;
+        match only {
+            Some(_) => install(host, &upgrades, &options, &mut report.changes)?,
+            None => packages.track(&mut report.changes, || packages.provider.upgrade(host, dist_upgrade, &options))?,
+        }
+        report.say("Upgrade ran successfully");
+        Ok(())
+    }))
+}
+
+fn predicted(packages: &Packages, upgrades: &Upgrades) -> Result<Dict> {
+    let inventory = packages.inventory()?;
+    Ok(upgrades.iter().map(|(name, version)| (name, change(&inventory.version(name), version))).collect())
+}
+
+fn install(host: &Host, upgrades: &Upgrades, options: &Options, changes: &mut Dict) -> Result<()> {
+    let packages = Packages::of(host)?;
+    let wanted: Vec<_> = upgrades.keys().map(|name| (name.clone(), Wanted::Any)).collect();
+    packages.install(host, &wanted, (Some(false), false), options, changes)?;
+    let inventory = packages.inventory()?;
+    let has_arrived = |name: &String, wanted: &String| {
+        inventory.installed.get(name).into_iter().flatten().any(|version| packages.compare()(version, wanted).is_ge())
+    };
+    let failed: Vec<_> = upgrades.iter().filter(|(name, version)| !has_arrived(name, version)).collect();
+    if !failed.is_empty() && !options.downloadonly {
+        fail!("The following packages failed to update: {}", listed(failed.iter().map(|(name, _)| name)));
+    }
+    Ok(())
+}

@@ -1,0 +1,22 @@
+//! Packages.
+
+pub mod holds;
+pub mod installed;
+pub mod latest;
+pub mod removed;
+
+use brine_macros::state;
+use brine_wire::{Args, Context, Kwargs, Result};
+
+use crate::{Plan, Probe, registry};
+
+/// The watch action of a package state is the state itself, which lets it `listen`.
+#[state]
+fn again(probe: &Probe, args: Kwargs) -> Result<Plan> {
+    let chunk = probe.chunk().context(|| "no state is running")?;
+    (registry::state(&chunk.module, &chunk.function)?.plan)(probe, Args::keywords(args.0))
+}
+
+fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
+    names.into_iter().map(|name| name.to_string()).collect::<Vec<_>>().join(", ")
+}

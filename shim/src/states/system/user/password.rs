@@ -1,0 +1,132 @@
+//! The part of `user.present` that lives in `/etc/shadow`.
+
+use brine_data::Dict;
+use brine_macros::Params;
+use brine_wire::Result;
+
+use super::REDACTED;
+use crate::Host;
+use crate::host::logins::crypt;
+use crate::host::logins::shadow::{self, Ageing};
+
+#[derive(Params)]
+pub struct Password {
+    password: Option<String>,
+    #[default(false)]
+    hash_password: bool,
+    #[default(true)]
+    enforce_password: bool,
+    #[default(false)]
+    empty_password: bool,
+    password_lock: Option<bool>,
+    date: Option<i64>,
+    mindays: Option<i64>,
+    maxdays: Option<i64>,
+    inactdays: Option<i64>,
+    warndays: Option<i64>,
+    expire: Option<i64>,
+}
+
+pub enum Edit {
+    Hash(String),
+    Empty,
+    Lock(bool),
+    Days(Ageing, i64),
+}
+
+impl Edit {
+    pub fn apply(&self, host: &Host, name: &str) -> Result<()> {
+        match self {
+            Self::Hash(hash) => host.set_password_hash(name, hash),
+            Self::Empty => host.account_tool("passwd", &["--delete"], name),
+            Self::Lock(locked) => host.set_password_lock(name, *locked),
+            Self::Days(field, days) => host.set_ageing(name, *field, &days.to_string()),
+        }
+    }
+
+    pub fn shown(&self) -> String {
+        match self {
+            Self::Hash(_) => format!("passwd: {REDACTED}"),
+            Self::Empty => "empty_password: True".into(),
+            Self::Lock(locked) => format!("password_lock: {}", brine_data::Value::from(*locked)),
+            Self::Days(field, days) => format!("{}: {days}", field.argument),
+        }
+    }
+}
+
+impl Password {
+    /// With `password` as the hash to store, if there is one.
+    pub fn hashed(mut self, name: &str) -> Result<Self> {
+        self.password = match self.password.filter(|password| !password.is_empty() && !self.empty_password) {
+            Some(clear) if self.hash_password => Some(crypt::hash_like(&clear, &shadow::find(name)?.hash)?),
+            hash => hash,
+        };
+        self.password.as_deref().map(shadow::check_hash).transpose()?;
+        Ok(self)
+    }
+
+    fn ageing(&self) -> impl Iterator<Item = (Ageing, i64)> {
+        let fields = [
+            (shadow::DATE, self.date),
+            (shadow::MIN, self.mindays),
+            (shadow::MAX, self.maxdays),
+            (shadow::INACTIVE, self.inactdays),
+            (shadow::WARN, self.warndays),
+            (shadow::EXPIRE, self.expire.filter(|day| *day != 0)),
+        ];
+        fields.into_iter().filter_map(|(field, days)| Some((field, days?)))
+    }
+
+    /// Only root can read the file, so it is left alone where nothing in it is managed.
+    pub fn is_managed(&self) -> bool {
+        self.password.is_some() || self.empty_password || self.password_lock.is_some() || self.ageing().next().is_some()
+    }
+
+    pub fn edits(&self, name: &str) -> Result<Vec<Edit>> {
+        if !self.is_managed() {
+            return Ok(Vec::new());
+        }
+        let (entry, mut edits) = (shadow::find(name)?, Vec::new());
+        let is_unset = entry.hash.chars().all(|c| c == '!') && !entry.hash.is_empty();
+        let is_stored = |hash: &str| {
+            entry.hash == hash || (self.password_lock.is_some() && entry.hash.strip_prefix('!') == Some(hash))
+        };
+        let mut resulting = entry.hash.as_str();
+        match &self.password {
+            Some(hash) if !is_stored(hash) && (self.enforce_password || is_unset) => {
+                edits.push(Edit::Hash(hash.clone()));
+                resulting = hash;
+            }
+            None if self.empty_password
+                && !entry.hash.is_empty()
+                && !(self.password_lock == Some(true) && is_unset) =>
+            {
+                edits.push(Edit::Empty);
+                resulting = "";
+            }
+            _ => {}
+        }
+        // Unlocking an account that has no password would open it to anyone.
+        let can_switch = |locked: bool| locked || !resulting.trim_start_matches('!').is_empty();
+        edits.extend(
+            self.password_lock
+                .filter(|locked| *locked != resulting.starts_with('!') && can_switch(*locked))
+                .map(Edit::Lock),
+        );
+        // A new hash also resets the date of the last change.
+        let resets = |field: &Ageing| field.argument == shadow::DATE.argument && resulting != entry.hash;
+        let due = self.ageing().filter(|(field, days)| entry.days(*field) != *days || resets(field));
+        edits.extend(due.map(|(field, days)| Edit::Days(field, days)));
+        Ok(edits)
+    }
+
+    /// What Salt adds to the `changes` of a user that it has just made.
+    pub fn of_new_user(&self) -> Dict {
+        let shown = self.ageing().filter(|(field, days)| *days != 0 || field.argument == shadow::DATE.argument);
+        let mut changes: Dict = shown.map(|(field, days)| (field.argument, days)).collect();
+        if self.password.is_some() || self.empty_password {
+            changes.insert("password", if self.empty_password { "" } else { REDACTED });
+        }
+        changes
+    }
+}

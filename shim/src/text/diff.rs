@@ -1,0 +1,112 @@
+//! Unified diffs with the hunks that Python's difflib finds: the longest common run, then the same on each side.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+const CONTEXT: usize = 3;
+
+/// A run of lines that both sides have.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    old: usize,
+    new: usize,
+    length: usize,
+}
+
+/// Lines of the old side that give way to lines of the new.
+struct Edit {
+    old: Range<usize>,
+    new: Range<usize>,
+}
+
+/// The diff of two decoded texts; empty where they are equal.
+pub fn unified(old: &str, new: &str) -> String {
+    super::shown(&unified_lines(&super::lines(old), &super::lines(new), ["", ""]).concat())
+}
+
+/// The pieces of a diff. Its headers end in a newline; the other lines end as they did.
+pub fn unified_lines(old: &[&str], new: &[&str], names: [&str; 2]) -> Vec<String> {
+    let edits = edits(old, new);
+    let mut out = Vec::new();
+    for hunk in edits.chunk_by(|earlier, later| later.old.start - earlier.old.end <= 2 * CONTEXT) {
+        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+        if out.is_empty() {
+            out.extend([format!("--- {}\n", names[0]), format!("+++ {}\n", names[1])]);
+        }
+        let (before, after) = (first.old.start.min(CONTEXT), (old.len() - last.old.end).min(CONTEXT));
+        let old_span = span(first.old.start - before..last.old.end + after);
+        out.push(format!("@@ -{old_span} +{} @@\n", span(first.new.start - before..last.new.end + after)));
+        let mut add = |mark: char, lines: &[&str]| out.extend(lines.iter().map(|line| format!("{mark}{line}")));
+        let mut position = first.old.start - before;
+        for edit in hunk {
+            add(' ', &old[position..edit.old.start]);
+            add('-', &old[edit.old.clone()]);
+            add('+', &new[edit.new.clone()]);
+            position = edit.old.end;
+        }
+        add(' ', &old[position..position + after]);
+    }
+    out
+}
+
+fn span(lines: Range<usize>) -> String {
+    match lines.len() {
+        0 => format!("{},0", lines.start),
+        1 => lines.end.to_string(),
+        length => format!("{},{length}", lines.start + 1),
+    }
+}
+
+fn edits(old: &[&str], new: &[&str]) -> Vec<Edit> {
+    let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
+    new.iter().enumerate().for_each(|(place, line)| places.entry(line).or_default().push(place));
+    if new.len() >= 200 {
+        // In a long file, a very common line starts no run.
+        places.retain(|_, found| found.len() <= new.len() / 100 + 1);
+    }
+    let places: Vec<&[usize]> = old.iter().map(|line| places.get(line).map_or(&[][..], Vec::as_slice)).collect();
+    let mut runs = vec![Run { old: old.len(), new: new.len(), length: 0 }];
+    let mut unmatched = vec![Edit { old: 0..old.len(), new: 0..new.len() }];
+    while let Some(part) = unmatched.pop() {
+        let run = widen(longest_run(&places, &part), old, new, &part);
+        if run.length > 0 {
+            runs.push(run);
+            unmatched.push(Edit { old: part.old.start..run.old, new: part.new.start..run.new });
+            unmatched.push(Edit { old: run.old + run.length..part.old.end, new: run.new + run.length..part.new.end });
+        }
+    }
+    runs.sort_unstable();
+    let mut done = (0, 0);
+    let gaps = runs.iter().map(|run| {
+        let (old, new) = std::mem::replace(&mut done, (run.old + run.length, run.new + run.length));
+        Edit { old: old..run.old, new: new..run.new }
+    });
+    gaps.filter(|edit| !edit.old.is_empty() || !edit.new.is_empty()).collect()
+}
+
+/// The earliest of the longest runs. `places` holds, for each old line, where the new side has it.
+fn longest_run(places: &[&[usize]], part: &Edit) -> Run {
+    let mut best = Run { old: part.old.start, new: part.new.start, length: 0 };
+    let mut ending_above: Vec<(usize, usize)> = Vec::new();
+    for old in part.old.clone() {
+        let mut ending_here = Vec::new();
+        for &new in places[old].iter().filter(|new| part.new.contains(new)) {
+            let above = ending_above.binary_search_by_key(&new, |(place, _)| place + 1);
+            let length = above.map_or(1, |found| ending_above[found].1 + 1);
+            ending_here.push((new, length));
+            if length > best.length {
+                best = Run { old: old + 1 - length, new: new + 1 - length, length };
+            }
+        }
+        ending_above = ending_here;
+    }
+    best
+}
+
+fn widen(run: Run, old: &[&str], new: &[&str], part: &Edit) -> Run {
+    let same = |(old, new): &(&&str, &&str)| old == new;
+    let above = old[part.old.start..run.old].iter().rev().zip(new[part.new.start..run.new].iter().rev());
+    let below = old[run.old + run.length..part.old.end].iter().zip(&new[run.new + run.length..part.new.end]);
+    let (above, below) = (above.take_while(same).count(), below.take_while(same).count());
+    Run { old: run.old - above, new: run.new - above, length: run.length + above + below }
+}

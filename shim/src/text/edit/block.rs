@@ -1,0 +1,90 @@
+//! A block of text between two marker lines.
+
+use brine_data::regex::Regex;
+use brine_macros::Params;
+use brine_wire::{Result, fail};
+
+use super::terminated;
+use crate::text;
+
+#[derive(Params)]
+pub struct Block {
+    #[default("#-- start managed zone --")]
+    marker_start: String,
+    #[default("#-- end managed zone --")]
+    marker_end: String,
+    #[default("")]
+    #[not_null]
+    pub content: String,
+    #[default(false)]
+    append_if_not_found: bool,
+    #[default(false)]
+    prepend_if_not_found: bool,
+}
+
+/// Where a block goes that the file lacks, beside the start and the end.
+#[derive(Params)]
+pub struct Anchor {
+    insert_before_match: Option<String>,
+    insert_after_match: Option<String>,
+}
+
+impl Block {
+    /// With no `append_newline`, content that lacks a final newline gets one.
+    pub fn apply(&self, old: &str, anchor: &Anchor, append_newline: Option<bool>) -> Result<String> {
+        let ending = text::ending(old);
+        let mut body = self.content.replace("\r\n", "\n").replace('\n', ending);
+        if append_newline.unwrap_or(!body.ends_with('\n')) {
+            body.push_str(ending);
+        }
+        let (mut new, mut is_inside, mut is_found) = (String::new(), false, false);
+        for line in text::lines(old) {
+            match line.find(&self.marker_end) {
+                _ if !is_inside => {
+                    is_inside = line.contains(&self.marker_start);
+                    new.push_str(line);
+                }
+                Some(end) => {
+                    (is_inside, is_found) = (false, true);
+                    new.extend([&body, text::without_ending(&line[end..]), ending]);
+                }
+                None if line.contains(&self.marker_start) => new.push_str(line),
+                None => {}
+            }
+        }
+        if is_inside {
+            fail!("Unterminated marked block. End of file reached before marker_end.");
+        }
+        match self.place(old, anchor)? {
+            _ if is_found => Ok(new),
+            Some(at) => {
+                let (start, end) = (&self.marker_start, text::without_ending(&self.marker_end));
+                Ok(format!("{}{start}{ending}{body}{end}{ending}{}", terminated(&old[..at]), &old[at..]))
+            }
+            None => fail!("Cannot edit marked block. Markers were not found in file."),
+        }
+    }
+
+    fn place(&self, text: &str, anchor: &Anchor) -> Result<Option<usize>> {
+        let [before, after] = [&anchor.insert_before_match, &anchor.insert_after_match]
+            .map(|pattern| pattern.as_deref().filter(|pattern| !pattern.is_empty()));
+        let (pattern, goes_after) = match (self.prepend_if_not_found, self.append_if_not_found, before, after) {
+            (false, false, None, None) => return Ok(None),
+            (true, false, None, None) => return Ok(Some(0)),
+            (false, true, None, None) => return Ok(Some(text.len())),
+            (false, false, Some(pattern), None) => (pattern, false),
+            (false, false, None, Some(pattern)) => (pattern, true),
+            _ => fail!(
+                "Only one of append_if_not_found, prepend_if_not_found, insert_before_match, and insert_after_match is permitted"
+            ),
+        };
+        let (regex, mut offset) = (Regex::new(pattern)?, 0);
+        for line in text::lines(text) {
+            if regex.search(&line.replace("\r\n", "\n"))?.is_some() {
+                return Ok(Some(offset + if goes_after { line.len() } else { 0 }));
+            }
+            offset += line.len();
+        }
+        Ok(None)
+    }
+}

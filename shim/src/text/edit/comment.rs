@@ -1,0 +1,54 @@
+//! Comments lines out, and back in.
+
+use brine_data::regex::{self, Regex};
+use brine_wire::Result;
+
+use super::replace::multiline;
+use crate::text;
+
+/// The lines that a pattern matches at their start, and the mark that makes them comments.
+pub struct Lines<'a> {
+    pub pattern: &'a str,
+    pub mark: &'a str,
+}
+
+impl Lines<'_> {
+    /// Each line that changes, by its number, with what it becomes.
+    pub fn rewritten(&self, text: &str, to_comment: bool) -> Result<Vec<(usize, String)>> {
+        let commented = || format!("^{}\\s*(?:{})", regex::escape(self.mark), self.pattern.trim_start_matches('^'));
+        let regex = Regex::new(&if to_comment { self.pattern.into() } else { commented() })?;
+        let mut changed = Vec::new();
+        for (number, line) in text::lines(text).into_iter().enumerate() {
+            if regex.match_start(&line.replace("\r\n", "\n"))?.is_some() {
+                let bare = || line.trim_start_matches(|c| self.mark.contains(c)).into();
+                changed.push((number, if to_comment { format!("{}{line}", self.mark) } else { bare() }));
+            }
+        }
+        Ok(changed)
+    }
+
+    pub fn apply(&self, text: &str, to_comment: bool) -> Result<String> {
+        let (changed, mut lines) = (self.rewritten(text, to_comment)?, text::lines(text));
+        changed.iter().for_each(|(number, line)| lines[*number] = line);
+        Ok(lines.concat())
+    }
+
+    /// Whether the pattern, without its anchors, follows the mark somewhere.
+    pub fn is_commented(&self, text: &str) -> Result<bool> {
+        self.follows(&format!("{}[ \t]*", regex::escape(self.mark)), text)
+    }
+
+    /// Whether a line that is no comment starts with the pattern.
+    pub fn is_active(&self, text: &str) -> Result<bool> {
+        self.follows(&format!("^(?![ \t]*{})[ \t]*", regex::escape(self.mark)), text)
+    }
+
+    fn follows(&self, prefix: &str, text: &str) -> Result<bool> {
+        let (flags, rest) = match self.pattern.split_at_checked(4) {
+            Some((flags, rest)) if ["(?i)", "(?m)", "(?s)", "(?x)"].contains(&flags) => (flags, rest),
+            _ => ("", self.pattern),
+        };
+        let pattern = format!("{flags}{prefix}(?:{})", rest.trim_start_matches('^'));
+        Ok(multiline(&pattern)?.search(&text.replace("\r\n", "\n"))?.is_some())
+    }
+}

@@ -1,0 +1,75 @@
+//! Search and replace, with Python's regular expressions.
+
+use brine_data::Value;
+use brine_data::regex::{self, Flags, Regex};
+use brine_macros::Params;
+use brine_wire::{FromArg, Result, fail};
+
+use super::{joined, terminated};
+
+/// Python's flags: their sum, a name, or a list of names.
+#[derive(Clone, Copy)]
+pub struct RegexFlags(pub Flags);
+
+impl FromArg for RegexFlags {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        let bit = |flag: &Value| match flag.to_string().to_uppercase().as_str() {
+            "I" | "IGNORECASE" => Some(2),
+            "M" | "MULTILINE" => Some(8),
+            "S" | "DOTALL" => Some(16),
+            "X" | "VERBOSE" => Some(64),
+            "A" | "ASCII" | "L" | "LOCALE" | "U" | "UNICODE" => Some(0),
+            _ => flag.as_i64(),
+        };
+        let bits = value.as_items().iter().try_fold(0, |all, flag| Some(all | bit(flag)?));
+        let bits = bits.filter(|_| !value.is_none()).ok_or("a list of IGNORECASE, MULTILINE, DOTALL and VERBOSE")?;
+        let has = |bit: i64| bits & bit != 0;
+        Ok(Self(Flags { ignore_case: has(2), multiline: has(8), dot_all: has(16), verbose: has(64) }))
+    }
+}
+
+pub fn multiline(pattern: &str) -> Result<Regex> {
+    Ok(Regex::with_flags(pattern, Flags { multiline: true, ..Flags::default() })?)
+}
+
+#[derive(Params)]
+pub struct Replace {
+    pattern: String,
+    repl: Value,
+    #[default(0)]
+    #[not_null]
+    count: usize,
+    #[default(8)]
+    flags: RegexFlags,
+    _bufsize: Option<Value>,
+    #[default(false)]
+    append_if_not_found: bool,
+    #[default(false)]
+    prepend_if_not_found: bool,
+    not_found_content: Option<String>,
+}
+
+impl Replace {
+    pub fn is_found(&self, text: &str) -> Result<bool> {
+        Ok(Regex::with_flags(&self.pattern, self.flags.0)?.search(text)?.is_some())
+    }
+
+    pub fn apply(&self, text: &str, backslash_literal: bool) -> Result<String> {
+        if self.append_if_not_found && self.prepend_if_not_found {
+            fail!("Only one of append_if_not_found and prepend_if_not_found is permitted");
+        }
+        let written = self.repl.to_string();
+        let replacement = if backslash_literal { written.replace('\\', "\\\\") } else { written.clone() };
+        let (new, made) = Regex::with_flags(&self.pattern, self.flags.0)?.substitute(text, &replacement, self.count)?;
+        if made > 0 || !(self.append_if_not_found || self.prepend_if_not_found) {
+            return Ok(new);
+        }
+        let addition = self.not_found_content.as_ref().unwrap_or(&written);
+        let flags = Flags { multiline: true, ..self.flags.0 };
+        Ok(match Regex::with_flags(&format!("^{}\\r?$", regex::escape(addition)), flags)?.search(text)? {
+            Some(_) => new,
+            None if self.prepend_if_not_found => joined(&[addition], text) + text,
+            None => terminated(text) + &joined(&[addition], text),
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The host keys that a user, or the whole system, trusts.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use brine_data::{Dict, Value, dict};
+use brine_macros::Params;
+use brine_wire::{CallError, Context, Result, fail};
+use hmac::{Hmac, KeyInit, Mac};
+
+use super::authorized_keys::{fingerprint, full_kind};
+use crate::Probe;
+use crate::host::files::AccountFile;
+use crate::host::process::Command;
+use crate::source::checksum::HashKind;
+
+#[derive(Clone)]
+pub struct HostKey {
+    hosts: String,
+    kind: String,
+    pub blob: String,
+}
+
+fn hashed(name: &str, salt: &[u8]) -> Option<String> {
+    let hash = Hmac::<sha1::Sha1>::new_from_slice(salt).ok()?.chain_update(name).finalize().into_bytes();
+    Some(format!("|1|{}|{}", BASE64_STANDARD.encode(salt), BASE64_STANDARD.encode(hash)))
+}
+
+impl HostKey {
+    /// A line for a certificate authority or a revoked key is none.
+    fn parse(line: &str) -> Option<Self> {
+        let mut words = line.split_whitespace().map(String::from);
+        let hosts = words.next().filter(|hosts| !hosts.starts_with(['#', '@']))?;
+        Some(Self { hosts, kind: words.next()?, blob: words.next()? })
+    }
+
+    fn is_for(&self, name: &str) -> bool {
+        let salt = self.hosts.strip_prefix("|1|").and_then(|rest| BASE64_STANDARD.decode(rest.split('|').next()?).ok());
+        match salt {
+            Some(salt) => hashed(name, &salt).as_ref() == Some(&self.hosts),
+            None => self.hosts.split(',').any(|host| host.eq_ignore_ascii_case(name)),
+        }
+    }
+}
+
+/// `None` for no keys. With no kind of hash, there are no fingerprints.
+pub fn describe(keys: &[HostKey], hash: Option<HashKind>) -> Option<Vec<Dict>> {
+    let one = |key: &HostKey| {
+        let mut entry = dict! { "hostname" => &key.hosts, "enc" => &key.kind, "key" => &key.blob };
+        entry.extend(hash.map(|hash| (Value::from("fingerprint"), fingerprint(&key.blob, hash).into())));
+        entry
+    };
+    (!keys.is_empty()).then(|| keys.iter().map(one).collect())
+}
+
+/// One host in one file.
+pub struct KnownHost {
+    pub file: AccountFile,
+    pub config: String,
+    host: String,
+    port: u16,
+}
+
+fn name_of(host: &str, port: u16) -> String {
+    if port == 22 { host.to_lowercase() } else { format!("[{}]:{port}", host.to_lowercase()) }
+}
+
+/// Asks the host itself. One that does not answer gives a `Blocked` error.
+pub fn scan(
+    probe: &Probe,
+    host: &str,
+    port: u16,
+    kind: Option<&str>,
+    hash: bool,
+    timeout: u32,
+) -> Result<Vec<HostKey>> {
+    let command = Command::new("ssh-keyscan").args(["-p", &port.to_string(), "-T", &timeout.to_string()]);
+    let command =
+        command.args(kind.into_iter().flat_map(|kind| ["-t", kind])).args(hash.then_some("-H")).args(["--", host]);
+    let keys: Vec<_> = probe.inspect(&command)?.text().lines().filter_map(HostKey::parse).collect();
+    if keys.is_empty() {
+        return Err(CallError::blocked(format_args!("Unable to receive remote host keys from {host} port {port}")));
+    }
+    Ok(keys)
+}
+
+#[derive(Params)]
+pub struct Wanted {
+    pub fingerprint: Option<String>,
+    pub key: Option<String>,
+    enc: Option<String>,
+    #[default(true)]
+    hash_known_hosts: bool,
+    #[default(5)]
+    timeout: u32,
+    #[default("sha256")]
+    pub fingerprint_hash_type: HashKind,
+}
+
+impl Wanted {
+    /// Whether it is the key or has the fingerprint that was given, if either was.
+    pub fn accepts(&self, key: &HostKey) -> bool {
+        let has = |wanted: &String| fingerprint(&key.blob, self.fingerprint_hash_type) == Some(wanted.to_lowercase());
+        self.key.as_ref().is_none_or(|blob| *blob == key.blob) && self.fingerprint.as_ref().is_none_or(has)
+    }
+}
+
+impl KnownHost {
+    pub fn open(user: Option<&str>, host: &str, config: Option<String>, port: Option<u16>) -> Result<Self> {
+        if host.is_empty() || host.contains(char::is_whitespace) {
+            fail!("a host name must be one word");
+        }
+        let config =
+            config.unwrap_or(if user.is_some() { ".ssh/known_hosts" } else { "/etc/ssh/ssh_known_hosts" }.into());
+        Ok(Self { file: AccountFile::open(user, &config)?, config, host: host.into(), port: port.unwrap_or(22) })
+    }
+
+    pub fn keys(&self) -> Vec<HostKey> {
+        let name = name_of(&self.host, self.port);
+        self.file.lines.iter().filter_map(|line| HostKey::parse(line)).filter(|key| key.is_for(&name)).collect()
+    }
+
+    /// Removes the host's keys, or those of one type.
+    pub fn forget(&mut self, kind: Option<&str>) {
+        let name = name_of(&self.host, self.port);
+        let is_doomed = |key: HostKey| key.is_for(&name) && kind.is_none_or(|kind| kind == key.kind);
+        self.file.lines.retain(|line| !HostKey::parse(line).is_some_and(is_doomed));
+    }
+
+    /// Returns Salt's `old` and `new`, unless the file was as wanted.
+    pub fn learn(&mut self, probe: &Probe, wanted: &Wanted) -> Result<Option<Dict>> {
+        let (old, kind) = (self.keys(), wanted.enc.as_deref().map(full_kind).transpose()?);
+        let stored: Vec<_> = old.iter().filter(|key| kind.is_none_or(|kind| kind == key.kind)).collect();
+        let new = match (&wanted.key, &wanted.fingerprint) {
+            (Some(_), Some(_)) => fail!("Specify either \"key\" or \"fingerprint\", not both."),
+            (Some(_), _) | (_, Some(_)) if stored.iter().any(|key| wanted.accepts(key)) => return Ok(None),
+            (Some(blob), _) => {
+                let kind = kind.context(|| "Required argument \"enc\" if using \"key\" argument.")?;
+                fingerprint(blob, HashKind::Md5).context(|| "the key is not valid base64")?;
+                vec![HostKey { hosts: name_of(&self.host, self.port), kind: kind.into(), blob: blob.clone() }]
+            }
+            (None, _) => {
+                scan(probe, &self.host, self.port, wanted.enc.as_deref(), wanted.hash_known_hosts, wanted.timeout)?
+            }
+        };
+        let new: Vec<_> = new.into_iter().filter(|key| wanted.accepts(key)).collect();
+        if new.is_empty() {
+            fail!("Remote host public keys found but none of their fingerprints match the one you have provided");
+        }
+        if new.len() == stored.len() && new.iter().all(|key| stored.iter().any(|known| known.blob == key.blob)) {
+            return Ok(None);
+        }
+        self.forget(kind);
+        for HostKey { hosts, kind, blob } in &new {
+            let salt: Vec<_> = std::iter::repeat_with(|| fastrand::u8(..)).take(20).collect();
+            let hidden = hashed(hosts, &salt).filter(|_| wanted.hash_known_hosts && wanted.key.is_some());
+            self.file.lines.push(format!("{} {kind} {blob}", hidden.as_ref().unwrap_or(hosts)));
+        }
+        let hash = Some(wanted.fingerprint_hash_type);
+        Ok(Some(
+            dict! { "old" => describe(&old, hash), "new" => describe(&new, hash.filter(|_| wanted.key.is_none())) },
+        ))
+    }
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    brine::run_main()
+}

@@ -1,0 +1,87 @@
+//! What lies below a folder of the roots, with all roots of an environment laid over each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use brine_wire::{Context, Result};
+
+use super::{FileServer, Url};
+
+/// Paths are relative to the listed folder.
+#[derive(Default)]
+pub struct Listing {
+    /// Whether any root has the folder.
+    pub exists: bool,
+    /// With links followed.
+    pub files: BTreeMap<String, PathBuf>,
+    pub folders: BTreeSet<String>,
+    /// Each link with its target, as written.
+    pub symlinks: BTreeMap<String, String>,
+}
+
+impl FileServer {
+    pub fn list(&self, url: &Url) -> Result<Arc<Listing>> {
+        let mut listings = self.listings.lock();
+        let key = (url.saltenv.clone(), url.path.clone());
+        if let Some(listing) = listings.get(&key) {
+            return Ok(listing.clone());
+        }
+        let mut listing = Listing::default();
+        for root in self.roots(&url.saltenv) {
+            let folder = root.join(&url.path);
+            if folder.is_dir() && self.may_follow(&root, &folder) && !self.is_private(&root, &folder) {
+                listing.exists = true;
+                Walk { server: self, root: &root, listing: &mut listing, above: Vec::new() }.enter(&folder, "")?;
+            }
+        }
+        Ok(listings.entry(key).or_insert(Arc::new(listing)).clone())
+    }
+}
+
+struct Walk<'a> {
+    server: &'a FileServer,
+    root: &'a Path,
+    listing: &'a mut Listing,
+    /// The real folders on the way here, which a link must not lead back into.
+    above: Vec<PathBuf>,
+}
+
+impl Walk<'_> {
+    fn enter(&mut self, folder: &Path, prefix: &str) -> Result<()> {
+        let reading = || format!("cannot list {}", folder.display());
+        let real = folder.canonicalize().context(reading)?;
+        if self.above.contains(&real) {
+            return Ok(());
+        }
+        let holds_private = self.server.private.iter().any(|private| private.parent() == Some(&real));
+        self.above.push(real);
+        for entry in fs::read_dir(folder).context(reading)? {
+            let entry = entry.context(reading)?;
+            let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().to_string_lossy()));
+            let is_link = entry.file_type().context(reading)?.is_symlink();
+            let from_root = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
+            if self.server.is_ignored(&path, &from_root)
+                || ((is_link || holds_private) && self.server.is_private(self.root, &path))
+            {
+                continue;
+            }
+            if is_link {
+                let target = fs::read_link(&path).context(reading)?.to_string_lossy().into_owned();
+                self.listing.symlinks.entry(name.clone()).or_insert(target);
+            }
+            match path.metadata() {
+                _ if is_link && !self.server.may_follow(self.root, &path) => {}
+                Ok(found) if found.is_dir() => {
+                    self.enter(&path, &format!("{name}/"))?;
+                    self.listing.folders.insert(name);
+                }
+                Ok(found) if found.is_file() => drop(self.listing.files.entry(name).or_insert(path)),
+                _ => {}
+            }
+        }
+        self.above.pop();
+        Ok(())
+    }
+}

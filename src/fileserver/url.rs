@@ -1,0 +1,32 @@
+//! A `salt://` URL, as a place below the roots.
+
+use brine_wire::{CallError, Result};
+
+#[derive(Clone, Debug)]
+pub struct Url {
+    pub saltenv: String,
+    /// Relative, with no `.` or `..`; empty for the roots themselves.
+    pub path: String,
+}
+
+impl Url {
+    pub fn new(saltenv: &str, path: &str) -> Result<Self> {
+        let mut parts = Vec::new();
+        for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            if part != ".." {
+                parts.push(part);
+            } else if parts.pop().is_none() {
+                return Err(CallError::bad_argument(format_args!("the path '{path}' leads out of the roots")));
+            }
+        }
+        Ok(Self { saltenv: saltenv.into(), path: parts.join("/") })
+    }
+
+    /// `saltenv` counts unless the URL names its own.
+    pub fn parse(url: &str, saltenv: &str) -> Result<Self> {
+        let rest = url.strip_prefix("salt://");
+        let rest = rest.ok_or_else(|| CallError::bad_argument(format_args!("'{url}' is no salt:// URL")))?;
+        let (path, saltenv) = rest.split_once("?saltenv=").unwrap_or((rest, saltenv));
+        Self::new(saltenv, path.strip_prefix('|').unwrap_or(path))
+    }
+}

@@ -1,0 +1,41 @@
+//! Threads for work that blocks: one for each host in hand.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{self, Scope, ScopedJoinHandle};
+
+use parking_lot::Mutex;
+
+/// Room for nested templates at their limits. Only what is used takes memory.
+const STACK_SIZE: usize = 32 << 20;
+
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> std::io::Result<ScopedJoinHandle<'scope, T>> {
+    thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work)
+}
+
+/// `None` if the thread cannot start, or panics.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    thread::scope(|scope| spawn(scope, work).ok()?.join().ok())
+}
+
+/// Starts the items in order, at most `width` at a time. The caller works too, so it cannot starve.
+pub fn map<T: Sync, R: Send>(items: &[T], width: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let take_turns = || {
+        loop {
+            let position = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(position) else { return };
+            let result = work(item);
+            done.lock().push((position, result));
+        }
+    };
+    thread::scope(|scope| {
+        (1..width.min(items.len())).take_while(|_| spawn(scope, take_turns).is_ok()).for_each(drop);
+        take_turns();
+    });
+    let mut done = done.into_inner();
+    done.sort_by_key(|(position, _)| *position);
+    done.into_iter().map(|(_, result)| result).collect()
+}

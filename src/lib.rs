@@ -1,0 +1,31 @@
+//! The controller: everything that brine does on the operator's machine.
+//!
+//! The programs are the supported interface. `docs/architecture.md` is the map of this crate.
+
+mod cli;
+mod compile;
+mod config;
+mod fileserver;
+mod fleet;
+mod matching;
+mod once;
+mod output;
+mod pillar;
+mod project;
+mod python;
+mod render;
+mod roster;
+mod runner;
+mod scope;
+mod secret;
+mod session;
+mod top;
+#[doc(hidden)]
+pub mod transport;
+mod user_file;
+mod wrapper;
+
+pub use cli::{main, run_main};
+
+/// A function that the controller answers. The `#[function]` attribute builds it.
+type Function = brine_wire::Function<scope::Scope>;

@@ -1,0 +1,81 @@
+//! A host's pillar as one call sees it: compiled when first read, with the call's overrides laid over it.
+
+use std::sync::Arc;
+
+use brine_data::Dict;
+use brine_wire::Result;
+use parking_lot::Mutex;
+
+use crate::scope::Scope;
+
+#[derive(Clone, Default)]
+pub struct View {
+    pub env: Option<String>,
+    overrides: Vec<Dict>,
+    /// Shared with the views that differ only in their overrides.
+    compiled: Arc<Mutex<Option<Result<Arc<Dict>>>>>,
+    current: Arc<Mutex<Current>>,
+}
+
+#[derive(Clone, Default)]
+struct Current {
+    ordered: Option<Arc<Dict>>,
+    plain: Option<Arc<Dict>>,
+}
+
+impl View {
+    pub fn new(env: Option<String>) -> Self {
+        Self { env, ..Self::default() }
+    }
+
+    /// The view of a call with `pillarenv=` and `pillar=`.
+    pub fn with(&self, env: Option<String>, overrides: Option<Dict>) -> Self {
+        let env = env.or_else(|| self.env.clone());
+        if env == self.env && overrides.is_none() {
+            return self.clone();
+        }
+        let compiled = if env == self.env { self.compiled.clone() } else { Arc::default() };
+        let overrides = self.overrides.iter().cloned().chain(overrides).collect();
+        Self { env, overrides, compiled, current: Arc::default() }
+    }
+
+    /// A view whose changes this one does not see.
+    pub fn fork(&self) -> Self {
+        Self { current: Arc::new(Mutex::new(self.current.lock().clone())), ..self.clone() }
+    }
+
+    pub fn get(&self, scope: &Scope) -> Result<Arc<Dict>> {
+        if let Some(pillar) = &self.current.lock().ordered {
+            return Ok(pillar.clone());
+        }
+        let compile = || super::compile(scope, self.env.as_deref()).map(Arc::new);
+        let compiled = self.compiled.lock().get_or_insert_with(compile).clone();
+        let mut pillar = compiled.map_err(|error| error.within("Pillar failed to render"))?;
+        for overrides in &self.overrides {
+            scope.project().pillar_sources.merge(Arc::make_mut(&mut pillar), overrides.clone());
+        }
+        Ok(self.current.lock().ordered.insert(pillar).clone())
+    }
+
+    /// As it reaches a host in Salt: its keys are text, and YAML output sorts them.
+    pub fn get_plain(&self, scope: &Scope) -> Result<Arc<Dict>> {
+        if let Some(pillar) = &self.current.lock().plain {
+            return Ok(pillar.clone());
+        }
+        let mut pillar = self.get(scope)?;
+        let plain = Arc::make_mut(&mut pillar);
+        plain.set_ordered(false);
+        brine_data::json::make_keys_text(plain);
+        Ok(self.current.lock().plain.insert(pillar).clone())
+    }
+
+    pub fn replace(&self, pillar: Dict) {
+        *self.current.lock() = Current { ordered: Some(Arc::new(pillar)), plain: None };
+    }
+
+    /// Compiles it again when it is next read.
+    pub fn refresh(&self) {
+        *self.compiled.lock() = None;
+        *self.current.lock() = Current::default();
+    }
+}

@@ -1,0 +1,82 @@
+//! The `gpg` renderer: replaces each armored message in the data with its plain text.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+use brine_data::Value;
+use brine_wire::{Context, Result, fail};
+
+use crate::config::Config;
+use crate::once::Once;
+
+const BEGIN: &str = "-----BEGIN PGP MESSAGE-----";
+const END: &str = "-----END PGP MESSAGE-----";
+
+pub struct Keyring {
+    folder: PathBuf,
+    /// Each message is decrypted once a run, however many hosts use it.
+    decrypted: Once<String, Vec<u8>>,
+}
+
+impl Keyring {
+    pub fn new(config: &Config) -> Result<Self> {
+        Ok(Self { folder: config.path_in_config_dir("gpg_keydir", "gpgkeys")?, decrypted: Once::default() })
+    }
+
+    /// An error names the keys that lead to the message.
+    pub fn decrypt_all(&self, mut data: Value) -> Result<Value> {
+        match &mut data {
+            Value::Str(text) if text.contains(BEGIN) => return self.decrypt_within(text),
+            Value::List(items) => {
+                for item in items {
+                    *item = self.decrypt_all(std::mem::take(item))?;
+                }
+            }
+            Value::Dict(dict) => {
+                for (key, value) in dict.iter_mut() {
+                    *value = self.decrypt_all(std::mem::take(value)).map_err(|error| error.within(key))?;
+                }
+            }
+            _ => {}
+        }
+        Ok(data)
+    }
+
+    fn decrypt_within(&self, mut text: &str) -> Result<Value> {
+        let mut plain = Vec::new();
+        while let Some((before, rest)) = text.split_once(BEGIN) {
+            let (body, after) = rest.split_once(END).context(|| "a PGP message lacks its END line")?;
+            plain.extend(before.bytes());
+            plain.extend(self.decrypt(format!("{BEGIN}{}{END}\n", body.replace("\\n", "\n")))?);
+            text = after;
+        }
+        plain.extend(text.trim_end_matches('\n').bytes());
+        Ok(Value::from_bytes(plain))
+    }
+
+    fn decrypt(&self, message: String) -> Result<Vec<u8>> {
+        let decrypt = || {
+            let output = self.run_gpg(&message).context(|| "cannot run gpg; is GnuPG installed?")?;
+            if !output.status.success() {
+                let said = String::from_utf8_lossy(&output.stderr);
+                fail!("gpg cannot decrypt it with the keys in {}: {}", self.folder.display(), said.trim());
+            }
+            Ok(output.stdout)
+        };
+        self.decrypted.get(message.clone(), decrypt)
+    }
+
+    fn run_gpg(&self, message: &str) -> io::Result<Output> {
+        let mut gpg = Command::new("gpg");
+        gpg.arg("--homedir").arg(&self.folder).args(["--no-tty", "--batch", "--quiet", "--decrypt"]);
+        let mut child = gpg.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let input = child.stdin.take();
+        thread::scope(|scope| {
+            thread::Builder::new()
+                .spawn_scoped(scope, || input.map(|mut input| input.write_all(message.as_bytes())))?;
+            child.wait_with_output()
+        })
+    }
+}

@@ -1,0 +1,225 @@
+//! An Ansible inventory, in INI or YAML, with the `group_vars` and `host_vars` beside it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use brine_data::{Dict, Value, dict, yaml};
+use brine_wire::{CallError, Context, Result, fail};
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Listing, Roster};
+use crate::user_file;
+
+/// Each roster key with its variables, of which the last that is set counts.
+const VARIABLES: [(&str, &[&str]); 8] = [
+    ("host", &["ansible_ssh_host", "ansible_host"]),
+    ("port", &["ansible_ssh_port", "ansible_port"]),
+    ("user", &["ansible_ssh_user", "ansible_user"]),
+    ("passwd", &["ansible_ssh_pass", "ansible_password"]),
+    ("priv", &["ansible_private_key_file", "ansible_ssh_private_key_file"]),
+    ("sudo", &["ansible_sudo", "ansible_become"]),
+    ("sudo_user", &["ansible_become_user"]),
+    ("sudo_passwd", &["ansible_sudo_pass", "ansible_become_pass", "ansible_become_password"]),
+];
+const MAX_RANGE: usize = 100_000;
+
+#[derive(Default)]
+struct Inventory {
+    hosts: IndexMap<String, Dict>,
+    groups: IndexMap<String, Group>,
+}
+
+#[derive(Default)]
+struct Group {
+    hosts: IndexSet<String>,
+    children: IndexSet<String>,
+    variables: Dict,
+}
+
+pub fn load(path: &Path) -> Result<Roster> {
+    let (text, source) = (user_file::read(path)?, path.display().to_string());
+    let mut inventory = Inventory::default();
+    let is_yaml = path.extension().is_some_and(|end| ["yml", "yaml", "json"].iter().any(|known| end == *known));
+    match yaml::load(&text) {
+        _ if text.starts_with("#!") => {
+            fail!("{source}: brine does not run inventory scripts; save their output as YAML")
+        }
+        Ok(Value::Dict(groups)) => {
+            groups.iter().try_for_each(|(name, group)| inventory.read_yaml(&name.to_string(), group))
+        }
+        Err(error) if is_yaml => fail!("{source}, line {}: {}", error.line, error.problem),
+        _ => inventory.read_ini(&text),
+    }
+    .map_err(|error| error.within(&source))?;
+    inventory.into_roster(path.parent().unwrap_or(path), source)
+}
+
+impl Inventory {
+    fn read_yaml(&mut self, name: &str, group: &Value) -> Result<()> {
+        let section = |key| group.get(key).and_then(Value::as_dict).into_iter().flatten();
+        self.group(name).variables.extend(section("vars").map(|(key, value)| (key.clone(), value.clone())));
+        for (pattern, variables) in section("hosts") {
+            self.add_hosts(name, &pattern.to_string(), variables.as_dict().cloned().unwrap_or_default())?;
+        }
+        for (child, group) in section("children") {
+            self.group(name).children.insert(child.to_string());
+            self.read_yaml(&child.to_string(), group)?;
+        }
+        Ok(())
+    }
+
+    fn read_ini(&mut self, text: &str) -> Result<()> {
+        let mut section = ("ungrouped", "hosts");
+        let lines = text.lines().map(str::trim).zip(1..);
+        for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with(['#', ';'])) {
+            let header = line.split('#').next().and_then(|line| line.trim().strip_prefix('[')?.strip_suffix(']'));
+            match header {
+                Some(header) => section = header.split_once(':').unwrap_or((header, "hosts")),
+                None => {
+                    self.read_ini_line(section, line).map_err(|error| error.within(format_args!("line {number}")))?
+                }
+            }
+            self.group(section.0);
+        }
+        Ok(())
+    }
+
+    fn read_ini_line(&mut self, (group, kind): (&str, &str), line: &str) -> Result<()> {
+        let pair = |text: &str| {
+            let (key, value) = text.split_once('=').context(|| "expected key=value")?;
+            let value = value.trim();
+            let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+            Ok::<_, CallError>((Value::from(key.trim()), Value::from(quoted.unwrap_or(value))))
+        };
+        match kind {
+            "vars" => self.group(group).variables.extend([pair(line)?]),
+            "children" => self.group(group).children.extend(line.split_whitespace().next().map(String::from)),
+            "hosts" => {
+                let words = shell_words::split(line).context(|| "cannot read it")?;
+                let (pattern, variables) = words.split_first().context(|| "expected a host")?;
+                self.add_hosts(group, pattern, variables.iter().map(|word| pair(word)).collect::<Result<_>>()?)?;
+            }
+            other => fail!("a section may end in :vars or :children, not :{other}"),
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, name: &str) -> &mut Group {
+        self.groups.entry(name.into()).or_default()
+    }
+
+    fn add_hosts(&mut self, group: &str, pattern: &str, mut variables: Dict) -> Result<()> {
+        let has_port =
+            |(host, port): &(&str, &str)| port.parse::<u16>().is_ok() && (!host.contains(':') || host.contains('['));
+        let (pattern, port) =
+            pattern.rsplit_once(':').filter(has_port).map_or((pattern, None), |(host, port)| (host, Some(port)));
+        port.map(|port| variables.entry("ansible_port".into()).or_insert(port.into()));
+        for id in expand_ranges(pattern)? {
+            self.hosts.entry(id.clone()).or_default().extend(variables.clone());
+            self.group(group).hosts.insert(id);
+        }
+        Ok(())
+    }
+
+    /// The group and those below it, each with its distance from it.
+    fn descendants<'a>(&'a self, name: &'a str) -> Vec<(&'a str, usize)> {
+        let (mut found, mut seen, mut next) = (vec![(name, 0)], HashSet::from([name]), 0);
+        while let Some(&(name, depth)) = found.get(next) {
+            let children = self.groups.get(name).into_iter().flat_map(|group| &group.children).map(String::as_str);
+            found.extend(children.filter(|child| seen.insert(child)).map(|child| (child, depth + 1)));
+            next += 1;
+        }
+        found
+    }
+
+    /// A host's own variables win over its groups', and a child group's over its parent's.
+    fn into_roster(mut self, folder: &Path, source: String) -> Result<Roster> {
+        self.group("all").hosts = self.hosts.keys().cloned().collect();
+        let below: Vec<_> = self.groups.keys().flat_map(|name| self.descendants(name)).collect();
+        let depth = |name: &str| below.iter().filter(|(other, _)| *other == name).map(|(_, depth)| *depth).max();
+        let mut ordered: Vec<_> = self.groups.iter().collect();
+        ordered.sort_by_cached_key(|(name, _)| (*name != "all", depth(name), *name));
+
+        let mut roster = Roster { source, ..Roster::default() };
+        let mut inherited: IndexMap<&String, Dict> = IndexMap::new();
+        for (name, group) in ordered {
+            let groups = self.descendants(name).into_iter().filter_map(|(name, _)| self.groups.get(name));
+            let members: IndexSet<&String> = groups.flat_map(|group| &group.hosts).collect();
+            let variables: Dict =
+                group.variables.clone().into_iter().chain(saved_variables(folder, "group_vars", name)?).collect();
+            members.iter().for_each(|id| inherited.entry(id).or_default().extend(variables.clone()));
+            roster.groups.insert(name, members.into_iter().collect::<Value>());
+        }
+        for (id, own) in &self.hosts {
+            let mut variables = inherited.swap_remove(id).unwrap_or_default();
+            variables.extend(own.clone().into_iter().chain(saved_variables(folder, "host_vars", id)?));
+            roster.hosts.insert(id.clone(), Listing::new(settings(id, variables), &roster.source));
+        }
+        Ok(roster)
+    }
+}
+
+fn saved_variables(folder: &Path, kind: &str, name: &str) -> Result<Dict> {
+    let mut variables = Dict::new();
+    let patterns = ["", ".yml", ".yaml", ".json", "/*"].map(|end| folder.join(kind).join(format!("{name}{end}")));
+    for path in patterns.iter().filter(|_| folder.join(kind).is_dir()).flat_map(|pattern| user_file::glob(pattern)) {
+        if path.is_file()
+            && let Value::Dict(saved) = yaml::load(&user_file::read(&path)?).context(|| path.display())?
+        {
+            variables.extend(saved);
+        }
+    }
+    Ok(variables)
+}
+
+/// As in Salt, the variables that say nothing about connecting become `minion_opts`.
+fn settings(id: &str, mut variables: Dict) -> Dict {
+    let mut settings = dict! { "host" => id };
+    for (key, names) in VARIABLES {
+        settings.extend(names.iter().filter_map(|name| Some((key.into(), variables.remove(name)?))));
+    }
+    if let Some(sudo) = settings.get_mut("sudo") {
+        *sudo = ["true", "yes", "on", "1"].contains(&sudo.to_string().to_lowercase().as_str()).into();
+    }
+    settings.insert("local", variables.get_str("ansible_connection") == Some("local"));
+    let extra =
+        ["ansible_ssh_common_args", "ansible_ssh_extra_args"].into_iter().filter_map(|name| variables.get_str(name));
+    let words: Vec<String> = extra.flat_map(|words| shell_words::split(words).unwrap_or_default()).collect();
+    let options = words.iter().enumerate().filter_map(|(at, word)| match word.as_str() {
+        "-o" => words.get(at + 1).cloned(),
+        "-J" => words.get(at + 1).map(|jump| format!("ProxyJump={jump}")),
+        other => other.strip_prefix("-o").map(String::from),
+    });
+    settings.insert("ssh_options", Some(options.collect::<Value>()).filter(Value::is_truthy));
+    settings.insert("minion_opts", variables);
+    settings.retain(|_, value| !value.is_none());
+    settings
+}
+
+/// `web[01:03]`, `db-[a:c]` and `[0:10:2]`.
+fn expand_ranges(pattern: &str) -> Result<Vec<String>> {
+    let Some((before, (range, after))) =
+        pattern.split_once('[').and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
+    else {
+        return Ok(vec![pattern.into()]);
+    };
+    let bad = || format!("cannot read the range in '{pattern}'");
+    let (first, last, step) = match range.split(':').collect::<Vec<_>>()[..] {
+        [first, last] => (first, last, 1),
+        [first, last, step] => (first, last, step.parse::<usize>().ok().filter(|step| *step > 0).context(bad)?),
+        _ => fail!("{}", bad()),
+    };
+    let items: Vec<String> = match (first.parse::<u32>(), last.parse::<u32>()) {
+        (Ok(from), Ok(to)) => {
+            (from..=to).step_by(step).take(MAX_RANGE + 1).map(|n| format!("{n:0width$}", width = first.len())).collect()
+        }
+        _ => {
+            (first.parse::<char>().context(bad)?..=last.parse().context(bad)?).step_by(step).map(String::from).collect()
+        }
+    };
+    let endings = expand_ranges(after)?;
+    if items.len().saturating_mul(endings.len()) > MAX_RANGE {
+        fail!("'{pattern}' stands for more than {MAX_RANGE} hosts");
+    }
+    Ok(items.iter().flat_map(|item| endings.iter().map(move |ending| format!("{before}{item}{ending}"))).collect())
+}

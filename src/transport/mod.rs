@@ -1,0 +1,160 @@
+//! Gets onto a host and starts the shim there. It knows no frames, functions or rosters.
+
+mod bootstrap;
+mod cpus;
+mod endpoint;
+mod error;
+mod pre_flight;
+mod process;
+mod pty;
+mod shims;
+mod ssh;
+mod sudo;
+
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+pub use endpoint::{Endpoint, HostKeyPolicy, Keepalive, PreFlight};
+pub use error::TransportError;
+use process::{Exit, Process, Pty, Reader, Tail};
+pub use shims::{SHIMS, Shim};
+
+/// The limit on each stage of getting in, where neither the roster nor the ssh config sets one.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What all connections of a run share: decrypted keys, known_hosts, bastions and the terminal.
+pub struct Connector {
+    ssh: ssh::Client,
+}
+
+impl Connector {
+    /// `pause_display` runs its argument with the progress display out of the way, for a question on the terminal.
+    pub fn new(pause_display: PauseDisplay) -> Self {
+        Self { ssh: ssh::Client::new(pause_display) }
+    }
+
+    /// Logs in, and then deploys the key and runs the pre-flight script where the endpoint asks for them.
+    pub async fn connect(&self, endpoint: &Endpoint) -> Result<Connection, TransportError> {
+        let session = if endpoint.local { None } else { Some(Box::pin(self.ssh.connect(endpoint)).await?) };
+        let connection = Connection {
+            place: session.as_ref().map_or_else(|| "this machine".into(), |session| session.settings.place()),
+            timeout: session.as_ref().map_or(DEFAULT_TIMEOUT, |session| session.settings.timeout),
+            endpoint: endpoint.clone(),
+            shim_ending: Mutex::default(),
+            session,
+        };
+        if let Some(script) = &endpoint.pre_flight {
+            Box::pin(pre_flight::run(&connection, script)).await.map_err(|error| error.at(&connection.place))?;
+        }
+        Ok(connection)
+    }
+}
+
+pub type PauseDisplay = Box<dyn Fn(&mut dyn FnMut()) + Send + Sync>;
+
+/// One logged-in connection, or the local machine. Dropping it cuts the connection.
+pub struct Connection {
+    session: Option<ssh::Session>,
+    endpoint: Endpoint,
+    /// How messages name the host.
+    place: String,
+    timeout: Duration,
+    shim_ending: Mutex<Option<oneshot::Receiver<Ending>>>,
+}
+
+impl Connection {
+    /// Runs the user's command in the login shell, for `-r`. As in salt-ssh, `sudo` does not apply to it.
+    pub async fn run_raw(&self, command: &str) -> Result<RawOutput, TransportError> {
+        let pty = self.pty(Pty::Text);
+        let end_of_input: &[u8] = if pty == Pty::None { b"" } else { b"\x04" };
+        let run = async { self.spawn(command, pty).await?.finish(end_of_input).await };
+        run.await.map_err(|error| error.at(&self.place))
+    }
+
+    /// Returns once the shim has printed its ready marker.
+    pub async fn start_shim(&self) -> Result<ShimProcess, TransportError> {
+        let shim = Box::pin(bootstrap::start(self)).await.map_err(|error| error.at(&self.place))?;
+        let (ended, shim_ending) = oneshot::channel();
+        *self.shim_ending.lock() = Some(shim_ending);
+        let ending = tokio::spawn(async move {
+            let ending = Ending::watch(shim.stderr, shim.exit).await;
+            ended.send(ending.clone()).ok();
+            ending
+        });
+        Ok(ShimProcess { input: shim.stdin, output: shim.stdout, ending })
+    }
+
+    /// Call it after closing the shim's input. It waits for the host only where `wipe` needs that,
+    /// or where hanging up a pty would cut the shim short.
+    pub async fn close(self) -> Result<(), TransportError> {
+        let must_wait = self.endpoint.wipe || self.pty(Pty::Binary) != Pty::None;
+        let ending = match self.shim_ending.into_inner() {
+            Some(ending) if must_wait => Some(timeout(self.timeout, ending).await),
+            _ => None,
+        };
+        if let Some(session) = self.session {
+            session.disconnect();
+        }
+        let cause = match &ending {
+            Some(Ok(Ok(ending))) => bootstrap::left_behind(&ending.stderr).map(|dir| format!("{dir} is still there")),
+            Some(_) if self.endpoint.wipe => Some(format!("the shim did not end within {:?}", self.timeout)),
+            _ => None,
+        };
+        cause.map_or(Ok(()), |cause| Err(TransportError::Bootstrap(format!("cannot wipe {}: {cause}", self.place))))
+    }
+
+    /// `kind` if this host's commands run on a pty.
+    fn pty(&self, kind: Pty) -> Pty {
+        if self.session.as_ref().is_some_and(|session| session.settings.tty) { kind } else { Pty::None }
+    }
+
+    async fn spawn(&self, command: &str, pty: Pty) -> Result<Process, TransportError> {
+        match &self.session {
+            Some(session) => session.spawn(command, pty).await,
+            None => Process::spawn_local(command)
+                .map_err(|error| TransportError::Bootstrap(format!("cannot run /bin/sh: {error}"))),
+        }
+    }
+}
+
+pub struct RawOutput {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub status: i32,
+}
+
+/// A running shim. It ends when `input` is shut down or dropped.
+pub struct ShimProcess {
+    pub input: Box<dyn AsyncWrite + Send + Unpin>,
+    /// Starts at the first byte after the ready marker's line.
+    pub output: Box<dyn AsyncRead + Send + Unpin>,
+    pub ending: JoinHandle<Ending>,
+}
+
+/// How a shim stopped.
+#[derive(Clone, Debug)]
+pub struct Ending {
+    /// For a message: "exited with status 1", "was killed by SIGKILL", "lost its connection".
+    pub cause: String,
+    /// The last few kilobytes.
+    pub stderr: String,
+}
+
+impl Ending {
+    async fn watch(mut stderr: Reader, exit: JoinHandle<Exit>) -> Self {
+        let mut tail = Tail::default();
+        let mut exit = std::pin::pin!(Exit::of(exit));
+        let exit = tokio::select! {
+            exit = &mut exit => exit,
+            () = tail.follow(&mut stderr) => exit.await,
+        };
+        // A daemon that the shim left behind may hold stderr open for good.
+        timeout(Duration::from_millis(200), tail.follow(&mut stderr)).await.ok();
+        Self { cause: exit.to_string(), stderr: tail.text() }
+    }
+}

@@ -1,0 +1,128 @@
+//! The user's ssh config as it applies to one host.
+//!
+//! `ssh -G` works it out, because no library gets `Include` and `Match` right. That costs a process,
+//! so the hosts that the config treats alike share one.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use tokio::sync::{OnceCell, Semaphore};
+
+use super::{Slots, options, sections};
+use crate::transport::error::{Result, TransportError, printable};
+use crate::transport::{DEFAULT_TIMEOUT, Endpoint};
+
+/// Stands for all the hosts that a config does not single out.
+const ANY_HOST: &str = "any-host.invalid";
+
+/// Keywords in lower case with their values, in the order that `ssh -G` prints them.
+#[derive(Clone, Default)]
+pub struct Config(Vec<(String, String)>);
+
+impl Config {
+    pub fn parse(text: &str) -> Self {
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        Self(lines.map(options::split).map(|(keyword, value)| (keyword, value.into())).collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(keyword, value)| (keyword.as_str(), value.as_str()))
+    }
+
+    pub fn all(&self, keyword: &'static str) -> impl Iterator<Item = &str> {
+        self.iter().filter(move |(name, _)| *name == keyword).map(|(_, value)| value)
+    }
+
+    /// The keyword's value, unless that is `none`.
+    pub fn get(&self, keyword: &'static str) -> Option<&str> {
+        self.all(keyword).next().filter(|value| *value != "none")
+    }
+
+    pub fn is_on(&self, keyword: &'static str) -> bool {
+        matches!(self.get(keyword), Some("yes" | "true"))
+    }
+
+    pub fn is_off(&self, keyword: &'static str) -> bool {
+        matches!(self.get(keyword), Some("no" | "false"))
+    }
+}
+
+pub struct Configs {
+    written: Slots<Option<PathBuf>, OnceLock<Config>>,
+    resolved: Slots<Vec<OsString>, OnceCell<Result<Arc<Config>>>>,
+    /// Each `ssh -G` takes a CPU and several descriptors.
+    running: Semaphore,
+    reported: Mutex<HashSet<String>>,
+}
+
+impl Default for Configs {
+    fn default() -> Self {
+        let (written, resolved, reported) = Default::default();
+        Self { written, resolved, running: Semaphore::new(16), reported }
+    }
+}
+
+impl Configs {
+    pub async fn resolve(&self, endpoint: &Endpoint) -> Result<Arc<Config>> {
+        let host = options::checked_host(&endpoint.host)?;
+        let ssh_options: Vec<String> = endpoint.ssh_options.iter().map(|option| options::unquote(option)).collect();
+        let demanded = !ssh_options.is_empty() || endpoint.ssh_config_file.is_some();
+        let written = self.written.get(endpoint.ssh_config_file.clone());
+        let written = written.get_or_init(|| sections::read(endpoint.ssh_config_file.as_deref()));
+        if !demanded && written.0.is_empty() {
+            return Ok(Arc::default());
+        }
+        let given = Config::parse(&ssh_options.join("\n"));
+        let is_special = |name| sections::single_out(written, name) || sections::single_out(&given, name);
+        let host = if is_special(host) || is_special(ANY_HOST) { host } else { ANY_HOST };
+        let mut arguments = Vec::<OsString>::new();
+        arguments.extend(endpoint.ssh_config_file.iter().flat_map(|file| ["-F".into(), file.into()]));
+        arguments.extend(endpoint.port.iter().flat_map(|port| ["-p".into(), port.to_string().into()]));
+        if let Some(user) = &endpoint.user {
+            arguments.extend(["-l".into(), options::checked_user(user)?.into()]);
+        }
+        arguments.extend(ssh_options.iter().flat_map(|option| ["-o".into(), option.into()]));
+        arguments.extend(["--".into(), host.into()]);
+        let slot = self.resolved.get(arguments.clone());
+        let config = slot.get_or_init(|| self.ask_ssh(arguments, demanded)).await.clone()?;
+        for keyword in options::not_honoured(&ssh_options, &config) {
+            self.warn_once(format!("brine cannot honour the ssh option {keyword}, and goes on without it"));
+        }
+        Ok(config)
+    }
+
+    async fn ask_ssh(&self, arguments: Vec<OsString>, demanded: bool) -> Result<Arc<Config>> {
+        let failed = |cause: String| TransportError::Connection(format!("cannot apply the ssh config: {cause}"));
+        let _turn = self.running.acquire().await;
+        let mut ssh = tokio::process::Command::new("ssh");
+        let output = ssh.arg("-G").args(arguments).stdin(Stdio::null()).kill_on_drop(true).output();
+        match tokio::time::timeout(DEFAULT_TIMEOUT, output).await.map_err(|_| failed("`ssh -G` timed out".into()))? {
+            Ok(output) if output.status.success() => {
+                let mut config = Config::parse(&String::from_utf8_lossy(&output.stdout));
+                config.0.retain(|(_, value)| value != ANY_HOST);
+                Ok(Arc::new(config))
+            }
+            Ok(output) => {
+                let said = printable(&output.stderr);
+                let complaints: Vec<&str> = said.lines().filter(|line| !line.starts_with("Pseudo-terminal")).collect();
+                Err(failed(complaints.join("; ")))
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !demanded => {
+                self.warn_once("the ssh config is not applied, because the OpenSSH client is not installed".into());
+                Ok(Arc::default())
+            }
+            Err(error) => Err(failed(format!("cannot run `ssh -G`: {error}. Is the OpenSSH client installed?"))),
+        }
+    }
+
+    fn warn_once(&self, warning: String) {
+        if self.reported.lock().insert(warning.clone()) {
+            tracing::warn!("{warning}");
+        }
+    }
+}

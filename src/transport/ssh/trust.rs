@@ -1,0 +1,199 @@
+//! Decides whether a host's key is the right one, and records new keys.
+
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, FileExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use russh::keys::{Algorithm, Certificate, HashAlg, PublicKey, PublicKeyOrCertificate};
+
+use super::Slots;
+use super::known_hosts::{self, Entry, Role};
+use super::settings::{Checking, Settings};
+use crate::transport::error::{Result, TransportError};
+
+/// The known_hosts files of a run, each read once.
+#[derive(Default)]
+pub struct Store {
+    files: Slots<PathBuf, OnceLock<io::Result<Vec<Entry>>>>,
+    /// The keys that this run added, by file and host name.
+    added: Mutex<HashMap<(PathBuf, String), Vec<u8>>>,
+}
+
+/// What known_hosts says about one host.
+pub struct Verifier {
+    store: Arc<Store>,
+    settings: Arc<Settings>,
+    name: String,
+    /// Set when lax checking lets a changed key pass. As in OpenSSH, such a host gets no password and no agent.
+    pub key_changed: Arc<AtomicBool>,
+    entries: Vec<(PathBuf, Entry)>,
+    /// Entries for the name without its port. As in OpenSSH, they can vouch for a key but not contradict it.
+    portless: Vec<(PathBuf, Entry)>,
+}
+
+impl Store {
+    pub fn verifier(self: &Arc<Self>, settings: &Arc<Settings>) -> Result<Verifier> {
+        let bare = bare_name(settings);
+        let has_port = settings.port != 22 && settings.host_keys.alias.is_none();
+        let name = if has_port { format!("[{bare}]:{}", settings.port) } else { bare.clone() };
+        let entries = self.entries(settings, &name)?;
+        let needs_portless = has_port && entries.iter().all(|(_, entry)| entry.role != Role::HostKey);
+        let portless = if needs_portless { self.entries(settings, &bare)? } else { Vec::new() };
+        Ok(Verifier {
+            store: self.clone(),
+            settings: settings.clone(),
+            name,
+            key_changed: Arc::default(),
+            entries,
+            portless,
+        })
+    }
+
+    fn entries(&self, settings: &Settings, name: &str) -> Result<Vec<(PathBuf, Entry)>> {
+        let (host_keys, mut found) = (&settings.host_keys, Vec::new());
+        if host_keys.checking == Checking::Off {
+            return Ok(found);
+        }
+        for path in host_keys.user_files.iter().chain(&host_keys.global_files) {
+            let read = || fs::read(path).map(|bytes| known_hosts::parse(&String::from_utf8_lossy(&bytes)));
+            match self.files.get(path.clone()).get_or_init(read) {
+                Ok(all) => found.extend(all.iter().filter(|e| e.applies_to(name)).map(|e| (path.clone(), e.clone()))),
+                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+                // The user cannot mend the system's file, and ssh passes over it too.
+                Err(_) if host_keys.global_files.contains(path) => {}
+                Err(error) => return Err(TransportError::HostKey(format!("cannot read {}: {error}", path.display()))),
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn bare_name(settings: &Settings) -> String {
+    settings.host_keys.alias.as_ref().unwrap_or(&settings.host).to_ascii_lowercase()
+}
+
+impl Verifier {
+    pub fn knows_type(&self, algorithm: &Algorithm) -> bool {
+        let key_type = if algorithm.clone().is_rsa() { "ssh-rsa" } else { algorithm.as_str() };
+        self.with_role(Role::HostKey).any(|(_, entry)| entry.key_type == key_type)
+    }
+
+    pub fn knows_authority(&self) -> bool {
+        self.with_role(Role::Authority).next().is_some()
+    }
+
+    pub fn verify(&self, offered: &PublicKeyOrCertificate) -> Result<()> {
+        if self.settings.host_keys.checking == Checking::Off {
+            return Ok(());
+        }
+        let (key, certificate) = match offered {
+            PublicKeyOrCertificate::PublicKey { key, .. } => (key.clone(), None),
+            PublicKeyOrCertificate::Certificate(signed) => (signed.public_key().clone().into(), Some(signed)),
+        };
+        let signer = certificate.map(|certificate| PublicKey::from(certificate.signature_key().clone()));
+        if let Some((file, entry)) = signer.iter().chain([&key]).find_map(|key| self.find(Role::Revoked, key)) {
+            let cause = format!("its host key {} is revoked in {} line {}", describe(&key), file.display(), entry.line);
+            return Err(TransportError::HostKey(cause));
+        }
+        match certificate.map(|certificate| self.certificate_fault(certificate)) {
+            Some(None) => Ok(()),
+            Some(Some(fault)) => self.verify_key(&key).map_err(|cause| format!("its certificate {fault}, and {cause}")),
+            None => self.verify_key(&key),
+        }
+        .map_err(TransportError::HostKey)
+    }
+
+    fn certificate_fault(&self, certificate: &Certificate) -> Option<&'static str> {
+        let signer = PublicKey::from(certificate.signature_key().clone());
+        let name = bare_name(&self.settings);
+        let principals = certificate.valid_principals();
+        if self.find(Role::Authority, &signer).is_none() {
+            Some("is not from a known authority")
+        } else if !certificate.cert_type().is_host() || !certificate.critical_options().is_empty() {
+            Some("is not a plain host certificate")
+        } else if !principals.is_empty() && !principals.iter().any(|p| known_hosts::wildcard_matches(p, &name)) {
+            Some("is for another name")
+        } else if certificate.validate([&signer.fingerprint(HashAlg::Sha256)]).is_err() {
+            Some("has expired, is not yet valid or has a bad signature")
+        } else {
+            None
+        }
+    }
+
+    fn verify_key(&self, key: &PublicKey) -> Result<(), String> {
+        if self.find(Role::HostKey, key).is_some() {
+            return Ok(());
+        }
+        let checking = self.settings.host_keys.checking;
+        let Some((file, entry)) = self.entries.iter().find(|(_, entry)| entry.role == Role::HostKey) else {
+            if checking == Checking::Strict {
+                let advice = "Check the fingerprint, then run brine with -i once to accept it";
+                return Err(format!("its host key {} is not in known_hosts. {advice}", describe(key)));
+            }
+            return self.record(key);
+        };
+        let (name, file) = (&self.name, file.display());
+        let changed =
+            format!("its host key has changed: {} is not the key in {file} line {}", describe(key), entry.line);
+        if checking == Checking::Lax {
+            tracing::warn!("{name}: {changed}; going on, because StrictHostKeyChecking is off");
+            self.key_changed.store(true, Ordering::Relaxed);
+            return Ok(());
+        }
+        Err(format!(
+            "{changed}. Someone may be intercepting the connection. \
+             If the change is expected, run `ssh-keygen -f '{file}' -R '{name}'`"
+        ))
+    }
+
+    fn record(&self, key: &PublicKey) -> Result<(), String> {
+        let host_keys = &self.settings.host_keys;
+        let Some(file) = host_keys.user_files.first() else { return Ok(()) };
+        let bytes = key.to_bytes().map_err(|error| format!("its host key is malformed: {error}"))?;
+        let mut added = self.store.added.lock();
+        let id = (file.clone(), self.name.clone());
+        match added.get(&id) {
+            Some(earlier) if *earlier == bytes || host_keys.checking == Checking::Lax => return Ok(()),
+            Some(_) => return Err(format!("its host key has changed during this run, to {}", describe(key))),
+            None => {}
+        }
+        let line = known_hosts::format_line(&self.name, host_keys.hash_names, key.algorithm().as_str(), &bytes);
+        match append_line(file, &line) {
+            Ok(()) => tracing::info!("{}: added the host key {} to {}", self.name, describe(key), file.display()),
+            Err(error) => tracing::warn!("{}: cannot add the host key to {}: {error}", self.name, file.display()),
+        }
+        added.insert(id, bytes);
+        Ok(())
+    }
+
+    fn with_role(&self, role: Role) -> impl Iterator<Item = &(PathBuf, Entry)> {
+        self.entries.iter().chain(&self.portless).filter(move |(_, entry)| entry.role == role)
+    }
+
+    fn find(&self, role: Role, key: &PublicKey) -> Option<&(PathBuf, Entry)> {
+        let bytes = key.to_bytes().ok()?;
+        self.with_role(role).find(|(_, entry)| entry.key == bytes)
+    }
+}
+
+fn describe(key: &PublicKey) -> String {
+    format!("{} {}", key.algorithm(), key.fingerprint(HashAlg::Sha256))
+}
+
+/// Appends in one write, so that the lines of an `ssh` that runs at the same time are kept.
+fn append_line(path: &Path, line: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    }
+    let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
+    let mut last = *b"\n";
+    if let Some(offset) = file.metadata()?.len().checked_sub(1) {
+        file.read_exact_at(&mut last, offset)?;
+    }
+    file.write_all(format!("{}{line}\n", if last == *b"\n" { "" } else { "\n" }).as_bytes())
+}

@@ -1,0 +1,63 @@
+//! Reads and replaces the files that the operator edits.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use brine_wire::{Context, Result};
+
+/// The text of a UTF-8 file, without the byte order mark that some editors add.
+pub fn read(path: &Path) -> Result<String> {
+    let text = read_whole(path)?;
+    Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
+}
+
+pub fn read_whole(path: &Path) -> Result<String> {
+    fs::read_to_string(path).context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces a file atomically. An existing file keeps its mode; a new one is private.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn home() -> PathBuf {
+    env::home_dir().unwrap_or_default()
+}
+
+pub fn expand_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").map_or_else(|| path.into(), |rest| home().join(rest))
+}
+
+/// The existing paths that match a pattern, sorted. As in a shell, `*` passes over hidden names.
+pub fn glob(pattern: &Path) -> Vec<PathBuf> {
+    let mut found = vec![PathBuf::new()];
+    for part in pattern.components() {
+        let name = part.as_os_str().to_string_lossy();
+        let matching = |folder: &PathBuf| -> Vec<PathBuf> {
+            let literal = folder.join(part);
+            if literal.exists() {
+                return vec![literal];
+            }
+            let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+            let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+            let visible = names.filter(|entry| name.starts_with('.') || !entry.starts_with('.'));
+            visible.filter(|entry| brine_data::glob::matches(&name, entry)).map(|entry| folder.join(entry)).collect()
+        };
+        found = found.iter().flat_map(matching).collect();
+    }
+    found.sort();
+    found
+}

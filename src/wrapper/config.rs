@@ -1,0 +1,138 @@
+//! One lookup across `opts`, grains and pillar.
+
+use brine_data::merge::Strategy;
+use brine_data::{Dict, Value, glob, traverse};
+use brine_macros::{Params, function};
+use brine_wire::{CallError, Result};
+
+use super::{grains, module};
+use crate::scope::Scope;
+
+module!("config": get, option, merge, items, dot_vals, manage_mode, backup_mode, valid_fileproto);
+
+#[derive(Params)]
+struct Omit {
+    #[default(false)]
+    omit_opts: bool,
+    #[default(false)]
+    omit_pillar: bool,
+    #[default(false)]
+    omit_master: bool,
+    #[default(false)]
+    omit_grains: bool,
+}
+
+impl Omit {
+    const NOTHING: Self = Self { omit_opts: false, omit_pillar: false, omit_master: false, omit_grains: false };
+}
+
+/// What each source has for the key, from the one that wins. Sources are read only as far as the caller goes.
+fn sources<'a>(
+    scope: &'a Scope,
+    key: &'a str,
+    delimiter: &'a str,
+    omit: &Omit,
+) -> impl Iterator<Item = Result<Value>> + 'a {
+    let find = move |source: &Dict| traverse::get(source, key, delimiter).cloned();
+    let read = move |position| match position {
+        0 => Ok(find(&scope.opts())),
+        1 => grains::find(scope, key, delimiter),
+        2 => Ok(find(&*scope.pillar()?)),
+        _ => Ok(scope.pillar()?.get_dict("master").and_then(find)),
+    };
+    let omitted = [omit.omit_opts, omit.omit_grains, omit.omit_pillar, omit.omit_master];
+    (0..omitted.len())
+        .filter(move |position| !omitted[*position])
+        .filter_map(move |position| read(position).transpose())
+}
+
+/// Return a value from opts, or else grains, or else pillar. `merge=recurse` merges what all three have.
+#[function(pure)]
+fn get(
+    scope: &Scope,
+    key: String,
+    #[default("")] default: Value,
+    #[default(":")] delimiter: String,
+    merge: Option<String>,
+    #[flatten] omit: Omit,
+) -> Result<Value> {
+    let mut found = sources(scope, &key, &delimiter, &omit);
+    let value = match merge.map(|name| name.parse().unwrap_or(Strategy::Recurse)) {
+        None | Some(Strategy::Overwrite) => found.next().transpose()?,
+        Some(_) => found.collect::<Result<Vec<_>>>()?.into_iter().rev().reduce(|mut merged, value| {
+            brine_data::merge::update_value(&mut merged, value, scope.project().config.flag("pillar_merge_lists"));
+            merged
+        }),
+    };
+    if value.as_ref().and_then(Value::as_str).is_some_and(|text| text.starts_with("sdb://")) {
+        return Err(CallError::unsupported(format_args!("'{key}' is an sdb:// reference; read it with sdb.get")));
+    }
+    Ok(value.unwrap_or(default))
+}
+
+/// Return a top-level key from opts, grains or pillar; or with `wildcard`, all that match it.
+#[function(pure)]
+fn option(
+    scope: &Scope,
+    value: String,
+    default: Option<Value>,
+    #[keyword]
+    #[default(false)]
+    wildcard: bool,
+    #[flatten] omit: Omit,
+) -> Result<Value> {
+    if !wildcard {
+        return Ok(sources(scope, &value, "", &omit).next().transpose()?.or(default).unwrap_or("".into()));
+    }
+    let all = [
+        (omit.omit_pillar, scope.pillar()?),
+        (omit.omit_grains, scope.grains(Some(&value))?),
+        (omit.omit_opts, scope.opts()),
+    ];
+    let entries = all.iter().filter(|(omitted, _)| !omitted).flat_map(|(_, source)| source.iter());
+    let found: Dict = entries.filter(|(key, _)| glob::matches(&value, &key.to_string())).collect();
+    Ok(default.filter(|_| found.is_empty()).unwrap_or(found.into()))
+}
+
+/// Return a top-level key, with the mappings or lists of opts and pillar joined.
+#[function(pure)]
+fn merge(scope: &Scope, value: String, #[default("")] default: Value, #[flatten] omit: Omit) -> Result<Value> {
+    let found: Vec<Value> = sources(scope, &value, "", &Omit { omit_grains: true, ..omit }).collect::<Result<_>>()?;
+    let join = |first, second| match (first, second) {
+        (Value::Dict(first), Value::Dict(second)) => Value::Dict(second.into_iter().chain(first).collect()),
+        (Value::List(first), Value::List(second)) => Value::List([first, second].concat()),
+        (first, _) => first,
+    };
+    Ok(found.into_iter().reduce(join).unwrap_or(default))
+}
+
+/// Return all of opts.
+#[function(pure)]
+fn items(scope: &Scope) -> Result<Dict> {
+    Ok(Dict::clone(&scope.opts()))
+}
+
+/// Return the options whose names start with `value` and a dot.
+#[function(pure)]
+fn dot_vals(scope: &Scope, value: String) -> Result<Dict> {
+    let prefix = format!("{value}.");
+    Ok(scope.opts().iter().filter(|(key, _)| key.to_string().starts_with(&prefix)).collect())
+}
+
+/// Return a file mode as four digits.
+#[function(pure)]
+fn manage_mode(mode: Option<String>) -> Result<Option<String>> {
+    Ok(mode.map(|mode| format!("{:0>4}", mode.trim_matches(['"', '\'']).trim_start_matches(['0', 'o']))))
+}
+
+/// Return `backup`, or else the option `backup_mode`.
+#[function(pure)]
+fn backup_mode(scope: &Scope, #[default("")] backup: Value) -> Result<Value> {
+    if backup.is_truthy() { Ok(backup) } else { option(scope, "backup_mode".into(), None, false, Omit::NOTHING) }
+}
+
+/// Return whether a URL is one that files can be fetched from.
+#[function(pure)]
+fn valid_fileproto(uri: String) -> Result<bool> {
+    Ok(["salt://", "http://", "https://", "ftp://"].iter().any(|scheme| uri.starts_with(scheme)))
+}

@@ -1,0 +1,40 @@
+//! Messages to the controller's log, mostly from templates.
+
+use brine_data::Value;
+use brine_macros::function;
+use brine_wire::{Level, Result};
+
+use super::module;
+use crate::output;
+use crate::scope::Scope;
+
+module!("log": debug, info, warning, error);
+
+fn write(scope: &Scope, level: Level, message: &Value) -> Result<bool> {
+    output::log(level, scope.id(), &message.to_string());
+    Ok(true)
+}
+
+/// Log a message that shows with `-l debug`.
+#[function(pure)]
+fn debug(scope: &Scope, message: Value) -> Result<bool> {
+    write(scope, Level::Debug, &message)
+}
+
+/// Log a message that shows with `-l info`.
+#[function(pure)]
+fn info(scope: &Scope, message: Value) -> Result<bool> {
+    write(scope, Level::Info, &message)
+}
+
+/// Log a warning.
+#[function(pure)]
+fn warning(scope: &Scope, message: Value) -> Result<bool> {
+    write(scope, Level::Warning, &message)
+}
+
+/// Log an error. It does not fail the run.
+#[function(pure, aliases(critical, exception))]
+fn error(scope: &Scope, message: Value) -> Result<bool> {
+    write(scope, Level::Error, &message)
+}

@@ -1,0 +1,58 @@
+//! Values that hosts offer each other through `mine_functions`.
+
+use brine_data::{Dict, Value};
+use brine_macros::function;
+use brine_wire::{Context, Kwargs, Result, Varargs};
+
+use super::module;
+use crate::fleet::Target;
+use crate::matching;
+use crate::scope::Scope;
+
+module!("mine": get, valid, send, update);
+
+/// Return each matching host's value of a mine function; for a list of functions, one such mapping each.
+/// A host that cannot answer is left out, unless `strict` or the setting `mine_strict` is on.
+#[function(lacks(regular_minions, ssh_minions = true), ignores(roster))]
+fn get(
+    scope: &Scope,
+    tgt: Value,
+    fun: Value,
+    #[default("glob")] tgt_type: String,
+    #[default(false)] exclude_minion: bool,
+    strict: Option<bool>,
+    expr_form: Option<String>,
+) -> Result<Dict> {
+    let target = Target { kind: expr_form.unwrap_or(tgt_type), expression: tgt };
+    let strict = strict.unwrap_or(scope.project().config.flag("mine_strict"));
+    let values = |name: &str| {
+        let mut values = scope.fleet.mine.get(scope, &target, name, strict)?;
+        values.retain(|id, _| !(exclude_minion && id == scope.id()));
+        Ok(values)
+    };
+    match fun.as_str().filter(|name| !name.contains(',')) {
+        Some(name) => values(name),
+        None => matching::names(&fun).into_iter().map(|name| values(&name).map(|values| (name, values))).collect(),
+    }
+}
+
+/// Return this host's `mine_functions`.
+#[function]
+fn valid(scope: &Scope) -> Result<Dict> {
+    let remote = scope.remote.as_ref().filter(|_| scope.reaches_fleet).context(|| "only a host has mine functions")?;
+    Ok(Dict::clone(&*scope.fleet.mine.definitions(&scope.fleet, remote)?))
+}
+
+/// Run a function and offer its value under `name`, until this command ends.
+#[function]
+fn send(scope: &Scope, name: String, args: Varargs, kwargs: Kwargs) -> Result<bool> {
+    let definition = args.0.into_iter().chain([kwargs.0.into()]).collect();
+    scope.fleet.mine.send(scope, &name, &definition).map(|()| true)
+}
+
+/// Forget this host's values, so that the next `mine.get` fetches them again.
+#[function(aliases(flush), ignores(clear), lacks(mine_functions))]
+fn update(scope: &Scope) -> Result<bool> {
+    scope.fleet.mine.forget(scope.id());
+    Ok(true)
+}

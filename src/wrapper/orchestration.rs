@@ -1,0 +1,80 @@
+//! The `saltutil` functions that act with the operator's rights: for pillar, orchestrations and reactors alone.
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::function;
+use brine_wire::{Args, Context, FromArg, Kwargs, Result, Returned, Varargs, fail};
+
+use super::module;
+use crate::fleet::{Rollout, Share, Target, parallel};
+use crate::roster;
+use crate::scope::Scope;
+
+module!("saltutil": runner, cmd);
+
+fn require_operator(scope: &Scope) -> Result<()> {
+    if !scope.runs_here() {
+        fail!(
+            "it acts on the whole fleet, so it works only in pillar, in a reactor or under `brine-run state.orchestrate`"
+        );
+    }
+    Ok(())
+}
+
+/// Call a runner: its name, and then its arguments, which may also be given as `arg` and `kwarg`.
+#[function]
+fn runner(scope: &Scope, words: Varargs, kwargs: Kwargs) -> Result<Returned> {
+    require_operator(scope)?;
+    let (name, mut args) = Args { positional: words.0, keywords: kwargs.0 }.split_off_name("name")?;
+    let is_full = args.keywords.remove("full_return").is_some_and(|full| full.is_truthy());
+    if !crate::runner::find(&name)?.signature.declares("saltenv") {
+        args.keywords.remove("saltenv");
+    }
+    args.positional.extend_from_slice(args.keywords.remove("arg").unwrap_or_default().as_items());
+    let keywords =
+        Option::<Dict>::from_arg(args.keywords.remove("kwarg").unwrap_or_default()).context(|| "kwarg must be")?;
+    args.keywords.extend(keywords.unwrap_or_default());
+    let Returned { value, retcode } = crate::runner::call(scope, &name, args)?;
+    let value = if is_full { dict! { "return" => value, "success" => retcode == 0 }.into() } else { value };
+    Ok(Returned::with_retcode(value, retcode))
+}
+
+/// Call a function on the matching hosts. Return each one's value as `ret`, its `retcode`, and any `failure` in words.
+#[function(lacks(ret), ignores(timeout, ssh, expect_minions))]
+fn cmd(
+    scope: &Scope,
+    tgt: Value,
+    fun: String,
+    arg: Vec<Value>,
+    #[keyword]
+    #[default("glob")]
+    tgt_type: String,
+    kwarg: Option<Dict>,
+    batch: Option<Share>,
+    subset: Option<usize>,
+    #[default(false)] failhard: bool,
+    #[default(0)] allow_fail: usize,
+    roster: Option<String>,
+) -> Result<Dict> {
+    require_operator(scope)?;
+    let config = &scope.project().config;
+    if let Some(other) = roster.filter(|kind| roster::kind(config).is_ok_and(|used| used != *kind)) {
+        fail!("a command has one roster; run it with --roster {other}");
+    }
+    let max_failures = (failhard || config.flag("failhard")).then_some(Share::Count(allow_fail));
+    let mut args = Args::from_published(&arg);
+    args.keywords.extend(kwarg.unwrap_or_default());
+    let target = Target { kind: tgt_type, expression: tgt };
+    let rollout = Rollout { batch_size: batch, max_failures, ..Rollout::default() };
+    // A step with `parallel: true` comes on one of the engine's own threads.
+    let reports = parallel::on_large_stack(|| {
+        let mut selection = scope.select(&target)?;
+        selection.undecided.extend(scope.fleet.missing_from_list(&target)?);
+        subset.inspect(|count| selection.keep_some(*count));
+        Ok(scope.call_on_hosts(&selection, rollout, &fun, &args))
+    });
+    let describe = |host: crate::fleet::HostReport| {
+        let failure = (!host.succeeded()).then(|| crate::runner::describe_failure(&host.value));
+        (host.id, dict! { "ret" => host.value, "retcode" => i32::from(failure.is_some()), "failure" => failure })
+    };
+    reports.context(|| "cannot start a thread")?.map(|reports: Vec<_>| reports.into_iter().map(describe).collect())
+}

@@ -1,0 +1,140 @@
+//! What the `state` functions share: their settings, and the way from names to high data.
+
+pub mod apply;
+pub mod lint;
+pub mod show;
+
+use brine_data::{Dict, Value, suggest};
+use brine_macros::Params;
+use brine_wire::{CallError, Concurrency, Kwargs, PythonKind, Result, Returned};
+
+use crate::compile::{self, Errors, High, Matches};
+use crate::matching;
+use crate::scope::Scope;
+
+/// Salt's retcode for a tree that does not compile.
+const NOT_COMPILED: i32 = 1;
+/// Salt's keywords that mean nothing here.
+const IGNORED: [&str; 7] = ["extra_filerefs", "sync_mods", "state_events", "force", "cache", "timeout", "terse"];
+const LACKING: [&str; 4] = ["pillar_enc", "localconfig", "mock", "whitelist"];
+
+/// Whether the function's value is the results of states, or why they did not compile.
+pub fn runs_states(function: &str) -> bool {
+    let name = function.strip_prefix("state.");
+    name.is_some_and(|name| apply::MODULE.items.iter().any(|item| item.signature.answers_to(name)))
+}
+
+#[derive(Params)]
+pub struct Settings {
+    #[keyword]
+    test: Option<bool>,
+    saltenv: Option<String>,
+    pillarenv: Option<String>,
+    pillar: Option<Dict>,
+    exclude: Option<Value>,
+    queue: Option<bool>,
+    #[default(false)]
+    concurrent: bool,
+    failhard: Option<bool>,
+    others: Kwargs,
+}
+
+/// Which states a call is about.
+pub enum Subject {
+    Named(Value),
+    /// Those of the top file, or of another one.
+    Top(Option<String>),
+    Data(Dict),
+}
+
+impl Subject {
+    fn of(mods: Option<Value>) -> Self {
+        mods.map_or(Self::Top(None), Self::Named)
+    }
+}
+
+impl Settings {
+    /// The scope of the call. A misspelt `test` is refused, as the run would otherwise be a real one.
+    fn enter(&self, scope: &Scope) -> Result<Scope> {
+        for (key, value) in self.others.0.iter().map(|(key, value)| (key.to_string(), value)) {
+            if LACKING.contains(&key.as_str()) && value.is_truthy() {
+                return Err(CallError::unsupported(format_args!("brine does not support the argument '{key}'")));
+            }
+            let lower = key.to_lowercase();
+            let known = ["test", "saltenv", "pillarenv", "pillar", "exclude", "queue", "failhard"];
+            let meant = known.into_iter().find(|name| *name == lower).or(suggest::closest(&lower, known));
+            match meant
+                .or(["dry_run", "dryrun", "dry-run", "check", "noop"].contains(&lower.as_str()).then_some("test"))
+            {
+                Some(meant) => {
+                    return Err(CallError::bad_argument(format_args!(
+                        "there is no argument '{key}'; did you mean '{meant}'?"
+                    )));
+                }
+                None if IGNORED.contains(&key.as_str()) || LACKING.contains(&key.as_str()) => {}
+                None => tracing::warn!("{}: the argument '{key}' is unknown and has no effect", scope.id()),
+            }
+        }
+        let follows = scope.project().config.flag("pillarenv_from_saltenv");
+        let pillarenv = self.pillarenv.clone().or_else(|| self.only_saltenv(scope).filter(|_| follows));
+        let scope = scope.in_saltenv(self.saltenv.as_ref().unwrap_or(&scope.saltenv));
+        Ok(scope.with_test(self.test).with_pillar(pillarenv, self.pillar.clone()))
+    }
+
+    fn only_saltenv(&self, scope: &Scope) -> Option<String> {
+        self.saltenv.clone().or_else(|| scope.configured_saltenv())
+    }
+
+    fn concurrency(&self, scope: &Scope) -> Concurrency {
+        match self.queue.unwrap_or_else(|| scope.setting("state_queue").is_some_and(Value::is_truthy)) {
+            true => Concurrency::Queue,
+            false if self.concurrent => Concurrency::Overlap,
+            false => Concurrency::Refuse,
+        }
+    }
+
+    /// Pillar is compiled first even where no template reads it, so that its faults stop the run.
+    fn matches(&self, scope: &Scope, subject: &Subject) -> Result<Matches> {
+        scope.pillar()?;
+        match subject {
+            Subject::Top(name) => compile::top_matches(scope, name.as_deref(), self.only_saltenv(scope).as_deref()),
+            Subject::Named(mods) => Ok(Matches::from([(scope.saltenv.clone(), sls_names(mods)?)])),
+            Subject::Data(_) => Ok(Matches::new()),
+        }
+    }
+
+    /// The resolved high data.
+    pub fn high(&self, scope: &Scope, subject: Subject) -> Result<High, Errors> {
+        let matches = self.matches(scope, &subject)?;
+        let mut high = match subject {
+            Subject::Data(data) => High::from_data(data, &scope.saltenv)?,
+            _ if matches.is_empty() => {
+                tracing::warn!("{}: no entry of the top file matches this host", scope.id());
+                High::default()
+            }
+            _ => {
+                let (high, errors) = High::gather(scope, &matches);
+                errors.or(high)?
+            }
+        };
+        match &self.exclude {
+            Some(Value::Str(names)) => high.exclude(&Vec::from_iter(names.split(',').map(|name| name.trim().into()))),
+            other => high.exclude(other.as_ref().map(Value::as_items).unwrap_or_default()),
+        }
+        let claims = scope.python().claims(PythonKind::States);
+        high.custom_watchers = claims.filter_map(|name| Some(name.strip_suffix(".mod_watch")?.into())).collect();
+        high.resolve()
+    }
+}
+
+/// An empty name must not pass for a run that succeeded: it is usually a script's unset variable.
+fn sls_names(mods: &Value) -> Result<Vec<String>> {
+    let names =
+        if mods.as_str().is_some() { matching::names(&format!("{mods},").into()) } else { matching::names(mods) };
+    if names.is_empty() { Err(CallError::bad_argument("the list of SLS names is empty")) } else { Ok(names) }
+}
+
+/// As in Salt, a tree that does not compile gives a list of messages.
+fn or_errors(value: Result<impl Into<Returned>, Errors>) -> Returned {
+    value.map_or_else(|Errors(errors)| Returned::with_retcode(errors, NOT_COMPILED), Into::into)
+}

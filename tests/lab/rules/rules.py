@@ -1,0 +1,210 @@
+"""Check the four rules that every state keeps, on lab hosts.
+
+Test mode changes nothing; it is pending exactly when the real run acts; a second run changes nothing; drift is
+repaired. With no FILE, every table is played, and every state must have a row. README.md describes the tables.
+"""
+
+import argparse
+import fnmatch
+import json
+import os
+import shlex
+import stat
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+HERE = Path(__file__).resolve().parent
+IMAGE = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab")) / "image"
+LAB = Path("/run/lab")
+PROJECT = LAB / "project"
+WRITTEN = LAB / "hosts/host1/upper"
+# Logging in writes these.
+NOISE = ["var/log/*", "var/lib/systemd/*", "var/lib/sudo/*"]
+PROJECT_FILES = {
+    "Saltfile": f"salt-ssh:\n  config_dir: conf\n  roster_file: {LAB}/roster\n",
+    "conf/master": f"root_dir: {PROJECT}\ncachedir: {PROJECT}/cache\n"
+    f"file_roots: {{base: [{PROJECT}/states]}}\npillar_roots: {{base: [{PROJECT}/pillar]}}\n",
+}
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Row:
+    state: str
+    args: dict[str, Any]
+    setup: str = ""
+    drift: str = ""
+    verify: str = ""
+    acts: Literal["once", "always", "never"] = "once"
+    silent: bool = False
+    alone: bool = False
+
+    def __post_init__(self) -> None:
+        if self.acts == "once" and not self.drift:
+            raise ValueError(f"{self} needs a drift command")
+        if self.silent and not self.verify:
+            raise ValueError(f"{self} reports no changes, so it needs a verify command")
+
+    def __str__(self) -> str:
+        return f"{self.state} {self.args.get('name', '')}"
+
+
+@dataclass
+class Table:
+    rows: list[Row]
+    lab: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    setup: str = ""
+    observe: str = ""
+    ignore: list[str] = field(default_factory=list)
+    exempt: dict[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def load(path: Path) -> "Table":
+        data = yaml.safe_load(path.read_text())
+        return Table(**{**data, "rows": [Row(**row) for row in data.get("rows", [])]})
+
+
+def fingerprint(path: Path) -> object:
+    """A folder's times are left out, since a temporary file moves them."""
+    try:
+        found = path.lstat()
+    except OSError:
+        return None
+    access = (found.st_mode, found.st_uid, found.st_gid)
+    if stat.S_ISDIR(found.st_mode):
+        return access, [os.getxattr(path, name) for name in os.listxattr(path) if name.startswith("system.")]
+    return access, found.st_size, found.st_ctime_ns
+
+
+class Player:
+    """Plays one table, inside the lab."""
+
+    def __init__(self, program: str, table: Table) -> None:
+        self.program, self.table = program, table
+        for name, text in {**PROJECT_FILES, "states/rows.sls": "", **table.files}.items():
+            (PROJECT / name).parent.mkdir(parents=True, exist_ok=True)
+            (PROJECT / name).write_text(text)
+
+    def brine(self, *args: str) -> Any:
+        command = [self.program, "--out=json", "--static", "host1", *args]
+        done = subprocess.run(
+            command, cwd=PROJECT, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
+        try:
+            return json.loads(done.stdout)["host1"]
+        except (ValueError, KeyError):
+            sys.exit(f"{shlex.join(args)} gave no result:\n{done.stdout}{done.stderr}")
+
+    def on_host(self, script: str) -> subprocess.CompletedProcess[str]:
+        command = ["ssh", "-i", str(LAB / "key"), "root@10.77.0.11", f"bash -ec {shlex.quote(script)}"]
+        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+
+    def run_each(self, what: str, scripts: list[tuple[object, str]]) -> Iterator[str]:
+        """Runs the scripts over one connection, and names those that fail."""
+        given = [(owner, script) for owner, script in scripts if script]
+        report = 'printf "%s %s\\0" {} "${{said: -300}}"'
+        lines = [f"said=$(bash -ec {shlex.quote(s)} 2>&1) || {report.format(n)}" for n, (_, s) in enumerate(given)]
+        if lines:
+            done = self.on_host("\n".join(lines))
+            done.check_returncode()
+            for number, _, said in (failure.partition(" ") for failure in done.stdout.split("\0")[:-1]):
+                yield f"{given[int(number)][0]}: {what} failed: {said}"
+
+    def snapshot(self) -> dict[str, object]:
+        names = (str(path.relative_to(WRITTEN)) for path in WRITTEN.rglob("*"))
+        watched = (name for name in names if not any(fnmatch.fnmatch(name, p) for p in NOISE + self.table.ignore))
+        host = {name: fingerprint(WRITTEN / name) for name in watched}
+        host = {name: found for name, found in host.items() if found != fingerprint(IMAGE / name)}
+        return {**host, "what is observed": self.on_host(self.table.observe).stdout if self.table.observe else ""}
+
+    def apply(self, rows: list[Row], *options: str) -> list[Result]:
+        sls = {f"row {n}": {row.state: [{key: value} for key, value in row.args.items()]} for n, row in enumerate(rows)}
+        (PROJECT / "states/rows.sls").write_text("#!yaml\n" + yaml.safe_dump(sls, sort_keys=False))
+        results = self.brine("state.apply", "rows", *options)
+        if not isinstance(results, dict) or not all(isinstance(result, dict) for result in results.values()):
+            sys.exit(f"the rows did not run: {results}")
+        by_id = {result["__id__"]: result for result in results.values()}
+        return [by_id[name] for name in sls]
+
+    def round(self, stage: str, rows: list[Row], acting: list[Row]) -> Iterator[str]:
+        """A dry run and a real one, in which exactly the rows in `acting` must act."""
+        if not rows:
+            return
+        before = self.snapshot()
+        predicted = self.apply(rows, "test=True")
+        yield from self.differences(f"{stage}: test mode", before)
+        done = self.apply(rows)
+        if not acting:
+            yield from self.differences(f"{stage}: the real run", before)
+        for row, dry, real in zip(rows, predicted, done):
+            acts = row in acting
+            if dry["result"] is not (None if acts else True) or (dry["changes"] and not acts):
+                yield f"{row}: {stage}: test mode gave {dry['result']} {dry['changes']}: {dry['comment']}"
+            if real["result"] is not True or (bool(real["changes"]) != acts and not (acts and row.silent)):
+                yield f"{row}: {stage}: the real run gave {real['result']} {real['changes']}: {real['comment']}"
+        yield from self.run_each(f"{stage}: verify", [(row, row.verify) for row in rows])
+
+    def differences(self, what: str, before: dict[str, object]) -> Iterator[str]:
+        after = self.snapshot()
+        if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
+            yield f"{what} changed the host: {', '.join(changed[:10])}"
+
+    def cycle(self, rows: list[Row]) -> Iterator[str]:
+        steady = [row for row in rows if row.acts != "always"]
+        active = [row for row in rows if row.acts != "never"]
+        yield from self.run_each("setup", [(row, row.setup) for row in rows])
+        yield from self.round("first run", rows, active)
+        yield from self.round("second run", steady, [])
+        yield from self.run_each("drift", [(row, row.drift) for row in rows])
+        yield from self.round("after drift", rows, active)
+        yield from self.round("after repair", steady, [])
+
+    def play(self) -> Iterator[str]:
+        self.brine("state.single", "test.nop", "name=upload the shim")
+        yield from self.run_each("setup", [("the table", self.table.setup)])
+        yield from self.cycle([row for row in self.table.rows if not row.alone])
+        for row in self.table.rows:
+            if row.alone:
+                yield from self.cycle([row])
+
+
+def unlisted(program: str, tables: list[Table]) -> Iterator[str]:
+    covered = {name for table in tables for name in [*table.exempt, *(row.state for row in table.rows)]}
+    states = Player(program, Table([])).brine("sys.list_state_functions")
+    yield from (f"{state} has no row" for state in states if state not in covered)
+
+
+def in_lab(program: str, options: str, *args: str) -> bool:
+    lab = [str(HERE.parent / "lab"), *shlex.split(options), "--"]
+    command = [*lab, sys.executable, __file__, "--bin", program, "--inside", *args]
+    return subprocess.run(command, check=False).returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", required=True, help="the brine program")
+    parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    args = parser.parse_args()
+    program = os.path.abspath(args.bin)
+    paths: list[Path] = args.files or sorted(HERE.glob("*.yaml"))
+    tables = [Table.load(path) for path in paths]
+    if args.inside:
+        faults = list(Player(program, tables[0]).play() if args.files else unlisted(program, tables))
+        print("FAIL" if faults else "ok  ", paths[0].stem if args.files else "every state has a row")
+        print("".join(f"    {fault}\n" for fault in faults), end="")
+        return bool(faults)
+    passed = [in_lab(program, table.lab, str(path)) for path, table in zip(paths, tables)]
+    return not (all(passed) & (bool(args.files) or in_lab(program, "")))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,23 @@
+//! What the controller and the shim share: messages, their framing, and how a call binds its arguments.
+
+mod args;
+mod bind;
+mod error;
+mod files;
+pub mod frame;
+mod message;
+mod python;
+mod run;
+mod signature;
+
+pub use args::{Args, typed_word};
+pub use bind::{Binder, FromArg, Kwargs, Params, Varargs};
+pub use error::{CallError, Context, ErrorKind, Result};
+pub use files::{Blob, Digest, Template, TemplateSource, Tree};
+pub use message::{Answer, FromShim, Grains, Identity, Level, Question, Request, Returned, ToShim};
+pub use python::{PythonKind, PythonModule, PythonSetup};
+pub use run::{Chunk, Concurrency, Mode, Outcome, Requisite, RequisiteKind, StateResult, StateRun, Verdict};
+pub use signature::{Function, Module, Param, ParamKind, Signature};
+
+/// The line that the shim prints once, after which its output holds only frames.
+pub const READY_MARKER: &str = "brine-shim: ready";

@@ -1,0 +1,157 @@
+//! The messages between the controller and a shim. Both sides ask, concurrently, and match replies by id.
+
+use brine_data::{Dict, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::{Args, Blob, Digest, PythonKind, PythonSetup, Result, StateResult, StateRun, Template, Tree, frame};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToShim {
+    /// The first message.
+    Identity(Identity),
+    Request {
+        id: u64,
+        request: Request,
+    },
+    Answer {
+        id: u64,
+        answer: Result<Answer>,
+    },
+    /// Send the grains, unless that is done already.
+    WantGrains,
+    /// Let each running state finish, and start no other.
+    Interrupt,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Identity {
+    /// The roster id.
+    pub id: String,
+    /// Grains from the roster and the config, which win over detected ones.
+    pub grains: Dict,
+    /// The roster's `set_path`; `$PATH` in it stands for the host's own.
+    pub path: Option<String>,
+    /// The roster's `cmd_umask`.
+    pub umask: Option<u32>,
+    pub python: PythonSetup,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// `saltenv` is where a `salt://` URL points unless it says otherwise.
+    Call { function: String, args: Args, saltenv: String },
+    /// Its results come as [`FromShim::Finished`]; the reply only ends it.
+    Run(StateRun),
+    /// Look up the deferred grains, send them all, and then reply.
+    CompleteGrains,
+    /// Run `_grains`, send all grains, and then reply.
+    PythonGrains,
+    /// Gives the custom functions of these modules, each with its signature and documentation.
+    DescribePython { kind: PythonKind, modules: Vec<String> },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromShim {
+    /// Sent when either side first needs them, and whenever they change.
+    Grains(Grains),
+    Reply {
+        id: u64,
+        reply: Result<Returned>,
+    },
+    /// `within` is the request that gave rise to it.
+    Question {
+        id: u64,
+        within: u64,
+        question: Question,
+    },
+    Started {
+        run: u64,
+        id: String,
+    },
+    Finished {
+        run: u64,
+        result: StateResult,
+    },
+    Log {
+        level: Level,
+        message: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Grains {
+    pub known: Dict,
+    /// Names of grains that need a slow lookup, which is made only when one is read.
+    pub deferred: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Level {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
+
+/// A function's answer. A retcode other than 0 sets the exit status, and is no error in a template.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Returned {
+    pub value: Value,
+    pub retcode: i32,
+}
+
+impl Returned {
+    pub fn with_retcode(value: impl Into<Value>, retcode: i32) -> Self {
+        Self { value: value.into(), retcode }
+    }
+}
+
+impl<T: Into<Value>> From<T> for Returned {
+    fn from(value: T) -> Self {
+        Self::with_retcode(value, 0)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Question {
+    /// A function that the controller answers, such as `pillar.get`. Gives [`Answer::Returned`].
+    Call { function: String, args: Args },
+    /// A `salt://` file. Gives [`Answer::Blob`] or [`Answer::Absent`].
+    Find { url: String, saltenv: String },
+    /// A `salt://` folder. Gives [`Answer::Tree`] or [`Answer::Absent`].
+    List { url: String, saltenv: String },
+    /// Gives [`Answer::Blob`].
+    Render(Template),
+    /// Part of a blob that was offered to this host. Gives [`Answer::Bytes`].
+    Read { digest: Digest, offset: u64, length: u32 },
+    /// The site's own Python. Gives [`Answer::Returned`], with each file's bytes by its path.
+    Python,
+    /// Part of a host's file, for `cp.push`; the controller chooses the folder. Gives [`Answer::Done`].
+    Push {
+        path: String,
+        offset: u64,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+        last: bool,
+    },
+}
+
+impl Question {
+    /// The most that one `Read` or `Push` carries.
+    pub const MAX_PART: u32 = 1 << 20;
+
+    /// Equal for equal questions, on both sides.
+    pub fn key(&self) -> Option<Digest> {
+        frame::encode(self).ok().map(|bytes| Digest::of(&bytes))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Answer {
+    Returned(Returned),
+    Blob(Blob),
+    Tree(Tree),
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+    Absent,
+    Done,
+}

@@ -1,0 +1,157 @@
+//! A compiled state run, and its results.
+
+use brine_data::{Dict, Value, dict};
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Digest, Result};
+
+/// Everything that a host needs for a run, in one message.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StateRun {
+    /// In run order: a chunk's requisites come before it, except through `prereq` and `listen`.
+    pub chunks: Vec<Chunk>,
+    pub mode: Mode,
+    pub failhard: bool,
+    pub concurrency: Concurrency,
+    /// Answers to the questions that the states are expected to ask, by [`crate::Question::key`].
+    pub prepared: Vec<(Digest, Result<Answer>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    Apply,
+    Test,
+}
+
+/// What to do where another run holds the host's lock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Concurrency {
+    Refuse,
+    Queue,
+    Overlap,
+}
+
+/// One state function with one name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Chunk {
+    pub module: String,
+    pub function: String,
+    pub id: String,
+    /// Empty for a state given on the command line.
+    pub sls: String,
+    pub saltenv: String,
+    /// `name`, the state's arguments, and the options that any state takes, such as `unless`.
+    pub args: Dict,
+    pub requisites: Vec<Requisite>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Requisite {
+    pub kind: RequisiteKind,
+    /// A position in [`StateRun::chunks`].
+    pub target: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RequisiteKind {
+    Require,
+    RequireAny,
+    Watch,
+    WatchAny,
+    Onchanges,
+    OnchangesAny,
+    Onfail,
+    OnfailAny,
+    OnfailAll,
+    /// Run only if the target, which comes later, is about to change.
+    Prereq,
+    /// The reverse of `Prereq`, which the compiler adds.
+    Prerequired,
+    Listen,
+}
+
+impl Chunk {
+    pub fn name(&self) -> &Value {
+        self.args.get("name").unwrap_or(&Value::None)
+    }
+
+    /// `file.managed`.
+    pub fn state(&self) -> String {
+        format!("{}.{}", self.module, self.function)
+    }
+
+    /// The key of its result.
+    pub fn tag(&self) -> String {
+        format!("{}_|-{}_|-{}_|-{}", self.module, self.id, self.name(), self.function)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    #[default]
+    Succeeded,
+    /// It would act, in test mode.
+    Pending,
+    Failed,
+}
+
+/// What a state function reports.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub changes: Dict,
+    pub comment: String,
+    pub warnings: Vec<String>,
+    /// Further keys of the result, such as `skip_watch`.
+    pub extra: Dict,
+}
+
+impl Outcome {
+    pub fn new(verdict: Verdict, comment: impl ToString) -> Self {
+        Self { verdict, comment: comment.to_string(), ..Self::default() }
+    }
+
+    /// Whether it changed something, or would.
+    pub fn has_effect(&self) -> bool {
+        !self.changes.is_empty() || self.verdict == Verdict::Pending
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StateResult {
+    pub tag: String,
+    pub id: String,
+    pub name: Value,
+    pub sls: String,
+    pub outcome: Outcome,
+    /// Its place among the states as they started; parallel ones finish in any order.
+    pub run_number: usize,
+    /// The host's time of day.
+    pub start_time: String,
+    pub duration_ms: f64,
+}
+
+impl StateResult {
+    /// The mapping that Salt returns for a state.
+    pub fn into_dict(self) -> Dict {
+        let Outcome { verdict, changes, comment, warnings, extra } = self.outcome;
+        let mut dict = dict! {
+            "name" => self.name,
+            "changes" => changes,
+            "result" => (verdict != Verdict::Pending).then_some(verdict == Verdict::Succeeded),
+            "comment" => comment,
+            "__sls__" => Some(self.sls).filter(|sls| !sls.is_empty()),
+            "__run_num__" => self.run_number,
+            "start_time" => self.start_time,
+            "duration" => self.duration_ms,
+            "__id__" => self.id,
+        };
+        if !warnings.is_empty() {
+            dict.insert("warnings", warnings);
+        }
+        for (key, value) in extra {
+            dict.entry(key).or_insert(value);
+        }
+        dict
+    }
+}

@@ -1,0 +1,121 @@
+//! A function's signature is its schema: argument checks, `sys.doc` and the reference page all come from it.
+
+use std::fmt::{self, Display};
+
+use brine_data::{Dict, Value, dict, suggest};
+
+use crate::{Args, CallError, Result, Returned};
+
+/// A Salt module: the functions or states that share a prefix.
+pub struct Module<T: 'static> {
+    pub name: &'static str,
+    pub items: &'static [T],
+}
+
+/// An execution function that runs with a context `C`. The `#[function]` attribute builds it.
+pub struct Function<C> {
+    pub signature: Signature,
+    /// It has no effect and asks no host, so it may run anywhere, at any time.
+    pub pure: bool,
+    pub call: fn(&C, Args) -> Result<Returned>,
+}
+
+pub struct Signature {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub doc: &'static str,
+    pub describe: fn(&mut Vec<Param>),
+    /// Salt's arguments that brine lacks, each with whether its default is truthy. Any other setting fails.
+    pub lacks: &'static [(&'static str, bool)],
+    /// Salt's arguments that mean nothing here, such as those for Windows or for the minion's log.
+    pub ignores: &'static [&'static str],
+    /// Salt takes `**kwargs` here, so an unknown argument gives a warning instead of an error.
+    pub loose: bool,
+}
+
+pub struct Param {
+    pub name: &'static str,
+    pub kind: ParamKind,
+    /// `None` where the argument is required.
+    pub default: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ParamKind {
+    Single,
+    Varargs,
+    Kwargs,
+}
+
+impl Signature {
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.aliases.contains(&name)
+    }
+
+    pub fn params(&self) -> Vec<Param> {
+        let mut params = Vec::new();
+        (self.describe)(&mut params);
+        // A function may take by position what its shared parameters also name.
+        let mut seen = std::collections::HashSet::new();
+        params.retain(|param| seen.insert((param.name, param.kind == ParamKind::Single)));
+        params
+    }
+
+    /// The documentation, without the space that starts each line of a doc comment.
+    pub fn text(&self) -> String {
+        Vec::from_iter(self.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line))).join("\n")
+    }
+
+    /// What `sys.argspec` returns.
+    pub fn argspec(&self) -> Dict {
+        let params = self.params();
+        let singles = || params.iter().filter(|param| param.kind == ParamKind::Single);
+        let has = |kind| params.iter().any(|param| param.kind == kind).then_some(true);
+        dict! {
+            "args" => singles().map(|param| param.name).collect::<Value>(),
+            "defaults" => Some(singles().filter_map(|param| param.default.as_ref()).collect()).filter(Value::is_truthy),
+            "varargs" => has(ParamKind::Varargs),
+            "kwargs" => has(ParamKind::Kwargs).or(self.loose.then_some(true)),
+        }
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.params().iter().any(|param| param.kind == ParamKind::Single && param.name == name)
+    }
+
+    /// Checks the names of the keywords, and returns a warning for each that will have no effect.
+    pub fn check(&self, args: &Args) -> Result<Vec<String>> {
+        let params = self.params();
+        let names = || params.iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
+        let takes_any = params.iter().any(|param| param.kind == ParamKind::Kwargs);
+        let mut warnings = Vec::new();
+        for (key, value) in &args.keywords {
+            let key = key.to_string();
+            if let Some((_, default)) = self.lacks.iter().find(|(name, _)| *name == key) {
+                if value.is_truthy() != *default && !value.is_none() {
+                    return Err(CallError::unsupported(format_args!("brine does not support the argument '{key}'")));
+                }
+            } else if !(takes_any || names().any(|name| name == key) || self.ignores.contains(&key.as_str())) {
+                let hint = suggest::hint(&key, names());
+                if !self.loose {
+                    return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
+                }
+                warnings.push(format!("the argument '{key}' is unknown and has no effect{hint}"));
+            }
+        }
+        Ok(warnings)
+    }
+}
+
+impl Display for Signature {
+    /// The parameter list in Python's notation: `(name, mode=None, *args)`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spell = |param: &Param| match (param.kind, &param.default) {
+            (ParamKind::Varargs, _) => format!("*{}", param.name),
+            (ParamKind::Kwargs, _) => format!("**{}", param.name),
+            (ParamKind::Single, Some(default)) => format!("{}={default:?}", param.name),
+            (ParamKind::Single, None) => param.name.into(),
+        };
+        write!(f, "({})", self.params().iter().map(spell).collect::<Vec<_>>().join(", "))
+    }
+}
