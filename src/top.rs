@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use brine_data::{Dict, Value, dict};
-use brine_wire::{CallError, FromArg, Result, fail};
+use brine_wire::{CallError, ErrorKind, FromArg, Result, fail};
 use indexmap::IndexMap;
 
 use crate::fileserver::Url;
+use crate::matching::Syntax;
 use crate::project::Roots;
 use crate::render::{self, Place, Source};
 use crate::scope::Scope;
@@ -27,8 +28,16 @@ pub struct Rule {
 
 impl Rule {
     pub fn applies(&self, scope: &Scope) -> Result<bool> {
-        let applies = scope.matches(&self.kind, &Value::from(&self.target));
-        applies.map_err(|error| error.within(self.place.of_word(&self.target)))
+        let located = |error: CallError| error.within(self.place.of_word(&self.target));
+        match Syntax::new(scope.fleet.nodegroups()).parse(&self.kind, &Value::from(&self.target)) {
+            Ok(matcher) => matcher.matches(scope).map_err(located),
+            // Top files outlive the groups that they name, and Salt lets such an entry match nothing.
+            Err(error) if error.kind == ErrorKind::UnknownNodegroup => {
+                tracing::warn!("{}; the entry matches no host", located(error));
+                Ok(false)
+            }
+            Err(error) => Err(located(error)),
+        }
     }
 
     fn parse(target: &Value, items: Value, place: &Place) -> Result<Self> {

@@ -6,8 +6,49 @@ use crate::{Dict, Value, float_repr};
 
 pub use serde_json::Error;
 
+/// What Python writes for numbers that JSON lacks.
+const NON_FINITE: [(&str, f64); 3] = [("-Infinity", f64::NEG_INFINITY), ("Infinity", f64::INFINITY), ("NaN", f64::NAN)];
+/// Starts the text that stands in for one of them while the rest is parsed. Unicode sets it aside for such use.
+const STAND_IN: char = '\u{fdd0}';
+
 pub fn load(text: &str) -> Result<Value, Error> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    let text = text.trim_start_matches('\u{feff}');
+    serde_json::from_str(text).or_else(|error| {
+        let mut value = serde_json::from_str(&with_stand_ins(text)).map_err(|_| error)?;
+        restore_non_finite(&mut value);
+        Ok(value)
+    })
+}
+
+fn with_stand_ins(mut text: &str) -> String {
+    let mut out = String::new();
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    while let Some(c) = text.chars().next() {
+        if !is_in_string && let Some((word, _)) = NON_FINITE.iter().find(|(word, _)| text.starts_with(word)) {
+            let _ = write!(out, "\"{STAND_IN}{word}\"");
+            text = &text[word.len()..];
+            continue;
+        }
+        is_in_string ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        out.push(c);
+        text = &text[c.len_utf8()..];
+    }
+    out
+}
+
+fn restore_non_finite(value: &mut Value) {
+    match value {
+        Value::List(items) => items.iter_mut().for_each(restore_non_finite),
+        Value::Dict(dict) => dict.values_mut().for_each(restore_non_finite),
+        Value::Str(text) => {
+            if let Some((_, number)) = NON_FINITE.iter().find(|(word, _)| text.strip_prefix(STAND_IN) == Some(word)) {
+                *value = Value::Float(*number);
+            }
+        }
+        _ => {}
+    }
 }
 
 /// The arguments of `json.dumps`. The default is Salt's: one line, keys as they stand, Unicode unescaped.

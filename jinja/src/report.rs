@@ -31,6 +31,9 @@ pub fn describe(fault: &Fault, top_level: &str, units: &Units) -> String {
     if let Some(problem) = innermost {
         first.what = problem;
     }
+    if first.unit.options.holds_secrets {
+        first.what = without_written_words(first);
+    }
     let mut text = format!("{}:{}: {}{}", first.unit.name, first.line, first.what, excerpt(first));
     places.dedup_by(|a, b| a.line == b.line && a.what == b.what && a.unit.id == b.unit.id);
     for place in places.iter().skip(1).take(SHOWN_PLACES) {
@@ -64,6 +67,26 @@ fn problem(fault: &Fault) -> String {
         (_, Some(detail)) => detail.into(),
         (kind, None) => kind.to_string(),
     }
+}
+
+/// A password with `{{` or `{%` in it is read as code, and the problem would then quote its pieces as names.
+/// People put a space after those signs, so a line with none there has its words left out.
+fn without_written_words(place: &Place) -> String {
+    let text = &place.unit.text;
+    let line = text.lines().nth(place.line.saturating_sub(1)).unwrap_or_default();
+    let is_syntax_error = place.unit.program.is_err();
+    // A tag that a password opens runs on through the lines below it.
+    let suspect = if is_syntax_error { text } else { line };
+    let openers = suspect.match_indices("{{").chain(suspect.match_indices("{%"));
+    let mut insides = openers.map(|(at, opener)| suspect[at + opener.len()..].trim_start_matches(['-', '+']));
+    if insides.all(|inside| inside.starts_with(char::is_whitespace)) {
+        return place.what.clone();
+    }
+    let problem = if is_syntax_error { "this is no valid Jinja" } else { "this expression failed" };
+    format!(
+        "{problem}, and is not shown as it may be a secret. \
+         Put a value that holds {{{{ or {{% within {{% raw %}}, or add a space after those signs to see the cause"
+    )
 }
 
 fn excerpt(place: &Place) -> String {

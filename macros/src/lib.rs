@@ -23,6 +23,7 @@
 //! | `lacks(a, b = true)` | Salt's arguments that fail unless they are off, or for `= true`, on |
 //! | `ignores(a, b)` | Salt's arguments that have no meaning in brine |
 //! | `loose` | Salt takes `**kwargs`: an unknown argument warns instead of failing |
+//! | `relays` | Its `Kwargs` are only data, or go to a call that checks them, so `test=True` is not refused |
 //! | `pure` | Functions only: no effect and no host, so it runs on the controller too |
 //! | `on_watch = STATE` | States only: what runs, with the same arguments, when a watched state changed |
 //! | `foresee = FN` | States only: asks the controller what the state will ask, so the answers travel with the run |

@@ -15,6 +15,7 @@ pub struct Options {
     lacks: Vec<(String, bool)>,
     ignores: Vec<(String, bool)>,
     loose: bool,
+    relays: bool,
     pub pure: bool,
     pub on_watch: Option<Path>,
     pub foresee: Option<Path>,
@@ -28,6 +29,7 @@ impl Options {
             "lacks" => self.lacks = names(meta)?,
             "ignores" => self.ignores = names(meta)?,
             "loose" => self.loose = true,
+            "relays" => self.relays = true,
             "pure" => self.pure = true,
             "on_watch" => self.on_watch = Some(meta.value()?.parse()?),
             "foresee" => self.foresee = Some(meta.value()?.parse()?),
@@ -42,7 +44,8 @@ impl Options {
         let doc = docs.filter_map(|attribute| attribute.meta.require_name_value().ok()).map(|doc| &doc.value);
         let (aliases, ignores) = (self.aliases.iter().map(|(name, _)| name), self.ignores.iter().map(|(name, _)| name));
         let lacks = self.lacks.iter().map(|(name, default)| quote!((#name, #default)));
-        let (loose, describe) = (self.loose, parameters.iter().map(Parameter::describe));
+        let describe = parameters.iter().map(Parameter::describe);
+        let Self { loose, relays, .. } = self;
         quote!(::brine_wire::Signature {
             name: #name,
             aliases: &[#(#aliases),*],
@@ -51,6 +54,7 @@ impl Options {
             lacks: &[#(#lacks),*],
             ignores: &[#(#ignores),*],
             loose: #loose,
+            relays: #relays,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Finds functions and states by name.
 
 use brine_data::{Dict, suggest};
-use brine_wire::{Args, CallError, ErrorKind, Module, PythonKind, PythonSetup, Result, Signature};
+use brine_wire::{Args, CallError, Contends, ErrorKind, Module, PythonKind, PythonSetup, Result, Signature};
 
 use crate::{Controller, Host, Plan, Probe, functions, states};
 
@@ -20,10 +20,12 @@ pub struct State {
 pub type Foresee = fn(&Controller, &Dict) -> Result<()>;
 
 /// Declares a file's `MODULE`. Several files may add to one Salt module.
+///
+/// `contends` names a variant of [`Contends`], where that is not `Files`.
 macro_rules! module {
-    ($kind:ident $name:literal: $($item:ty),+ $(,)?) => {
-        pub const MODULE: brine_wire::Module<crate::$kind> =
-            brine_wire::Module { name: $name, items: &[$(<$item>::DEFINITION),+] };
+    ($kind:ident $name:literal $(contends $contends:ident)?: $($item:ty),+ $(,)?) => {
+        pub const MODULE: brine_wire::Module<crate::$kind> = brine_wire::Module::new($name, &[$(<$item>::DEFINITION),+])
+            $(.contending(brine_wire::Contends::$contends))?;
     };
 }
 pub(crate) use module;
@@ -38,6 +40,17 @@ fn state_modules() -> impl Iterator<Item = &'static Module<State>> {
 
 pub fn function(name: &str) -> Option<&'static Function> {
     find(function_modules(), name, |function| &function.signature)
+}
+
+/// A function that is not the shim's own contends for nothing.
+pub(crate) fn function_contends(name: &str) -> Contends {
+    let holder = function_modules().find(|module| find([*module], name, |function| &function.signature).is_some());
+    holder.map_or(Contends::Nothing, |module| module.contends)
+}
+
+pub(crate) fn state_contends(name: &str) -> Contends {
+    let holder = state_modules().find(|module| find([*module], name, |state| &state.signature).is_some());
+    holder.map_or(Contends::Nothing, |module| module.contends)
 }
 
 pub fn has_state_module(name: &str) -> bool {

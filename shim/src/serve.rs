@@ -11,6 +11,7 @@ use brine_wire::{Answer, CallError, ErrorKind, FromShim, Question, Request, Resu
 use parking_lot::Mutex;
 
 use crate::controller::{Ask, Awaited};
+use crate::host::files;
 use crate::{Controller, Host, Machine, dispatch, engine, python};
 
 const STACK_SIZE: usize = 8 << 20;
@@ -26,11 +27,14 @@ pub fn serve(input: impl Read, output: impl Write + Send + 'static) -> io::Resul
 
     let mut workers = Vec::new();
     let ended = receive(&mut input, &link, &machine, &mut workers);
-    // The controller is gone. A state that is half done finishes, but its lock must not hold up the next run.
+    // The controller is gone. A state that is half done finishes, and keeps the lock until it has.
     machine.interrupt();
-    machine.run_lock.release();
+    machine.run_lock.note_abandoned();
     link.waiting.lock().take();
     workers.into_iter().for_each(|worker| drop(worker.join()));
+    if machine.identity.wipe {
+        files::wipe_cache()?;
+    }
     ended.map_err(io::Error::other)
 }
 

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::last_run::LastRun;
 use super::parser::{self, Program};
-use super::{confirm, flags, say};
+use super::{confirm, flags, raw_shell, say};
 use crate::config::Config;
 use crate::fleet::{Fleet, HostReport, Remote, Rollout, Selection, Status, Target};
 use crate::output::Printer;
@@ -99,7 +99,7 @@ fn read_words(fleet: &Arc<Fleet>, words: &[String]) -> Result<(Target, Job)> {
     };
     let job = match rest {
         [] => return Err(CallError::bad_argument("give a target and a function, as in: brine '*' test.ping")),
-        _ if config.flag("raw_shell") => Job::Shell(rest.join(" ")),
+        _ if config.flag("raw_shell") => Job::Shell(raw_shell::command(rest)?),
         [function, ..] if !function.contains('.') || function.contains(' ') => {
             let advice = "quote a target that has a * in it, and use -r for a shell command";
             return Err(CallError::bad_argument(format_args!(
@@ -143,7 +143,12 @@ fn select(fleet: &Arc<Fleet>, target: &Target) -> Result<Selection> {
 /// The dry run of a rerun repairs nothing, so the record stays for the real one.
 fn remember(config: &Config, job: &Job, statuses: &[(String, Status)]) -> Result<()> {
     let record = LastRun::new(job.name(), statuses);
-    let is_dry = matches!(job, Job::Call(function, args) if function == "state.test" || args.keywords.flag("test"));
+    let is_dry = match job {
+        Job::Call(function, args) => {
+            function == "state.test" || args.keywords.flag("test") || args.keywords.flag("mock")
+        }
+        Job::Shell(_) => false,
+    };
     match config.flag("rerun") {
         true if is_dry => Ok(()),
         true => record.keeping(LastRun::load(config)?, statuses).save(config),

@@ -65,7 +65,7 @@ pub const TARGETS: Group = Group { title: "Targets", flags: &[
 
 #[rustfmt::skip]
 pub const RUNNING: Group = Group { title: "Running", flags: &[
-    flag(&["--raw-shell", "--raw", "-r"], "raw_shell", ON, "Run the words after the target as a shell command, with no shim"),
+    flag(&["--raw-shell", "--raw", "-r"], "raw_shell", ON, "Run the words after the target as a shell command, with no shim; put brine's flags before it"),
     flag(&["--batch-size", "--batch", "-b"], "batch", Text("N|N%"), "Run in batches of this many hosts, one batch after another"),
     flag(&["--batch-wait"], "batch_wait", Text("SECONDS"), "Wait this long between batches"),
     flag(&["--max-failures"], "max_failures", Text("N|N%"), "Start no further host once more than this many have failed"),
@@ -94,7 +94,7 @@ pub const CONNECTING: Group = Group { title: "Connecting", flags: &[
     flag(&["--keepalive-count-max"], "ssh_keepalive_count_max", Text("N"), "How many probes it may miss [default: 3]"),
     flag(&["--disable-keepalive"], "ssh_keepalive", Nothing("false"), "Send no probes"),
     flag(&["--pre-flight"], "ssh_run_pre_flight", ON, "Run the roster's ssh_pre_flight script even where the shim is cached"),
-    flag(&["--wipe", "-w"], "ssh_wipe", ON, "Remove brine's own files from each host afterwards"),
+    flag(&["--wipe", "-w"], "ssh_wipe", ON, "Remove the shim and cached files from each host afterwards; backups stay"),
     flag(&["--rand-thin-dir", "-W"], "rand_thin_dir", ON, "The same as --wipe"),
 ]};
 

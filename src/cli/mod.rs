@@ -7,6 +7,7 @@ mod flags;
 mod last_run;
 mod manual;
 mod parser;
+mod raw_shell;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;

@@ -1,14 +1,16 @@
 //! Reads a command line into settings and words.
 
 use brine_data::Value;
-use brine_wire::{Args, typed_word};
+use brine_wire::{Args, dry_run, typed_word};
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::flags::{Flag, Group, Takes};
+use super::raw_shell;
 use crate::config::Config;
 use crate::matching;
 
-const WORDS: &str = "words";
+pub const WORDS: &str = "words";
 
 /// One of the executables.
 pub struct Program {
@@ -39,14 +41,25 @@ impl Program {
 
     /// Of two flags for one setting, the later counts. It exits after a usage error, or the help.
     pub fn parse(&self) -> (Config, Vec<String>) {
-        let matches = self.command().get_matches();
+        let (words, shell_words) = raw_shell::split(self, std::env::args_os().collect());
+        let matches = self.command().try_get_matches_from(words).unwrap_or_else(|error| self.explain(error).exit());
         let flags = self.groups.iter().flat_map(|group| group.flags);
         let mut given: Vec<_> =
             flags.filter_map(|flag| Some((matches.index_of(flag.id()), flag, flag.value(&matches)?))).collect();
         given.sort_by_key(|(position, ..)| *position);
         let mut config = Config::default();
         given.into_iter().for_each(|(_, flag, value)| config.set(flag.key, value, flag.id()));
-        (config, matches.get_many(WORDS).into_iter().flatten().cloned().collect())
+        (config, matches.get_many(WORDS).into_iter().flatten().cloned().chain(shell_words).collect())
+    }
+
+    /// Points from other tools' flags for a dry run to brine's way of asking for one.
+    fn explain(&self, error: clap::Error) -> clap::Error {
+        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        if error.kind() != ErrorKind::UnknownArgument || !(dry_run::is_word_for_it(&flag) || flag == "-n") {
+            return error;
+        }
+        let advice = "for a dry run, add test=True to a state function, as in: state.apply test=True";
+        self.command().error(error.kind(), format!("there is no flag {flag}; {advice}"))
     }
 }
 

@@ -38,8 +38,13 @@ impl Declaration {
                         return Err(format!("it has two '{module}' states; give each its own ID"));
                     }
                 }
-                (key, Value::None) => return Err(format!("'{key}' has no arguments, so it must not end in a colon")),
-                (key, _) => return Err(format!("the arguments of '{key}' must be a list; start each with '- '")),
+                (key, Value::None) => {
+                    return Err(format!("{} has no arguments, so it must not end in a colon", self.place.quote(key)));
+                }
+                (key, _) => {
+                    let key = self.place.quote(key);
+                    return Err(format!("the arguments of {key} must be a list; start each with '- '"));
+                }
             }
         }
         Ok(())
@@ -53,10 +58,12 @@ impl Declaration {
             match items.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
                 [] => refuse(module, format!("names no function of '{module}'")),
                 [function] if !function.trim().contains(' ') => {}
-                ref several => refuse(
-                    several.first().unwrap_or(&""),
-                    format!("has {several:?} where one function should be; does an argument lack its ': '?"),
-                ),
+                ref several => {
+                    let quoted = Vec::from_iter(several.iter().map(|word| self.place.quote(word))).join(", ");
+                    let problem =
+                        format!("has [{quoted}] where one function should be; does an argument lack its ': '?");
+                    refuse(several.first().unwrap_or(&""), problem);
+                }
             }
             for (key, value) in arguments(items) {
                 let key = key.to_string();
@@ -68,6 +75,14 @@ impl Declaration {
                     }
                     Value::List(_) => {}
                     Value::Dict(_) | Value::None if key.ends_with("_in") => {}
+                    // Salt passes over it, and trees count on that.
+                    _ if is_requisite && key.ends_with("_in") && key != "listen_in" => {
+                        let place = self.place.of_word(&key);
+                        tracing::warn!(
+                            "{place}: the state '{id}' has {key} as {}, with no effect; make it a list",
+                            value.kind()
+                        );
+                    }
                     _ if is_requisite || key == "names" => refuse(&key, format!("must give '{key}' as a list")),
                     _ => {}
                 }

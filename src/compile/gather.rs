@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use brine_data::{Dict, Value, dict};
-use brine_wire::{Result, fail};
+use brine_wire::{Context, Result};
 
 use super::declaration::{Declaration, has_argument};
 use super::{Errors, High, Matches};
-use crate::fileserver::{Sls, Url};
+use crate::fileserver::{FileServer, Sls, Url};
 use crate::project::Roots;
 use crate::render::{self, Document, Place};
 use crate::scope::Scope;
@@ -47,8 +47,10 @@ impl High {
                 Value::Str(id) => declaration.read(body).map(|()| id.clone()),
                 _ => Err(format!("it is {}; put it in quotes", id.kind())),
             };
-            let refuse =
-                |problem| errors.add(&declaration.place, format_args!("the ID '{id}' in SLS '{sls}': {problem}"));
+            let place = &declaration.place;
+            let refuse = |problem| {
+                errors.add(place, format_args!("the ID {} in SLS '{sls}': {problem}", place.quote(&id.to_string())));
+            };
             read.map_err(refuse).ok().map(|id| (id, declaration))
         };
         match data.remove("exclude").unwrap_or_default() {
@@ -162,7 +164,7 @@ impl<'a> Gatherer<'a> {
                 None => (sls.url.saltenv.clone(), item.to_string()),
             };
             let place = || format!("{}: include in SLS '{}'", place.of_word(&written), sls.name);
-            match absolute_name(sls, &written) {
+            match absolute_name(&self.scope.project().files, sls, &written) {
                 Ok(pattern) => self.add_matching(&env, &pattern, Some(&place)),
                 Err(error) => self.errors.add(place(), error),
             }
@@ -171,15 +173,27 @@ impl<'a> Gatherer<'a> {
 }
 
 /// One leading dot is the folder of the including file, and each further dot the one above.
-pub fn absolute_name(from: &Sls, name: &str) -> Result<String> {
+pub fn absolute_name(files: &FileServer, from: &Sls, name: &str) -> Result<String> {
     let rest = name.trim_start_matches('.');
     let levels = name.len() - rest.len();
     if levels == 0 {
         return Ok(name.into());
     }
-    let mut parts: Vec<&str> = from.url.path.split('/').collect();
-    let Some(kept) = parts.len().checked_sub(levels) else { fail!("'{name}' leads above the top of the roots") };
-    parts.truncate(kept);
-    parts.extend(Some(rest).filter(|rest| !rest.is_empty()));
-    Ok(parts.join("."))
+    let resolve = |mut parts: Vec<&str>| {
+        parts.truncate(parts.len().checked_sub(levels)?);
+        let mut parts: Vec<String> = parts.into_iter().map(String::from).collect();
+        parts.extend((!rest.is_empty()).then(|| rest.into()));
+        Some(parts.join("."))
+    };
+    // Salt counts the dots in the name, and keeps its slashes. Where that leads nowhere, the folders count.
+    if from.name.contains('/') && !from.url.path.is_empty() {
+        let mut parts: Vec<&str> = from.name.split('.').collect();
+        parts.extend(from.url.path.ends_with("/init.sls").then_some("init"));
+        if let Some(as_in_salt) = resolve(parts)
+            && files.find_sls(&from.url.saltenv, &as_in_salt)?.is_some()
+        {
+            return Ok(as_in_salt);
+        }
+    }
+    resolve(from.url.path.split('/').collect()).context(|| format!("'{name}' leads above the top of the roots"))
 }

@@ -1,12 +1,14 @@
 //! Low data: one state function with one name, and the ordered list of them that a run is made from.
 
+use std::collections::HashSet;
+
 use brine_data::{Dict, Value, dict};
 use brine_wire::{Chunk, Requisite, RequisiteKind};
 use indexmap::{IndexMap, IndexSet};
 
 use super::declaration::{Declaration, arguments};
-use super::order::{self, Step};
-use super::{Errors, High, requisites};
+use super::graph::Step;
+use super::{Errors, High, order, requisites};
 use crate::render::Place;
 
 /// The modules whose states act on `watch`. For the others that brine has, Salt lists it as `require`.
@@ -31,18 +33,25 @@ impl Low {
 pub struct Compiled {
     /// In the order of the high data, which requisites point into.
     pub states: Vec<Low>,
+    requisites: Vec<Requisite>,
     steps: Vec<Step>,
+}
+
+/// States in run order, with the requisites that they point into.
+pub struct Ordered {
+    pub chunks: Vec<Chunk>,
+    pub requisites: Vec<Requisite>,
 }
 
 impl High {
     /// Call it on resolved data.
     pub fn compile(self) -> Result<Compiled, Errors> {
         let mut errors = Errors::default();
-        let states = self.linked_states(&mut errors);
-        let mut states = errors.or(states)?;
+        let linked = self.linked_states(&mut errors);
+        let (mut states, requisites) = errors.or(linked)?;
         let declared: Vec<usize> = (0..states.len()).collect();
-        let steps = order::sort(&mut states, &declared)?;
-        Ok(Compiled { states, steps })
+        let steps = order::sort(&mut states, &requisites, &declared)?;
+        Ok(Compiled { states, requisites, steps })
     }
 
     /// Only the host can tell for a module that is not built in.
@@ -52,7 +61,7 @@ impl High {
             || self.custom_watchers.iter().any(|name| name == module)
     }
 
-    pub(super) fn linked_states(&self, errors: &mut Errors) -> Vec<Low> {
+    pub(super) fn linked_states(&self, errors: &mut Errors) -> (Vec<Low>, Vec<Requisite>) {
         let mut by_tag = IndexMap::new();
         for (id, declaration) in &self.states {
             for (module, items) in &declaration.modules {
@@ -63,8 +72,8 @@ impl High {
             }
         }
         let mut states: Vec<Low> = by_tag.into_values().collect();
-        requisites::link(&mut states, self, errors);
-        states
+        let requisites = requisites::link(&mut states, self, errors);
+        (states, requisites)
     }
 }
 
@@ -87,12 +96,15 @@ fn split(
         if !watches {
             demote_watch(&mut args);
         }
+        let mut overridden = |key, declared: &String| args.remove(key).map_or(declared.clone(), |own| own.to_string());
+        let sls = overridden("__sls__", &declaration.sls);
+        let saltenv = overridden("__env__", &declaration.saltenv);
         let chunk = Chunk {
             module: module.into(),
             function: items.iter().find_map(Value::as_str).unwrap_or_default().trim().into(),
             id: id.into(),
-            sls: declaration.sls.clone(),
-            saltenv: declaration.saltenv.clone(),
+            sls,
+            saltenv,
             args,
             requisites: Vec::new(),
         };
@@ -140,33 +152,38 @@ impl Compiled {
     }
 
     /// The states in run order. With `only`, those that it picks and what they depend on.
-    pub fn into_run(mut self, only: Option<&dyn Fn(&Chunk) -> bool>) -> Result<Vec<Low>, Errors> {
+    pub fn into_run(mut self, only: Option<&dyn Fn(&Chunk) -> bool>) -> Result<Ordered, Errors> {
         // salt-ssh sorts the sorted list again on the host, which breaks some ties differently.
         let listed: IndexSet<usize> = self.steps.iter().map(|step| step.state).collect();
-        let steps = order::sort(&mut self.states, &Vec::from_iter(listed))?;
+        let steps = order::sort(&mut self.states, &self.requisites, &Vec::from_iter(listed))?;
         let wanted = only.map(|only| self.with_dependencies(only));
         let is_wanted = |step: &&Step| !step.is_trial && wanted.as_ref().is_none_or(|wanted| wanted[step.state]);
         let order: IndexSet<usize> = steps.iter().filter(is_wanted).map(|step| step.state).collect();
 
         let mut states: Vec<_> = self.states.into_iter().map(Some).collect();
-        let renumbered = |mut low: Low| {
-            let moved = |old: &Requisite| Some(Requisite { target: order.get_index_of(&old.target)?, ..*old });
-            low.chunk.requisites = low.chunk.requisites.iter().filter_map(moved).collect();
+        let into_chunk = |mut low: Low| {
             low.drop_written_requisites();
             low.chunk.args.set_ordered(false);
-            low
+            low.chunk
         };
-        Ok(order.iter().filter_map(|position| states[*position].take()).map(renumbered).collect())
+        let chunks = order.iter().filter_map(|position| states[*position].take()).map(into_chunk).collect();
+        for requisite in &mut self.requisites {
+            requisite.targets = requisite.targets.iter().filter_map(|old| order.get_index_of(old)).collect();
+        }
+        Ok(Ordered { chunks, requisites: self.requisites })
     }
 
     fn with_dependencies(&self, picks: &dyn Fn(&Chunk) -> bool) -> Vec<bool> {
         let mut wanted = vec![false; self.states.len()];
+        let mut followed = HashSet::new();
         let mut pending: Vec<_> = (0..self.states.len()).filter(|at| picks(&self.states[*at].chunk)).collect();
         while let Some(position) = pending.pop() {
-            if !std::mem::replace(&mut wanted[position], true) {
-                let needed =
-                    self.states[position].chunk.requisites.iter().filter(|it| it.kind != RequisiteKind::Listen);
-                pending.extend(needed.map(|requisite| requisite.target));
+            wanted[position] = true;
+            for &number in &self.states[position].chunk.requisites {
+                let requisite = &self.requisites[number];
+                if requisite.kind != RequisiteKind::Listen && followed.insert(number) {
+                    pending.extend(&requisite.targets);
+                }
             }
         }
         wanted

@@ -1,11 +1,12 @@
 //! From SLS files to ordered chunks.
 //!
 //! `gather` renders files into [`High`] data, `extend` and `reverse` rewrite it, `low` splits it into one state a name,
-//! `requisites` links those and `order` sorts them.
+//! `requisites` links those and `order` sorts them by their `graph`.
 
 mod declaration;
 mod extend;
 mod gather;
+mod graph;
 mod low;
 mod order;
 mod requisites;
@@ -20,7 +21,7 @@ use brine_wire::CallError;
 use indexmap::IndexMap;
 
 pub use gather::{MAX_INCLUDE_DEPTH, absolute_name};
-pub use low::Low;
+pub use low::{Low, Ordered};
 pub use state_top::{Matches, top_matches};
 
 use crate::render::Place;
@@ -96,9 +97,11 @@ impl High {
     pub fn survey(mut self) -> (Vec<Low>, Errors) {
         let mut errors = Errors::default();
         self.rewrite(&mut errors);
-        let mut states = self.linked_states(&mut errors);
+        let (mut states, requisites) = self.linked_states(&mut errors);
         let declared: Vec<usize> = (0..states.len()).collect();
-        errors.0.extend(order::sort(&mut states, &declared).err().into_iter().flat_map(|cycle| cycle.0));
+        if let Err(Errors(cycle)) = order::sort(&mut states, &requisites, &declared) {
+            errors.0.extend(cycle);
+        }
         states.iter_mut().for_each(Low::drop_written_requisites);
         (states, errors)
     }

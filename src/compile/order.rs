@@ -5,53 +5,46 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use brine_data::Value;
-use brine_wire::RequisiteKind::{self, *};
+use brine_wire::Requisite;
 
-use super::{Errors, Low, requisites};
+use super::graph::{Graph, Step};
+use super::{Errors, Low};
 
 /// How far beyond the highest number `last` and the negative numbers lie.
 const FAR: f64 = 1_000_000.0;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Step {
-    pub state: usize,
-    /// The dry run of a `prereq`'s target, which comes before the state that depends on it.
-    pub is_trial: bool,
-}
-
-impl Step {
-    fn node(self) -> usize {
-        2 * self.state + usize::from(self.is_trial)
-    }
-}
-
 /// `sequence` is the order in which the states are considered. Each state's `order` becomes its final number.
-pub fn sort(states: &mut [Low], sequence: &[usize]) -> Result<Vec<Step>, Errors> {
-    let graph = Graph::new(states, sequence);
+pub fn sort(states: &mut [Low], requisites: &[Requisite], sequence: &[usize]) -> Result<Vec<Step>, Errors> {
     let (written, own) = numbers(states);
+    let graph = Graph::new(states, requisites, sequence, &written);
     let rank = |step: Step| {
-        let (mut earliest, mut strongest) = (own[step.state], 0);
-        for (dependent, kind) in &graph.dependents[step.node()] {
-            if strength(*kind) >= strongest {
-                (earliest, strongest) = (earliest.min(written[dependent.state]), strength(*kind));
-            }
-        }
+        let earliest = own[step.state].min(graph.earliest_dependent(step));
         let chunk = &states[step.state].chunk;
         let label = format!("{}{}{}", chunk.module, chunk.name(), chunk.function);
         Reverse((sortable(earliest), sortable(own[step.state]), label, chunk.tag(), step))
     };
 
-    let mut waiting = vec![0_usize; graph.dependents.len()];
-    graph.dependents.iter().flatten().for_each(|(dependent, _)| waiting[dependent.node()] += 1);
+    // By node, how many junctions it waits for; and by junction, how many of its members are still to come.
+    let mut waiting = vec![0_usize; graph.memberships.len()];
+    let mut unmet: Vec<usize> = graph.junctions.iter().map(|junction| junction.members.len()).collect();
+    for dependent in graph.junctions.iter().flat_map(|junction| &junction.dependents) {
+        waiting[dependent.step.node()] += 1;
+    }
     let mut ready: BinaryHeap<_> =
         graph.steps.iter().filter(|step| waiting[step.node()] == 0).map(|it| rank(*it)).collect();
     let mut sorted = Vec::new();
     while let Some(Reverse((.., step))) = ready.pop() {
         sorted.push(step);
-        for (dependent, _) in &graph.dependents[step.node()] {
-            waiting[dependent.node()] -= 1;
-            if waiting[dependent.node()] == 0 {
-                ready.push(rank(*dependent));
+        for &number in &graph.memberships[step.node()] {
+            unmet[number] -= 1;
+            if unmet[number] > 0 {
+                continue;
+            }
+            for dependent in &graph.junctions[number].dependents {
+                waiting[dependent.step.node()] -= 1;
+                if waiting[dependent.step.node()] == 0 {
+                    ready.push(rank(dependent.step));
+                }
             }
         }
     }
@@ -85,59 +78,4 @@ fn numbers(states: &[Low]) -> (Vec<f64>, Vec<f64>) {
 /// Finer than the share of one name.
 fn sortable(order: f64) -> i128 {
     (order * 1e9).round() as i128
-}
-
-/// After a dependent of a stronger kind, weaker ones no longer pull a state forward.
-fn strength(kind: RequisiteKind) -> usize {
-    let ascending = [Onfail, OnfailAny, OnfailAll, Require, RequireAny, Onchanges, OnchangesAny, Watch, WatchAny];
-    let kind = if kind == Prerequired { Require } else { kind };
-    ascending.iter().position(|known| *known == kind).unwrap_or(ascending.len())
-}
-
-struct Graph {
-    steps: Vec<Step>,
-    /// By node, the steps that wait for it.
-    dependents: Vec<Vec<(Step, RequisiteKind)>>,
-}
-
-impl Graph {
-    fn new(states: &[Low], sequence: &[usize]) -> Self {
-        let mut graph = Self { steps: Vec::new(), dependents: vec![Vec::new(); 2 * states.len()] };
-        for &state in sequence {
-            let (real, requisites) = (Step { state, is_trial: false }, &states[state].chunk.requisites);
-            let is_tried = requisites.iter().any(|requisite| requisite.kind == Prerequired);
-            let own = &[real, Step { state, is_trial: true }][..=usize::from(is_tried)];
-            graph.steps.extend(own);
-            for requisite in requisites.iter().filter(|requisite| !matches!(requisite.kind, Listen | Prerequired)) {
-                let needed = Step { state: requisite.target, is_trial: requisite.kind == Prereq };
-                graph.dependents[needed.node()].extend(own.iter().map(|step| (*step, requisite.kind)));
-                if needed.is_trial {
-                    graph.dependents[real.node()].push((Step { is_trial: false, ..needed }, Prerequired));
-                }
-            }
-        }
-        graph
-    }
-
-    /// Each step that is still waiting waits for another such step, so following them comes round.
-    fn describe_cycle(&self, states: &[Low], waiting: &[usize]) -> Errors {
-        let stuck = || self.steps.iter().copied().filter(|step| waiting[step.node()] > 0);
-        let mut waits_for = vec![None; waiting.len()];
-        for step in stuck() {
-            self.dependents[step.node()].iter().for_each(|(other, kind)| waits_for[other.node()] = Some((*kind, step)));
-        }
-        let mut path = indexmap::IndexMap::new();
-        let mut current = stuck().next();
-        while let Some(step) = current.filter(|step| !path.contains_key(&step.node())) {
-            path.insert(step.node(), (step, waits_for[step.node()]));
-            current = waits_for[step.node()].map(|(_, next)| next);
-        }
-        let start = current.and_then(|step| path.get_index_of(&step.node())).unwrap_or_default();
-        let links = path.values().skip(start).filter_map(|(step, link)| {
-            let (low, (kind, next)) = (&states[step.state], (*link)?);
-            let (keyword, next) = (requisites::keyword(kind), &states[next.state].chunk.id);
-            Some(format!("\n  '{}' in SLS '{}' ({}) has {keyword}: '{next}'", low.chunk.id, low.chunk.sls, low.place))
-        });
-        Errors(vec![format!("Recursive requisites were found; remove one of these:{}", String::from_iter(links))])
-    }
 }

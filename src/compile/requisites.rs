@@ -5,6 +5,7 @@ use std::fmt;
 
 use brine_data::{Value, glob, suggest};
 use brine_wire::{Requisite, RequisiteKind};
+use indexmap::IndexSet;
 
 use super::{Errors, High, Low};
 
@@ -64,44 +65,90 @@ impl fmt::Display for Reference {
     }
 }
 
-pub fn link(states: &mut [Low], high: &High, errors: &mut Errors) {
-    let mut index = Index::new(states);
-    let mut links = Vec::new();
+/// Returns every requisite of the run, which the states' own then point into.
+pub fn link(states: &mut [Low], high: &High, errors: &mut Errors) -> Vec<Requisite> {
+    let index = Index::new(states);
+    let mut table = Table::default();
+    // Each state's position, with one of its requisites.
+    let mut links = IndexSet::new();
     for (position, low) in states.iter().enumerate() {
         for (key, kind) in KINDS.into_iter().chain([("listen_in", RequisiteKind::Listen)]) {
             for item in low.chunk.args.get(key).map(Value::as_items).unwrap_or_default() {
-                let found = match Reference::parse(item) {
-                    Ok(None) => continue,
-                    Ok(Some(reference)) => index.find(&reference, kind, high).ok_or_else(|| {
-                        (reference.name.clone(), format!("{reference}, which does not exist{}", index.hint(&reference)))
-                    }),
-                    Err(problem) => Err((key.into(), problem)),
+                let mut refuse = |word: &str, problem: String| {
+                    let subject = format!("'{}' in SLS '{}'", low.chunk.id, low.chunk.sls);
+                    errors.add(low.place.of_word(word), format_args!("{subject} has {key}: {problem}"));
                 };
-                match found {
-                    Ok(found) if key == "listen_in" => links.extend(found.iter().map(|other| (*other, kind, position))),
-                    Ok(found) => links.extend(found.iter().map(|target| (position, kind, *target))),
-                    Err((word, problem)) => errors.add(
-                        low.place.of_word(&word),
-                        format_args!("'{}' in SLS '{}' has {key}: {problem}", low.chunk.id, low.chunk.sls),
-                    ),
+                let reference = match Reference::parse(item) {
+                    Ok(Some(reference)) => reference,
+                    Ok(None) => continue,
+                    Err(problem) => {
+                        refuse(key, problem);
+                        continue;
+                    }
+                };
+                let Some(named) = table.named(kind, &reference, || index.find(&reference, kind, high)) else {
+                    refuse(&reference.name, format!("{reference}, which does not exist{}", index.hint(&reference)));
+                    continue;
+                };
+                if key == "listen_in" {
+                    for listener in table.all[named].targets.clone() {
+                        links.insert((listener, table.single(kind, position)));
+                    }
+                } else if kind == RequisiteKind::Prereq {
+                    for target in table.all[named].targets.clone() {
+                        links.insert((position, table.single(kind, target)));
+                        links.insert((target, table.single(RequisiteKind::Prerequired, position)));
+                    }
+                } else {
+                    links.insert((position, named));
                 }
             }
         }
     }
     errors.0.dedup();
-    let mut seen = HashSet::new();
-    for (position, kind, target) in links.into_iter().filter(|link| seen.insert(*link)) {
-        states[position].chunk.requisites.push(Requisite { kind, target });
-        if kind == RequisiteKind::Prereq {
-            states[target].chunk.requisites.push(Requisite { kind: RequisiteKind::Prerequired, target: position });
+    for (position, number) in links {
+        if !table.all[number].targets.is_empty() {
+            states[position].chunk.requisites.push(number);
         }
+    }
+    table.all
+}
+
+/// Holds each requisite once, so that the work grows with what is written and not with all the pairs that it means.
+#[derive(Default)]
+struct Table {
+    all: Vec<Requisite>,
+    by_reference: HashMap<(RequisiteKind, Reference), usize>,
+    by_target: HashMap<(RequisiteKind, usize), usize>,
+}
+
+impl Table {
+    fn named(
+        &mut self,
+        kind: RequisiteKind,
+        reference: &Reference,
+        find: impl FnOnce() -> Option<Vec<usize>>,
+    ) -> Option<usize> {
+        let key = (kind, reference.clone());
+        if let Some(number) = self.by_reference.get(&key) {
+            return Some(*number);
+        }
+        let targets = Vec::from_iter(IndexSet::<usize>::from_iter(find()?));
+        self.all.push(Requisite { kind, targets });
+        Some(*self.by_reference.entry(key).or_insert(self.all.len() - 1))
+    }
+
+    fn single(&mut self, kind: RequisiteKind, target: usize) -> usize {
+        *self.by_target.entry((kind, target)).or_insert_with(|| {
+            self.all.push(Requisite { kind, targets: vec![target] });
+            self.all.len() - 1
+        })
     }
 }
 
 struct Index {
     /// By kind of reference and then by name. Sorted, so that a pattern is tried only on names that start like it.
     known: HashMap<String, BTreeMap<String, Vec<usize>>>,
-    matched: HashMap<Reference, Vec<usize>>,
 }
 
 impl Index {
@@ -120,20 +167,19 @@ impl Index {
             }
             included_from.iter().chain([&chunk.sls]).for_each(|sls| add("sls", sls));
         }
-        Self { known, matched: HashMap::new() }
+        Self { known }
     }
 
-    fn find(&mut self, reference: &Reference, kind: RequisiteKind, high: &High) -> Option<Vec<usize>> {
+    fn find(&self, reference: &Reference, kind: RequisiteKind, high: &High) -> Option<Vec<usize>> {
         let (Reference { name, .. }, is_sls) = (reference, reference.kind == "sls");
         let names = self.known.get(&reference.kind)?;
         if glob::is_pattern(name) {
-            let matching = self.matched.entry(reference.clone()).or_insert_with(|| {
-                let start = name.split(['*', '?', '[']).next().unwrap_or_default();
-                let alike = names.range(start.to_string()..).take_while(|(known, _)| known.starts_with(start));
-                alike.filter(|(known, _)| glob::matches(name, known)).flat_map(|(_, found)| found).copied().collect()
-            });
+            let start = name.split(['*', '?', '[']).next().unwrap_or_default();
+            let alike = names.range(start.to_string()..).take_while(|(known, _)| known.starts_with(start));
+            let matching: Vec<usize> =
+                alike.filter(|(known, _)| glob::matches(name, known)).flat_map(|(_, found)| found).copied().collect();
             if !matching.is_empty() || is_sls {
-                return Some(matching.clone());
+                return Some(matching);
             }
         }
         match names.get(name) {

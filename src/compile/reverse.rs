@@ -24,7 +24,7 @@ pub fn apply_all(high: &mut High, errors: &mut Errors) {
             let wanted = arguments(items).filter_map(|(key, value)| Some((key.as_str()?, value)));
             for (key, references) in wanted.filter(|(key, _)| REVERSED.contains(key)) {
                 let (mut targets, mut earlier) = (Vec::new(), Vec::new());
-                for reference in references_in(references) {
+                for reference in references_in(references, key.starts_with("use")) {
                     let found = resolve(high, &finder, &reference);
                     if found.is_empty() {
                         report_missing(high, (id, position), key, &reference, errors);
@@ -58,10 +58,12 @@ pub fn apply_all(high: &mut High, errors: &mut Errors) {
     }
 }
 
-fn references_in(value: &Value) -> Vec<Reference> {
+fn references_in(value: &Value, is_use: bool) -> Vec<Reference> {
     let items = match value {
         Value::Dict(dict) => dict.iter().map(|entry| Value::Dict([entry].into_iter().collect())).collect(),
-        other => other.as_items().to_vec(),
+        Value::List(items) => items.clone(),
+        _ if is_use => value.as_items().to_vec(),
+        _ => Vec::new(),
     };
     items.iter().filter_map(|item| Reference::parse(item).ok().flatten()).collect()
 }

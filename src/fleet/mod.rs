@@ -26,6 +26,7 @@ pub use report::{HostReport, Status};
 pub use rollout::{Rollout, Share};
 pub use select::{Asker, Selection, Target};
 
+use crate::config::Config;
 use crate::output::{self, Progress};
 use crate::project::Project;
 use crate::scope::Scope;
@@ -86,8 +87,11 @@ impl Fleet {
 
     /// Another with the same settings, which remembers nothing of files or hosts.
     pub fn fresh(&self) -> Result<Arc<Self>> {
-        let project = Project::open(self.project.config.clone())?;
-        Self::new(project, self.runtime.clone(), self.progress.clone(), self.interrupted.clone())
+        self.with_config(self.project.config.clone())
+    }
+
+    pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {
+        Self::new(Project::open(config)?, self.runtime.clone(), self.progress.clone(), self.interrupted.clone())
     }
 
     /// Calls `stop` if Ctrl-C comes while `work` runs.
@@ -164,7 +168,7 @@ impl Fleet {
 
     /// Calls a function for a host. It connects first, so that a host that is down is reported as that.
     pub fn call(self: &Arc<Self>, remote: &Arc<Remote>, function: &str, args: brine_wire::Args) -> Result<Returned> {
-        self.visit(remote, |scope| remote.session(self).and_then(|_| scope.call(function, args)))
+        self.visit(remote, |scope| remote.session(self).and_then(|_| scope.call_for_operator(function, args)))
     }
 
     /// Closes the connections that were kept.

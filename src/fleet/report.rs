@@ -38,7 +38,7 @@ impl HostReport {
             (Some(stage), _) => (stage, Status::Unreachable),
             (None, ErrorKind::Disconnected) => ("protocol", Status::Failed),
             (None, ErrorKind::UnknownFunction) => ("unknown_function", Status::Failed),
-            (None, ErrorKind::BadArgument) => ("bad_argument", Status::Failed),
+            (None, ErrorKind::BadArgument | ErrorKind::UnknownNodegroup) => ("bad_argument", Status::Failed),
             (None, ErrorKind::Unsupported) => ("unsupported", Status::Failed),
             (None, ErrorKind::Failed | ErrorKind::Blocked) => ("failed", Status::Failed),
         };

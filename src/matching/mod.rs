@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use brine_data::regex::Regex;
 use brine_data::{Dict, Value, glob, traverse};
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, ErrorKind, Result};
 use ipnet::IpNet;
 
 use data::{Comparison, DataMatcher};
@@ -81,7 +81,8 @@ impl<'a> Syntax<'a> {
     fn nodegroup(self, name: &str) -> Result<Matcher> {
         let Some(group) = self.nodegroups.get(name) else {
             let hint = brine_data::suggest::hint(name, self.nodegroups.keys().filter_map(Value::as_str));
-            return Err(CallError::bad_argument(format_args!("there is no nodegroup '{name}'{hint}")));
+            let problem = format!("there is no nodegroup '{name}'{hint}");
+            return Err(CallError::new(ErrorKind::UnknownNodegroup, problem));
         };
         match group.as_list() {
             Some(words) if !words.iter().any(|word| compound::is_syntax(&word.to_string())) => {

@@ -47,6 +47,10 @@ const FORMATS: [(&str, Format); 10] = [
     ("no_out", Format::Quiet),
 ];
 
+pub fn is_format(name: &str) -> bool {
+    FORMATS.iter().any(|(known, _)| *known == name)
+}
+
 pub struct Outputter {
     format: Format,
     /// Negative for none at all.

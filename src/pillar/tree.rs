@@ -110,7 +110,7 @@ impl Tree<'_> {
     /// An item is a name, or a name with `defaults` for its template and a `key` to put its data under.
     fn include(&mut self, from: &Sls, item: &Value) -> Result<Vec<Dict>> {
         let (pattern, options) = item.as_single_entry().unwrap_or((item, &Value::None));
-        let pattern = compile::absolute_name(from, &pattern.to_string())?;
+        let pattern = compile::absolute_name(&self.scope.project().pillar_files, from, &pattern.to_string())?;
         let defaults = options.get("defaults").and_then(Value::as_dict);
         let mut parts = Vec::new();
         for name in self.scope.project().pillar_files.expand_sls(self.env, &pattern)? {

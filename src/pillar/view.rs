@@ -1,6 +1,6 @@
 //! A host's pillar as one call sees it: compiled when first read, with the call's overrides laid over it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use brine_data::Dict;
 use brine_wire::Result;
@@ -20,7 +20,8 @@ pub struct View {
 #[derive(Clone, Default)]
 struct Current {
     ordered: Option<Arc<Dict>>,
-    plain: Option<Arc<Dict>>,
+    /// Shared with forks, so that it is made once for all templates.
+    plain: Arc<OnceLock<Arc<Dict>>>,
 }
 
 impl View {
@@ -59,18 +60,19 @@ impl View {
 
     /// As it reaches a host in Salt: its keys are text, and YAML output sorts them.
     pub fn get_plain(&self, scope: &Scope) -> Result<Arc<Dict>> {
-        if let Some(pillar) = &self.current.lock().plain {
-            return Ok(pillar.clone());
-        }
-        let mut pillar = self.get(scope)?;
-        let plain = Arc::make_mut(&mut pillar);
-        plain.set_ordered(false);
-        brine_data::json::make_keys_text(plain);
-        Ok(self.current.lock().plain.insert(pillar).clone())
+        let plain = self.current.lock().plain.clone();
+        let ordered = self.get(scope)?;
+        let make = || {
+            let mut pillar = Dict::clone(&ordered);
+            pillar.set_ordered(false);
+            brine_data::json::make_keys_text(&mut pillar);
+            Arc::new(pillar)
+        };
+        Ok(plain.get_or_init(make).clone())
     }
 
     pub fn replace(&self, pillar: Dict) {
-        *self.current.lock() = Current { ordered: Some(Arc::new(pillar)), plain: None };
+        *self.current.lock() = Current { ordered: Some(Arc::new(pillar)), plain: Arc::default() };
     }
 
     /// Compiles it again when it is next read.

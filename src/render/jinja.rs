@@ -54,7 +54,7 @@ impl Engines {
         };
         let name = if variables.flag("sls") { SLS_SETTINGS } else { OTHER_SETTINGS };
         let options = options(settings, name).context(|| format!("{name} of {}", scope.id()))?;
-        let options = options.holding_secrets(source.roots != Roots::Files);
+        let options = options.holding_secrets(source.holds_secrets);
         let key = (source.roots, source.saltenv.clone(), options.clone());
         let new = || {
             let (files, saltenv) = (scope.project().tree(source.roots).clone(), source.saltenv.clone());

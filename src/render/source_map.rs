@@ -96,6 +96,12 @@ impl Place {
         Self::new(Arc::new(SourceMap { label: label.into(), ..SourceMap::default() }), None)
     }
 
+    /// `'text'` if the user wrote it, and other words if it was rendered: it may then be a piece of a secret.
+    pub fn quote(&self, text: &str) -> String {
+        let is_from_no_file = self.map.text.is_empty();
+        if is_from_no_file || self.map.text.contains(text) { format!("'{text}'") } else { "(rendered text)".into() }
+    }
+
     /// The first line from here on that has `word`, as `file, line N`.
     pub fn of_word(&self, word: &str) -> String {
         let start = self.rendered_line.unwrap_or(1);

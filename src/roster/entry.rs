@@ -72,9 +72,11 @@ impl Entry {
         let mut grains = minion_opts.get_dict("grains").cloned().unwrap_or_default();
         grains.extend(config.get::<Dict>("ssh_grains")?.into_iter().chain(reader.get("grains")?).flatten());
         let umask = reader.get::<Umask>("cmd_umask")?.map(|umask| umask.0);
+        let endpoint = reader.endpoint()?;
+        let path = reader.get("set_path")?;
         Ok(Self {
-            endpoint: reader.endpoint()?,
-            identity: Identity { id: id.into(), grains, path: reader.get("set_path")?, umask, ..Identity::default() },
+            identity: Identity { id: id.into(), grains, path, umask, wipe: endpoint.wipe, ..Identity::default() },
+            endpoint,
             mine_functions: reader.get("mine_functions")?.unwrap_or_default(),
             warnings: reader.unknown_keys()?,
             minion_opts,
@@ -174,8 +176,14 @@ impl Reader<'_> {
         let names = || KEYS.iter().map(|(key, _)| *key).chain(LACKING);
         let unknown: Vec<_> =
             self.own.keys().map(Value::to_string).filter(|key| !names().any(|known| known == key)).collect();
-        let describe =
-            |key: &String| self.refuse(key, &format!("'{key}' is no roster key{}", suggest::hint(key, names())));
+        let describe = |key: &String| {
+            let hint = suggest::hint(key, names());
+            // Within braces, what follows a comma in an unquoted password becomes a key with no value.
+            if hint.is_empty() && self.own.get(key.as_str()).is_none_or(Value::is_none) {
+                return self.refuse(key, "it has an unknown key with no value; put a value with a comma in quotes");
+            }
+            self.refuse(key, &format!("'{key}' is no roster key{hint}"))
+        };
         match unknown.first() {
             Some(key) if !self.own.contains_key("host") && !self.own.flag("local") => Err(describe(key)),
             _ => Ok(unknown.iter().map(|key| describe(key).message).collect()),

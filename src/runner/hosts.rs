@@ -10,11 +10,10 @@ use crate::Function;
 use crate::fleet::{Rollout, Target};
 use crate::scope::Scope;
 
-pub const MANAGE: Module<Function> =
-    Module { name: "manage", items: &[up::DEFINITION, down::DEFINITION, status::DEFINITION] };
-pub const MINE: Module<Function> = Module { name: "mine", items: &[get::DEFINITION] };
-pub const PILLAR: Module<Function> = Module { name: "pillar", items: &[show_pillar::DEFINITION] };
-pub const SALT: Module<Function> = Module { name: "salt", items: &[cmd::DEFINITION] };
+pub const MANAGE: Module<Function> = Module::new("manage", &[up::DEFINITION, down::DEFINITION, status::DEFINITION]);
+pub const MINE: Module<Function> = Module::new("mine", &[get::DEFINITION]);
+pub const PILLAR: Module<Function> = Module::new("pillar", &[show_pillar::DEFINITION]);
+pub const SALT: Module<Function> = Module::new("salt", &[cmd::DEFINITION]);
 
 #[derive(Params)]
 struct Hosts {
@@ -79,8 +78,8 @@ fn show_pillar(
 }
 
 /// Call an execution function on the controller: its name, and then its arguments.
-#[function]
+#[function(relays)]
 fn cmd(scope: &Scope, words: Varargs, kwargs: Kwargs) -> Result<Returned> {
     let (function, args) = Args { positional: words.0, keywords: kwargs.0 }.split_off_name("fun")?;
-    scope.call(&function, args)
+    scope.call_for_operator(&function, args)
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use brine_data::{Value, suggest};
 use brine_shim::registry;
-use brine_wire::{Args, CallError, ErrorKind, Module, Result, Returned, Signature};
+use brine_wire::{Args, CallError, ErrorKind, Module, Result, Returned, Signature, dry_run};
 
 use crate::Function;
 use crate::scope::Scope;
@@ -39,7 +39,9 @@ pub fn find(name: &str) -> Result<&'static Function> {
 
 /// It runs as the controller, whoever's scope asks.
 pub fn call(scope: &Scope, name: &str, args: Args) -> Result<Returned> {
-    scope.for_controller().call_function(name, find(name)?, args)
+    let runner = find(name)?;
+    dry_run::refuse_lookalikes(&args, &|key| runner.signature.knows(key)).map_err(|error| error.within(name))?;
+    scope.for_controller().call_function(name, runner, args)
 }
 
 /// Why a runner's or a host's value counts as a failure, without the changes, which may hold secrets.

@@ -130,7 +130,7 @@ fn reactions(scope: &Scope, event: &Event, file: &str) -> Result<Vec<Chunk>, Err
         let document =
             render::document(scope, source, None, dict! { "tag" => &event.tag, "data" => event.data.clone() })?;
         let (high, errors) = High::gather_document(scope, document);
-        chunks.extend(errors.or(high)?.resolve()?.compile()?.into_run(None)?.into_iter().map(|low| low.chunk));
+        chunks.extend(errors.or(high)?.resolve()?.compile()?.into_run(None)?.chunks);
     }
     Ok(chunks)
 }

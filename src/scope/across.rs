@@ -28,6 +28,20 @@ impl Scope {
         self.fleet.visit(remote, |other| work(&self.pass_on(other.clone())))
     }
 
+    /// Does `work` among the hosts of another kind of roster. Their events join this command's.
+    pub fn with_roster<T>(&self, kind: &str, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        if !self.reaches_fleet {
+            fail!("a roster, and what the mine runs, cannot call on the hosts of another roster");
+        }
+        let mut config = self.project().config.clone();
+        config.set("roster", kind, "the step");
+        let other = self.fleet.with_config(config)?;
+        let done = work(&self.pass_on(Self::new(&other, None)));
+        other.close();
+        other.events.take().into_iter().try_for_each(|event| self.fleet.events.add(event))?;
+        done
+    }
+
     pub fn select(&self, target: &Target) -> Result<Selection> {
         if !self.reaches_fleet && !self.fleet.has_roster() {
             fail!("a roster cannot call on hosts");
@@ -47,7 +61,9 @@ impl Scope {
         let (fleet, reports) = (&self.fleet, Mutex::new(Vec::new()));
         let job = |remote: &Arc<Remote>| {
             remote.try_again(fleet);
-            self.visit(remote, |host| remote.session(fleet).and_then(|_| host.call(function, args.clone())))
+            self.visit(remote, |host| {
+                remote.session(fleet).and_then(|_| host.call_for_operator(function, args.clone()))
+            })
         };
         fleet.progress.add(selection.len());
         fleet.roll_out(selection, rollout, &job, &|host| {

@@ -2,6 +2,7 @@
 
 mod across;
 mod dispatch;
+mod guard;
 mod offers;
 mod opts;
 mod python;
@@ -119,8 +120,10 @@ impl Scope {
         Self { saltenv: saltenv.into(), opts, ..self.clone() }
     }
 
+    /// No call within a dry run can make itself a real one.
     pub fn with_test(&self, test: Option<bool>) -> Self {
-        Self { test: test.or(self.test), opts: Arc::default(), ..self.clone() }
+        let test = if self.test == Some(true) { self.test } else { test.or(self.test) };
+        Self { test, opts: Arc::default(), ..self.clone() }
     }
 
     /// For a call with `pillarenv=` or `pillar=`.

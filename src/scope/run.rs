@@ -17,16 +17,14 @@ const REFUSED: i32 = 1;
 const STATE_FAILED: i32 = 2;
 
 impl Scope {
-    pub fn run_states(&self, chunks: Vec<Chunk>, failhard: bool, concurrency: Concurrency) -> Result<Returned> {
-        let tags: Vec<String> = chunks.iter().map(Chunk::tag).collect();
-        let mode = if self.is_test() { Mode::Test } else { Mode::Apply };
-        let run = StateRun {
-            prepared: if self.runs_here() { Vec::new() } else { self.foresee(&chunks)? },
-            chunks,
-            mode,
-            failhard,
-            concurrency,
-        };
+    /// It fills in what the scope knows: the mode, the nesting and the prepared answers.
+    pub fn run_states(&self, mut run: StateRun) -> Result<Returned> {
+        let tags = engine::shown_tags(&run.chunks);
+        run.mode = if self.is_test() { Mode::Test } else { Mode::Apply };
+        run.is_nested = self.serves_host();
+        if !self.runs_here() && !run.mock {
+            run.prepared = self.foresee(&run.chunks)?;
+        }
         let mut collector = Collector { answerer: Answerer::new(self)?, results: Vec::new(), running: None };
         let ended = match &self.remote {
             _ if self.fleet.is_interrupted() => Err(CallError::failed("interrupted before any state ran")),
@@ -76,8 +74,7 @@ impl Scope {
         for chunk in chunks {
             if let Some(foresee) = registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.foresee)
             {
-                let saltenv = chunk.args.get_str("saltenv").unwrap_or(&chunk.saltenv);
-                foresee(&controller.in_saltenv(saltenv), &chunk.args).ok();
+                foresee(&controller.in_saltenv(chunk.source_saltenv()), &chunk.args).ok();
             }
         }
         let kept = line.kept.iter().flat_map(|kept| std::mem::take(&mut *kept.lock()));

@@ -110,6 +110,8 @@ case $mode:$thin:$HOME in keep::/*)
 esac;
 choose "$(uname -sm)" "$@" || { say platform "$platform"; exit 1; };
 case $thin in "~"/*) thin=$HOME${thin#?};; esac;
+# A thin_dir that has yet to be made is a first visit, whatever other folders hold.
+[ "$mode" = probe ] && [ -n "$thin" ] && { [ -d "$thin" ] || exit; };
 [ -z "$thin" ] || { try "$thin" make; say thin_dir "$why" "$thin"; };
 [ -d "$HOME" ] && use "$HOME/.cache" make;
 use /var/tmp; use /tmp; use /dev/shm;

@@ -35,7 +35,7 @@ fn sources<'a>(
 ) -> impl Iterator<Item = Result<Value>> + 'a {
     let find = move |source: &Dict| traverse::get(source, key, delimiter).cloned();
     let read = move |position| match position {
-        0 => Ok(find(&scope.opts())),
+        0 => from_opts(scope, key, delimiter),
         1 => grains::find(scope, key, delimiter),
         2 => Ok(find(&*scope.pillar()?)),
         _ => Ok(scope.pillar()?.get_dict("master").and_then(find)),
@@ -44,6 +44,14 @@ fn sources<'a>(
     (0..omitted.len())
         .filter(move |position| !omitted[*position])
         .filter_map(move |position| read(position).transpose())
+}
+
+/// As in Salt, `opts` holds the grains.
+fn from_opts(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>> {
+    match key.strip_prefix("grains").and_then(|rest| rest.strip_prefix(delimiter)) {
+        Some(grain) if !delimiter.is_empty() => grains::find(scope, grain, delimiter),
+        _ => Ok(traverse::get(&scope.opts(), key, delimiter).cloned()),
+    }
 }
 
 /// Return a value from opts, or else grains, or else pillar. `merge=recurse` merges what all three have.

@@ -52,7 +52,7 @@ const MODULES: &[Module<Function>] = &[
 macro_rules! module {
     ($name:literal: $($item:ty),+ $(,)?) => {
         pub const MODULE: brine_wire::Module<crate::Function> =
-            brine_wire::Module { name: $name, items: &[$(<$item>::DEFINITION),+] };
+            brine_wire::Module::new($name, &[$(<$item>::DEFINITION),+]);
     };
 }
 pub(crate) use module;

@@ -21,7 +21,7 @@ fn require_operator(scope: &Scope) -> Result<()> {
 }
 
 /// Call a runner: its name, and then its arguments, which may also be given as `arg` and `kwarg`.
-#[function]
+#[function(relays)]
 fn runner(scope: &Scope, words: Varargs, kwargs: Kwargs) -> Result<Returned> {
     require_operator(scope)?;
     let (name, mut args) = Args { positional: words.0, keywords: kwargs.0 }.split_off_name("name")?;
@@ -57,20 +57,21 @@ fn cmd(
 ) -> Result<Dict> {
     require_operator(scope)?;
     let config = &scope.project().config;
-    if let Some(other) = roster.filter(|kind| roster::kind(config).is_ok_and(|used| used != *kind)) {
-        fail!("a command has one roster; run it with --roster {other}");
-    }
     let max_failures = (failhard || config.flag("failhard")).then_some(Share::Count(allow_fail));
     let mut args = Args::from_published(&arg);
     args.keywords.extend(kwarg.unwrap_or_default());
     let target = Target { kind: tgt_type, expression: tgt };
     let rollout = Rollout { batch_size: batch, max_failures, ..Rollout::default() };
     // A step with `parallel: true` comes on one of the engine's own threads.
-    let reports = parallel::on_large_stack(|| {
+    let call = |scope: &Scope| {
         let mut selection = scope.select(&target)?;
         selection.undecided.extend(scope.fleet.missing_from_list(&target)?);
         subset.inspect(|count| selection.keep_some(*count));
         Ok(scope.call_on_hosts(&selection, rollout, &fun, &args))
+    };
+    let reports = parallel::on_large_stack(|| match roster {
+        Some(kind) if kind != roster::kind(config)? => scope.with_roster(&kind, call),
+        _ => call(scope),
     });
     let describe = |host: crate::fleet::HostReport| {
         let failure = (!host.succeeded()).then(|| crate::runner::describe_failure(&host.value));

@@ -56,7 +56,7 @@ fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type }: Job) -> Result<Vec<(Strin
     }
     let args = Args::from_published(&arg);
     let replies = parallel::map(&hosts, fleet.max_procs, |remote| {
-        let reply = scope.cut_off().visit(remote, |other| other.call(&fun, args.clone()));
+        let reply = scope.cut_off().visit(remote, |other| other.call_for_operator(&fun, args.clone()));
         let warn = |error: &_| tracing::warn!("{}: left out of the published {fun}: {error}", remote.id);
         Some((remote.id.clone(), reply.inspect_err(warn).ok()?))
     });

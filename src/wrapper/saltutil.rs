@@ -12,7 +12,7 @@ module!("saltutil": sync_all, sync_modules, refresh_pillar, refresh_modules);
 const SYNCED: [&str; 4] = ["grains", "modules", "states", "utils"];
 
 /// Succeed with nothing to sync: every run uses the file roots as they are.
-#[function(pure)]
+#[function(pure, relays)]
 fn sync_all(_args: Varargs, _kwargs: Kwargs) -> Result<Dict> {
     Ok(SYNCED.into_iter().map(|kind| (kind, Value::List(Vec::new()))).collect())
 }
@@ -20,6 +20,7 @@ fn sync_all(_args: Varargs, _kwargs: Kwargs) -> Result<Dict> {
 /// Succeed with nothing to sync.
 #[function(
     pure,
+    relays,
     aliases(
         sync_states,
         sync_grains,
@@ -46,7 +47,7 @@ fn refresh_pillar(scope: &Scope) -> Result<bool> {
 }
 
 /// Succeed with nothing to do: no module or file is cached.
-#[function(pure, aliases(clear_cache, refresh_grains))]
+#[function(pure, relays, aliases(clear_cache, refresh_grains))]
 fn refresh_modules(_kwargs: Kwargs) -> Result<bool> {
     Ok(true)
 }

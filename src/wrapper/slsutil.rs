@@ -51,7 +51,7 @@ fn merge_all(
 }
 
 /// Render a file or a string, with any further keywords as its variables.
-#[function(pure)]
+#[function(pure, relays)]
 fn renderer(
     scope: &Scope,
     path: Option<String>,

@@ -16,6 +16,7 @@ pub struct CallError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ErrorKind {
     UnknownFunction,
+    UnknownNodegroup,
     BadArgument,
     /// Salt has it and brine does not.
     Unsupported,

@@ -2,6 +2,7 @@
 
 mod args;
 mod bind;
+pub mod dry_run;
 mod error;
 mod files;
 pub mod frame;
@@ -16,8 +17,8 @@ pub use error::{CallError, Context, ErrorKind, Result};
 pub use files::{Blob, Digest, Template, TemplateSource, Tree};
 pub use message::{Answer, FromShim, Grains, Identity, Level, Question, Request, Returned, ToShim};
 pub use python::{PythonKind, PythonModule, PythonSetup};
-pub use run::{Chunk, Concurrency, Mode, Outcome, Requisite, RequisiteKind, StateResult, StateRun, Verdict};
-pub use signature::{Function, Module, Param, ParamKind, Signature};
+pub use run::{Chunk, Concurrency, MASK, Mode, Outcome, Requisite, RequisiteKind, StateResult, StateRun, Verdict};
+pub use signature::{Contends, Function, Module, Param, ParamKind, Signature};
 
 /// The line that the shim prints once, after which its output holds only frames.
 pub const READY_MARKER: &str = "brine-shim: ready";

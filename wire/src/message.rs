@@ -34,6 +34,8 @@ pub struct Identity {
     /// The roster's `cmd_umask`.
     pub umask: Option<u32>,
     pub python: PythonSetup,
+    /// Cached files are removed when the shim ends.
+    pub wipe: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

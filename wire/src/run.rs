@@ -6,26 +6,36 @@ use serde::{Deserialize, Serialize};
 use crate::{Answer, Digest, Result};
 
 /// Everything that a host needs for a run, in one message.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StateRun {
     /// In run order: a chunk's requisites come before it, except through `prereq` and `listen`.
     pub chunks: Vec<Chunk>,
+    /// Each once, however many chunks have it: a thousand states may require one SLS of a thousand.
+    pub requisites: Vec<Requisite>,
     pub mode: Mode,
+    /// No state is called, and each succeeds.
+    pub mock: bool,
     pub failhard: bool,
+    /// How many parallel states may run at a time.
+    pub max_parallel: Option<usize>,
+    /// A state or a template of another run on this host started it.
+    pub is_nested: bool,
     pub concurrency: Concurrency,
     /// Answers to the questions that the states are expected to ask, by [`crate::Question::key`].
     pub prepared: Vec<(Digest, Result<Answer>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     Apply,
+    #[default]
     Test,
 }
 
 /// What to do where another run holds the host's lock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Concurrency {
+    #[default]
     Refuse,
     Queue,
     Overlap,
@@ -42,14 +52,15 @@ pub struct Chunk {
     pub saltenv: String,
     /// `name`, the state's arguments, and the options that any state takes, such as `unless`.
     pub args: Dict,
-    pub requisites: Vec<Requisite>,
+    /// Positions in [`StateRun::requisites`].
+    pub requisites: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Requisite {
     pub kind: RequisiteKind,
-    /// A position in [`StateRun::chunks`].
-    pub target: usize,
+    /// Positions in [`StateRun::chunks`].
+    pub targets: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -70,6 +81,9 @@ pub enum RequisiteKind {
     Listen,
 }
 
+/// What `no_log` shows in place of a value.
+pub const MASK: &str = "**********";
+
 impl Chunk {
     pub fn name(&self) -> &Value {
         self.args.get("name").unwrap_or(&Value::None)
@@ -83,6 +97,17 @@ impl Chunk {
     /// The key of its result.
     pub fn tag(&self) -> String {
         format!("{}_|-{}_|-{}_|-{}", self.module, self.id, self.name(), self.function)
+    }
+
+    /// Where its `salt://` URLs point. Old trees write `env` for `saltenv`.
+    pub fn source_saltenv(&self) -> &str {
+        let older = self.args.get_str("env").filter(|env| !env.is_empty());
+        self.args.get_str("saltenv").or(older).unwrap_or(&self.saltenv)
+    }
+
+    /// Whether its name is kept out of its result. One that is also the ID is shown in any case.
+    pub fn hides_name(&self) -> bool {
+        self.args.flag("no_log") && *self.name() != *self.id.as_str()
     }
 }
 

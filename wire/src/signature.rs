@@ -4,12 +4,33 @@ use std::fmt::{self, Display};
 
 use brine_data::{Dict, Value, dict, suggest};
 
-use crate::{Args, CallError, Result, Returned};
+use crate::{Args, CallError, Result, Returned, dry_run};
 
 /// A Salt module: the functions or states that share a prefix.
 pub struct Module<T: 'static> {
     pub name: &'static str,
     pub items: &'static [T],
+    pub contends: Contends,
+}
+
+/// What a module's states read and then change. Parallel states take turns at it, so that no change is lost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contends {
+    /// Any file or table of the host, since two modules may edit the same one.
+    Files,
+    Packages,
+    /// They wait, download or replace things whole, and so may overlap.
+    Nothing,
+}
+
+impl<T> Module<T> {
+    pub const fn new(name: &'static str, items: &'static [T]) -> Self {
+        Self { name, items, contends: Contends::Files }
+    }
+
+    pub const fn contending(self, contends: Contends) -> Self {
+        Self { contends, ..self }
+    }
 }
 
 /// An execution function that runs with a context `C`. The `#[function]` attribute builds it.
@@ -31,6 +52,8 @@ pub struct Signature {
     pub ignores: &'static [&'static str],
     /// Salt takes `**kwargs` here, so an unknown argument gives a warning instead of an error.
     pub loose: bool,
+    /// Its `**kwargs` are only data, or go to another call that checks them. So `test` may be among them.
+    pub relays: bool,
 }
 
 pub struct Param {
@@ -83,8 +106,20 @@ impl Signature {
         self.params().iter().any(|param| param.kind == ParamKind::Single && param.name == name)
     }
 
+    /// Whether it has any use for an argument of this name.
+    pub fn knows(&self, name: &str) -> bool {
+        self.relays || self.declares(name) || self.ignores.contains(&name) || self.lacks.iter().any(|it| it.0 == name)
+    }
+
+    /// The warning for a keyword that it takes and does not use.
+    pub fn no_effect(&self, key: &str) -> String {
+        let names = self.params().into_iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
+        format!("the argument '{key}' is unknown and has no effect{}", suggest::hint(key, names))
+    }
+
     /// Checks the names of the keywords, and returns a warning for each that will have no effect.
     pub fn check(&self, args: &Args) -> Result<Vec<String>> {
+        dry_run::refuse_unheeded_test(args, &|name| self.knows(name))?;
         let params = self.params();
         let names = || params.iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
         let takes_any = params.iter().any(|param| param.kind == ParamKind::Kwargs);
@@ -96,11 +131,11 @@ impl Signature {
                     return Err(CallError::unsupported(format_args!("brine does not support the argument '{key}'")));
                 }
             } else if !(takes_any || names().any(|name| name == key) || self.ignores.contains(&key.as_str())) {
-                let hint = suggest::hint(&key, names());
                 if !self.loose {
+                    let hint = suggest::hint(&key, names());
                     return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
                 }
-                warnings.push(format!("the argument '{key}' is unknown and has no effect{hint}"));
+                warnings.push(self.no_effect(&key));
             }
         }
         Ok(warnings)

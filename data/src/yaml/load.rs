@@ -1,4 +1,6 @@
 //! Builds a value from the parser's events.
+//!
+//! No message quotes a value, an alias or a tag, as an unquoted password can be read as any of them.
 
 use std::collections::HashMap;
 
@@ -10,6 +12,8 @@ use crate::{Dict, MAX_DEPTH, Value};
 
 /// How many nodes, and bytes of text in sixty-fourths, the aliases of one document may copy.
 const MAX_ALIASED: usize = 2_000_000;
+
+const UNKNOWN_TAG: &str = "this tag is unknown; put a value that starts with ! in quotes";
 
 /// An empty document gives `None`.
 pub fn load(text: &str) -> Result<Value, Error> {
@@ -88,8 +92,8 @@ impl Loader<'_> {
         };
         if let Some(name) = anchor {
             let anchored = Anchored { value: value.clone(), weight: self.weight - weight_before };
-            if self.anchors.insert(name.clone(), anchored).is_some() {
-                return Err(self.error(format!("the anchor &{name} is defined twice")));
+            if self.anchors.insert(name, anchored).is_some() {
+                return Err(self.error("this anchor is defined twice; put a value that starts with & in quotes"));
             }
         }
         Ok(value)
@@ -101,14 +105,16 @@ impl Loader<'_> {
 
     fn check_tag(&self, tag: Option<String>, allowed: &[&str]) -> Result<(), Error> {
         match tag {
-            Some(tag) if tag != "!" && !allowed.contains(&short_tag(&tag)) => Err(self.error(unknown_tag(&tag))),
+            Some(tag) if tag != "!" && !allowed.contains(&short_tag(&tag)) => Err(self.error(UNKNOWN_TAG)),
             _ => Ok(()),
         }
     }
 
     fn alias(&mut self, name: &str, depth: usize) -> Result<Value, Error> {
         let Some(anchored) = self.anchors.get(name) else {
-            return Err(self.error(format!("the alias *{name} has no finished anchor before it")));
+            return Err(
+                self.error("this alias has no finished anchor before it; put a value that starts with * in quotes")
+            );
         };
         self.weight += anchored.weight;
         self.aliased += anchored.weight;
@@ -174,6 +180,9 @@ fn with_merged(own: Dict, sources: Vec<(Value, usize)>) -> Result<Dict, Error> {
 fn insert_new(dict: &mut Dict, key: Value, value: Value, line: usize) -> Result<(), Error> {
     let problem = if key.is_container() {
         format!("{} cannot be a key; is there a {{{{ }}}} that was not rendered, or a missing quote?", key.kind())
+    } else if dict.contains_key(&key) && value.is_none() {
+        // It may be a piece of a value with commas in it.
+        "a key with no value appears twice in one mapping".into()
     } else if dict.contains_key(&key) {
         format!("the key '{key}' appears twice in one mapping")
     } else {
@@ -195,10 +204,6 @@ fn short_tag(tag: &str) -> &str {
     tag.strip_prefix("tag:yaml.org,2002:").unwrap_or(tag)
 }
 
-fn unknown_tag(tag: &str) -> String {
-    format!("the tag {tag} is unknown; put a value that starts with ! in quotes")
-}
-
 fn scalar(tag: Option<&str>, text: String, plain: bool) -> Result<Value, String> {
     let Some(tag) = tag else { return if plain { plain_scalar(&text) } else { Ok(text.into()) } };
     let typed = match short_tag(tag) {
@@ -211,7 +216,7 @@ fn scalar(tag: Option<&str>, text: String, plain: bool) -> Result<Value, String>
         "binary" => {
             base64::prelude::BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok().map(Value::Bytes)
         }
-        _ => return Err(unknown_tag(tag)),
+        _ => return Err(UNKNOWN_TAG.into()),
     };
     typed.ok_or_else(|| format!("the value is no valid !!{}", short_tag(tag)))
 }

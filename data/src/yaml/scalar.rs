@@ -11,9 +11,7 @@ pub fn plain_scalar(text: &str) -> Result<Value, String> {
         "=" | "<<" => return Err(format!("a bare {text} is no value; put it in quotes")),
         _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => text.into(),
         _ => match integer(text) {
-            Some(number) => {
-                Value::Int(number.ok_or(format!("{text} is no number that brine can hold; put it in quotes"))?)
-            }
+            Some(number) => Value::Int(number.ok_or("this is no number that brine can hold; put it in quotes")?),
             None => float(text).map_or_else(|| text.into(), Value::Float),
         },
     })

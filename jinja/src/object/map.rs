@@ -12,7 +12,43 @@ use crate::fault::Result;
 pub type Entries = IndexMap<Key, Obj>;
 
 /// Gives data that holds the wanted key if there is one, or all the data for `None`.
-pub type Source = Arc<dyn Fn(Option<&str>) -> Result<Arc<Dict>> + Send + Sync>;
+pub type Fetch = Arc<dyn Fn(Option<&str>) -> Result<Arc<Dict>> + Send + Sync>;
+
+/// A dict within fetched data is converted key by key if it has more keys than this, as a table of users may.
+const LARGE: usize = 32;
+
+#[derive(Clone)]
+enum Source {
+    Unfetched(Fetch),
+    Within(Part),
+}
+
+/// One dict within shared data, by the keys that lead to it.
+#[derive(Clone)]
+struct Part {
+    whole: Arc<Dict>,
+    path: Vec<Value>,
+}
+
+impl Source {
+    fn fetch(self, wanted: Option<&str>) -> Result<Part> {
+        match self {
+            Self::Unfetched(fetch) => Ok(Part { whole: fetch(wanted)?, path: Vec::new() }),
+            Self::Within(part) => Ok(part),
+        }
+    }
+}
+
+impl Part {
+    fn dict(&self) -> &Dict {
+        self.path.iter().fold(&self.whole, |outer, key| outer.get(key).and_then(Value::as_dict).unwrap_or(outer))
+    }
+}
+
+/// Whether a dict is large, or has a large one among its values at any depth.
+fn is_worth_deferring(dict: &Dict) -> bool {
+    dict.len() > LARGE || dict.values().filter_map(Value::as_dict).any(is_worth_deferring)
+}
 
 #[derive(Default)]
 pub struct Map {
@@ -24,17 +60,29 @@ pub struct Map {
     /// The keys whose lists in the source stand for tuples.
     tuples: &'static [&'static str],
     pub(super) watcher: OnceLock<Watcher>,
+    /// Found by their keys, but not listed: `opts` holds `grains` so, since listing it would copy them all.
+    links: OnceLock<Entries>,
 }
 
 impl Map {
     pub fn new(entries: Entries, ordered: bool) -> Arc<Self> {
-        let (source, watcher) = Default::default();
-        Arc::new(Self { entries: entries.into(), source, ordered: ordered.into(), tuples: &[], watcher })
+        let mut map = Self::default();
+        map.entries = entries.into();
+        map.ordered = ordered.into();
+        Arc::new(map)
     }
 
-    pub fn lazy(source: Source, tuples: &'static [&'static str], watcher: Watcher) -> Arc<Self> {
-        let (entries, ordered) = Default::default();
-        Arc::new(Self { entries, source: Some(source).into(), ordered, tuples, watcher: watcher.into() })
+    pub fn lazy(fetch: Fetch, tuples: &'static [&'static str], watcher: Watcher) -> Arc<Self> {
+        let mut map = Self::default();
+        map.source = Some(Source::Unfetched(fetch)).into();
+        map.tuples = tuples;
+        map.watcher = watcher.into();
+        Arc::new(map)
+    }
+
+    pub fn link(&self, maps: [(&str, &Arc<Self>); 2]) {
+        let entry = |(name, map): (&str, &Arc<Self>)| (Key::from(&Value::from(name)), Obj::Map(map.clone()));
+        self.links.get_or_init(|| maps.into_iter().map(entry).collect());
     }
 
     pub fn is_ordered(&self) -> bool {
@@ -43,12 +91,16 @@ impl Map {
 
     pub fn get(&self, key: &Obj) -> Result<Option<Obj>> {
         let key = Key::new(key.clone())?;
+        if let Some(found) = self.links.get().and_then(|links| links.get(&key)) {
+            return Ok(Some(found.clone()));
+        }
         if let Some(found) = self.entries.lock().get(&key) {
             return Ok(Some(found.clone()));
         }
         let Some(source) = self.source.lock().clone() else { return Ok(None) };
         let Some(name) = key.get().as_str() else { return self.read(|entries| entries.get(&key).cloned()) };
-        let found = source(Some(name))?.get(name).map(|value| self.adopt(&key, value));
+        let part = source.fetch(Some(name))?;
+        let found = part.dict().get_key_value(name).map(|(name, value)| self.adopt(&part, name, value));
         self.entries.lock().extend(found.clone().map(|found| (key, found)));
         Ok(found)
     }
@@ -61,7 +113,7 @@ impl Map {
     pub fn len(&self) -> Result<usize> {
         let source = self.source.lock().clone();
         match source {
-            Some(source) => Ok(source(None)?.len()),
+            Some(source) => Ok(source.fetch(None)?.dict().len()),
             None => Ok(self.entries.lock().len()),
         }
     }
@@ -100,22 +152,32 @@ impl Map {
 
     fn fetch_all(&self) -> Result<()> {
         let Some(source) = self.source.lock().clone() else { return Ok(()) };
-        let all = source(None)?;
+        let part = source.fetch(None)?;
+        let all = part.dict();
         let mut entries = self.entries.lock();
         let mut converted = std::mem::take(&mut *entries);
-        for (key, value) in all.iter() {
-            let key = Key::from(key);
-            let value = converted.swap_remove(&key).unwrap_or_else(|| self.adopt(&key, value));
+        for (name, value) in all.iter() {
+            let key = Key::from(name);
+            let value = converted.swap_remove(&key).unwrap_or_else(|| self.adopt(&part, name, value));
             entries.insert(key, value);
         }
         (*self.source.lock(), *self.ordered.lock()) = (None, all.ordered);
         Ok(())
     }
 
-    fn adopt(&self, key: &Key, value: &Value) -> Obj {
+    fn adopt(&self, within: &Part, name: &Value, value: &Value) -> Obj {
         match value {
-            Value::List(items) if key.get().as_str().is_some_and(|name| self.tuples.contains(&name)) => {
+            Value::List(items) if name.as_str().is_some_and(|name| self.tuples.contains(&name)) => {
                 super::Kind::Tuple.of(items)
+            }
+            Value::Dict(dict) if is_worth_deferring(dict) => {
+                let mut part = within.clone();
+                part.path.push(name.clone());
+                let mut map = Self::default();
+                map.source = Some(Source::Within(part)).into();
+                map.ordered = dict.ordered.into();
+                map.watcher = self.watcher.clone();
+                Obj::Map(Arc::new(map))
             }
             _ => Obj::from_data(value, self.watcher.get()),
         }

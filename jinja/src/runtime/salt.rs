@@ -57,12 +57,14 @@ impl Host {
     pub fn new(salt: Arc<dyn Salt>) -> Self {
         let [for_grains, for_pillar, for_opts] = [salt.clone(), salt.clone(), salt.clone()];
         let opts = OnceLock::new();
-        Self {
+        let host = Self {
             grains: Watched::new(salt.tuple_grains(), move |wanted| for_grains.grains(wanted).map_err(fault)),
             pillar: Watched::new(&[], move |_| for_pillar.pillar().map_err(fault)),
             opts: Watched::new(&[], move |_| Ok(opts.get_or_init(|| for_opts.opts()).clone())),
             salt,
-        }
+        };
+        host.opts.map.link([("grains", &host.grains.map), ("pillar", &host.pillar.map)]);
+        host
     }
 
     pub fn variable(&self, name: &str) -> Option<Obj> {

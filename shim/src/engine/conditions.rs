@@ -15,7 +15,20 @@ pub fn hold_back(host: &Host, args: &Dict, mode: Mode) -> Result<Option<Outcome>
         let Some(conditions) = args.get(key).map(Value::as_items).filter(|all| !all.is_empty()) else {
             return Ok(None);
         };
+        // As in Salt, an entry that is no condition gives no reason to hold the state back.
+        let mut so_far = None;
         for condition in conditions {
+            if !is_condition(condition) {
+                let id = host.chunk().map_or("", |chunk| &chunk.id);
+                let problem = format!("{} under {key}, which is no command or function", condition.kind());
+                host.log(Level::Warning, format!("'{id}' has {problem}; does a command need quotes?"));
+                if key == "onlyif" || condition.as_dict().is_some() {
+                    return Ok(so_far);
+                }
+                so_far = None;
+                continue;
+            }
+            so_far = Some(true);
             match holds(host, condition, args) {
                 Ok(true) => {}
                 Ok(false) => return Ok(Some(false)),
@@ -31,7 +44,7 @@ pub fn hold_back(host: &Host, args: &Dict, mode: Mode) -> Result<Option<Outcome>
                 Err(error) => return Err(error.within(key)),
             }
         }
-        Ok(Some(true))
+        Ok(so_far)
     };
     let comment = if all_hold("onlyif")? == Some(false) {
         Some("onlyif condition is false".into())
@@ -47,6 +60,10 @@ pub fn hold_back(host: &Host, args: &Dict, mode: Mode) -> Result<Option<Outcome>
 fn created(paths: &Value) -> Option<String> {
     let all_exist = paths.is_truthy() && paths.as_items().iter().all(|path| Path::new(&path.to_string()).exists());
     all_exist.then(|| paths.as_str().map_or("All files in creates exist".into(), |path| format!("{path} exists")))
+}
+
+fn is_condition(entry: &Value) -> bool {
+    matches!(entry, Value::Str(_) | Value::Bool(_)) || entry.get("fun").is_some()
 }
 
 fn holds(host: &Host, condition: &Value, args: &Dict) -> Result<bool> {

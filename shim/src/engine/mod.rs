@@ -3,22 +3,31 @@
 //! It is generic over what runs a chunk, so that it serves hosts and orchestrations alike.
 
 mod conditions;
+mod no_log;
 mod on_host;
 mod options;
+mod parallel;
 mod requisites;
 mod retry;
 mod slots;
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::thread;
 use std::time::Instant;
 
 use brine_data::Value;
-use brine_wire::{Chunk, Mode, Outcome, RequisiteKind, Result, StateResult, Verdict, fail};
+use brine_wire::{Chunk, Mode, Outcome, Requisite, RequisiteKind, Result, StateResult, StateRun, Verdict, fail};
+use indexmap::IndexSet;
 
+pub use no_log::shown_tags;
 pub use on_host::run_on_host;
 pub use options::{GUARD_SETTINGS, is_option, state_arguments};
+use parallel::Admission;
+pub(crate) use parallel::Turns;
 use requisites::Gate;
+
+use crate::host::open_files;
 
 /// Which of a state's two functions runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,15 +44,26 @@ pub trait Executor: Sync {
     /// Where a state has no watch function, `watch` is only `require`.
     fn has_watch_function(&self, position: usize) -> bool;
     fn started(&self, chunk: &Chunk);
-    /// `chunk` is the state as declared, also for its listener.
-    fn finished(&self, chunk: &Chunk, result: StateResult);
+    /// `position` is that of the state as declared, also for its listener.
+    fn finished(&self, position: usize, result: StateResult);
     fn is_interrupted(&self) -> bool;
 }
 
 /// Reports each result to the executor. It fails only when interrupted.
-pub fn run(chunks: &[Chunk], mode: Mode, failhard: bool, executor: &impl Executor) -> Result<()> {
-    let slots = || chunks.iter().map(|_| OnceLock::new()).collect();
-    let run = Run { chunks, mode, failhard, executor, outcomes: slots(), previews: slots(), stopped: OnceLock::new() };
+pub fn run(given: &StateRun, executor: &impl Executor) -> Result<()> {
+    let chunks = &given.chunks;
+    let run = Run {
+        chunks,
+        requisites: &given.requisites,
+        mode: given.mode,
+        failhard: given.failhard,
+        max_parallel: given.max_parallel.unwrap_or(usize::MAX),
+        executor,
+        outcomes: vec![OnceLock::new(); chunks.len()],
+        previews: vec![OnceLock::new(); chunks.len()],
+        telling: vec![OnceLock::new(); given.requisites.len()],
+        stopped: OnceLock::new(),
+    };
     let started = run.all_in_order();
     let listeners_done = run.listeners(started);
     if (started < chunks.len() && run.stopped.get().is_none()) || !listeners_done {
@@ -58,18 +78,29 @@ fn leaves_watch_due(own: &Outcome) -> bool {
 
 struct Run<'a, E> {
     chunks: &'a [Chunk],
+    requisites: &'a [Requisite],
     mode: Mode,
     failhard: bool,
+    max_parallel: usize,
     executor: &'a E,
     outcomes: Vec<OnceLock<Summary>>,
     /// What the targets of a `prereq` would do.
     previews: Vec<OnceLock<Summary>>,
+    /// For each requisite whose targets have all had their turn, the outcomes that decide it.
+    telling: Vec<OnceLock<Telling>>,
     /// Set by a failure under `failhard`.
     stopped: OnceLock<()>,
 }
 
+#[derive(Clone)]
+struct Telling {
+    outcomes: Vec<(usize, Summary)>,
+    /// The position after its last target.
+    complete_from: usize,
+}
+
 /// What requisites need to know of an outcome.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Summary {
     verdict: Verdict,
     has_effect: bool,
@@ -84,19 +115,28 @@ impl From<&Outcome> for Summary {
 impl<E: Executor> Run<'_, E> {
     /// Returns how many states it started.
     fn all_in_order(&self) -> usize {
+        let admission = OnceLock::new();
         thread::scope(|scope| {
             let mut started = 0;
+            let mut parallel_so_far = 0;
             for (position, chunk) in self.chunks.iter().enumerate() {
-                if self.stopped.get().is_some() || self.executor.is_interrupted() {
+                if self.is_halted() {
                     break;
                 }
                 if self.outcomes[position].get().is_some() {
                     continue;
                 }
                 started = self.fail_prereq_targets(position, started);
-                let turn = move || self.take_turn(position, started, self.gate(position, position));
-                if !(chunk.args.flag("parallel") && thread::Builder::new().spawn_scoped(scope, turn).is_ok()) {
-                    turn();
+                if chunk.args.flag("parallel") {
+                    let admission =
+                        admission.get_or_init(|| Admission::new(self.max_parallel.min(open_files::make_room())));
+                    let turn = move || self.take_parallel_turn(position, started, admission, parallel_so_far);
+                    if thread::Builder::new().spawn_scoped(scope, turn).is_err() {
+                        turn();
+                    }
+                    parallel_so_far += 1;
+                } else {
+                    self.take_turn(position, started, self.gate(position, position));
                 }
                 started += 1;
             }
@@ -104,11 +144,32 @@ impl<E: Executor> Run<'_, E> {
         })
     }
 
+    fn is_halted(&self) -> bool {
+        self.stopped.get().is_some() || self.executor.is_interrupted()
+    }
+
+    fn take_parallel_turn(&self, position: usize, run_number: usize, admission: &Admission, earlier: usize) {
+        admission.admit(earlier, |has_waited| {
+            let gate = if has_waited && self.is_halted() {
+                requisites::not_run(Verdict::Failed, "State was not run because the run stopped while it waited")
+            } else {
+                self.gate(position, position)
+            };
+            self.take_turn(position, run_number, gate);
+        });
+    }
+
+    /// Each of a state's requisites, with its position among those of the run.
+    fn requisites_of(&self, position: usize) -> impl Iterator<Item = (usize, &Requisite)> {
+        self.chunks[position].requisites.iter().map(|number| (*number, &self.requisites[*number]))
+    }
+
     /// As in Salt, a `prereq`'s target whose own requisites failed is reported before the state that waits for it.
     fn fail_prereq_targets(&self, position: usize, mut started: usize) -> usize {
-        let prereqs = self.chunks[position].requisites.iter().filter(|it| it.kind == RequisiteKind::Prereq);
-        for target in prereqs.map(|it| it.target).filter(|target| *target > position) {
-            if self.outcomes[target].get().is_none()
+        let prereqs = self.requisites_of(position).filter(|(_, requisite)| requisite.kind == RequisiteKind::Prereq);
+        for &target in prereqs.flat_map(|(_, requisite)| &requisite.targets) {
+            if target > position
+                && self.outcomes[target].get().is_none()
                 && let Gate::Closed(outcome) = self.gate(target, position)
                 && outcome.verdict == Verdict::Failed
             {
@@ -120,8 +181,7 @@ impl<E: Executor> Run<'_, E> {
     }
 
     fn take_turn(&self, position: usize, run_number: usize, gate: Gate) {
-        let chunk = &self.chunks[position];
-        let summary = self.report(chunk, chunk, run_number, || match gate {
+        let summary = self.report(position, &self.chunks[position], run_number, || match gate {
             Gate::Closed(outcome) => outcome,
             Gate::Open(triggers) => self.act(position, &triggers, self.mode),
         });
@@ -130,15 +190,33 @@ impl<E: Executor> Run<'_, E> {
 
     /// Weighs a state's requisites during the turn of `now`. Later states have no outcome yet, and do not count.
     fn gate(&self, position: usize, now: usize) -> Gate {
-        let known = self.chunks[position].requisites.iter().filter_map(|requisite| {
-            let summary = match requisite.kind {
-                RequisiteKind::Listen => None,
-                RequisiteKind::Prereq => Some(self.preview(requisite.target, now)),
-                _ => self.outcomes[..now].get(requisite.target).map(|outcome| *outcome.wait()),
+        let mut known = Vec::new();
+        for (number, requisite) in self.requisites_of(position) {
+            let outcomes = match requisite.kind {
+                RequisiteKind::Listen => continue,
+                RequisiteKind::Prereq => {
+                    requisite.targets.iter().map(|target| (*target, self.preview(*target, now))).collect()
+                }
+                _ => self.telling_outcomes(number, now),
             };
-            Some((*requisite, summary?))
-        });
-        requisites::weigh(&known.collect::<Vec<_>>(), self.chunks)
+            known.extend(outcomes.into_iter().map(|(target, summary)| (requisite.kind, target, summary)));
+        }
+        requisites::weigh(&known, self.chunks)
+    }
+
+    /// Worked out once for all the states that share the requisite.
+    fn telling_outcomes(&self, number: usize, now: usize) -> Vec<(usize, Summary)> {
+        if let Some(telling) = self.telling[number].get().filter(|telling| telling.complete_from <= now) {
+            return telling.outcomes.clone();
+        }
+        let Requisite { kind, targets } = &self.requisites[number];
+        let earlier = targets.iter().filter(|target| **target < now);
+        let outcomes = requisites::telling(*kind, earlier.map(|target| (*target, *self.outcomes[*target].wait())));
+        let complete_from = targets.iter().max().map_or(0, |last| last + 1);
+        if complete_from <= now {
+            let _ = self.telling[number].set(Telling { outcomes: outcomes.clone(), complete_from });
+        }
+        outcomes
     }
 
     fn preview(&self, position: usize, now: usize) -> Summary {
@@ -167,10 +245,17 @@ impl<E: Executor> Run<'_, E> {
 
     /// Returns whether every listener that was due has run.
     fn listeners(&self, mut run_number: usize) -> bool {
+        let has_changed = |target: &usize| self.outcomes[*target].get().is_some_and(|outcome| outcome.has_effect);
+        let mut changed_targets: HashMap<usize, Vec<usize>> = HashMap::new();
         for (position, chunk) in self.chunks.iter().enumerate() {
-            let heard = chunk.requisites.iter().filter(|requisite| requisite.kind == RequisiteKind::Listen);
-            let changed = |target: &usize| self.outcomes[*target].get().is_some_and(|outcome| outcome.has_effect);
-            let triggers: Vec<_> = heard.map(|requisite| requisite.target).filter(changed).collect();
+            let mut triggers = IndexSet::new();
+            for (number, requisite) in self.requisites_of(position) {
+                if requisite.kind == RequisiteKind::Listen {
+                    let changed = || requisite.targets.iter().copied().filter(has_changed).collect();
+                    triggers.extend(changed_targets.entry(number).or_insert_with(changed).iter().copied());
+                }
+            }
+            let triggers = Vec::from_iter(triggers);
             if triggers.is_empty() {
                 continue;
             }
@@ -179,25 +264,25 @@ impl<E: Executor> Run<'_, E> {
             }
             let listener =
                 Chunk { id: format!("listener_{}", chunk.id), function: "mod_watch".into(), ..chunk.clone() };
-            self.report(chunk, &listener, run_number, || self.execute(position, Phase::Watch(&triggers), self.mode));
+            self.report(position, &listener, run_number, || self.execute(position, Phase::Watch(&triggers), self.mode));
             run_number += 1;
         }
         true
     }
 
-    fn report(&self, declared: &Chunk, shown: &Chunk, run_number: usize, work: impl FnOnce() -> Outcome) -> Summary {
+    fn report(&self, position: usize, shown: &Chunk, run_number: usize, work: impl FnOnce() -> Outcome) -> Summary {
         self.executor.started(shown);
         let (start_time, clock) = (format!("{:.6}", jiff::Zoned::now().time()), Instant::now());
         let outcome = work();
         let summary = Summary::from(&outcome);
-        let failhard = declared.args.get("failhard").map_or(self.failhard, Value::is_truthy);
+        let failhard = shown.args.get("failhard").map_or(self.failhard, Value::is_truthy);
         if failhard && self.mode == Mode::Apply && outcome.verdict == Verdict::Failed {
             let _ = self.stopped.set(());
         }
         let (tag, id, name, sls) = (shown.tag(), shown.id.clone(), shown.name().clone(), shown.sls.clone());
         let duration_ms = clock.elapsed().as_micros() as f64 / 1000.0;
         self.executor
-            .finished(declared, StateResult { tag, id, name, sls, outcome, run_number, start_time, duration_ms });
+            .finished(position, StateResult { tag, id, name, sls, outcome, run_number, start_time, duration_ms });
         summary
     }
 }

@@ -7,7 +7,7 @@ use brine_wire::{Args, Binder, CallError, Chunk, FromShim, Mode, Outcome, Python
 use brine_wire::{StateRun, Verdict};
 use jiff::Timestamp;
 
-use super::{Executor, Phase, conditions, options, slots};
+use super::{Executor, Phase, Turns, conditions, no_log, options, slots};
 use crate::host::umask::Umask;
 use crate::host::{lock, packages};
 use crate::python::states::WATCH;
@@ -15,35 +15,38 @@ use crate::python::{self, Custom};
 use crate::{Host, Plan, State, dispatch, plan, registry};
 
 /// Streams each result to the controller under the request's `id`.
-pub fn run_on_host(host: &Host, id: u64, run: StateRun) -> Result<()> {
+pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<()> {
     let turn = lock::acquire(&host.machine, run.concurrency)?;
     if !turn.is_nested() {
         host.machine.forget_memos();
     }
     packages::silence_apt(host);
-    host.controller().accept(run.prepared);
-    let executor = OnHost { host, id, chunks: run.chunks.into(), mode: run.mode, start: Timestamp::now() };
-    super::run(&executor.chunks, run.mode, run.failhard, &executor)
+    host.controller().accept(std::mem::take(&mut run.prepared));
+    // The state that started a nested run may be holding one of the host's turns.
+    let turns = if run.is_nested { Arc::default() } else { host.machine.turns.clone() };
+    let executor = OnHost { host, id, run: Arc::new(run), turns, start: Timestamp::now() };
+    super::run(&executor.run, &executor)
 }
 
 struct OnHost<'a> {
     host: &'a Host,
     id: u64,
-    chunks: Arc<[Chunk]>,
-    mode: Mode,
+    run: Arc<StateRun>,
+    turns: Arc<Turns>,
     start: Timestamp,
 }
 
 impl Executor for OnHost<'_> {
     fn execute(&self, position: usize, phase: Phase<'_>, mode: Mode) -> Outcome {
         let triggers = if let Phase::Watch(triggers) = phase { triggers } else { &[] };
-        let host = self.host.for_turn(&self.chunks, position, triggers);
-        let done = dispatch::contained(|| execute(&host, &self.chunks[position], phase, mode));
-        done.unwrap_or_else(|error| plan::settle(error.into(), mode, &host))
+        let host = self.host.for_turn(&self.run, &self.turns, position, triggers);
+        let chunk = &self.run.chunks[position];
+        let work = || if self.run.mock { mock(&host, chunk) } else { execute(&host, chunk, phase, mode) };
+        dispatch::contained(work).unwrap_or_else(|error| plan::settle(error.into(), mode, &host))
     }
 
     fn has_watch_function(&self, position: usize) -> bool {
-        let chunk = &self.chunks[position];
+        let chunk = &self.run.chunks[position];
         // A module that does not load is woken too, so that it fails by name.
         let custom = python::find(self.host, PythonKind::States, &format!("{}.{WATCH}", chunk.module));
         !matches!(custom, Ok(Custom::Absent(_)))
@@ -54,9 +57,10 @@ impl Executor for OnHost<'_> {
         self.host.machine.notify(FromShim::Started { run: self.id, id: chunk.id.clone() });
     }
 
-    fn finished(&self, chunk: &Chunk, mut result: StateResult) {
+    fn finished(&self, position: usize, mut result: StateResult) {
+        let chunk = &self.run.chunks[position];
         if chunk.args.flag("no_log") {
-            conceal(&mut result.outcome);
+            no_log::conceal(&mut result, chunk, position);
         }
         if let Err(error) = self.follow_up(chunk, &result) {
             result.outcome.verdict = Verdict::Failed;
@@ -83,7 +87,8 @@ impl OnHost<'_> {
             self.host.call("saltutil.refresh_pillar", Args::default())?;
             self.host.controller().forget_prepared();
         }
-        if let Some(event) = chunk.args.get("fire_event").filter(|event| event.is_truthy() && self.mode == Mode::Apply)
+        if let Some(event) =
+            chunk.args.get("fire_event").filter(|event| event.is_truthy() && self.run.mode == Mode::Apply)
         {
             let subject = event.as_str().map_or_else(|| result.name.to_string(), String::from);
             let jid = self.host.controller().recall("config.items")?.get("jid").map(Value::to_string);
@@ -94,6 +99,14 @@ impl OnHost<'_> {
         }
         Ok(())
     }
+}
+
+/// Only a state that does not exist fails.
+fn mock(host: &Host, chunk: &Chunk) -> Result<Outcome> {
+    if let Custom::Absent(_) = python::find(host, PythonKind::States, &chunk.state())? {
+        registry::state(&chunk.module, &chunk.function)?;
+    }
+    Ok(Outcome::new(Verdict::Succeeded, "Not called, mocked"))
 }
 
 fn execute(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode) -> Result<Outcome> {
@@ -114,7 +127,7 @@ fn execute(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode) -> Result<O
     let state = if is_woken { state.on_watch.ok_or_else(|| cannot_listen(chunk))? } else { state };
     let mut outcome = match conditions::hold_back(host, &chunk.args, mode)? {
         Some(outcome) => outcome,
-        None => plan_and_settle(host, state, &chunk.args, mode)?,
+        None => plan_and_settle(host, state, chunk, mode)?,
     };
     if !state.signature.declares("check_cmd") {
         check(host, chunk, phase, mode, &mut outcome)?;
@@ -161,10 +174,11 @@ fn cannot_listen(chunk: &Chunk) -> CallError {
     CallError::failed(format_args!("{} cannot listen; use onchanges instead", chunk.state()))
 }
 
-fn plan_and_settle(host: &Host, state: &State, declared: &Dict, mode: Mode) -> Result<Outcome> {
-    let mut args = options::state_arguments(declared, &state.signature);
+fn plan_and_settle(host: &Host, state: &State, chunk: &Chunk, mode: Mode) -> Result<Outcome> {
+    let mut args = options::state_arguments(&chunk.args, &state.signature);
     slots::fill(host, &mut args.keywords)?;
-    under_umask(declared, || plan::settle((state.plan)(host, args).unwrap_or_else(Plan::from), mode, host))
+    let _turn = host.wait_for_turn(registry::state_contends(&chunk.state()));
+    under_umask(&chunk.args, || plan::settle((state.plan)(host, args).unwrap_or_else(Plan::from), mode, host))
 }
 
 fn under_umask<T>(declared: &Dict, work: impl FnOnce() -> T) -> Result<T> {
@@ -173,10 +187,4 @@ fn under_umask<T>(declared: &Dict, work: impl FnOnce() -> T) -> Result<T> {
         Some(umask) => umask.during(|_| work()),
         None => work(),
     })
-}
-
-fn conceal(outcome: &mut Outcome) {
-    const MASK: &str = "**********";
-    outcome.comment = MASK.into();
-    outcome.changes.values_mut().for_each(|change| *change = MASK.into());
 }

@@ -40,7 +40,10 @@ pub fn is_option(key: &str) -> bool {
 pub fn state_arguments(args: &Dict, signature: &Signature) -> Args {
     let guarded = args.contains_key("onlyif") || args.contains_key("unless");
     let takes_any = || signature.params().iter().any(|param| param.kind == brine_wire::ParamKind::Kwargs);
-    let is_option = |key: &str| is_option(key) || (guarded && GUARD_SETTINGS.contains(&key) && !takes_any());
+    let names_saltenv = |key: &str| key == "env" && args.get_str(key).is_some();
+    let is_option = |key: &str| {
+        is_option(key) || (((guarded && GUARD_SETTINGS.contains(&key)) || names_saltenv(key)) && !takes_any())
+    };
     let own = args.iter().filter(|(key, _)| key.as_str().is_none_or(|key| !is_option(key) || signature.declares(key)));
     let mut own = own.collect();
     brine_data::json::make_keys_text(&mut own);

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
+use super::janitor;
 use super::process::{Command, Output};
 
 /// Of stdout and stderr together, so that the result fits in a frame.
@@ -50,6 +51,9 @@ pub fn collect(mut child: Child, pipes: [PipeReader; 2], command: &Command) -> i
     }
     let status = child.wait()?;
     let status = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(1);
+    for pipe in streams.iter_mut().filter_map(|(pipe, _)| pipe.take()) {
+        janitor::drain(pipe)?;
+    }
     let [(_, stdout), (_, stderr)] = streams;
     Ok(Output { program: String::new(), pid: child.id(), status, stdout, stderr, timed_out })
 }

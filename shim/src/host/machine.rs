@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::lock::RunLock;
 use super::os;
+use crate::engine::Turns;
 use crate::{grains, python};
 
 /// Sends the controller a message that has no reply.
@@ -19,6 +20,7 @@ pub type Notify = Box<dyn Fn(FromShim) + Send + Sync>;
 pub struct Machine {
     pub(crate) identity: Identity,
     pub(crate) run_lock: RunLock,
+    pub(crate) turns: Arc<Turns>,
     pub(crate) python: python::Bridge,
     /// Changes to the environment that commands inherit; `None` unsets.
     pub(super) variables: Mutex<BTreeMap<String, Option<String>>>,
@@ -39,6 +41,7 @@ impl Machine {
         Arc::new(Self {
             identity,
             run_lock: RunLock::default(),
+            turns: Arc::default(),
             python: python::Bridge::default(),
             variables: Mutex::new(path.into_iter().chain([shell_level]).collect()),
             commands_run: AtomicU64::new(0),

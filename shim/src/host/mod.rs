@@ -4,13 +4,16 @@
 
 pub mod accounts;
 mod capture;
+pub mod command_template;
 pub mod files;
+mod janitor;
 pub mod kernel;
 pub(crate) mod lock;
 pub mod logins;
 mod machine;
 pub mod mounts;
 pub mod network;
+pub(crate) mod open_files;
 pub mod os;
 pub mod packages;
 pub mod postgres;
@@ -29,10 +32,12 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, Chunk, FromShim, Level, Result, Returned};
+use brine_wire::{Args, Chunk, Contends, FromShim, Level, RequisiteKind, Result, Returned, StateRun};
+use parking_lot::MutexGuard;
 
 pub use machine::{Machine, Notify};
 
+use crate::engine::Turns;
 use crate::{Controller, dispatch};
 
 /// Reads the host on behalf of one call or one state. It does not know whether the run is a dry one.
@@ -47,7 +52,8 @@ pub struct Probe {
 
 #[derive(Clone)]
 struct Turn {
-    chunks: Arc<[Chunk]>,
+    run: Arc<StateRun>,
+    turns: Arc<Turns>,
     position: usize,
     triggers: Vec<usize>,
 }
@@ -81,17 +87,34 @@ impl Probe {
 
     /// The state whose turn it is, if this is a state run.
     pub fn chunk(&self) -> Option<&Chunk> {
-        self.turn.as_ref().and_then(|turn| turn.chunks.get(turn.position))
+        self.chunks().get(self.turn.as_ref()?.position)
     }
 
-    /// All states of the run, which a requisite's `target` points into.
+    /// All states of the run.
     pub fn chunks(&self) -> &[Chunk] {
-        self.turn.as_ref().map_or(&[], |turn| &turn.chunks)
+        self.turn.as_ref().map_or(&[], |turn| &turn.run.chunks)
+    }
+
+    /// The states that one state of the run names in its requisites of these kinds.
+    pub fn requisites_of<'a>(
+        &'a self,
+        chunk: &'a Chunk,
+        kinds: &'a [RequisiteKind],
+    ) -> impl Iterator<Item = &'a Chunk> {
+        let all = self.turn.as_ref().map_or(&[][..], |turn| &turn.run.requisites);
+        let own = chunk.requisites.iter().filter_map(|number| all.get(*number));
+        let wanted = own.filter(|requisite| kinds.contains(&requisite.kind));
+        wanted.flat_map(|requisite| &requisite.targets).filter_map(|target| self.chunks().get(*target))
     }
 
     /// The watched states whose changes woke this one.
     pub fn triggers(&self) -> impl Iterator<Item = &Chunk> {
-        self.turn.iter().flat_map(|turn| turn.triggers.iter().filter_map(|position| turn.chunks.get(*position)))
+        self.turn.iter().flat_map(|turn| &turn.triggers).filter_map(|position| self.chunks().get(*position))
+    }
+
+    /// Holds up every parallel state that contends for the same thing, until it is dropped.
+    pub(crate) fn wait_for_turn(&self, contends: Contends) -> Option<MutexGuard<'_, ()>> {
+        self.turn.as_ref()?.turns.take(contends)
     }
 
     /// The run's one `T`, for what states share, such as a list of installed packages. Put a lock inside it.
@@ -154,13 +177,18 @@ impl Host {
         let saltenv = self.controller.saltenv().into();
         let inner =
             Chunk { module: module.into(), function: function.into(), args, saltenv, requisites: Vec::new(), ..outer };
-        self.for_turn(&[inner].into(), 0, &[])
+        self.for_turn(&Arc::new(StateRun { chunks: vec![inner], ..StateRun::default() }), &Arc::default(), 0, &[])
     }
 
-    pub(crate) fn for_turn(&self, chunks: &Arc<[Chunk]>, position: usize, triggers: &[usize]) -> Self {
-        let chunk = &chunks[position];
-        let controller = self.controller.in_saltenv(chunk.args.get_str("saltenv").unwrap_or(&chunk.saltenv));
-        let turn = Some(Turn { chunks: chunks.clone(), position, triggers: triggers.to_vec() });
+    pub(crate) fn for_turn(
+        &self,
+        run: &Arc<StateRun>,
+        turns: &Arc<Turns>,
+        position: usize,
+        triggers: &[usize],
+    ) -> Self {
+        let controller = self.controller.in_saltenv(run.chunks[position].source_saltenv());
+        let turn = Some(Turn { run: run.clone(), turns: turns.clone(), position, triggers: triggers.to_vec() });
         Self(Probe { machine: self.machine.clone(), controller, turn, for_module: false })
     }
 }

@@ -12,7 +12,7 @@ use brine_wire::{CallError, Context, Result, fail};
 use rustix::fs::Access;
 use rustix::process::{Gid, Uid};
 
-use super::{Host, Probe, accounts, capture, os};
+use super::{Host, Probe, accounts, capture, open_files, os};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
 const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -124,12 +124,17 @@ impl Output {
 impl Probe {
     /// Runs a program that changes nothing. A program, user or folder that is missing gives a `Blocked` error.
     pub fn inspect(&self, command: &Command) -> Result<Output> {
+        self.run_to_end(command, |_| {})
+    }
+
+    fn run_to_end(&self, command: &Command, started: impl FnOnce(&Child)) -> Result<Output> {
         let program = command.program.to_string_lossy().into_owned();
         let (stdout, stdout_end) = io::pipe().context(|| "cannot make a pipe")?;
         let (stderr, stderr_end) = io::pipe().context(|| "cannot make a pipe")?;
         // Every end that stays open here would hold up the end of the output.
         let stderr_end = Some(stderr_end).filter(|_| !command.merge_output).map_or_else(|| stdout_end.try_clone(), Ok);
         let child = self.spawn(command, stdout_end.into(), stderr_end.context(|| "cannot make a pipe")?.into())?;
+        started(&child);
         let output = capture::collect(child, [stdout, stderr], command).context(|| &program)?;
         Ok(Output { program, ..output })
     }
@@ -209,7 +214,7 @@ impl Probe {
 impl Host {
     /// Runs a program that may change the host.
     pub fn run(&self, command: &Command) -> Result<Output> {
-        let output = self.inspect(command);
+        let output = self.run_to_end(command, |child| self.machine.run_lock.note_command(child.id()));
         self.machine.count_command();
         output
     }
@@ -278,6 +283,7 @@ impl Setup {
     fn enter(&self) -> io::Result<()> {
         // With no controlling terminal, a prompt on /dev/tty fails instead of reading the protocol's bytes.
         rustix::process::setsid()?;
+        open_files::restore()?;
         if let Some(root) = &self.chroot {
             rustix::process::chroot(root)?;
             rustix::process::chdir("/")?;

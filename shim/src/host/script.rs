@@ -6,6 +6,7 @@ use std::path::Path;
 
 use brine_data::Value;
 use brine_wire::{Context, Result};
+use tempfile::TempPath;
 
 use super::shell::{self, Ran, Settings};
 use super::{Host, Probe, accounts};
@@ -45,6 +46,9 @@ impl Script {
         let folder =
             settings.cwd.as_deref().filter(|cwd| cwd.is_dir()).or(own_folder.as_deref().and_then(Path::parent));
         let mut path = self.content.to_scratch(probe, folder, &suffix)?;
+        if settings.bg {
+            path = outliving_the_shim(path)?;
+        }
         let preparing = || format!("cannot prepare {}", path.display());
         fs::set_permissions(&path, Permissions::from_mode(0o500)).context(preparing)?;
         if let Some(user) = user {
@@ -56,12 +60,25 @@ impl Script {
         };
         // The shell only starts it, which lets it lack a `#!` line. No word is expanded.
         let line = shell_words::join([path.to_string_lossy().into_owned()].into_iter().chain(args));
-        // A script in the background has yet to be read.
-        path.disable_cleanup(settings.bg);
         let mut settings = settings.clone();
-        settings.python_shell.get_or_insert(true);
-        run(&line.into(), &settings)
+        if !settings.bg {
+            settings.python_shell.get_or_insert(true);
+            return run(&line.into(), &settings);
+        }
+        // A script in the background has yet to be read, so its own shell removes it.
+        settings.python_shell = Some(true);
+        let line = format!("{line}; rm -f {}", shell_words::quote(&path.to_string_lossy()));
+        let started = run(&line.into(), &settings);
+        path.disable_cleanup(started.is_ok());
+        started
     }
+}
+
+/// Gives a scratch file another name, since its first is removed when the shim ends.
+fn outliving_the_shim(scratch: TempPath) -> Result<TempPath> {
+    let path = scratch.with_file_name(format!("bg-{}", scratch.file_name().unwrap_or_default().display()));
+    scratch.persist_noclobber(&path).context(|| format!("cannot make {}", path.display()))?;
+    TempPath::try_from_path(&path).context(|| path.display())
 }
 
 fn is_noexec(folder: &Path) -> bool {

@@ -56,9 +56,21 @@ fn refuse_dry_run(scope: &Scope) -> Result<()> {
     Ok(())
 }
 
+fn holds_binary_data(value: &Value) -> bool {
+    match value {
+        Value::Bytes(bytes) => str::from_utf8(bytes).is_err(),
+        Value::List(items) => items.iter().any(holds_binary_data),
+        Value::Dict(dict) => dict.values().any(holds_binary_data),
+        _ => false,
+    }
+}
+
 /// Add an item, or each item of a list. The same item may stand in a queue several times.
 #[function]
 fn insert(scope: &Scope, queue: String, items: Vec<Value>, backend: Option<String>) -> Result<bool> {
+    if items.iter().any(holds_binary_data) {
+        brine_wire::fail!("a queue holds JSON, which has no binary data; put it in as base64 text");
+    }
     let texts: Vec<_> = items.iter().map(|item| json::dump(item, &json::Style::default())).collect();
     open(scope, backend)?.insert(&queue, &texts).map(|()| true)
 }

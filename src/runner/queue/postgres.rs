@@ -92,7 +92,7 @@ impl Postgres {
 
     fn read_row(&self, row: &tokio_postgres::Row) -> Result<Row> {
         let (id, item, error) = self.wait(async { Ok((row.try_get(0)?, row.try_get(1)?, row.try_get(2)?)) })?;
-        Row::new(id, item, error)
+        Ok(Row::new(id, item, error))
     }
 }
 

@@ -62,7 +62,7 @@ impl Sqlite {
             )?;
             query.query_map(params![queue, from, with_failed, only, limit], |row| row.try_into())?.collect()
         })?;
-        found.into_iter().map(|(id, item, error)| Row::new(id, &item, error)).collect()
+        Ok(found.into_iter().map(|(id, item, error)| Row::new(id, &item, error)).collect())
     }
 
     fn lock_path(&self, id: i64) -> PathBuf {

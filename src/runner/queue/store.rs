@@ -1,7 +1,7 @@
 //! What a queue's backend does. Names and items are always bound as values, and never put into SQL.
 
 use brine_data::{Value, json};
-use brine_wire::{CallError, Context, Result, fail};
+use brine_wire::{CallError, Result, fail};
 
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
@@ -18,8 +18,9 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(id: i64, item: &str, error: Option<String>) -> Result<Self> {
-        Ok(Self { id, item: json::load(item).context(|| format!("the queue's row {id}"))?, error })
+    /// A row that is no JSON counts as text, so that it can be listed and removed, and fails alone as a job.
+    pub fn new(id: i64, item: &str, error: Option<String>) -> Self {
+        Self { id, item: json::load(item).unwrap_or_else(|_| item.into()), error }
     }
 }
 

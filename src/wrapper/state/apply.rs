@@ -2,10 +2,10 @@
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Args, Binder, CallError, Chunk, Context, Kwargs, Params, Result, Returned};
+use brine_wire::{Args, Binder, CallError, Chunk, Context, FromArg, Kwargs, Params, Result, Returned, StateRun};
 
 use super::{Settings, Subject, or_errors};
-use crate::compile::{Errors, High};
+use crate::compile::{Errors, High, Ordered};
 use crate::render::{self, Source};
 use crate::scope::Scope;
 use crate::wrapper::{cp, module};
@@ -15,6 +15,7 @@ module!("state": apply, test, sls, highstate, top, sls_id, single, high, low, te
 /// Apply the named SLS files, or with none, those that the top file gives this host.
 ///
 /// `test=True` changes nothing. `pillar` is merged over the host's. `queue=True` waits for another run to end.
+/// `mock=True` compiles the states and calls none. `whitelist` keeps only those SLS files of the top file's.
 #[function]
 fn apply(scope: &Scope, mods: Option<Value>, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, None, |scope| settings.high(scope, Subject::of(mods)))
@@ -55,16 +56,14 @@ fn sls_id(scope: &Scope, id_: String, mods: Value, #[flatten] settings: Settings
 }
 
 /// Apply one state, such as `state.single file.directory /srv/app mode=755`.
-#[function]
+#[function(relays)]
 fn single(scope: &Scope, fun: String, name: String, kwargs: Kwargs) -> Result<Returned> {
     let Kwargs(mut args) = kwargs;
     let (module, function) =
         fun.split_once('.').context(|| format!("'{fun}' is no state; name one as file.managed"))?;
-    let own = ["test", "queue", "concurrent", "saltenv", "pillar", "pillarenv"];
-    let mut given: Dict = own.into_iter().filter_map(|key| Some((key, args.remove(key)?))).collect();
-    // Let the settings refuse a misspelt `test`, which the state would only warn of.
-    let is_slip = |key: &str| key.eq_ignore_ascii_case("test") || ["tset", "tets", "dry_run"].contains(&key);
-    given.extend(args.clone().into_iter().filter(|(key, _)| is_slip(&key.to_string())));
+    let own = ["test", "mock", "queue", "concurrent", "saltenv", "pillar", "pillarenv"];
+    let given: Dict = own.into_iter().filter_map(|key| Some((key, args.remove(key)?))).collect();
+    scope.guard_state(module, function, &args)?;
     let settings = Settings::bind(&mut Binder::new(Args::keywords(given)))?;
     let items: Value =
         args.into_iter().map(|entry| Value::Dict([entry].into_iter().collect())).chain([function.into()]).collect();
@@ -85,7 +84,8 @@ fn low(scope: &Scope, data: Dict, #[flatten] settings: Settings) -> Result<Retur
         |key: &str| args.remove(key).ok_or_else(|| CallError::bad_argument(format_args!("the data lacks '{key}'")));
     let (module, function, name) = (take("state")?, take("fun")?, take("name")?);
     let id = args.remove("__id__").unwrap_or(name.clone());
-    args.retain(|key, _| !key.to_string().starts_with("__"));
+    args.retain(|key, _| key == "__env__" || !key.to_string().starts_with("__"));
+    scope.guard_state(&module.to_string(), &function.to_string(), &args)?;
     args.insert("name", name);
     let items: Value =
         args.into_iter().map(|entry| Value::Dict([entry].into_iter().collect())).chain([function]).collect();
@@ -117,10 +117,25 @@ fn run(
     high: impl FnOnce(&Scope) -> Result<High, Errors>,
 ) -> Result<Returned> {
     let scope = &settings.enter(scope)?;
-    let states = match high(scope).and_then(|high| high.compile()?.into_run(only)) {
-        Ok(states) => states,
+    let Ordered { chunks, requisites } = match high(scope).and_then(|high| high.compile()?.into_run(only)) {
+        Ok(ordered) => ordered,
         Err(errors) => return Ok(or_errors(Err::<Value, _>(errors))),
     };
-    let failhard = settings.failhard.unwrap_or_else(|| scope.setting("failhard").is_some_and(Value::is_truthy));
-    scope.run_states(states.into_iter().map(|low| low.chunk).collect(), failhard, settings.concurrency(scope))
+    scope.run_states(StateRun {
+        chunks,
+        requisites,
+        mock: settings.mock,
+        failhard: settings.failhard.unwrap_or_else(|| scope.setting("failhard").is_some_and(Value::is_truthy)),
+        max_parallel: max_parallel(scope)?,
+        concurrency: settings.concurrency(scope),
+        ..StateRun::default()
+    })
+}
+
+/// As in Salt, 0 is no limit.
+fn max_parallel(scope: &Scope) -> Result<Option<usize>> {
+    const KEY: &str = "state_max_parallel";
+    let limit = Option::<usize>::from_arg(scope.setting(KEY).cloned().unwrap_or_default());
+    let limit = limit.map_err(|expected| CallError::bad_argument(format_args!("{KEY} must be {expected}")))?;
+    Ok(limit.filter(|limit| *limit > 0))
 }

@@ -6,7 +6,7 @@ pub mod show;
 
 use brine_data::{Dict, Value, suggest};
 use brine_macros::Params;
-use brine_wire::{CallError, Concurrency, Kwargs, PythonKind, Result, Returned};
+use brine_wire::{CallError, Concurrency, Kwargs, PythonKind, Result, Returned, dry_run, fail};
 
 use crate::compile::{self, Errors, High, Matches};
 use crate::matching;
@@ -16,7 +16,7 @@ use crate::scope::Scope;
 const NOT_COMPILED: i32 = 1;
 /// Salt's keywords that mean nothing here.
 const IGNORED: [&str; 7] = ["extra_filerefs", "sync_mods", "state_events", "force", "cache", "timeout", "terse"];
-const LACKING: [&str; 4] = ["pillar_enc", "localconfig", "mock", "whitelist"];
+const LACKING: [&str; 2] = ["pillar_enc", "localconfig"];
 
 /// Whether the function's value is the results of states, or why they did not compile.
 pub fn runs_states(function: &str) -> bool {
@@ -36,6 +36,9 @@ pub struct Settings {
     #[default(false)]
     concurrent: bool,
     failhard: Option<bool>,
+    #[default(false)]
+    mock: bool,
+    whitelist: Option<Value>,
     others: Kwargs,
 }
 
@@ -54,31 +57,37 @@ impl Subject {
 }
 
 impl Settings {
-    /// The scope of the call. A misspelt `test` is refused, as the run would otherwise be a real one.
+    /// The scope of the call.
     fn enter(&self, scope: &Scope) -> Result<Scope> {
-        for (key, value) in self.others.0.iter().map(|(key, value)| (key.to_string(), value)) {
-            if LACKING.contains(&key.as_str()) && value.is_truthy() {
-                return Err(CallError::unsupported(format_args!("brine does not support the argument '{key}'")));
-            }
-            let lower = key.to_lowercase();
-            let known = ["test", "saltenv", "pillarenv", "pillar", "exclude", "queue", "failhard"];
-            let meant = known.into_iter().find(|name| *name == lower).or(suggest::closest(&lower, known));
-            match meant
-                .or(["dry_run", "dryrun", "dry-run", "check", "noop"].contains(&lower.as_str()).then_some("test"))
-            {
-                Some(meant) => {
-                    return Err(CallError::bad_argument(format_args!(
-                        "there is no argument '{key}'; did you mean '{meant}'?"
-                    )));
-                }
-                None if IGNORED.contains(&key.as_str()) || LACKING.contains(&key.as_str()) => {}
-                None => tracing::warn!("{}: the argument '{key}' is unknown and has no effect", scope.id()),
-            }
-        }
+        self.check_others(scope)?;
         let follows = scope.project().config.flag("pillarenv_from_saltenv");
         let pillarenv = self.pillarenv.clone().or_else(|| self.only_saltenv(scope).filter(|_| follows));
         let scope = scope.in_saltenv(self.saltenv.as_ref().unwrap_or(&scope.saltenv));
-        Ok(scope.with_test(self.test).with_pillar(pillarenv, self.pillar.clone()))
+        let test = if self.mock { Some(true) } else { self.test };
+        Ok(scope.with_test(test).with_pillar(pillarenv, self.pillar.clone()))
+    }
+
+    /// A misspelt setting is refused, as the run would otherwise be another than the one that was meant.
+    fn check_others(&self, scope: &Scope) -> Result<()> {
+        const KNOWN: [&str; 9] =
+            ["test", "mock", "saltenv", "pillarenv", "pillar", "exclude", "whitelist", "queue", "failhard"];
+        for (key, value) in &self.others.0 {
+            let key = key.to_string();
+            if LACKING.contains(&key.as_str()) && value.is_truthy() {
+                return Err(CallError::unsupported(format_args!("brine does not support the argument '{key}'")));
+            }
+            if IGNORED.contains(&key.as_str()) || LACKING.contains(&key.as_str()) {
+                continue;
+            }
+            let lower = key.to_lowercase();
+            let nearest = KNOWN.into_iter().find(|name| *name == lower).or(suggest::closest(&lower, KNOWN));
+            let Some(meant) = nearest.or(dry_run::is_word_for_it(&key).then_some("test")) else {
+                tracing::warn!("{}: the argument '{key}' is unknown and has no effect", scope.id());
+                continue;
+            };
+            return Err(CallError::bad_argument(format_args!("there is no argument '{key}'; did you mean '{meant}'?")));
+        }
+        Ok(())
     }
 
     fn only_saltenv(&self, scope: &Scope) -> Option<String> {
@@ -97,10 +106,25 @@ impl Settings {
     fn matches(&self, scope: &Scope, subject: &Subject) -> Result<Matches> {
         scope.pillar()?;
         match subject {
-            Subject::Top(name) => compile::top_matches(scope, name.as_deref(), self.only_saltenv(scope).as_deref()),
+            Subject::Top(name) => {
+                let matches = compile::top_matches(scope, name.as_deref(), self.only_saltenv(scope).as_deref())?;
+                self.whitelisted(matches)
+            }
+            _ if self.whitelist.is_some() => Err(CallError::bad_argument("whitelist is only for a top file's states")),
             Subject::Named(mods) => Ok(Matches::from([(scope.saltenv.clone(), sls_names(mods)?)])),
             Subject::Data(_) => Ok(Matches::new()),
         }
+    }
+
+    fn whitelisted(&self, mut matches: Matches) -> Result<Matches> {
+        let Some(whitelist) = &self.whitelist else { return Ok(matches) };
+        let wanted = sls_names(whitelist).map_err(|error| error.within("whitelist"))?;
+        matches.values_mut().for_each(|names| names.retain(|name| wanted.contains(name)));
+        matches.retain(|_, names| !names.is_empty());
+        if matches.is_empty() {
+            fail!("the top file gives this host none of the SLS files in the whitelist: {}", wanted.join(", "));
+        }
+        Ok(matches)
     }
 
     /// The resolved high data.

@@ -67,8 +67,8 @@ fn show_lowstate(scope: &Scope, #[flatten] settings: Settings) -> Result<Returne
 #[function]
 fn show_states(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     show(scope, settings, Subject::Top(None), |high| {
-        let states = high.compile()?.into_run(None)?;
-        Ok(indexmap::IndexSet::<_>::from_iter(states.into_iter().map(|low| low.chunk.sls)).into_iter().collect())
+        let chunks = high.compile()?.into_run(None)?.chunks;
+        Ok(indexmap::IndexSet::<_>::from_iter(chunks.into_iter().map(|chunk| chunk.sls)).into_iter().collect())
     })
 }
 

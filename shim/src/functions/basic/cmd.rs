@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use brine_data::{Dict, Value};
 use brine_macros::{Params, function};
-use brine_wire::{Context, Result, Returned, fail};
+use brine_wire::{Context, Kwargs, Level, Result, Returned, fail};
 
 use crate::Host;
+use crate::host::command_template::CommandTemplate;
 use crate::host::script::Script;
 use crate::host::shell::{Ran, Settings, split};
 use crate::registry::module;
-use crate::source::{self, Templating, Verification};
+use crate::source::{self, Verification};
 
-module!(Function "cmd": run, shell, run_stdout, run_stderr, run_all, retcode, run_bg, run_chroot, script, script_retcode,
+module!(Function "cmd" contends Nothing: run, shell, run_stdout, run_stderr, run_all, retcode, run_bg, run_chroot, script, script_retcode,
     exec_code, exec_code_all, which, which_bin, has_exec, shells);
 
 /// What every function here takes after its command.
@@ -20,7 +21,8 @@ module!(Function "cmd": run, shell, run_stdout, run_stderr, run_all, retcode, ru
 struct Options {
     #[flatten]
     settings: Settings,
-    template: Option<String>,
+    #[flatten]
+    template: CommandTemplate,
     saltenv: Option<String>,
     #[default(false)]
     ignore_retcode: bool,
@@ -33,14 +35,9 @@ struct Options {
 
 impl Options {
     fn run(&self, host: &Host, cmd: Value) -> Result<Ran> {
-        let cmd = match (Templating::new(self.template.as_deref(), None, None), cmd) {
-            (Some(template), Value::Str(text)) => {
-                let rendered = template.render_text(host.controller(), "the command", text)?;
-                Value::from_bytes(rendered.read(host.controller())?)
-            }
-            (_, cmd) => cmd,
-        };
-        let ran = self.settings.run(host, &cmd)?;
+        let mut settings = self.settings.clone();
+        let cmd = self.template.render(host.in_saltenv(self.saltenv.as_deref()).controller(), cmd, &mut settings)?;
+        let ran = settings.run(host, &cmd)?;
         if self.raise_err && ran.status() != 0 {
             fail!("the command ended with status {}: {}{}", ran.status(), ran.stdout, ran.stderr);
         }
@@ -94,7 +91,17 @@ fn retcode(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Retur
 
 /// Start a command that outlives the run, and return its `pid`.
 #[function(loose)]
-fn run_bg(host: &Host, cmd: Value, #[flatten] mut options: Options) -> Result<Dict> {
+fn run_bg(
+    host: &Host,
+    cmd: Value,
+    cwd: Option<PathBuf>,
+    runas: Option<String>,
+    #[keyword]
+    #[flatten]
+    mut options: Options,
+) -> Result<Dict> {
+    options.settings.cwd = cwd;
+    options.settings.runas = runas;
     options.settings.bg = true;
     Ok(brine_data::dict! { "pid" => options.run(host, cmd)?.pid })
 }
@@ -114,34 +121,41 @@ struct ScriptCall {
     #[flatten]
     options: Options,
     context: Option<Dict>,
+    variables: Kwargs,
 }
 
 impl ScriptCall {
     fn run(self, host: &Host, part: fn(Ran) -> Value) -> Result<Returned> {
-        let Self { source, args, options, context } = self;
-        let has_env = source.contains("?saltenv=") || !source::is_on_controller(&source);
-        let url = options
-            .saltenv
-            .as_ref()
-            .filter(|_| !has_env)
-            .map_or(source.clone(), |env| format!("{source}?saltenv={env}"));
-        let template = Templating::new(options.template.as_deref(), None, context.as_ref());
-        let content = source::fetch(host, &url, template.as_ref(), &Verification::NONE)?;
-        let script = Script { content, url, args: args.unwrap_or_default() };
+        let Self { source, args, options, context, variables: Kwargs(mut variables) } = self;
+        if options.template.template.is_none() {
+            for key in variables.keys() {
+                host.log(
+                    Level::Warning,
+                    format!("cmd.script: {}", script::DEFINITION.signature.no_effect(&key.to_string())),
+                );
+            }
+        }
+        variables.extend(context.unwrap_or_default());
+        let reader = host.in_saltenv(options.saltenv.as_deref());
+        let template = options.template.with_variables(reader.controller(), &variables)?;
+        let content = source::fetch(&reader, &source, template.as_ref(), &Verification::NONE)?;
+        let script = Script { content, url: source, args: args.unwrap_or_default() };
         Ok(options.give(script.run(host, &options.settings)?, part))
     }
 }
 
 /// Fetch a script and run it. Return its `pid`, `retcode`, `stdout` and `stderr`.
-#[function(loose, lacks(output_encoding))]
+///
+/// With `template`, `context` and any further keywords are its variables.
+#[function(lacks(output_encoding))]
 fn script(host: &Host, #[flatten] call: ScriptCall) -> Result<Returned> {
     call.run(host, |ran| ran.to_dict().into())
 }
 
 /// Fetch a script, render it as Jinja and run it. Return its exit status.
-#[function(loose, ignores(output_encoding))]
+#[function(ignores(output_encoding))]
 fn script_retcode(host: &Host, #[flatten] mut call: ScriptCall) -> Result<Returned> {
-    call.options.template.get_or_insert("jinja".into());
+    call.options.template.template.get_or_insert("jinja".into());
     call.run(host, |ran| ran.retcode.into())
 }
 

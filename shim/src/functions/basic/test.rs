@@ -9,7 +9,7 @@ use brine_wire::{Args, CallError, Kwargs, Result, Returned, Varargs, fail};
 use crate::registry::module;
 use crate::{Host, SALT_VERSION};
 
-module!(Function "test": ping, echo, always_true, always_false, arg, arg_type, arg_repr, kwarg, outputter, retcode,
+module!(Function "test" contends Nothing: ping, echo, always_true, always_false, arg, arg_type, arg_repr, kwarg, outputter, retcode,
     sleep, rand_sleep, version, cross_test, exception, fib, collatz);
 
 /// Return True, which shows that brine can log in and run its shim.
@@ -37,13 +37,13 @@ fn always_false() -> Result<bool> {
 }
 
 /// Return the arguments as they arrived.
-#[function(aliases(arg_clean))]
+#[function(relays, aliases(arg_clean))]
 fn arg(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
     Ok(dict! { "args" => args.0, "kwargs" => kwargs.0 })
 }
 
 /// Return the Python type of each argument.
-#[function]
+#[function(relays)]
 fn arg_type(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
     let class = |value: &Value| {
         let name = value.python_type();
@@ -54,7 +54,7 @@ fn arg_type(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
 }
 
 /// Return the arguments as Python would print them.
-#[function]
+#[function(relays)]
 fn arg_repr(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
     let items: Vec<_> = args.0.iter().map(Value::repr).collect();
     let tuple = format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" });
@@ -62,7 +62,7 @@ fn arg_repr(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
 }
 
 /// Return the keyword arguments.
-#[function]
+#[function(relays)]
 fn kwarg(kwargs: Kwargs) -> Result<Dict> {
     Ok(kwargs.0)
 }

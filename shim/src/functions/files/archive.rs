@@ -15,7 +15,7 @@ use crate::registry::module;
 use crate::source::checksum::base_name;
 use crate::source::{self, Location, Verification};
 
-module!(Function "archive": list, is_encrypted, tar, gzip, gunzip, zip, cmd_zip, unzip, cmd_unzip);
+module!(Function "archive" contends Nothing: list, is_encrypted, tar, gzip, gunzip, zip, cmd_zip, unzip, cmd_unzip);
 
 /// A list, or text with commas.
 struct Names(Vec<String>);

@@ -13,7 +13,7 @@ use crate::registry::module;
 use crate::source::checksum::base_name;
 use crate::source::{self, Content, Location, Templating, Verification, cache};
 
-module!(Function "cp": get_file, get_template, get_url, get_dir, cache_file, cache_files, cache_dir, cache_dest, is_cached,
+module!(Function "cp" contends Nothing: get_file, get_template, get_url, get_dir, cache_file, cache_files, cache_dir, cache_dest, is_cached,
     push, push_dir);
 
 /// `None` for a `salt://` file or a file of the host that does not exist.

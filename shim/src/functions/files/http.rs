@@ -11,7 +11,7 @@ use crate::registry::module;
 use crate::source::http::{curl, curl_option, redact};
 use crate::{Host, text};
 
-module!(Function "http": query);
+module!(Function "http" contends Nothing: query);
 
 #[derive(Params)]
 struct Request {

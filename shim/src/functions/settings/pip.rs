@@ -13,7 +13,7 @@ use crate::host::python::{Install, Pip, transcript};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "pip": install, uninstall, freeze, list, is_installed, version, list_upgrades,
+module!(Function "pip" contends Packages: install, uninstall, freeze, list, is_installed, version, list_upgrades,
     upgrade_available, upgrade);
 
 /// One text holds several packages with commas between, and then a semicolon stands for a comma within one.

@@ -11,7 +11,7 @@ use crate::host::python::{Venv, transcript};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "virtualenv": create, get_site_packages);
+module!(Function "virtualenv" contends Packages: create, get_site_packages);
 
 /// Make a virtual environment, and give the tool's output.
 #[function(loose, ignores(use_vt, distribute, pip), lacks(upgrade))]

@@ -13,7 +13,7 @@ use crate::registry::module;
 use crate::source::{self, Templating, Verification};
 use crate::{Host, Probe, text};
 
-module!(Function "debconf": get_selections, show, set, set_file, set_template);
+module!(Function "debconf" contends Packages: get_selections, show, set, set_file, set_template);
 
 const FOLDER: &str = "/var/cache/debconf";
 

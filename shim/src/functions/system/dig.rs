@@ -9,7 +9,7 @@ use crate::Probe;
 use crate::host::process::Command;
 use crate::registry::module;
 
-module!(Function "dig": check_ip, a, aaaa, ptr, cname, txt, ns, mx, spf);
+module!(Function "dig" contends Nothing: check_ip, a, aaaa, ptr, cname, txt, ns, mx, spf);
 
 /// How many lookups one SPF record may cause, by RFC 7208.
 const SPF_LOOKUPS: usize = 10;

@@ -11,7 +11,7 @@ use crate::host::services::{self, Action, Boot, Service, systemd};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "service": start, stop, restart, reload, force_reload, status, available, missing, enable, disable,
+module!(Function "service" contends Nothing: start, stop, restart, reload, force_reload, status, available, missing, enable, disable,
     enabled, disabled, get_all, get_enabled, get_disabled, get_static, get_running, mask, unmask, masked, show,
     systemctl_reload);
 

@@ -9,6 +9,8 @@ use jiff::civil::DateTime;
 use super::{Access, cache_folder, parent, stat, suffixed};
 use crate::Host;
 
+/// Its name within the cache.
+pub(super) const FOLDER: &str = "file_backup";
 const STAMP: &str = "_%a_%b_%d_%H:%M:%S_%6f_%Y";
 
 pub struct Backup {
@@ -17,7 +19,7 @@ pub struct Backup {
 }
 
 fn stem(path: &Path) -> PathBuf {
-    cache_folder().join("file_backup").join(super::normalize(path).strip_prefix("/").unwrap_or(path))
+    cache_folder().join(FOLDER).join(super::normalize(path).strip_prefix("/").unwrap_or(path))
 }
 
 /// The newest first.

@@ -26,7 +26,7 @@ pub use attributes::Attributes;
 pub use backups::{Backup, backups_of};
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
-pub use scratch::cache_folder;
+pub use scratch::{cache_folder, wipe_cache};
 pub use tree::{Entry, walk};
 
 use super::accounts;

@@ -1,27 +1,33 @@
 //! Private temporary files, which go when they are dropped and so leave a host as it was, and brine's cache.
 
-use std::fs::{File, Permissions};
+use std::fs::{self, File, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use brine_wire::{Context, Result};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::expand_home;
+use super::{backups, expand_home};
 use crate::Probe;
+use crate::host::janitor;
 
 impl Probe {
     /// A file with mode 0600, in `folder` or else the system's temporary folder.
     pub fn scratch_file(&self, folder: Option<&Path>, suffix: &str) -> Result<NamedTempFile> {
         let folder = folder.map_or_else(std::env::temp_dir, Path::to_path_buf);
         let created = tempfile::Builder::new().prefix("brine-").suffix(suffix).tempfile_in(&folder);
-        created.context(|| format!("cannot make a temporary file in {}", folder.display()))
+        let file = created.context(|| format!("cannot make a temporary file in {}", folder.display()))?;
+        janitor::remove_at_exit(file.path());
+        Ok(file)
     }
 
     /// A folder with mode 0700.
     pub fn scratch_folder(&self) -> Result<TempDir> {
         let created = tempfile::Builder::new().prefix("brine-").permissions(Permissions::from_mode(0o700)).tempdir();
-        created.context(|| "cannot make a temporary folder")
+        let folder = created.context(|| "cannot make a temporary folder")?;
+        janitor::remove_at_exit(folder.path());
+        Ok(folder)
     }
 
     /// A file with no name, for what may be large: `/tmp` is often held in memory.
@@ -33,4 +39,20 @@ impl Probe {
 /// Where backups and cached files are kept. Create what is below it with mode 0700.
 pub fn cache_folder() -> PathBuf {
     if rustix::process::geteuid().is_root() { "/var/cache/brine".into() } else { expand_home("~/.cache/brine") }
+}
+
+/// For `--wipe`. Backups are the user's own data, and stay.
+pub fn wipe_cache() -> io::Result<()> {
+    let folder = cache_folder();
+    for entry in fs::read_dir(&folder).into_iter().flatten() {
+        let entry = entry?;
+        if entry.file_name() == backups::FOLDER {
+            continue;
+        }
+        let path = entry.path();
+        let removed = if entry.file_type()?.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
+        removed.map_err(|error| io::Error::other(format!("cannot remove {}: {error}", path.display())))?;
+    }
+    let _ = fs::remove_dir(folder);
+    Ok(())
 }

@@ -2,15 +2,16 @@
 
 use brine_data::{Dict, Value, dict, json};
 use brine_macros::{Params, state};
-use brine_wire::{Args, Binder, CallError, Context, Params as _, Result, fail};
+use brine_wire::{Args, Binder, CallError, Context, Kwargs, Params as _, Result, fail};
 
+use crate::host::command_template::CommandTemplate;
 use crate::host::script::Script;
 use crate::host::shell::{self, Ran, Settings};
 use crate::registry::module;
 use crate::source::{self, Templating, Verification};
-use crate::{Controller, Plan, Probe, Report};
+use crate::{Controller, Plan, Probe, Report, engine};
 
-module!(State "cmd": run, wait, script, wait_script);
+module!(State "cmd" contends Nothing: run, wait, script, wait_script);
 
 #[derive(Clone, Params)]
 struct Options {
@@ -20,7 +21,8 @@ struct Options {
     stateful: Value,
     #[default(false)]
     ignore_timeout: bool,
-    template: Option<String>,
+    #[flatten]
+    template: CommandTemplate,
     _output_loglevel: Option<Value>,
     _use_vt: Option<Value>,
     _password: Option<Value>,
@@ -46,12 +48,7 @@ fn run(probe: &Probe, name: String, #[flatten] mut options: Options) -> Result<P
         dict! { "cmd" => &name }
     };
     let forecast = Report::new(format!("Command \"{name}\" would have been executed"), changes);
-    let line = match Templating::new(options.template.as_deref(), None, None) {
-        Some(template) => Value::from_bytes(
-            template.render_text(probe.controller(), "the command", name.clone())?.read(probe.controller())?,
-        ),
-        None => Value::from(&name),
-    };
+    let line = options.template.render(probe.controller(), Value::from(&name), &mut options.settings)?;
     let for_run = options.clone();
     let plan = Plan::pending(forecast, move |host, report| {
         for_run.report(for_run.settings.run(host, &line)?, format!("Command \"{name}\" run"), report)
@@ -72,9 +69,14 @@ fn wait(_name: String, #[flatten] _options: Options) -> Result<Plan> {
 }
 
 /// Fetch a script and run it. Words after the first in `name` are its arguments.
-#[state(on_watch = woken_script, foresee = foresee_script, loose, lacks(output_encoding))]
-fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Options) -> Result<Plan> {
-    let (name, url, template) = (source.name.clone(), source.url(), source.template(&options));
+///
+/// With `template`, its variables are `defaults`, `context` and any further arguments.
+#[state(on_watch = woken_script, foresee = foresee_script, lacks(output_encoding))]
+fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Options, others: Kwargs) -> Result<Plan> {
+    let name = source.name.clone();
+    let url = source.url();
+    let template = source.template(probe.controller(), &options, &others)?;
+    let unused = if template.is_none() { others.0 } else { Dict::new() };
     // A source that the file roots lack fails the dry run too. One on the host may yet be made.
     if source::is_on_controller(&url) {
         probe.controller().find(&url)?.context(|| source::not_found(probe.controller(), &url))?;
@@ -89,6 +91,8 @@ fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Op
         let ran = load_for_run(host, url, &name, args)?.run(host, &for_run.settings)?;
         for_run.report(ran, format!("Command '{name}' run"), report)
     });
+    let plan =
+        unused.keys().fold(plan, |plan, key| plan.warning(script::DEFINITION.signature.no_effect(&key.to_string())));
     Ok(match options.test_name() {
         Some(name) => plan.previewed_by(move |probe| {
             let source = ScriptSource { name, ..source };
@@ -100,8 +104,8 @@ fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Op
 }
 
 /// Fetch a script and run it only when a watched state has changed.
-#[state(on_watch = woken_script, loose, lacks(output_encoding))]
-fn wait_script(#[flatten] _source: ScriptSource, #[flatten] _options: Options) -> Result<Plan> {
+#[state(on_watch = woken_script, lacks(output_encoding))]
+fn wait_script(#[flatten] _source: ScriptSource, #[flatten] _options: Options, _others: Kwargs) -> Result<Plan> {
     Ok(Plan::settled(""))
 }
 
@@ -111,15 +115,22 @@ fn woken(probe: &Probe, name: String, #[flatten] options: Options) -> Result<Pla
 }
 
 #[state]
-fn woken_script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Options) -> Result<Plan> {
-    script(probe, source, options)
+fn woken_script(
+    probe: &Probe,
+    #[flatten] source: ScriptSource,
+    #[flatten] options: Options,
+    others: Kwargs,
+) -> Result<Plan> {
+    script(probe, source, options, others)
 }
 
 fn foresee_script(controller: &Controller, args: &Dict) -> Result<()> {
-    let binder = &mut Binder::new(Args::keywords(args.clone()));
-    let (source, options) = (ScriptSource::bind(binder)?, Options::bind(binder)?);
+    let binder = &mut Binder::new(engine::state_arguments(args, &script::DEFINITION.signature));
+    let source = ScriptSource::bind(binder)?;
+    let options = Options::bind(binder)?;
     controller.find(&source.url())?;
-    source::from_controller(controller, &source.url(), source.template(&options).as_ref()).map(drop)
+    let template = source.template(controller, &options, &Kwargs::bind(binder)?)?;
+    source::from_controller(controller, &source.url(), template.as_ref()).map(drop)
 }
 
 impl ScriptSource {
@@ -127,8 +138,9 @@ impl ScriptSource {
         self.source.clone().unwrap_or_else(|| self.name.split(' ').next().unwrap_or_default().into())
     }
 
-    fn template(&self, options: &Options) -> Option<Templating> {
-        Templating::new(options.template.as_deref(), self.defaults.as_ref(), self.context.as_ref())
+    fn template(&self, controller: &Controller, options: &Options, others: &Kwargs) -> Result<Option<Templating>> {
+        let variables = [&others.0].into_iter().chain(&self.defaults).chain(&self.context).flatten().collect();
+        options.template.with_variables(controller, &variables)
     }
 }
 

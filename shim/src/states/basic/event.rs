@@ -7,7 +7,7 @@ use brine_wire::{Args, Kwargs, Result};
 use crate::registry::module;
 use crate::{Plan, Report};
 
-module!(State "event": send, wait);
+module!(State "event" contends Nothing: send, wait);
 
 #[derive(Params)]
 struct Event {

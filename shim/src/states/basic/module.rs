@@ -2,18 +2,18 @@
 
 use brine_data::{Dict, Value};
 use brine_macros::state;
-use brine_wire::{Args, CallError, Kwargs, Level, PythonKind, Result, Returned, fail};
+use brine_wire::{Args, CallError, Kwargs, Level, PythonKind, Result, Returned, dry_run, fail};
 
 use crate::python::{self, Custom};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report, registry};
 
-module!(State "module": run, wait);
+module!(State "module" contends Nothing: run, wait);
 
 /// Call functions, each written as `module.function:` with a list of its arguments.
 ///
 /// In the older syntax `name` is the function, and its arguments stand beside it, with `m_` before one called `name`.
-#[state(on_watch = woken, lacks(returner))]
+#[state(on_watch = woken, relays, lacks(returner))]
 fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
     let (calls, others): (Dict, Dict) =
         arguments.0.into_iter().fold(Default::default(), |(mut calls, mut others), (key, value)| {
@@ -24,6 +24,7 @@ fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
     if calls.is_empty() || (!others.is_empty() && argspec(probe, &name).is_ok()) {
         return in_older_syntax(probe, name, others.into_iter().chain(calls).collect());
     }
+    refuse_stray_test(&others)?;
     let function = |key: &Value| key.to_string().split(':').next().unwrap_or_default().to_string();
     let names: Vec<_> = calls.keys().map(function).collect();
     names.iter().try_for_each(|name| argspec(probe, name).map(drop))?;
@@ -42,7 +43,7 @@ fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
 }
 
 /// Call functions only when a watched state has changed.
-#[state(on_watch = woken, aliases(watch), lacks(returner))]
+#[state(on_watch = woken, aliases(watch), relays, lacks(returner))]
 fn wait(_name: String, _arguments: Kwargs) -> Result<Plan> {
     Ok(Plan::settled(""))
 }
@@ -52,10 +53,20 @@ fn woken(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
     run(probe, name, arguments)
 }
 
+/// A `test` that reaches no function would leave the call a real one.
+fn refuse_stray_test(strays: &Dict) -> Result<()> {
+    dry_run::refuse_unheeded_test(&Args::keywords(strays.clone()), &|_| false)
+}
+
+fn call_in_turn(host: &Host, name: &str, args: Args) -> Result<Returned> {
+    let _turn = host.wait_for_turn(registry::function_contends(name));
+    host.call(name, args)
+}
+
 /// The remark on a success or on a failure.
 fn call_listed(host: &Host, name: &str, key: &Value, args: &Value, report: &mut Report) -> Result<String, String> {
-    let returned =
-        host.call(name, Args::from_list(args.as_items())).map_err(|error| format!("'{key}' failed: {error}"))?;
+    let returned = call_in_turn(host, name, Args::from_list(args.as_items()))
+        .map_err(|error| format!("'{key}' failed: {error}"))?;
     let (succeeded, value) = (has_succeeded(name, &returned), returned.value);
     let remark = value.get("comment").map(Value::to_string);
     if !succeeded {
@@ -68,10 +79,11 @@ fn call_listed(host: &Host, name: &str, key: &Value, args: &Value, report: &mut 
 
 fn in_older_syntax(probe: &Probe, name: String, given: Dict) -> Result<Plan> {
     let (args, unused) = arguments_for(probe, &argspec(probe, &name)?, given);
+    refuse_stray_test(&unused)?;
     let forecast = Report::new(format!("Module function {name} is set to execute"), Dict::new());
     let unused: Vec<_> = unused.keys().map(|key| format!("{name} has no argument '{key}'; it is not passed")).collect();
     let plan = Plan::pending(forecast, move |host, report| {
-        let returned = host.call(&name, args)?;
+        let returned = call_in_turn(host, &name, args)?;
         let succeeded = has_succeeded(&name, &returned);
         if succeeded && returned.retcode != 0 {
             host.log(

@@ -7,7 +7,7 @@ use brine_wire::{Args, CallError, Kwargs, Result, fail};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "salt": state, function, runner);
+module!(State "salt" contends Nothing: state, function, runner);
 
 #[derive(Clone, Params)]
 struct Hosts {
@@ -189,7 +189,7 @@ fn function(
 }
 
 /// Call the runner `name`. The other arguments are the runner's, beside or within `arg` and `kwarg`.
-#[state]
+#[state(relays)]
 fn runner(
     name: String,
     arg: Vec<Value>,

@@ -9,7 +9,7 @@ use crate::registry::module;
 module!(State "saltutil": sync_all);
 
 /// Succeed with nothing to sync: every run uses the file roots as they are.
-#[state(aliases(sync_modules, sync_states, sync_grains, sync_utils))]
+#[state(relays, aliases(sync_modules, sync_states, sync_grains, sync_utils))]
 fn sync_all(_name: String, _options: Kwargs) -> Result<Plan> {
     Ok(Plan::settled("No updates to sync"))
 }

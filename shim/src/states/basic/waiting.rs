@@ -9,14 +9,14 @@ use std::time::{Duration, Instant};
 use brine_data::regex::Regex;
 use brine_data::{Dict, Value};
 use brine_macros::{Params, state};
-use brine_wire::{Args, CallError, Context, ErrorKind, Kwargs, Module, Result, fail};
+use brine_wire::{Args, CallError, Contends, Context, ErrorKind, Kwargs, Module, Result, fail};
 
 use crate::source::http::redact;
 use crate::{Host, Plan, Report, State};
 
 pub const HTTP: Module<State> =
-    Module { name: "http", items: &[query::DEFINITION, wait_for_successful_query::DEFINITION] };
-pub const LOOP: Module<State> = Module { name: "loop", items: &[until_no_eval::DEFINITION] };
+    Module::new("http", &[query::DEFINITION, wait_for_successful_query::DEFINITION]).contending(Contends::Nothing);
+pub const LOOP: Module<State> = Module::new("loop", &[until_no_eval::DEFINITION]).contending(Contends::Nothing);
 
 #[derive(Params)]
 struct Check {

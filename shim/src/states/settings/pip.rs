@@ -12,7 +12,7 @@ use crate::registry::module;
 use crate::source::http::redact;
 use crate::{Plan, Probe, Report};
 
-module!(State "pip": installed, removed, uptodate);
+module!(State "pip" contends Packages: installed, removed, uptodate);
 
 /// Install the package `name`, those in `pkgs`, or those in the files `requirements`.
 ///

@@ -10,7 +10,7 @@ use crate::host::python::{Index, Install, Pip, Venv};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "virtualenv": managed);
+module!(State "virtualenv" contends Packages: managed);
 
 /// Make a virtual environment at `name`, with the packages in `pip_pkgs` and in the files `requirements`.
 #[state(loose, aliases(manage), ignores(use_vt, use_wheel, distribute), lacks(no_use_wheel, pip_download))]

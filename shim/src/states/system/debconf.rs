@@ -9,7 +9,7 @@ use crate::registry::module;
 use crate::source::{self, Templating, Verification};
 use crate::{Plan, Probe, Report, text};
 
-module!(State "debconf": set, set_file);
+module!(State "debconf" contends Packages: set, set_file);
 
 const SETTLED: &str = "All specified answers are already set";
 

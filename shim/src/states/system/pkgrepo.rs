@@ -10,7 +10,7 @@ use crate::host::repositories::{self, Definition};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "pkgrepo": managed, absent);
+module!(State "pkgrepo" contends Packages: managed, absent);
 
 const CAVEAT: &str = "Until then, pkg states cannot see the difference in test mode.";
 

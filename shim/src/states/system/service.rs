@@ -10,7 +10,7 @@ use crate::host::services::{self, Action, Activity, Service, Status, systemd};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "service": running, dead, enabled, disabled, masked, unmasked);
+module!(State "service" contends Nothing: running, dead, enabled, disabled, masked, unmasked);
 
 #[derive(Params)]
 struct Wish {

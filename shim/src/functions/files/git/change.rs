@@ -13,7 +13,7 @@ use crate::host::files::git::{Login, Scope, answer, config_values};
 use crate::registry::module;
 use crate::source::http::redact;
 
-module!(Function "git": init, clone, fetch, pull, push, checkout, add, rm, commit, merge_rev, reset, branch, tag, stash,
+module!(Function "git" contends Nothing: init, clone, fetch, pull, push, checkout, add, rm, commit, merge_rev, reset, branch, tag, stash,
     submodule, remote_set, config_set, config_unset);
 
 /// Make an empty repository.

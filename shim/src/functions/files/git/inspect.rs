@@ -15,7 +15,7 @@ use crate::host::process::Command;
 use crate::registry::module;
 use crate::source::http::redact;
 
-module!(Function "git": version, is_worktree, status, revision, rev_parse, current_branch, describe, diff, list_branches,
+module!(Function "git" contends Nothing: version, is_worktree, status, revision, rev_parse, current_branch, describe, diff, list_branches,
     list_tags, remotes, remote_get, ls_remote, remote_refs, config_get, config_get_regexp);
 
 /// Return the version of git, or with `versioninfo` its numbers.

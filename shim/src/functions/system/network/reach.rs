@@ -13,7 +13,7 @@ use crate::host::network::names::{self, Family};
 use crate::host::process::Command;
 use crate::registry::module;
 
-module!(Function "network": ping, connect, get_route, dig, netstat);
+module!(Function "network" contends Nothing: ping, connect, get_route, dig, netstat);
 
 /// Ping a host four times, and give the output, or with `return_boolean` whether it answered.
 #[function]

@@ -8,7 +8,7 @@ use crate::Host;
 use crate::host::packages::{Options, PackageList, Packages, Wanted};
 use crate::registry::module;
 
-module!(Function "pkg": install, remove, purge, upgrade, autoremove, refresh_db);
+module!(Function "pkg" contends Packages: install, remove, purge, upgrade, autoremove, refresh_db);
 
 /// Install or upgrade the package `name`, those in `pkgs`, or the files in `sources`.
 #[function(loose, lacks(debconf, root), ignores(normalize))]

@@ -10,7 +10,7 @@ use crate::host::packages::{PackageList, Packages};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "pkg": hold, unhold, list_holds);
+module!(Function "pkg" contends Packages: hold, unhold, list_holds);
 
 /// Hold packages at their installed versions.
 #[function(loose)]

@@ -11,7 +11,7 @@ use crate::host::repositories::{self, Definition, Format, ini};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "pkg": list_repos, get_repo, mod_repo, del_repo);
+module!(Function "pkg" contends Packages: list_repos, get_repo, mod_repo, del_repo);
 
 /// Describe every repository: for apt by address, and otherwise by id.
 #[function(loose)]

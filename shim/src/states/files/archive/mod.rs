@@ -19,7 +19,7 @@ use crate::{Controller, Host, Plan, Probe, Report};
 use obtain::{Obtained, Record};
 use unpack::{Survey, Unpacking};
 
-module!(State "archive": extracted);
+module!(State "archive" contends Nothing: extracted);
 
 const COMPLETE: &str = "All files in archive are already present";
 

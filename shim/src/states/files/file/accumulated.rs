@@ -53,8 +53,7 @@ fn accumulated(probe: &Probe, name: Value, filename: UserPath, text: Value) -> R
     let own = probe.chunk().context(|| "an accumulator needs a state run")?;
     let depends = |chunk: &&Chunk| {
         let kinds = [RequisiteKind::Require, RequisiteKind::Watch];
-        let mut direct = chunk.requisites.iter().filter(|requisite| kinds.contains(&requisite.kind));
-        direct.any(|requisite| probe.chunks().get(requisite.target).is_some_and(|target| std::ptr::eq(target, own)))
+        probe.requisites_of(chunk, &kinds).any(|target| std::ptr::eq(target, own))
     };
     let readers = probe.chunks().iter().filter(|chunk| chunk.module == "file").filter(depends);
     let readers: Vec<_> = readers.map(|chunk| chunk.id.clone()).collect();

@@ -10,7 +10,7 @@ use crate::source::{self, Location, Verification, cache, http};
 use crate::states::files::plans::{remark, step};
 use crate::{Plan, Probe, Report};
 
-module!(State "file": cached, not_cached);
+module!(State "file" contends Nothing: cached, not_cached);
 
 /// Keep a copy of a source in brine's cache on the host, where `cp.is_cached` finds it.
 #[state(lacks(source_hash_sig, signed_by_any, signed_by_all), ignores(keyring, gnupghome, sig_backend))]

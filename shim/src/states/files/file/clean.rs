@@ -11,9 +11,7 @@ use crate::host::files::{self, Pattern, is_selected};
 /// Everything below `root` that is not in `keep`, not excluded, and not the work of a required file state.
 pub fn strays(probe: &Probe, root: &Path, mut keep: Vec<PathBuf>, excluded: &[Pattern]) -> Result<Vec<PathBuf>> {
     let mut whole_trees = Vec::new();
-    let requisites = probe.chunk().into_iter().flat_map(|chunk| &chunk.requisites);
-    let required = requisites.filter(|requisite| requisite.kind == RequisiteKind::Require);
-    for chunk in required.filter_map(|requisite| probe.chunks().get(requisite.target)) {
+    for chunk in probe.chunk().into_iter().flat_map(|own| probe.requisites_of(own, &[RequisiteKind::Require])) {
         let path = files::normalize(&files::expand_home(&chunk.name().to_string()));
         match (chunk.module.as_str(), chunk.function.as_str()) {
             ("file", _) if !path.starts_with(files::normalize(root)) => {}

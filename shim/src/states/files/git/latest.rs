@@ -11,7 +11,7 @@ use crate::registry::module;
 use crate::source::http::redact;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "git": latest);
+module!(State "git" contends Nothing: latest);
 
 #[derive(Params)]
 pub struct Latest {

@@ -13,7 +13,7 @@ use crate::source::http::redact;
 use crate::states::files::plans::{remark, step};
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "git": present, cloned, detached);
+module!(State "git" contends Nothing: present, cloned, detached);
 
 /// Make sure that there is a repository at `name`, by making an empty one.
 #[state]

@@ -9,7 +9,7 @@ use crate::host::packages::{PackageList, Packages};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "pkg": held, unheld);
+module!(State "pkg" contends Packages: held, unheld);
 
 /// Hold the package `name`, or those in `pkgs`, at the installed version. `replace` releases every other hold.
 #[state(loose, ignores(version))]

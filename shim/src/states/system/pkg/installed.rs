@@ -9,7 +9,7 @@ use crate::host::packages::{Options, PackageList, Packages, Wanted, change};
 use crate::registry::module;
 use crate::{Controller, Plan, Probe, Report, source};
 
-module!(State "pkg": installed);
+module!(State "pkg" contends Packages: installed);
 
 type Wishes = Vec<(String, Wanted)>;
 

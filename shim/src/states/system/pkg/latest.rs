@@ -11,7 +11,7 @@ use crate::host::packages::{Options, PackageList, Packages, Wanted, change};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "pkg": latest, uptodate);
+module!(State "pkg" contends Packages: latest, uptodate);
 
 type Upgrades = BTreeMap<String, String>;
 

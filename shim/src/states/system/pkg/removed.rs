@@ -9,7 +9,7 @@ use crate::host::packages::{Options, PackageList, Packages, change};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "pkg": removed, purged);
+module!(State "pkg" contends Packages: removed, purged);
 
 #[derive(Params)]
 struct Removal {

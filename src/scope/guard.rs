@@ -1,0 +1,49 @@
+//! Holds what an operator asks for against the guard for dry runs, before it is called.
+
+use brine_data::Dict;
+use brine_shim::registry;
+use brine_wire::{Args, PythonKind, Result, Returned, Signature, dry_run};
+
+use super::Scope;
+use crate::wrapper;
+
+impl Scope {
+    /// For a call from a command line, or from an orchestration step or a reaction that stands for one.
+    pub fn call_for_operator(&self, name: &str, args: Args) -> Result<Returned> {
+        let own = wrapper::function(name).map(|function| &function.signature);
+        let signature = own.or_else(|| registry::function(name).map(|function| &function.signature));
+        self.guard(PythonKind::Modules, name, signature, &args)?;
+        self.call(name, args)
+    }
+
+    /// For the arguments of a state that is given on a command line.
+    pub fn guard_state(&self, module: &str, function: &str, args: &Dict) -> Result<()> {
+        let name = format!("{module}.{function}");
+        let args = Args::keywords(args.clone());
+        match registry::state(module, function) {
+            // It may hand on what it does not know, and what it hands on would be passed over.
+            Ok(state) if state.signature.relays && !self.may_be_custom(PythonKind::States, &name) => {
+                dry_run::refuse_lookalikes(&args, &|key| key == "test" || state.signature.declares(key))
+            }
+            found => self.guard(PythonKind::States, &name, found.ok().map(|state| &state.signature), &args),
+        }
+    }
+
+    fn guard(&self, kind: PythonKind, name: &str, built_in: Option<&Signature>, args: &Args) -> Result<()> {
+        // Nearly every call ends here, with no need to ask a host about its Python.
+        if dry_run::refuse_lookalikes(args, &|_| false).is_ok() {
+            return Ok(());
+        }
+        let checked = match (self.custom(kind, name)?, built_in) {
+            (Some(described), _) => {
+                let argspec = |part| described.get("argspec").and_then(|argspec| argspec.get(part));
+                let takes_any = argspec("kwargs").is_some_and(|kwargs| kwargs.is_truthy());
+                let declares = |key: &str| argspec("args").is_some_and(|all| all.as_items().iter().any(|it| it == key));
+                dry_run::refuse_lookalikes(args, &|key| declares(key) || (takes_any && key == "test"))
+            }
+            (None, Some(signature)) => dry_run::refuse_lookalikes(args, &|key| signature.knows(key)),
+            (None, None) => Ok(()),
+        };
+        checked.map_err(|error| error.within(name))
+    }
+}
