@@ -9,6 +9,7 @@ mod attributes;
 mod backups;
 pub mod git;
 mod homes;
+mod labels;
 mod patterns;
 mod scratch;
 mod staged;
