@@ -24,7 +24,8 @@ conversions!(usize => |number| Value::Int(number as i128));
 conversions!(f64 => |number| Value::Float(number));
 conversions!(String => |text| Value::Str(text));
 conversions!(&String, &str, Cow<'_, str> => |text| Value::Str(text.into()));
-conversions!(PathBuf, &PathBuf, &Path => |path| Value::from(path.to_string_lossy()));
+conversions!(PathBuf => |path| Value::Str(path_text(&path)));
+conversions!(&PathBuf, &Path => |path| Value::Str(path_text(path)));
 conversions!(Dict => |dict| Value::Dict(dict));
 conversions!(&Value => |value| value.clone());
 
@@ -63,4 +64,14 @@ impl Value {
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
         String::from_utf8(bytes).map_or_else(|error| Self::Bytes(error.into_bytes()), Self::Str)
     }
+}
+
+/// A byte that is not UTF-8 reads as `\xe9`, so that two such names stay apart.
+fn path_text(path: &Path) -> String {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    text
 }

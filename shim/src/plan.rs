@@ -2,7 +2,7 @@
 //! make the same decision.
 
 use brine_data::{Dict, Value, merge};
-use brine_wire::{CallError, ErrorKind, Mode, Outcome, Result, Verdict};
+use brine_wire::{CallError, ErrorKind, Level, Mode, Outcome, Result, Verdict};
 
 use crate::{Host, Probe};
 
@@ -37,6 +37,7 @@ impl Report {
 }
 
 type Action = Box<dyn FnOnce(&Host, &mut Report) -> Result<()>>;
+type Chore = Box<dyn FnOnce(&Host) -> Result<()>>;
 type Preview = Box<dyn FnOnce(&Probe) -> Result<Plan>>;
 
 /// What a state would do: nothing, some steps, or fail.
@@ -51,6 +52,7 @@ pub struct Plan {
     settled_in_test: Option<String>,
     forecast: Report,
     actions: Vec<Action>,
+    chores: Vec<Chore>,
     obstacle: Option<CallError>,
     preview: Option<Preview>,
     warnings: Vec<String>,
@@ -90,6 +92,12 @@ impl Plan {
     /// Puts an action, with no forecast of its own, before the steps so far.
     pub fn preceded_by(mut self, action: impl FnOnce(&Host, &mut Report) -> Result<()> + 'static) -> Self {
         self.actions.insert(0, Box::new(action));
+        self
+    }
+
+    /// Upkeep of brine's own cache, after a real run that succeeded. It is no change, and its failure is only logged.
+    pub fn with_chore(mut self, chore: impl FnOnce(&Host) -> Result<()> + 'static) -> Self {
+        self.chores.push(Box::new(chore));
         self
     }
 
@@ -156,8 +164,18 @@ impl From<CallError> for Plan {
 
 /// The only place where test mode and a real run part ways.
 pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
-    let Plan { mut settled, settled_in_test, forecast, actions, obstacle, preview, warnings, is_forecast, is_cosmetic } =
-        plan;
+    let Plan {
+        mut settled,
+        settled_in_test,
+        forecast,
+        actions,
+        chores,
+        obstacle,
+        preview,
+        warnings,
+        is_forecast,
+        is_cosmetic,
+    } = plan;
     let mode = if is_forecast { Mode::Test } else { mode };
     if let (Mode::Test, Some(comment)) = (mode, settled_in_test) {
         settled.comment = comment;
@@ -176,6 +194,11 @@ pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
             (if failure.is_some() { Verdict::Failed } else { Verdict::Succeeded }, report, failure)
         }
     };
+    if matches!((mode, &verdict), (Mode::Apply, Verdict::Succeeded)) {
+        for failure in chores.into_iter().filter_map(|chore| chore(host).err()) {
+            host.log(Level::Warning, failure.message);
+        }
+    }
     report.say(remark.map(|error| error.message).unwrap_or_default());
     let extra = is_cosmetic.then_some(("skip_req", true)).into_iter().collect();
     Outcome { verdict, changes: report.changes, comment: report.comment, warnings, extra }

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use brine_shim::host::files::{name_from_text, name_to_text};
 use brine_wire::{Context, Result};
 
 use super::{FileServer, Url};
 
-/// Paths are relative to the listed folder.
+/// Paths are relative to the listed folder, and in the form of [`name_to_text`].
 #[derive(Default)]
 pub struct Listing {
     /// Whether any root has the folder.
@@ -30,7 +31,7 @@ impl FileServer {
         }
         let mut listing = Listing::default();
         for root in self.roots(&url.saltenv) {
-            let folder = root.join(&url.path);
+            let folder = root.join(name_from_text(&url.path));
             if folder.is_dir() && self.may_follow(&root, &folder) && !self.is_private(&root, &folder) {
                 listing.exists = true;
                 Walk { server: self, root: &root, listing: &mut listing, above: Vec::new() }.enter(&folder, "")?;
@@ -59,7 +60,7 @@ impl Walk<'_> {
         self.above.push(real);
         for entry in fs::read_dir(folder).context(reading)? {
             let entry = entry.context(reading)?;
-            let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().to_string_lossy()));
+            let (path, name) = (entry.path(), format!("{prefix}{}", name_to_text(entry.file_name())));
             let is_link = entry.file_type().context(reading)?.is_symlink();
             let from_root = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
             if self.server.is_ignored(&path, &from_root)
@@ -68,7 +69,7 @@ impl Walk<'_> {
                 continue;
             }
             if is_link {
-                let target = fs::read_link(&path).context(reading)?.to_string_lossy().into_owned();
+                let target = name_to_text(fs::read_link(&path).context(reading)?);
                 self.listing.symlinks.entry(name.clone()).or_insert(target);
             }
             match path.metadata() {

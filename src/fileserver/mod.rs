@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use brine_data::regex::Regex;
 use brine_data::{Dict, Value, dict, glob};
+use brine_shim::host::files::name_from_text;
 use brine_wire::{Blob, CallError, Context, Digest, Result};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
@@ -105,7 +106,7 @@ impl FileServer {
     /// The file in the first root that has it.
     pub fn find(&self, url: &Url) -> Result<Option<PathBuf>> {
         for root in self.roots(&url.saltenv) {
-            let path = root.join(&url.path);
+            let path = root.join(name_from_text(&url.path));
             if !is_file(&path)? || self.is_ignored(&path, &url.path) || !self.may_follow(&root, &path) {
                 continue;
             }

@@ -1,5 +1,6 @@
 //! A `salt://` URL, as a place below the roots.
 
+use brine_shim::source::http::redact;
 use brine_wire::{CallError, Result};
 
 #[derive(Clone, Debug)]
@@ -25,7 +26,7 @@ impl Url {
     /// `saltenv` counts unless the URL names its own.
     pub fn parse(url: &str, saltenv: &str) -> Result<Self> {
         let rest = url.strip_prefix("salt://");
-        let rest = rest.ok_or_else(|| CallError::bad_argument(format_args!("'{url}' is no salt:// URL")))?;
+        let rest = rest.ok_or_else(|| CallError::bad_argument(format_args!("'{}' is no salt:// URL", redact(url))))?;
         let (path, saltenv) = rest.split_once("?saltenv=").unwrap_or((rest, saltenv));
         Self::new(saltenv, path.strip_prefix('|').unwrap_or(path))
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use brine_shim::Controller;
 use brine_shim::controller::{Ask, Awaited};
+use brine_shim::source::is_no_template;
 use brine_wire::{Answer, Blob, CallError, Context, Question, Result, Template, TemplateSource, Tree, fail};
 use parking_lot::Mutex;
 
@@ -82,7 +83,10 @@ impl Answerer {
                 let path = scope.project().files.find(&url)?;
                 let path = path.context(|| format!("Source file {written} not found in saltenv '{}'", url.saltenv))?;
                 let mode = path.metadata().context(|| path.display())?.permissions().mode() & 0o7777;
-                (Source::read_whole(&url.saltenv, &url.path, &path)?, mode)
+                match Source::read_whole(&url.saltenv, &url.path, &path) {
+                    Err(_) if fs::read(&path).is_ok_and(|bytes| is_no_template(&bytes)) => return self.offer(&path),
+                    source => (source?, mode),
+                }
             }
         };
         context.set_ordered(false);

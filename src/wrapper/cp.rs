@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Args, Context, Result};
+use brine_shim::source::http::redact;
+use brine_wire::{Args, Context, Result, fail};
 
 use super::module;
 use crate::fileserver::{Listing, Url};
@@ -62,23 +63,41 @@ fn in_roots(scope: &Scope, path: &str, saltenv: Option<String>) -> Result<Option
 pub fn source(scope: &Scope, url: &str) -> Result<Source> {
     if !url.starts_with("salt://") {
         let text = read_elsewhere(scope, url)?.to_string();
-        return Ok(Source { from_host: !scope.runs_here(), ..Source::inline(scope, url, text) });
+        return Ok(Source { from_host: !scope.runs_here(), ..Source::inline(scope, &redact(url), text) });
     }
     let parsed = Url::parse(url, &scope.saltenv)?;
     let path = scope.project().files.find(&parsed)?.context(|| format!("there is no {url}"))?;
     Source::read(Roots::Files, &parsed.saltenv, &parsed.path, &path)
 }
 
+/// The path on the host, where `url` is no download.
+fn on_host(url: &str) -> Option<&str> {
+    match url.split_once("://") {
+        Some(("file", path)) => Some(path),
+        Some(_) if !url.starts_with('/') => None,
+        _ => Some(url),
+    }
+}
+
 /// The text of a file on the host, or of a download.
-fn read_elsewhere(scope: &Scope, path: &str) -> Result<Value> {
-    let called = match path.strip_prefix("file://").or(Some(path).filter(|path| !path.contains("://"))) {
+fn read_elsewhere(scope: &Scope, url: &str) -> Result<Value> {
+    let called = match on_host(url) {
         Some(path) => scope.call("file.read", Args::positional([path])),
-        None => scope.call("cp.get_url", Args::positional([Value::from(path), Value::None])),
+        None => scope.call("cp.get_url", Args::positional([Value::from(url), Value::None])),
     };
     Ok(called?.value)
 }
 
-/// Return a file's contents, or False if the file roots lack it.
+/// What a function says of a file on the host, or `None` where there is no such file.
+fn ask_host(scope: &Scope, function: &str, url: &str) -> Result<Option<Value>> {
+    let Some(path) = on_host(url) else { fail!("{} is neither a salt:// URL nor a path", redact(url)) };
+    match scope.call(function, Args::positional([path])) {
+        Err(_) if !scope.call("file.file_exists", Args::positional([path]))?.value.is_truthy() => Ok(None),
+        answer => Ok(Some(answer?.value)),
+    }
+}
+
+/// Return a file's contents, or False if there is no such file.
 #[function(pure)]
 fn get_file_str(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
     match in_roots(scope, &path, saltenv)? {
@@ -87,6 +106,7 @@ fn get_file_str(scope: &Scope, path: String, saltenv: Option<String>) -> Result<
             bytes => bytes,
         }),
         Some(None) => Ok(false.into()),
+        None if on_host(&path).is_some() => Ok(ask_host(scope, "file.read", &path)?.unwrap_or(false.into())),
         None => read_elsewhere(scope, &path),
     }
 }
@@ -97,17 +117,25 @@ fn hash_file(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Val
     let sum = match in_roots(scope, &path, saltenv)? {
         Some(Some(file)) => scope.project().files.blob(&file)?.digest.to_string().into(),
         Some(None) => return Ok("".into()),
-        None => scope.call("file.get_hash", Args::positional([path]))?.value,
+        None => match ask_host(scope, "file.get_hash", &path)? {
+            Some(sum) => sum,
+            None => return Ok(Dict::new().into()),
+        },
     };
     Ok(dict! { "hash_type" => "sha256", "hsum" => sum }.into())
 }
 
-/// Return a file's mode, or None if the file roots lack it.
-#[function(pure, lacks(octal = true))]
-fn stat_file(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
-    match in_roots(scope, &path, saltenv)? {
-        Some(Some(file)) => Ok(format!("{:04o}", scope.project().files.blob(&file)?.mode).into()),
-        Some(None) => Ok(Value::None),
-        None => Ok(scope.call("file.get_mode", Args::positional([path]))?.value),
+/// Return a file's mode, or None if there is no such file. With `octal` off it is a number, with the file's type.
+#[function(pure)]
+fn stat_file(scope: &Scope, path: String, saltenv: Option<String>, #[default(true)] octal: bool) -> Result<Value> {
+    const REGULAR_FILE: u32 = 0o100_000;
+    let digits = match in_roots(scope, &path, saltenv)? {
+        Some(Some(file)) => Some(format!("{:04o}", scope.project().files.blob(&file)?.mode)),
+        Some(None) => None,
+        None => ask_host(scope, "file.get_mode", &path)?.map(|mode| mode.to_string()),
+    };
+    if octal {
+        return Ok(digits.into());
     }
+    Ok(digits.and_then(|digits| u32::from_str_radix(&digits, 8).ok()).map(|mode| mode | REGULAR_FILE).into())
 }

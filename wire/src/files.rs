@@ -46,7 +46,8 @@ pub struct Blob {
     pub mode: u32,
 }
 
-/// What lies below a `salt://` folder. Paths are relative to it, and sorted.
+/// What lies below a `salt://` folder. Paths are relative to it, and sorted. A byte of a name that is not UTF-8
+/// travels as a character of a private plane.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tree {
     /// With links followed.

@@ -2,11 +2,15 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use brine_wire::{Context, Result};
+use brine_wire::{Context, Digest, Result};
 
-use super::{Content, Location};
+use super::checksum::HashKind;
+use super::{Content, Location, Verification, http, url};
 use crate::host::files::{self, Access};
-use crate::{Controller, Host};
+use crate::{Controller, Host, Plan, Probe};
+
+/// The first line of an ETag's record. The next two are the SHA-256 of the copy that it belongs to, and the ETag.
+const ETAG_FORMAT: &str = "brine etag 1";
 
 /// A file of the host is its own copy.
 pub fn place(controller: &Controller, url: &str) -> Result<PathBuf> {
@@ -18,16 +22,27 @@ pub fn place(controller: &Controller, url: &str) -> Result<PathBuf> {
             format!("files/{}/{rest}", query.strip_prefix("saltenv=").unwrap_or(controller.saltenv()))
         }
         Location::Web => {
-            let (authority, path) = rest.split_once('/').unwrap_or((rest, "index"));
-            let host = authority.rsplit('@').next().unwrap_or_default();
-            // A query may hold a secret, but must tell two files apart.
-            let variant = Some(query).filter(|query| !query.is_empty());
-            let variant = variant.map(|query| format!("-{}", brine_wire::Digest::of(query.as_bytes())));
+            let public = url::public_part(url);
+            let (host, path) = public.split_once('/').unwrap_or((&public, "index"));
+            // What may be secret stays out of the path, but must tell two files apart.
+            let unshown = if url::is_ambiguous(url) { url } else { query };
+            let variant = (!unshown.is_empty()).then(|| format!("-{}", Digest::of(unshown.as_bytes())));
             format!("extrn_files/{}/{host}/{path}{}", controller.saltenv(), variant.unwrap_or_default())
         }
     };
     let plain = Path::new(&below).components().all(|part| matches!(part, Component::Normal(_)));
-    plain.then(|| files::cache_folder().join(&below)).context(|| "a URL with '..' in its path cannot be cached")
+    plain
+        .then(|| files::cache_folder().join(files::name_from_text(&below)))
+        .context(|| "a URL with '..' in its path cannot be cached")
+}
+
+/// Where `cp.get_template` keeps what it rendered, which is never where the template itself is kept.
+pub fn place_of_rendered(controller: &Controller, url: &str) -> Result<PathBuf> {
+    let cache = files::cache_folder();
+    match place(controller, url)?.strip_prefix(cache.join("files")) {
+        Ok(below) if super::is_on_controller(url) => Ok(cache.join("extrn_files").join(below)),
+        _ => Ok(cache.join("rendered").join(Digest::of(url.as_bytes()).to_string())),
+    }
 }
 
 pub fn store(host: &Host, path: &Path, content: &Content) -> Result<()> {
@@ -36,4 +51,80 @@ pub fn store(host: &Host, path: &Path, content: &Content) -> Result<()> {
     }
     host.make_folders(files::parent(path), Access::mode(0o700))?;
     content.write_to(host, path, Access::KEEP)
+}
+
+/// Removes a copy, and says whether there was one.
+pub fn evict(host: &Host, path: &Path) -> Result<bool> {
+    host.remove(&etag_record(path))?;
+    host.remove(path)
+}
+
+fn etag_record(copy: &Path) -> PathBuf {
+    files::cache_folder().join("etags").join(Digest::of(copy.as_os_str().as_encoded_bytes()).to_string())
+}
+
+/// The ETag of the cached copy, unless that has changed or gone since.
+fn known_etag(copy: &Path) -> Result<Option<String>> {
+    let record = crate::text::read_or_empty(&etag_record(copy))?;
+    Ok(match record.lines().collect::<Vec<_>>()[..] {
+        [ETAG_FORMAT, hash, etag] if copy.is_file() && HashKind::Sha256.of_file(copy)? == hash => Some(etag.into()),
+        _ => None,
+    })
+}
+
+/// A download that is not in the cache yet.
+pub struct Fresh {
+    place: PathBuf,
+    content: Content,
+    etag: Option<String>,
+}
+
+impl Fresh {
+    pub fn keep(&self, host: &Host) -> Result<()> {
+        store(host, &self.place, &self.content)?;
+        let record = etag_record(&self.place);
+        let Some(etag) = &self.etag else { return host.remove(&record).map(drop) };
+        let hash = self.content.hash(host.controller(), HashKind::Sha256)?;
+        host.make_folders(files::parent(&record), Access::mode(0o700))?;
+        host.write_file(&record, format!("{ETAG_FORMAT}\n{hash}\n{etag}\n"), Access::KEEP)
+    }
+}
+
+/// Brings the cached copy of a download up to date, and returns its path.
+pub fn download(host: &Host, url: &str, how: &Verification) -> Result<PathBuf> {
+    let place = place(host.controller(), url)?;
+    let expected = how.expected(host, url, &place)?;
+    if expected.as_ref().map_or(Ok(false), |expected| expected.is_of_file(&place))? {
+        return Ok(place);
+    }
+    let (content, fresh) = revalidated(host, url, how)?;
+    how.check(host, &content, url, expected.as_ref())?;
+    match fresh {
+        Some(fresh) => fresh.keep(host)?,
+        None => store(host, &place, &content)?,
+    }
+    Ok(place)
+}
+
+/// The plan, which after a real run also keeps the download for the next.
+pub fn keeping(plan: Plan, fresh: Option<Fresh>) -> Plan {
+    match fresh {
+        Some(fresh) => plan.with_chore(move |host| fresh.keep(host)),
+        None => plan,
+    }
+}
+
+/// As [`super::from_host`], but under `use_etag` the cached copy serves for as long as the server says that it is right.
+pub fn revalidated(probe: &Probe, url: &str, how: &Verification) -> Result<(Content, Option<Fresh>)> {
+    if !how.use_etag || !matches!(Location::of(url)?, Location::Web) {
+        return Ok((super::from_host(probe, url, how.verify_ssl)?, None));
+    }
+    let place = place(probe.controller(), url)?;
+    match http::download_if_changed(probe, url, how.verify_ssl, known_etag(&place)?.as_deref())? {
+        Some((body, etag)) => {
+            let content = Content::spooled(body);
+            Ok((content.clone(), Some(Fresh { place, content, etag })))
+        }
+        None => Ok((Content::of_file(&place)?, None)),
+    }
 }

@@ -7,6 +7,7 @@ use brine_data::{Dict, Value, dict};
 use brine_wire::{CallError, Context, FromArg, Result, fail};
 use sha2::digest::DynDigest;
 
+pub use super::url::base_name;
 use super::{Content, Verification, http};
 use crate::Probe;
 use crate::host::files;
@@ -115,10 +116,14 @@ impl Checksum {
     /// Any form of `source_hash`.
     pub fn resolve(probe: &Probe, hash: &str, how: &Verification, url: &str, destination: &Path) -> Result<Self> {
         if !hash.starts_with('/') && !hash.contains("://") {
+            if how.signing.covers_hash_list() {
+                fail!("source_hash_sig needs source_hash to be the path or URL of a list of hashes");
+            }
             return Self::parse(hash);
         }
         let list = super::fetch(probe, hash, None, &Verification { verify_ssl: how.verify_ssl, ..Verification::NONE })?;
-        let list = String::from_utf8_lossy(&list.read(probe.controller())?).into_owned();
+        let list = how.signing.signed_hash_list(probe, &list, hash, how.verify_ssl)?;
+        let list = String::from_utf8_lossy(&list).into_owned();
         let destination = destination.to_string_lossy();
         let names = [how.source_hash_name.as_deref().unwrap_or_default(), base_name(&destination), base_name(url)];
         Self::in_list(&list, None, &names).context(|| format!("{} holds no hash", http::redact(hash)))
@@ -154,13 +159,11 @@ impl Checksum {
         Ok(())
     }
 
+    pub fn is_of_file(&self, path: &Path) -> Result<bool> {
+        Ok(path.is_file() && self.kind.of_file(path)? == self.hex)
+    }
+
     pub fn to_dict(&self) -> Dict {
         dict! { "hash_type" => self.kind.name(), "hsum" => &self.hex }
     }
-}
-
-/// The last part of a path or a URL, without a query.
-pub fn base_name(url: &str) -> &str {
-    let path = if url.contains("://") { url.split(['?', '#']).next().unwrap_or(url) } else { url };
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -1,8 +1,8 @@
 //! Bytes that may be too many for memory, wherever they are.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ impl Content {
         if !path.is_file() {
             fail!("{} is not a regular file", path.display());
         }
-        files::open(path).map(Self::spooled)
+        files::open_guarded(path).map(Self::spooled)
     }
 
     pub(super) fn spooled(file: File) -> Self {
@@ -49,6 +49,11 @@ impl Content {
             Self::Blob(blob) => Some(Mode(blob.mode & 0o7777)),
             Self::File(file) => file.metadata().ok().as_ref().map(Mode::of),
         }
+    }
+
+    /// The owner and mode of a file on the host.
+    pub fn metadata(&self) -> Option<Metadata> {
+        if let Self::File(file) = self { file.metadata().ok() } else { None }
     }
 
     pub fn read(&self, controller: &Controller) -> Result<Vec<u8>> {
@@ -85,7 +90,8 @@ impl Content {
             _ if is_large => "Replace large text file".into(),
             _ => {
                 let (old, new) = (text::decode(&old), text::decode(&new));
-                text::shown(&text::diff::unified_lines(&text::lines(&old), &text::lines(&new), names).concat())
+                let lines = text::diff::unified_lines(&text::lines(&old), &text::lines(&new), names);
+                lines.iter().map(|line| legible(text::encode(line))).collect()
             }
         })
     }
@@ -111,10 +117,11 @@ impl Content {
     /// Whether the regular file at `path` holds exactly this.
     pub fn is_in(&self, controller: &Controller, path: &Path) -> Result<bool> {
         let file = Self::spooled(files::open(path)?);
+        // Files of /proc and /sys take no space, and give a size that is not theirs.
+        let has_true_size = file.metadata().is_some_and(|found| found.blocks() > 0);
         match self {
-            // Files of /proc give their size as 0.
-            _ if file.size() != self.size() && file.size() != 0 && self.size() != 0 => Ok(false),
-            Self::Bytes(bytes) => Ok(file.read(controller)? == *bytes),
+            _ if has_true_size && file.size() != self.size() && self.size() != 0 => Ok(false),
+            Self::Bytes(bytes) if file.size() <= LARGEST_DIFFED => Ok(file.read(controller)? == *bytes),
             _ => Ok(file.hash(controller, HashKind::Sha256)? == self.hash(controller, HashKind::Sha256)?),
         }
     }
@@ -138,11 +145,21 @@ impl Content {
         file.rewind().map(|()| file).context(|| "cannot read the source")
     }
 
+    /// As [`Self::to_scratch`], for what may be large: `/tmp` is often held in memory.
+    pub fn to_large_scratch(&self, probe: &Probe) -> Result<tempfile::TempPath> {
+        self.to_scratch(probe, Some(Path::new("/var/tmp")).filter(|folder| folder.is_dir()), "")
+    }
+
     /// A private temporary file that holds it, for a program that wants a path.
     pub fn to_scratch(&self, probe: &Probe, folder: Option<&Path>, suffix: &str) -> Result<tempfile::TempPath> {
         let mut file = probe.scratch_file(folder, suffix)?;
         self.copy(probe.controller(), &mut file).map(|()| file.into_temp_path())
     }
+}
+
+/// A line that is not UTF-8 is most likely Latin-1.
+fn legible(line: Vec<u8>) -> String {
+    String::from_utf8(line).unwrap_or_else(|other| other.as_bytes().iter().copied().map(char::from).collect())
 }
 
 /// Reads a shared file without moving its position.

@@ -2,20 +2,15 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 use std::process::Stdio;
 
 use brine_wire::{CallError, Context, Result, fail};
 
+pub use super::url::redact;
+use super::url::{escaped, quote_program};
 use crate::Probe;
 use crate::host::process::Command;
-
-/// The URL without its user, password and query.
-pub fn redact(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://").filter(|(scheme, _)| *scheme != "salt") else { return url.into() };
-    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let rest = authority.rsplit_once('@').map_or(rest.into(), |(_, host)| format!("<redacted>@{host}{path}"));
-    format!("{scheme}://{}", rest.split_once('?').map_or(rest.clone(), |(path, _)| format!("{path}?<redacted>")))
-}
 
 /// A line of curl's configuration.
 pub fn curl_option(name: &str, value: &str) -> String {
@@ -29,46 +24,118 @@ pub fn curl(url: &str, config: &str, verify_ssl: bool) -> Command {
         .args(["-q", "--silent", "--show-error", "--location", "--globoff", "--proto", "=http,https,ftp"])
         .args(["--connect-timeout", "20", "--speed-time", "120", "--config", "-"])
         .args((!verify_ssl).then_some("--insecure"))
-        .stdin(curl_option("url", &url.replace(' ', "%20")) + config)
+        .stdin(curl_option("url", &escaped(url)) + config)
 }
 
-fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, only_ask: bool) -> Result<Command> {
-    if url.contains(['\n', '\r']) {
-        fail!("a URL cannot hold a line break");
+enum Request<'a> {
+    Head,
+    Body,
+    /// The body, unless it has this ETag. curl writes the response's header to the file, and wget to its stderr.
+    BodyUnless(Option<&'a str>, &'a Path),
+}
+
+fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Result<Command> {
+    if url.contains(['\n', '\r', '\0']) {
+        fail!("a URL cannot hold a line break or a zero byte");
     }
-    if probe.which("curl").is_some() {
-        return Ok(curl(url, "", verify_ssl).arg("--fail").args(only_ask.then_some("--head")));
-    }
-    let Some(program) = probe.which("wget") else {
-        return Err(CallError::blocked(format_args!("downloading {} needs curl or wget on the host", redact(url))));
+    let condition = match request {
+        Request::BodyUnless(Some(etag), _) => vec!["--header".into(), format!("If-None-Match: {etag}")],
+        _ => Vec::new(),
     };
-    let wget = Command::new("wget").args(["-T", "120", "-O", "-"]).args(only_ask.then_some("--spider"));
+    if probe.which("curl").is_some() {
+        let curl = curl(url, "", verify_ssl).arg("--fail").args(condition);
+        return Ok(match request {
+            Request::Head => curl.arg("--head"),
+            Request::Body => curl,
+            Request::BodyUnless(_, header) => curl.arg("--dump-header").arg(header).without_runas(),
+        });
+    }
+    if probe.which("wget").is_none() {
+        return Err(CallError::blocked(format_args!("downloading {} needs curl or wget on the host", redact(url))));
+    }
+    let wget = Command::new("wget").args(["-O", "-"]).args(condition);
     let wget = wget.args((!verify_ssl).then_some("--no-check-certificate"));
-    if !std::fs::canonicalize(program).is_ok_and(|real| real.ends_with("busybox")) {
-        return Ok(wget.args(["--no-verbose", "--tries=1", "--input-file=-"]).stdin(format!("{url}\n")));
+    let wget = match request {
+        Request::Head => wget.arg("--spider"),
+        Request::Body => wget,
+        Request::BodyUnless(..) => wget.arg("-S"),
+    };
+    let help = probe.inspect(&Command { merge_output: true, ..Command::new("wget").arg("--help") })?;
+    if !help.text().contains("BusyBox") {
+        let options = ["--timeout=120", "--no-verbose", "--tries=1", "--input-file=-"];
+        return Ok(wget.args(options).stdin(format!("{}\n", escaped(url))));
     }
     if redact(url) != url {
         fail!("BusyBox's wget would show the secret parts of {} to other users; install curl", redact(url));
     }
-    Ok(wget.args(["-q", "--", url]))
+    // A BusyBox that was built without timeouts, as Debian's is, crashes on the option.
+    let timeout: &[&str] = if help.text().contains("-T SEC") { &["-T", "120"] } else { &[] };
+    Ok(wget.args(timeout).args(["-q", "--", &escaped(url)]))
 }
 
 pub fn exists(probe: &Probe, url: &str, verify_ssl: bool) -> Result<bool> {
-    Ok(probe.inspect(&fetcher(probe, url, verify_ssl, true)?)?.success())
+    Ok(probe.inspect(&fetcher(probe, url, verify_ssl, &Request::Head)?)?.success())
 }
 
 /// Into a file with no name.
 pub fn download(probe: &Probe, url: &str, verify_ssl: bool) -> Result<File> {
-    let (command, file) = (fetcher(probe, url, verify_ssl, false)?, probe.spool()?);
-    let failure = || format!("cannot download {}", redact(url));
-    let mut child = probe.spawn(&command, file.try_clone().context(failure)?.into(), Stdio::piped())?;
-    if let (Some(mut input), Some(config)) = (child.stdin.take(), &command.stdin) {
-        input.write_all(config).context(failure)?;
+    Transfer::run(probe, url, verify_ssl, &Request::Body)?.body(url)
+}
+
+/// The body with its ETag, or `None` where the server says that it still has the ETag `known`.
+pub fn download_if_changed(
+    probe: &Probe,
+    url: &str,
+    verify_ssl: bool,
+    known: Option<&str>,
+) -> Result<Option<(File, Option<String>)>> {
+    let dump = probe.scratch_file(None, "")?;
+    let transfer = Transfer::run(probe, url, verify_ssl, &Request::BodyUnless(known, dump.path()))?;
+    let header = crate::text::read(dump.path())? + &transfer.said;
+    let (mut status, mut etag) = (None, None);
+    for line in header.lines().map(str::trim) {
+        if line.starts_with("HTTP/") {
+            // Only the last response counts, after any redirects.
+            status = line.split(' ').nth(1);
+            etag = None;
+        } else if let Some((name, value)) = line.split_once(':')
+            && name.eq_ignore_ascii_case("etag")
+        {
+            etag = Some(value.trim().to_owned());
+        }
     }
-    let ended = child.wait_with_output().context(failure)?;
-    if !ended.status.success() {
-        let said: Vec<_> = String::from_utf8_lossy(&ended.stderr).split_whitespace().map(redact).collect();
-        fail!("{}: {}", failure(), said.join(" "));
+    match (status, known) {
+        (Some("304"), Some(_)) => Ok(None),
+        (Some("304"), None) => fail!("cannot download {}: the server sent no content", redact(url)),
+        _ => Ok(Some((transfer.body(url)?, etag))),
     }
-    Ok(file)
+}
+
+struct Transfer {
+    file: File,
+    status: std::process::ExitStatus,
+    said: String,
+}
+
+impl Transfer {
+    fn run(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Result<Self> {
+        let command = fetcher(probe, url, verify_ssl, request)?;
+        let file = probe.spool()?;
+        let failure = || format!("cannot download {}", redact(url));
+        let mut child = probe.spawn(&command, file.try_clone().context(failure)?.into(), Stdio::piped())?;
+        if let (Some(mut input), Some(config)) = (child.stdin.take(), &command.stdin) {
+            input.write_all(config).context(failure)?;
+        }
+        let ended = child.wait_with_output().context(failure)?;
+        Ok(Self { file, status: ended.status, said: String::from_utf8_lossy(&ended.stderr).into_owned() })
+    }
+
+    fn body(self, url: &str) -> Result<File> {
+        if !self.status.success() {
+            // wget indents the response's header, which may hold cookies.
+            let said: Vec<_> = self.said.lines().filter(|line| !line.starts_with("  ")).collect();
+            fail!("cannot download {} ({}): {}", redact(url), self.status, quote_program(url, &said.join(" ")));
+        }
+        Ok(self.file)
+    }
 }

@@ -4,6 +4,8 @@ pub mod cache;
 pub mod checksum;
 mod content;
 pub mod http;
+mod signature;
+pub mod url;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,7 @@ use brine_wire::{CallError, Context, FromArg, Result, TemplateSource, fail};
 
 use checksum::Checksum;
 pub use content::Content;
+pub use signature::Signing;
 
 use crate::host::files;
 use crate::{Controller, Probe};
@@ -50,12 +53,20 @@ pub struct Verification {
     pub verify_ssl: bool,
     #[default(false)]
     pub use_etag: bool,
+    #[flatten]
+    pub signing: Signing,
 }
 
 impl Verification {
     /// Takes whatever the source holds.
-    pub const NONE: Self =
-        Self { source_hash: None, source_hash_name: None, skip_verify: true, verify_ssl: true, use_etag: false };
+    pub const NONE: Self = Self {
+        source_hash: None,
+        source_hash_name: None,
+        skip_verify: true,
+        verify_ssl: true,
+        use_etag: false,
+        signing: Signing::NONE,
+    };
 
     /// Checks against `source_hash` if there is one.
     pub fn optional(source_hash: Option<String>) -> Self {
@@ -64,15 +75,25 @@ impl Verification {
 
     /// The hash that `url` must have. A list of hashes is searched for the name of `destination` too.
     pub fn expected(&self, probe: &Probe, url: &str, destination: &Path) -> Result<Option<Checksum>> {
+        self.signing.validate()?;
         match (Location::of(url)?, self.source_hash.as_deref().filter(|hash| !hash.is_empty())) {
             (Location::Controller, _) => Ok(None),
             _ if self.skip_verify => Ok(None),
             (_, Some(hash)) => Checksum::resolve(probe, hash, self, url, destination).map(Some),
+            (_, None) if self.signing.covers_hash_list() => fail!("source_hash_sig needs a source_hash"),
             (Location::Web, None) if !self.use_etag => {
                 fail!("cannot verify {}: set source_hash, or set skip_verify to True", http::redact(url))
             }
             (_, None) => Ok(None),
         }
+    }
+
+    /// Checks the hash and the signature. A refusal is a `Blocked` error.
+    pub fn check(&self, probe: &Probe, content: &Content, url: &str, expected: Option<&Checksum>) -> Result<()> {
+        if let Some(expected) = expected {
+            expected.check(probe, content, url)?;
+        }
+        self.signing.check_source(probe, content, url, self.verify_ssl)
     }
 }
 
@@ -107,14 +128,15 @@ impl Templating {
 
 /// The content of any source, checked and then rendered. A state's `foresee` calls [`from_controller`].
 pub fn fetch(probe: &Probe, url: &str, template: Option<&Templating>, verification: &Verification) -> Result<Content> {
+    let expected = verification.expected(probe, url, Path::new(""))?;
     if is_on_controller(url) {
+        if verification.signing.covers_source() {
+            verification.check(probe, &from_controller(probe.controller(), url, None)?, url, None)?;
+        }
         return from_controller(probe.controller(), url, template);
     }
-    let expected = verification.expected(probe, url, Path::new(""))?;
     let content = from_host(probe, url, verification.verify_ssl)?;
-    if let Some(expected) = expected {
-        expected.check(probe, &content, url)?;
-    }
+    verification.check(probe, &content, url, expected.as_ref())?;
     rendered(probe, url, content, template)
 }
 
@@ -139,9 +161,19 @@ pub fn from_host(probe: &Probe, url: &str, verify_ssl: bool) -> Result<Content> 
     }
 }
 
+/// Binary data is copied as it is, whatever `template` says. Text in another encoding is an error.
+pub fn is_no_template(bytes: &[u8]) -> bool {
+    let looks_binary = crate::text::is_binary(bytes) || bytes.iter().take(2048).any(|byte| *byte == 0);
+    looks_binary && std::str::from_utf8(bytes).is_err()
+}
+
 pub fn rendered(probe: &Probe, url: &str, content: Content, template: Option<&Templating>) -> Result<Content> {
     let (Some(template), name) = (template, http::redact(url)) else { return Ok(content) };
-    let text = String::from_utf8(content.read(probe.controller())?).context(|| format!("the template {name}"))?;
+    let bytes = content.read(probe.controller())?;
+    if is_no_template(&bytes) {
+        return Ok(content);
+    }
+    let text = String::from_utf8(bytes).context(|| format!("the template {name}"))?;
     template.render_text(probe.controller(), &name, text)
 }
 

@@ -14,3 +14,4 @@ rows:
   - {state: host.present, args: {name: a b, ip: 192.0.2.1}, drift: "sed -i 's/ b//' /etc/hosts"}
   - {state: file.keyvalue, args: {name: /srv/t/k, key: a, value: b, separator: ' = ', uncomment: '#'}, setup: "printf '#a = 1\\r\\n#a = 2\\r\\n' >/srv/t/k", drift: "echo 'a = 3' >/srv/t/k"}
   - {state: file.directory, args: {name: /srv/t/via-link, user: deploy, mode: 700, follow_symlinks: true}, setup: "mkdir /srv/t/real; ln -s real /srv/t/via-link", drift: "chmod 755 /srv/t/real"}
+  - {state: file.pruned, args: {name: /srv/t/pruned, ignore_errors: true}, setup: mkdir -p /srv/t/pruned/a/b; touch /srv/t/pruned/kept, drift: mkdir /srv/t/pruned/c, verify: test "$(ls /srv/t/pruned)" = kept}

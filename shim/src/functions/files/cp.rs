@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, Value, glob};
 use brine_macros::function;
-use brine_wire::{Context, Kwargs, Question, Result, fail};
+use brine_wire::{Context, Kwargs, Level, Question, Result, fail};
 
+use super::rendered_path;
 use crate::Host;
 use crate::host::files::{self, AbsPath, Access, Pattern, is_selected};
 use crate::registry::module;
@@ -26,32 +27,43 @@ fn content(host: &Host, url: &str, template: Option<&Templating>, hash: Option<S
     exists.then(|| source::fetch(host, url, template, &Verification::optional(hash))).transpose()
 }
 
-/// With an empty `dest` it goes to the cache, and into `dest` where that is a folder.
+/// `dest`, or a name within it where that is a folder.
+fn destination(url: &str, dest: &str) -> PathBuf {
+    let path = files::expand_home(dest);
+    if dest.ends_with('/') || path.is_dir() {
+        return path.join(Some(base_name(url)).filter(|name| !name.is_empty()).unwrap_or("index.html"));
+    }
+    path
+}
+
+/// With an empty `dest` it goes to the cache.
 fn put(host: &Host, url: &str, content: &Content, dest: &str, makedirs: bool) -> Result<PathBuf> {
     if dest.is_empty() {
         let place = cache::place(host.controller(), url)?;
         let is_own_copy = matches!(Location::of(url)?, Location::Host(_));
         return if is_own_copy { Ok(place) } else { cache::store(host, &place, content).map(|()| place) };
     }
-    let mut path = files::expand_home(dest);
-    if dest.ends_with('/') || path.is_dir() {
-        path.push(base_name(url));
-    }
+    let path = destination(url, dest);
     if makedirs {
         host.make_folders(files::parent(&path), Access::KEEP)?;
     }
     content.write_to(host, &path, Access::KEEP).map(|()| path)
 }
 
-/// With `template`, the paths themselves are templates.
-fn rendered_paths(host: &Host, paths: [String; 2], template: Option<String>) -> Result<[String; 2]> {
-    let Some(template) = Templating::new(template.as_deref(), None, None) else { return Ok(paths) };
-    let [from, to] = paths.map(|path| template.render_text(host.controller(), "a path", path)?.read(host.controller()));
-    Ok([from?, to?].map(|path| String::from_utf8_lossy(&path).into_owned()))
+/// A path with no scheme is often a `salt://` URL that lacks it, which must not pass for a file that the roots lack.
+fn require_if_local(url: &str) -> Result<()> {
+    match Location::of(url)? {
+        Location::Host(path) if !path.exists() => {
+            fail!("{} does not exist on the host; a file of the project is salt://PATH", path.display())
+        }
+        _ => Ok(()),
+    }
 }
 
-/// Copy a file to `dest` on the host, and return its path, or empty text where there is no such file.
-#[function(loose, ignores(gzip))]
+/// Copy a file to `dest` on the host, and return its path, or empty text where the file roots lack it.
+///
+/// With `template`, both paths are templates, and any other argument is a variable.
+#[function]
 fn get_file(
     host: &Host,
     path: String,
@@ -59,10 +71,22 @@ fn get_file(
     saltenv: Option<String>,
     #[default(false)] makedirs: bool,
     template: Option<String>,
+    _gzip: Option<Value>,
+    variables: Kwargs,
 ) -> Result<PathBuf> {
     let host = host.in_saltenv(saltenv.as_deref());
-    let [url, dest] = rendered_paths(&host, [path, dest], template)?;
+    let [url, dest] = rendered_paths(&host, [path, dest], template, &variables.0)?;
+    require_if_local(&url)?;
     content(&host, &url, None, None)?.map_or(Ok(PathBuf::new()), |content| put(&host, &url, &content, &dest, makedirs))
+}
+
+fn rendered_paths(host: &Host, paths: [String; 2], template: Option<String>, variables: &Dict) -> Result<[String; 2]> {
+    let template = Templating::new(template.as_deref(), Some(variables), None);
+    for unused in variables.keys().filter(|_| template.is_none()) {
+        host.log(Level::Warning, format!("the argument '{unused}' is unknown and has no effect"));
+    }
+    let [from, to] = paths.map(|path| rendered_path(host, path, template.as_ref()));
+    Ok([from?, to?])
 }
 
 /// Render a template to `dest`, and return its path. Any other argument is a variable.
@@ -79,11 +103,17 @@ fn get_template(
 ) -> Result<PathBuf> {
     let (host, template) =
         (host.in_saltenv(saltenv.as_deref()), Templating::new(Some(&template), Some(&variables.0), context.as_ref()));
+    require_if_local(&path)?;
+    if let Location::Host(local) = Location::of(&path)?
+        && files::is_same(&local, &destination(&path, &dest))
+    {
+        fail!("the template {} is its own destination, and rendering would destroy it", local.display());
+    }
     let Some(content) = content(&host, &path, template.as_ref(), None)? else { return Ok(PathBuf::new()) };
     if !dest.is_empty() {
         return put(&host, &path, &content, &dest, makedirs);
     }
-    let place = files::cache_folder().join("rendered").join(brine_wire::Digest::of(path.as_bytes()).to_string());
+    let place = cache::place_of_rendered(host.controller(), &path)?;
     cache::store(&host, &place, &content).map(|()| place)
 }
 
@@ -99,28 +129,38 @@ fn get_url(
 ) -> Result<Value> {
     let host = host.in_saltenv(saltenv.as_deref());
     match (content(&host, &path, None, source_hash)?, dest) {
-        (None, _) => Ok(false.into()),
+        (None, _) => {
+            host.log(
+                Level::Error,
+                format!("Unable to fetch file {path} from saltenv {}.", host.controller().saltenv()),
+            );
+            Ok(false.into())
+        }
         (Some(content), None) => content.read(host.controller()).map(Value::from_bytes),
         (Some(content), Some(dest)) => put(&host, &path, &content, &dest, makedirs).map(Value::from),
     }
 }
 
 /// Copy a `salt://` folder into `dest`, and list the files.
-#[function(loose, ignores(gzip))]
+#[function]
 fn get_dir(
     host: &Host,
     path: String,
     dest: String,
     saltenv: Option<String>,
     template: Option<String>,
+    _gzip: Option<Value>,
+    variables: Kwargs,
 ) -> Result<Vec<PathBuf>> {
     let host = host.in_saltenv(saltenv.as_deref());
-    let [url, dest] = rendered_paths(&host, [path, dest], template)?;
+    let [url, dest] = rendered_paths(&host, [path, dest], template, &variables.0)?;
     let root = files::expand_home(&dest).join(base_name(url.replace("/?", "?").trim_end_matches('/')));
     let tree = host.controller().list(&url)?.unwrap_or_default();
-    tree.folders.iter().try_for_each(|folder| host.make_folders(&root.join(folder), Access::KEEP))?;
+    tree.folders
+        .iter()
+        .try_for_each(|folder| host.make_folders(&root.join(files::name_from_text(folder)), Access::KEEP))?;
     let copy = |(relative, blob): &(String, _)| {
-        let path = root.join(relative);
+        let path = root.join(files::name_from_text(relative));
         host.make_folders(files::parent(&path), Access::KEEP)?;
         Content::Blob(*blob).write_to(&host, &path, Access::KEEP).map(|()| path)
     };
@@ -128,9 +168,22 @@ fn get_dir(
 }
 
 /// Copy a source to brine's cache on the host, and return its path there, or False.
-#[function(ignores(use_etag), lacks(verify_ssl = true))]
-fn cache_file(host: &Host, path: String, saltenv: Option<String>, source_hash: Option<String>) -> Result<Value> {
-    get_url(host, path, Some(String::new()), saltenv, false, source_hash)
+#[function]
+fn cache_file(
+    host: &Host,
+    path: String,
+    saltenv: Option<String>,
+    source_hash: Option<String>,
+    #[default(true)] verify_ssl: bool,
+    #[default(false)] use_etag: bool,
+) -> Result<Value> {
+    if !matches!(Location::of(&path)?, Location::Web) {
+        let host = host.in_saltenv(saltenv.as_deref());
+        let Some(content) = content(&host, &path, None, source_hash)? else { return Ok(false.into()) };
+        return put(&host, &path, &content, "", false).map(Value::from);
+    }
+    let how = Verification { verify_ssl, use_etag, ..Verification::optional(source_hash) };
+    cache::download(&host.in_saltenv(saltenv.as_deref()), &path, &how).map(Value::from)
 }
 
 /// Cache several sources, given as a list or with commas.
@@ -139,7 +192,7 @@ fn cache_files(host: &Host, paths: Vec<String>, saltenv: Option<String>) -> Resu
     paths
         .iter()
         .flat_map(|paths| paths.split(','))
-        .map(|url| cache_file(host, url.into(), saltenv.clone(), None))
+        .map(|url| cache_file(host, url.into(), saltenv.clone(), None, true, false))
         .collect()
 }
 
@@ -160,12 +213,13 @@ fn cache_dir(
     for (relative, blob) in tree.files {
         let name = format!("{folder}/{relative}");
         if is_selected(&include_pat, &exclude_pat, &name)? {
-            cache::store(&host, &root.join(&relative), &Content::Blob(blob))?;
-            cached.push(root.join(relative));
+            let copy = root.join(files::name_from_text(&relative));
+            cache::store(&host, &copy, &Content::Blob(blob))?;
+            cached.push(copy);
         }
     }
     for folder in tree.folders.iter().filter(|_| include_empty) {
-        host.make_folders(&root.join(folder), Access::mode(0o700))?;
+        host.make_folders(&root.join(files::name_from_text(folder)), Access::mode(0o700))?;
     }
     Ok(cached)
 }
@@ -179,19 +233,21 @@ fn cache_dest(host: &Host, url: String, saltenv: Option<String>) -> Result<PathB
 /// Return the path of the cached copy of a source, or empty text.
 #[function]
 fn is_cached(host: &Host, path: String, saltenv: Option<String>) -> Result<PathBuf> {
-    Ok(Some(cache_dest(host, path, saltenv)?).filter(|place| place.exists()).unwrap_or_default())
+    let host = host.in_saltenv(saltenv.as_deref());
+    let places = [cache::place(host.controller(), &path)?, cache::place_of_rendered(host.controller(), &path)?];
+    Ok(places.into_iter().find(|place| place.exists()).unwrap_or_default())
 }
 
 fn send(host: &Host, path: &Path, name: &Path) -> Result<()> {
     if !path.is_file() {
         fail!("{} is not a regular file", path.display());
     }
-    let (file, mut offset) = (files::open(path)?, 0);
+    let (file, mut offset) = (files::open_guarded(path)?, 0);
     loop {
         let mut bytes = Vec::new();
         let length = (&file).take(Question::MAX_PART.into()).read_to_end(&mut bytes).context(|| path.display())?;
         let last = length < Question::MAX_PART as usize;
-        host.controller().send(Question::Push { path: name.to_string_lossy().into(), offset, bytes, last })()?;
+        host.controller().send(Question::Push { path: files::shown(name), offset, bytes, last })()?;
         if last {
             return Ok(());
         }
@@ -208,7 +264,7 @@ fn push(
     upload_path: Option<PathBuf>,
     #[default(false)] remove_source: bool,
 ) -> Result<bool> {
-    let path = if keep_symlinks { path.0 } else { std::fs::canonicalize(&path.0).context(|| path.0.display())? };
+    let path = if keep_symlinks { path.0 } else { files::resolve_source(&path.0)? };
     send(host, &path, upload_path.as_ref().unwrap_or(&path))?;
     if remove_source {
         host.remove(&path)?;
@@ -227,7 +283,7 @@ fn push_dir(
     if path.0.is_file() {
         return push(host, path, false, upload_path, false);
     }
-    let root = std::fs::canonicalize(&path.0).context(|| path.0.display())?;
+    let root = files::resolve_source(&path.0)?;
     let fits =
         |path: &Path| pattern.as_ref().is_none_or(|pattern| glob::matches(pattern, base_name(&path.to_string_lossy())));
     let chosen: Vec<_> =

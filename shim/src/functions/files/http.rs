@@ -8,7 +8,8 @@ use brine_wire::{CallError, Context, Result};
 
 use crate::host::files::{self, Access, UserPath};
 use crate::registry::module;
-use crate::source::http::{curl, curl_option, redact};
+use crate::source::http::{curl, curl_option};
+use crate::source::url::quote_program;
 use crate::{Host, text};
 
 module!(Function "http" contends Nothing: query);
@@ -27,6 +28,7 @@ struct Request {
     ca_bundle: Option<String>,
     cert: Vec<String>,
     agent: Option<String>,
+    opts: Option<Dict>,
 }
 
 /// Make a request, and return its `body`, or an `error`.
@@ -34,7 +36,7 @@ struct Request {
 /// `status`, `headers` and `text` add those keys; `decode` adds the JSON or YAML of the body as `dict`.
 #[function(
     loose,
-    ignores(backend, hide_fields, node, opts, decode_body),
+    ignores(backend, hide_fields, node, port),
     lacks(
         header_file,
         auth,
@@ -48,7 +50,10 @@ struct Request {
         decode_out,
         stream,
         handle,
-        formdata
+        formdata,
+        test_url,
+        streaming_callback,
+        header_callback
     )
 )]
 fn query(
@@ -57,7 +62,7 @@ fn query(
     #[keyword]
     #[flatten]
     request: Request,
-    #[default(true)] verify_ssl: Option<bool>,
+    verify_ssl: Option<bool>,
     #[default(false)] decode: bool,
     #[default("auto")] decode_type: String,
     #[default(false)] status: bool,
@@ -65,6 +70,7 @@ fn query(
     #[default(false)] text: bool,
     text_out: Option<UserPath>,
     #[default(true)] raise_error: bool,
+    #[default(true)] decode_body: bool,
 ) -> Result<Dict> {
     let folder = host.scratch_folder()?;
     let (head, sent) = (folder.path().join("head"), folder.path().join("data"));
@@ -73,16 +79,17 @@ fn query(
         host.write_file(&sent, body, Access::KEEP)?;
         config += &curl_option("data-binary", &format!("@{}", sent.display()));
     }
-    let output = host.inspect(&curl(&request.url(&url), &config, verify_ssl.unwrap_or(true)))?;
+    let output = host.inspect(&curl(
+        &request.url(&url),
+        &config,
+        verify_ssl.or(request.setting("verify_ssl").map(Value::is_truthy)).unwrap_or(true),
+    ))?;
     if !output.success() {
-        let said: Vec<_> = output.error_text().split_whitespace().map(redact).collect();
-        return Ok([("error", Value::from(said.join(" ")))]
-            .into_iter()
-            .chain(status.then(|| ("status", 0.into())))
-            .collect());
+        let said = quote_program(&url, &output.error_text());
+        return Ok([("error", Value::from(said))].into_iter().chain(status.then(|| ("status", 0.into()))).collect());
     }
     let (code, reason, fields) = last_response(&text::read(&head)?);
-    let body = Value::from_bytes(output.stdout.clone());
+    let body = if decode_body { Value::from_bytes(output.stdout.clone()) } else { Value::Bytes(output.stdout.clone()) };
     if code >= 300 && raise_error {
         return Ok(dict! { "status" => code, "error" => format!("HTTP {code}: {reason}"), "body" => body });
     }
@@ -172,6 +179,27 @@ impl Request {
             ("user-agent", self.agent.as_ref()),
         ];
         config.extend(options.into_iter().filter_map(|(name, value)| Some(curl_option(name, value?))));
-        config
+        config + &self.config_from_settings()
+    }
+
+    fn setting(&self, key: &str) -> Option<&Value> {
+        self.opts.as_ref()?.get(key).filter(|value| !value.is_none())
+    }
+
+    /// The limits and the proxy that `opts` names.
+    fn config_from_settings(&self) -> String {
+        let text = |key| self.setting(key).filter(|value| value.is_truthy()).map(Value::to_string);
+        let pair = |first, second| Some(format!("{}:{}", text(first)?, text(second)?));
+        let direct =
+            self.setting("no_proxy").map(|hosts| Vec::from_iter(hosts.as_items().iter().map(Value::to_string)));
+        let options = [
+            ("max-time", text("http_request_timeout")),
+            ("connect-timeout", text("http_connect_timeout")),
+            ("max-filesize", text("http_max_body")),
+            ("proxy", pair("proxy_host", "proxy_port")),
+            ("proxy-user", pair("proxy_username", "proxy_password")),
+            ("noproxy", direct.map(|hosts| hosts.join(","))),
+        ];
+        options.into_iter().filter_map(|(name, value)| Some(curl_option(name, &value?))).collect()
     }
 }

@@ -17,8 +17,11 @@ mod ssh;
 use std::path::Path;
 
 use brine_data::{Dict, dict};
+use brine_wire::Result;
 
+use crate::Host;
 use crate::host::process::{Command, Output};
+use crate::source::Templating;
 
 pub const MODULES: &[brine_wire::Module<crate::Function>] = &[
     acl::MODULE,
@@ -42,6 +45,13 @@ pub const MODULES: &[brine_wire::Module<crate::Function>] = &[
     random::MODULE,
     ssh::MODULE,
 ];
+
+/// With a `template` argument, a function's paths are themselves templates.
+fn rendered_path(host: &Host, path: String, template: Option<&Templating>) -> Result<String> {
+    let Some(template) = template else { return Ok(path) };
+    let rendered = template.render_text(host.controller(), "a path", path)?.read(host.controller())?;
+    Ok(String::from_utf8_lossy(&rendered).into_owned())
+}
 
 /// A program's result in the form of `cmd.run_all`.
 pub fn run_all_result(output: &Output) -> Dict {

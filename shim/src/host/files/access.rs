@@ -9,12 +9,15 @@ use std::path::Path;
 
 use brine_data::{Dict, Value};
 use brine_wire::{CallError, Context, FromArg, Result};
-use rustix::fs::{CWD, OFlags};
 
+use super::place::Place;
 use crate::Host;
 use crate::host::accounts;
 use crate::host::os;
 use crate::host::umask::Umask;
+
+const SET_UID: u32 = 0o4000;
+const SET_GID: u32 = 0o2000;
 
 /// Permission bits. The argument is in octal digits, as text or as the number that YAML makes of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +30,20 @@ impl Mode {
 
     pub fn for_new_file() -> Self {
         Self(0o666 & !Umask::current().0)
+    }
+
+    /// The mode of a file that passes to this user and group. It does not run as an account that never chose to.
+    pub fn handed_over(found: &Metadata, uid: u32, gid: u32) -> Self {
+        let dropped = if found.is_dir() {
+            0
+        } else if uid != found.uid() {
+            SET_UID | SET_GID
+        } else if gid != found.gid() {
+            SET_GID
+        } else {
+            0
+        };
+        Self(Self::of(found).0 & !dropped)
     }
 
     /// For a folder that holds a file with this mode: whoever may use the file may enter.
@@ -126,6 +143,20 @@ impl Access {
         Self { uid: self.uid.or(other.uid), gid: self.gid.or(other.gid), mode: self.mode.or(other.mode) }
     }
 
+    /// With what it leaves out taken from the file that it is applied to, or that is replaced.
+    pub fn over(self, old: &Metadata) -> Self {
+        let uid = self.uid.unwrap_or(old.uid());
+        let gid = self.gid.unwrap_or(old.gid());
+        Self { uid: Some(uid), gid: Some(gid), mode: self.mode.or(Some(Mode::handed_over(old, uid, gid))) }
+    }
+
+    /// With the mode of `original`, unless it has one. The copy is the shim's own, unless it names an owner.
+    pub fn for_copy_of(self, original: &Metadata) -> Self {
+        let uid = self.uid.unwrap_or(rustix::process::geteuid().as_raw());
+        let gid = self.gid.unwrap_or(rustix::process::getegid().as_raw());
+        Self { mode: self.mode.or(Some(Mode::handed_over(original, uid, gid))), ..self }
+    }
+
     /// The descriptor may be one that was opened with `O_PATH`.
     pub(super) fn apply(self, file: &File) -> io::Result<()> {
         let found = file.metadata()?;
@@ -134,8 +165,8 @@ impl Access {
         if new_owner {
             os::set_owner(file, uid, gid)?;
         }
-        // A change of owner clears the set-id bits.
-        let mode = self.mode.unwrap_or(Mode::of(&found));
+        // A change of owner clears the set-id bits, also those that are to stay.
+        let mode = self.over(&found).mode.unwrap_or(Mode::of(&found));
         if found.is_symlink() || (mode == Mode::of(&found) && !new_owner) {
             return Ok(());
         }
@@ -184,6 +215,17 @@ impl Perms {
         Self { access: Access { mode, ..self.access }, ..self.clone() }
     }
 
+    /// With the mode of `original`, unless it has one.
+    pub fn for_copy_of(&self, original: &Metadata) -> Self {
+        self.with_mode(self.access.for_copy_of(original).mode)
+    }
+
+    /// Whether setting it on a link would make that one which root refuses to follow.
+    pub fn would_discredit(&self, link: &Path) -> bool {
+        let Ok(target) = link.metadata() else { return false };
+        link.is_symlink() && self.access.uid.is_some_and(|uid| uid != 0 && uid != target.uid())
+    }
+
     /// Which account does not exist yet.
     pub fn obstacle(&self) -> Option<String> {
         let wanted = [("User", &self.user, self.access.uid), ("Group", &self.group, self.access.gid)];
@@ -218,21 +260,7 @@ impl Perms {
 impl Host {
     /// Sets the owner and mode of what is at `path`. A link there is not followed.
     pub fn set_access(&self, path: &Path, access: Access) -> Result<()> {
-        let set = || access.apply(&handle(CWD, path, OFlags::NOFOLLOW)?);
-        set().context(|| format!("cannot set the owner or mode of {}", path.display()))
+        let set = Place::of(path)?.open(os::HANDLE_ONLY, 0).and_then(|handle| access.apply(&handle));
+        set.context(|| format!("cannot set the owner or mode of {}{}", path.display(), super::attributes::hint(path)))
     }
-
-    /// As [`Self::set_access`], but follows no link anywhere below `root`, whose owner could swap a folder for one.
-    pub fn set_access_beneath(&self, root: &Path, path: &Path, access: Access) -> Result<()> {
-        let set = || {
-            let mut parts = path.strip_prefix(root).map_err(io::Error::other)?.iter();
-            let top = handle(CWD, root, OFlags::empty())?;
-            access.apply(&parts.try_fold(top, |folder, part| handle(&folder, part.as_ref(), OFlags::NOFOLLOW))?)
-        };
-        set().context(|| format!("cannot set the owner or mode of {}", path.display()))
-    }
-}
-
-fn handle(folder: impl std::os::fd::AsFd, path: &Path, flags: OFlags) -> io::Result<File> {
-    Ok(rustix::fs::openat(folder, path, flags | os::HANDLE_ONLY | OFlags::CLOEXEC, rustix::fs::Mode::empty())?.into())
 }

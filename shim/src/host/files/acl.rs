@@ -73,18 +73,22 @@ impl Probe {
             let fields = block.lines().filter_map(|line| line.strip_prefix("# ")?.split_once(": "));
             let header: Vec<_> = fields.map(|(key, value)| (key.to_owned(), unescape(value))).collect();
             Some(Acl {
-                path: header.first()?.1.clone().into(),
-                header,
+                path: super::name_from_text(&header.first()?.1),
+                header: header
+                    .into_iter()
+                    .map(|(key, value)| (key, super::shown(super::name_from_text(&value))))
+                    .collect(),
                 rules: block.lines().filter_map(rule).collect(),
             })
         };
-        Ok(self.inspect(&command)?.checked()?.text().split("\n\n").filter_map(acl).collect())
+        Ok(crate::text::decode(&self.inspect(&command)?.checked()?.stdout).split("\n\n").filter_map(acl).collect())
     }
 }
 
 impl Host {
     pub fn setfacl(&self, action: &[&str], paths: &[impl AsRef<Path>], recursive: bool) -> Result<()> {
         let command = Command::new("setfacl").args(recursive.then_some("-R")).args(action).arg("--");
-        self.run(&command.args(paths.iter().map(AsRef::as_ref)))?.checked().map(drop)
+        let real = paths.iter().map(|path| super::resolve(path.as_ref())).collect::<Result<Vec<_>>>()?;
+        self.run(&command.args(real))?.checked().map(drop)
     }
 }

@@ -1,8 +1,10 @@
 //! Lists and unpacks archives: tar through the host's program, and zip here, since few servers have `unzip`.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use brine_data::Value;
@@ -12,7 +14,8 @@ use zip::write::SimpleFileOptions;
 
 use super::{Access, Mode};
 use crate::host::process::Command;
-use crate::{Host, Probe};
+use crate::source::url::{base_name, redact};
+use crate::{Host, Probe, text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -31,13 +34,13 @@ impl FromArg for Format {
 }
 
 impl Format {
-    pub fn guess(file_name: &str) -> Result<Self> {
-        let name = file_name.to_lowercase();
+    pub fn guess(url: &str) -> Result<Self> {
+        let name = base_name(url).to_lowercase();
         let is_short_for_tar = |ending: &str| ["tar", "tgz", "tbz", "tbz2", "txz", "tlz", "tzst"].contains(&ending);
         match name.rsplit_once('.') {
             Some((_, "zip")) => Ok(Self::Zip),
             Some((stem, ending)) if is_short_for_tar(ending) || stem.ends_with(".tar") => Ok(Self::Tar),
-            _ => fail!("Could not guess archive_format from the name '{file_name}'; set it to tar or zip"),
+            _ => fail!("Could not guess archive_format from '{}'; set it to tar or zip", redact(url)),
         }
     }
 }
@@ -51,15 +54,17 @@ pub enum Kind {
 
 #[derive(Clone)]
 pub struct Member {
-    /// As in the archive. That of a folder ends in a slash.
+    /// As in the archive. That of a folder ends in a slash. See [`super::name_to_text`].
     pub name: String,
     pub kind: Kind,
+    /// Of a regular file.
+    pub size: Option<u64>,
 }
 
 impl Member {
     /// Relative to where the archive is unpacked.
     pub fn path(&self) -> PathBuf {
-        super::normalize(Path::new(self.name.trim_start_matches('/')))
+        super::normalize(&super::name_from_text(self.name.trim_start_matches('/')))
     }
 }
 
@@ -71,10 +76,7 @@ pub struct Archive {
 impl Archive {
     pub fn members(&self, probe: &Probe) -> Result<Vec<Member>> {
         if self.format == Format::Tar {
-            let listing = probe.inspect(&Command::new("tar").args(["--numeric-owner", "-tvf"]).arg(&self.path))?;
-            let listing = listing.checked()?.text();
-            let member = |line| listed_member(line).context(|| format!("cannot read this line of tar's list: {line}"));
-            return listing.lines().map(member).collect();
+            return self.tar_members(probe, Command::new("tar").arg("tv"));
         }
         let mut zip = self.zip()?;
         let member = |index| {
@@ -86,9 +88,17 @@ impl Archive {
             } else {
                 Kind::File
             };
-            Ok(Member { name: entry.name().context(|| "cannot read a name in the zip file")?.into(), kind })
+            let size = (kind == Kind::File).then(|| entry.size());
+            Ok(Member { name: entry.name().context(|| "cannot read a name in the zip file")?.into(), kind, size })
         };
         (0..self.zip()?.len()).map(member).collect()
+    }
+
+    /// `tar` is the program with options that make it list verbosely.
+    pub fn tar_members(&self, probe: &Probe, tar: Command) -> Result<Vec<Member>> {
+        let listing = probe.inspect(&tar.args(["--numeric-owner", "-f"]).arg(&self.path))?.checked()?;
+        let member = |line| listed_member(line).context(|| format!("cannot read this line of tar's list: {line}"));
+        text::decode(&listing.stdout).lines().map(member).collect()
     }
 
     pub fn is_encrypted(&self) -> Result<bool> {
@@ -110,12 +120,13 @@ fn listed_member(line: &str) -> Option<Member> {
         'h' => (Kind::File, name.split(" link to ").next()?.into()),
         _ => (Kind::File, name.split(" -> ").next()?.into()),
     };
-    Some(Member { name: unescape(&name), kind })
+    let size = if line.starts_with('-') { line.split_whitespace().nth(2)?.parse().ok() } else { None };
+    Some(Member { name: unescape(&name), kind, size })
 }
 
 /// Undoes the backslash escapes of GNU tar and of getfacl.
-pub fn unescape(text: &str) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), text);
+pub fn unescape(mut rest: &str) -> String {
+    let mut bytes = Vec::new();
     while let Some((plain, escaped)) = rest.split_once('\\') {
         let octal = escaped.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());
         let (byte, length) = match (octal, escaped.chars().next()) {
@@ -123,19 +134,24 @@ pub fn unescape(text: &str) -> String {
             (_, Some('n')) => (b'\n', 1),
             (_, Some('t')) => (b'\t', 1),
             (_, Some('r')) => (b'\r', 1),
+            (_, Some('a')) => (7, 1),
+            (_, Some('b')) => (8, 1),
+            (_, Some('v')) => (11, 1),
+            (_, Some('f')) => (12, 1),
             (_, next) => (b'\\', usize::from(next == Some('\\'))),
         };
-        bytes.extend(plain.bytes().chain([byte]));
+        bytes.extend(text::encode(plain).into_iter().chain([byte]));
         rest = &escaped[length..];
     }
-    String::from_utf8_lossy(&[&bytes, rest.as_bytes()].concat()).into_owned()
+    bytes.extend(text::encode(rest));
+    text::decode(&bytes)
 }
 
 /// The members as `--strip-components` leaves them.
 pub fn stripped(members: &[Member], count: usize) -> Vec<Member> {
     let rest = |member: &Member| {
         let name = member.name.splitn(count.saturating_add(1), '/').nth(count).filter(|rest| !rest.is_empty())?;
-        Some(Member { name: name.into(), kind: member.kind })
+        Some(Member { name: name.into(), ..*member })
     };
     members.iter().filter_map(rest).collect()
 }
@@ -161,6 +177,34 @@ pub fn check_confined(members: &[Member]) -> Result<()> {
     Ok(())
 }
 
+/// Fails where unpacking would write through a user's link to what is not theirs.
+pub fn check_links(root: &Path, members: &[Member]) -> Result<()> {
+    let folders: BTreeSet<_> = members.iter().filter_map(|member| Some(root.join(member.path().parent()?))).collect();
+    super::resolve(root)?;
+    folders.iter().try_for_each(|folder| super::resolve(folder).map(drop))
+}
+
+/// A list, or text with commas.
+pub struct Names(pub Vec<String>);
+
+impl FromArg for Names {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        match value {
+            Value::Str(text) => Ok(Self(text.split(',').map(|name| name.trim().into()).collect())),
+            other => Vec::from_arg(other).map(Self),
+        }
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self(Vec::new()))
+    }
+}
+
+/// A member's name for a report.
+pub fn shown_name(name: &str) -> String {
+    super::shown(super::name_from_text(name))
+}
+
 /// `trim_output`: how many names a report lists. True is 100.
 pub struct Trim(Option<usize>);
 
@@ -180,7 +224,7 @@ impl Trim {
             names.truncate(limit);
             names.extend((format == Format::Zip).then(|| format!("List trimmed after {limit} files.")));
         }
-        names
+        names.iter().map(|name| shown_name(name)).collect()
     }
 }
 
@@ -206,7 +250,11 @@ impl Host {
             self.make_folders(if member.kind == Kind::Folder { &path } else { super::parent(&path) }, Access::KEEP)?;
             match member.kind {
                 Kind::Folder => folders.push((path, mode)),
-                Kind::Link => self.symlink(io::read_to_string(entry.take(4096)).context(failure)?.as_ref(), &path)?,
+                Kind::Link => {
+                    let mut target = Vec::new();
+                    entry.take(4096).read_to_end(&mut target).context(failure)?;
+                    self.symlink(Path::new(OsStr::from_bytes(&target)), &path)?;
+                }
                 Kind::File => {
                     if path.is_symlink() {
                         self.remove(&path)?;
@@ -219,7 +267,7 @@ impl Host {
             names.push(member.name.clone());
         }
         for (path, mode) in folders.into_iter().rev() {
-            self.set_access_beneath(into, &path, Access { mode, ..Access::KEEP })?;
+            self.set_access(&path, Access { mode, ..Access::KEEP })?;
         }
         Ok(names)
     }
@@ -234,7 +282,7 @@ impl Host {
                 zip.add_directory(name, options).context(failure)?;
             } else {
                 zip.start_file(name, options.large_file(found.len() >= 1 << 31)).context(failure)?;
-                io::copy(&mut super::open(path)?, &mut zip).context(failure)?;
+                io::copy(&mut super::open_guarded(path)?, &mut zip).context(failure)?;
             }
         }
         crate::source::Content::File(zip.finish().context(failure)?.into()).write_to(self, archive, Access::KEEP)

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use brine_data::Value;
 use brine_wire::{Context, FromArg, Result};
+use rustix::fs::OFlags;
 
+use super::place::Place;
 use crate::Host;
 use crate::host::os;
 
@@ -15,8 +17,8 @@ const LETTERS: [(char, u32); 15] = [
     ('u', 0x2),
     ('S', 0x8),
     ('D', 0x1_0000),
-    ('i', 0x10),
-    ('a', 0x20),
+    ('i', IMMUTABLE),
+    ('a', APPEND_ONLY),
     ('d', 0x40),
     ('A', 0x80),
     ('c', 0x4),
@@ -27,6 +29,8 @@ const LETTERS: [(char, u32); 15] = [
     ('C', 0x80_0000),
     ('P', 0x2000_0000),
 ];
+const IMMUTABLE: u32 = 0x10;
+const APPEND_ONLY: u32 = 0x20;
 /// The file system's own choice, which is never changed.
 const EXTENTS: u32 = 0x8_0000;
 
@@ -37,6 +41,11 @@ impl Attributes {
     pub fn of(path: &Path) -> Result<Self> {
         let flags = os::attributes(&super::open(path)?);
         Ok(Self(flags.context(|| format!("cannot read the attributes of {}", path.display()))?))
+    }
+
+    /// Without those that keep even root from changing the file.
+    pub fn unlocked(self) -> Self {
+        Self(self.0 & !(IMMUTABLE | APPEND_ONLY))
     }
 
     /// These attributes, with every one that a user can set as in `wanted`.
@@ -60,9 +69,19 @@ impl FromArg for Attributes {
     }
 }
 
+/// Words for the message of a change that failed, where the file's attributes are why.
+pub(super) fn hint(path: &Path) -> String {
+    let found = if path.is_file() { Attributes::of(path).ok() } else { None };
+    match found {
+        Some(found) if found.unlocked() != found => format!(", which has the attributes '{found}' (see attrs)"),
+        _ => String::new(),
+    }
+}
+
 impl Host {
     pub fn set_attributes(&self, path: &Path, attributes: Attributes) -> Result<()> {
-        os::set_attributes(&super::open(path)?, attributes.0)
+        let file = Place::of(&super::follow(path)?)?.open(OFlags::RDONLY | OFlags::NONBLOCK, 0);
+        file.and_then(|file| os::set_attributes(&file, attributes.0))
             .context(|| format!("cannot set the attributes of {}", path.display()))
     }
 }

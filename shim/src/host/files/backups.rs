@@ -26,7 +26,8 @@ fn stem(path: &Path) -> PathBuf {
 pub fn backups_of(path: &Path) -> Vec<Backup> {
     let stem = stem(path);
     let backup = |path: PathBuf| {
-        let time = DateTime::strptime(STAMP, path.to_str()?.strip_prefix(stem.to_str()?)?).ok()?;
+        let time =
+            DateTime::strptime(STAMP, super::name_to_text(&path).strip_prefix(&super::name_to_text(&stem))?).ok()?;
         Some(Backup { path, time })
     };
     let entries = fs::read_dir(parent(&stem)).into_iter().flatten().flatten();
@@ -44,8 +45,8 @@ impl Host {
 
     /// Copies a file with its owner and mode. Only root can give a file away, so other users keep the copy.
     pub fn copy_with_access(&self, from: &Path, to: &Path) -> Result<()> {
-        let access = Access::of(&stat(from)?.context(|| format!("{} does not exist", from.display()))?);
-        let is_root = rustix::process::geteuid().is_root();
-        self.copy_file(from, to, if is_root { access } else { Access { mode: access.mode, ..Access::KEEP } })
+        let original = stat(from)?.context(|| format!("{} does not exist", from.display()))?;
+        let access = if super::is_root() { Access::of(&original) } else { Access::KEEP.for_copy_of(&original) };
+        self.copy_file(from, to, access)
     }
 }

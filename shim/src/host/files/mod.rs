@@ -7,27 +7,36 @@ pub mod acl;
 pub mod archive;
 mod attributes;
 mod backups;
+mod beside;
+mod copies;
 pub mod git;
 mod homes;
 mod labels;
 mod patterns;
+mod place;
 mod scratch;
 mod staged;
 mod tree;
 
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
 use brine_data::Value;
-use brine_wire::{Context, FromArg, Result, fail};
+use brine_wire::{Context, FromArg, Result};
+use rustix::fs::OFlags;
 
 pub use access::{Access, Account, Mode, Perms, group_name, user_name};
 pub use attributes::Attributes;
 pub use backups::{Backup, backups_of};
+pub use copies::Owners;
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
 pub use scratch::{cache_folder, wipe_cache};
+pub use place::{follow, is_root, resolve, resolve_source};
+pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};
 
 use super::accounts;
@@ -97,16 +106,32 @@ pub fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Where a chain of links ends, whether or not anything is there.
-pub fn follow(path: &Path) -> Result<PathBuf> {
-    let mut end = path.to_path_buf();
-    for _ in 0..40 {
-        match fs::read_link(&end) {
-            Ok(target) => end = parent(&end).join(target),
-            Err(_) => return Ok(end),
-        }
-    }
-    fail!("{} is a loop of symbolic links", path.display())
+/// A name of any bytes as text that [`name_from_text`] gives back, for listings and patterns.
+pub fn name_to_text(name: impl AsRef<Path>) -> String {
+    crate::text::decode(name.as_ref().as_os_str().as_bytes())
+}
+
+pub fn name_from_text(text: &str) -> PathBuf {
+    OsString::from_vec(crate::text::encode(text)).into()
+}
+
+/// A path for a report, in which a byte that is not UTF-8 reads as `\xe9`.
+pub fn shown(path: impl AsRef<Path>) -> String {
+    Value::from(path.as_ref()).to_string()
+}
+
+/// Whether removing `outer` would take `inner` with it. A link at either stands for itself.
+pub fn holds(outer: &Path, inner: &Path) -> bool {
+    let real = |path: &Path| match path.file_name() {
+        Some(name) => fs::canonicalize(parent(path)).map(|folder| folder.join(name)),
+        None => fs::canonicalize(path),
+    };
+    matches!((real(outer), real(inner)), (Ok(outer), Ok(inner)) if inner.starts_with(&outer))
+}
+
+/// Whether both lead to one name of one file.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    matches!((fs::canonicalize(one), fs::canonicalize(other)), (Ok(one), Ok(other)) if one == other)
 }
 
 /// What is at the path itself. An error other than its absence is not taken for absence.
@@ -130,6 +155,13 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 pub fn open(path: &Path) -> Result<fs::File> {
     fs::File::open(path).context(|| format!("cannot read {}", path.display()))
+}
+
+/// For a file whose content goes elsewhere: a user's link must not have root hand out what the user cannot read.
+pub fn open_guarded(path: &Path) -> Result<fs::File> {
+    place::Place::of(&resolve_source(path)?)?
+        .open(OFlags::RDONLY, 0)
+        .context(|| format!("cannot read {}", path.display()))
 }
 
 fn if_present<T>(found: io::Result<T>, path: &Path) -> Result<Option<T>> {

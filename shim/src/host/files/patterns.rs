@@ -44,7 +44,7 @@ pub fn is_selected(include: &[Pattern], exclude: &[Pattern], relative: &str) -> 
 pub fn glob(pattern: &Path) -> Vec<PathBuf> {
     let mut found = vec![PathBuf::new()];
     for part in pattern.components() {
-        let text = part.as_os_str().to_string_lossy();
+        let text = super::name_to_text(part);
         if !glob::is_pattern(&text) {
             found.iter_mut().for_each(|path| path.push(part));
             continue;
@@ -52,7 +52,7 @@ pub fn glob(pattern: &Path) -> Vec<PathBuf> {
         let fits = |name: &str| glob::matches(&text, name) && (text.starts_with('.') || !name.starts_with('.'));
         let within = |folder: &PathBuf| {
             let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-            let names = entries.map(|entry| entry.file_name()).filter(|name| fits(&name.to_string_lossy()));
+            let names = entries.map(|entry| entry.file_name()).filter(|name| fits(&super::name_to_text(name)));
             names.map(|name| folder.join(name)).collect::<Vec<_>>()
         };
         found = found.iter().flat_map(within).collect();

@@ -8,7 +8,7 @@ use brine_wire::{CallError, FromArg, Result, fail};
 
 use super::plans::{blocked_if, remark, step};
 use crate::host::files::acl::{self, Acl, Class};
-use crate::host::files::{Account, Perms, UserPath};
+use crate::host::files::{self, Account, Perms, UserPath};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -21,6 +21,7 @@ struct Entry {
     name: UserPath,
     acl_type: Value,
     #[default("")]
+    #[not_null]
     acl_name: String,
     #[default("")]
     perms: String,
@@ -56,11 +57,15 @@ impl Entry {
 /// Make sure that the user or group `acl_name` has `perms` on a path. With `force`, a change first wipes the list.
 #[state]
 fn present(probe: &Probe, #[flatten] entry: Entry, #[default(false)] force: bool) -> Result<Plan> {
+    if probe.chunk().is_some_and(|chunk| chunk.args.get("perms").is_some_and(Value::is_none)) {
+        fail!("the argument 'perms' is empty; write '---' to grant nothing");
+    }
     let (grants, wanted, class) = (entry.grants(probe)?, acl::bits(&entry.perms), entry.class()?);
     let fits = |bits: u8| bits == wanted || (entry.perms.contains('X') && bits | 1 == wanted);
     if grants.iter().all(|bits| bits.is_some_and(fits)) {
         return Ok(Plan::settled(SETTLED));
     }
+    files::resolve(&entry.name.0)?;
     let Entry { name, acl_type, acl_name, perms, recurse } = entry;
     let describe = |perms: &str| dict! { "acl_name" => &acl_name, "acl_type" => &acl_type, "perms" => perms };
     let mut changes = dict! { "new" => describe(&perms) };
@@ -79,7 +84,8 @@ fn present(probe: &Probe, #[flatten] entry: Entry, #[default(false)] force: bool
     let obstacle = Perms::new(account("user"), account("group"), None).obstacle();
     let plan = step(forecast, done, move |host| {
         let rule = format!("{}:{}", class.entry(&acl_name), if perms.is_empty() { "-" } else { &perms });
-        host.setfacl(&["-b", "-m", &rule][usize::from(!force)..], &[name.0], recurse)
+        let options: &[&str] = if force { &["-b", "-m", &rule] } else { &["-m", &rule] };
+        host.setfacl(options, &[name.0], recurse)
     });
     Ok(blocked_if(plan, obstacle))
 }
@@ -90,6 +96,7 @@ fn absent(probe: &Probe, #[flatten] entry: Entry) -> Result<Plan> {
     if entry.grants(probe)?.iter().all(Option::is_none) {
         return Ok(Plan::settled(SETTLED));
     }
+    files::resolve(&entry.name.0)?;
     let (rule, report) = (entry.class()?.entry(&entry.acl_name), remark("Removing permissions"));
     Ok(step(report.clone(), report, move |host| host.setfacl(&["-x", &rule], &[entry.name.0], entry.recurse)))
 }

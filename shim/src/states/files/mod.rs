@@ -27,6 +27,7 @@ pub const MODULES: &[brine_wire::Module<crate::State>] = &[
     file::moves::MODULE,
     file::patch::MODULE,
     file::presence::MODULE,
+    file::pruned::MODULE,
     file::recurse::MODULE,
     file::serialize::MODULE,
     file::tidied::MODULE,

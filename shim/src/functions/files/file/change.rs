@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Context, Result, fail};
+use brine_wire::{CallError, Context, FromArg, Result, fail};
 
 use super::inspect::metadata;
 use crate::Host;
-use crate::host::files::{self, AbsPath, Access, Account, Backup, Mode, Perms, UserPath};
+use crate::host::files::{self, AbsPath, Access, Account, Backup, Mode, Owners, Perms, UserPath};
 use crate::registry::module;
 
 module!(Function "file": mkdir, makedirs, makedirs_perms, rmdir, remove, touch, truncate, link, symlink, rename, move_path,
@@ -93,8 +93,12 @@ fn remove(host: &Host, path: AbsPath) -> Result<bool> {
 
 /// Make an empty file, or set the times of what is there, in seconds since 1970 or else to now.
 #[function]
-fn touch(host: &Host, name: UserPath, atime: Option<i64>, mtime: Option<i64>) -> Result<bool> {
-    host.touch(&name.0, atime, mtime).map(|()| true)
+fn touch(host: &Host, name: UserPath, atime: Option<Value>, mtime: Option<Value>) -> Result<bool> {
+    let seconds = |time: Option<Value>| {
+        let seconds = Option::<i64>::from_arg(time.unwrap_or_default());
+        seconds.map_err(|_| CallError::bad_argument("atime and mtime must be integers, in seconds since 1970"))
+    };
+    host.touch(&name.0, seconds(atime)?, seconds(mtime)?).map(|()| true)
 }
 
 /// Cut a file to `length` bytes.
@@ -114,19 +118,24 @@ fn link(host: &Host, src: AbsPath, path: UserPath) -> Result<bool> {
 }
 
 /// Make `path` a symbolic link to `src`. With `force` or `atomic` it replaces a file or another link.
-#[function(ignores(follow_symlinks))]
+#[function]
 fn symlink(
     host: &Host,
     src: PathBuf,
-    path: AbsPath,
+    path: UserPath,
     #[default(false)] force: bool,
     #[default(false)] atomic: bool,
+    _follow_symlinks: Option<bool>,
 ) -> Result<bool> {
+    if path.0.is_relative() {
+        fail!("Link path must be absolute: {}", path.0.display());
+    }
     if fs::read_link(&path.0).is_ok_and(|target| files::normalize(&target) == files::normalize(&src)) {
         return Ok(true);
     }
     if !force && !atomic && files::lstat(&path.0)?.is_some() {
-        fail!("{} exists; set force to True to replace it", path.0.display());
+        let found = if path.0.is_symlink() { "Found existing symlink" } else { "Existing path is not a symlink" };
+        fail!("{found}: {}; set force to True to replace it", path.0.display());
     }
     host.symlink(&src, &path.0).map(|()| true)
 }
@@ -138,8 +147,18 @@ fn rename(host: &Host, src: AbsPath, dst: UserPath) -> Result<bool> {
 }
 
 /// Move a file or a directory, into `dst` if that is a directory.
-#[function(name = "move", lacks(disallow_copy_and_unlink))]
-fn move_path(host: &Host, src: AbsPath, dst: AbsPath) -> Result<Dict> {
+///
+/// With `disallow_copy_and_unlink` it only renames, which fails across file systems, and returns True.
+#[function(name = "move")]
+fn move_path(
+    host: &Host,
+    src: AbsPath,
+    dst: AbsPath,
+    #[default(false)] disallow_copy_and_unlink: bool,
+) -> Result<Value> {
+    if disallow_copy_and_unlink {
+        return host.rename_in_one_step(&src.0, &dst.0).map(|()| true.into());
+    }
     let mut to = dst.0.clone();
     if to.is_dir() {
         to.extend(src.0.file_name());
@@ -148,7 +167,7 @@ fn move_path(host: &Host, src: AbsPath, dst: AbsPath) -> Result<Dict> {
         }
     }
     host.rename(&src.0, &to)?;
-    Ok(dict! { "result" => true, "comment" => format!("'{}' moved to '{}'", src.0.display(), dst.0.display()) })
+    Ok(dict! { "result" => true, "comment" => format!("'{}' moved to '{}'", src.0.display(), dst.0.display()) }.into())
 }
 
 /// Copy a file with its owner and mode, or with `recurse` the contents of a directory.
@@ -160,21 +179,28 @@ fn copy(
     #[default(false)] recurse: bool,
     #[default(false)] remove_existing: bool,
 ) -> Result<bool> {
-    let from = fs::canonicalize(&src.0).context(|| src.0.display())?;
-    match (from.is_dir(), dst.0.is_dir()) {
-        (false, false) => return host.copy_with_access(&from, &files::follow(&dst.0)?).map(|()| true),
-        (false, true) => fail!("{} is a directory; name the file to make", dst.0.display()),
-        (true, _) if !recurse => fail!("{} is a directory; set recurse to True", from.display()),
-        (true, _) if fs::canonicalize(&dst.0).is_ok_and(|to| from.starts_with(to)) && remove_existing => {
-            fail!("replacing {} would remove the source", dst.0.display())
+    let from = files::resolve_source(&src.0)?;
+    let original = metadata(&from, true)?;
+    let to = files::follow(&dst.0)?;
+    if !original.is_dir() {
+        if to.is_dir() {
+            fail!("{} is a directory; name the file to make", to.display());
         }
-        (true, _) if remove_existing => drop(host.remove(&dst.0)?),
-        (true, _) => {}
+        return host.copy_with_access(&from, &to).map(|()| true);
     }
-    host.copy_tree(&from, &dst.0, false)?;
-    let access = Access::of(&metadata(&from, true)?);
-    if rustix::process::geteuid().is_root() {
-        host.set_access(&dst.0, access)?;
+    if !recurse {
+        fail!("{} is a directory; set recurse to True", from.display());
+    }
+    if remove_existing && files::holds(&to, &from) {
+        fail!("replacing {} would remove the source", to.display());
+    }
+    let top = if files::is_root() { Access::of(&original) } else { Access::KEEP };
+    let owners = Owners::Given { top, below: Access::KEEP };
+    if remove_existing || !to.exists() {
+        host.make_folders(files::parent(&to), Access::KEEP)?;
+        host.copy_over(&from, &to, owners)?;
+    } else {
+        host.copy_into(&from, &to, owners)?;
     }
     Ok(true)
 }

@@ -20,17 +20,28 @@ module!(Function "file": find);
 
 #[derive(Params)]
 struct Criteria {
+    #[not_null]
     name: Option<String>,
+    #[not_null]
     iname: Option<String>,
+    #[not_null]
     regex: Option<String>,
+    #[not_null]
     iregex: Option<String>,
     #[name("type")]
+    #[not_null]
     kind: Option<String>,
+    #[not_null]
     owner: Option<String>,
+    #[not_null]
     user: Option<String>,
+    #[not_null]
     group: Option<String>,
+    #[not_null]
     size: Option<String>,
+    #[not_null]
     mtime: Option<String>,
+    #[not_null]
     grep: Option<String>,
 }
 
@@ -50,9 +61,19 @@ fn find(
     maxdepth: Option<usize>,
     #[default(0)] mindepth: usize,
     #[default("path")] print: String,
-    delete: Option<String>,
+    delete: Option<Value>,
 ) -> Result<Vec<Value>> {
-    let delete = delete.or(actions.0.iter().any(|action| action == "delete").then(|| "f".into()));
+    let delete = match delete {
+        Some(Value::Bool(true)) => Some("f".into()),
+        Some(kinds) => kinds.is_truthy().then(|| kinds.to_string()),
+        None => actions.0.iter().any(|action| action == "delete").then(|| "f".into()),
+    };
+    check_kinds("delete", delete.as_deref())?;
+    check_kinds("type", criteria.kind.as_deref())?;
+    let patterns = [&criteria.regex, &criteria.iregex, &criteria.grep];
+    if delete.is_some() && patterns.into_iter().flatten().any(String::is_empty) {
+        fail!("a pattern is empty, which would delete everything; write '.*' for that");
+    }
     let (tests, mut matches) = (criteria.tests()?, Vec::new());
     for root in files::glob(&path.0) {
         let below = if root.is_dir() { files::walk(&root, maxdepth)? } else { Vec::new() };
@@ -80,7 +101,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn base_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    files::name_to_text(path.file_name().unwrap_or_default())
 }
 
 fn letter(found: &Metadata) -> char {
@@ -95,6 +116,14 @@ fn letter(found: &Metadata) -> char {
     }
 }
 
+/// Any word would otherwise stand for the types whose letters it happens to hold.
+fn check_kinds(argument: &str, kinds: Option<&str>) -> Result<()> {
+    if kinds.is_some_and(|kinds| !kinds.chars().all(|letter| "abcdflps, ".contains(letter))) {
+        fail!("{argument} must be made of the letters bcdflps, or be a for all");
+    }
+    Ok(())
+}
+
 fn has_kind(kinds: &str, found: &Metadata) -> bool {
     kinds.contains(['a', letter(found)])
 }
@@ -103,7 +132,7 @@ fn describe(Entry { path, found, .. }: &Entry, fields: &str) -> Result<Value> {
     let field = |name: &str| {
         Ok(match name {
             "path" => Value::from(path),
-            "name" => base_name(path).into(),
+            "name" => files::shown(path.file_name().unwrap_or_default()).into(),
             "size" => found.len().into(),
             "type" => letter(found).to_string().into(),
             "mode" => Mode::of(found).0.into(),

@@ -37,8 +37,8 @@ fn path_exists_glob(path: UserPath) -> Result<bool> {
 }
 
 /// Return whether `path` is a symbolic link.
-#[function(ignores(nostat))]
-fn is_link(path: UserPath) -> Result<bool> {
+#[function]
+fn is_link(path: UserPath, _nostat: Option<bool>) -> Result<bool> {
     Ok(path.0.is_symlink())
 }
 
@@ -88,20 +88,25 @@ fn access(path: AbsPath, mode: String) -> Result<bool> {
 
 /// Return the target of a link, or with `canonicalize` the real path at the end of it.
 #[function]
-fn readlink(path: AbsPath, #[default(false)] canonicalize: bool) -> Result<PathBuf> {
-    let target = fs::read_link(&path.0).ok().context(|| format!("{} is not a symbolic link", path.0.display()))?;
+fn readlink(path: UserPath, #[default(false)] canonicalize: bool) -> Result<PathBuf> {
+    if path.0.is_relative() {
+        fail!("Path to link must be absolute: {}", path.0.display());
+    }
+    let path = UserPath(path.0.components().collect());
+    let target =
+        fs::read_link(&path.0).ok().context(|| format!("A valid link was not specified: {}", path.0.display()))?;
     if canonicalize { real_path(&path.0) } else { Ok(target) }
 }
 
 fn real_path(path: &Path) -> Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| Ok(files::normalize(&files::follow(path)?)))
+    fs::canonicalize(path).or_else(|_| files::resolve(path))
 }
 
 /// List the names in a directory, with `.` and `..`.
 #[function]
 fn readdir(path: AbsPath) -> Result<Vec<String>> {
     let entries = files::walk(&path.0, Some(1))?;
-    let names = entries.iter().filter_map(|entry| Some(entry.path.file_name()?.to_string_lossy().into_owned()));
+    let names = entries.iter().filter_map(|entry| entry.path.file_name().map(files::shown));
     Ok([".".into(), "..".into()].into_iter().chain(names).collect())
 }
 

@@ -140,5 +140,6 @@ fn get_selinux_context(path: UserPath) -> Result<String> {
 /// Give a path its default SELinux label, and return whether that worked.
 #[function]
 fn restorecon(host: &Host, path: UserPath, #[default(false)] recursive: bool) -> Result<bool> {
+    files::resolve(files::parent(&path.0))?;
     Ok(host.run(&Command::new("restorecon").args([if recursive { "-FR" } else { "-F" }, "--"]).arg(path.0))?.success())
 }

@@ -13,7 +13,7 @@ use crate::host::files::{self, UserPath};
 use crate::host::process::Command;
 use crate::registry::module;
 use crate::source::checksum::Checksum;
-use crate::source::{self, Sources, Templating, Verification, cache};
+use crate::source::{self, Signing, Sources, Templating, Verification, cache};
 use crate::text::edit::{TextFile, replace::RegexFlags};
 use crate::{Host, Probe, text};
 
@@ -104,7 +104,7 @@ fn grep(probe: &Probe, path: UserPath, pattern: String, options: Varargs) -> Res
 }
 
 /// Return the unified diff of two files, each a path or a URL.
-#[function(ignores(template), lacks(ignore_ordering, ignore_whitespace, ignore_comment_characters))]
+#[function(lacks(ignore_ordering, ignore_whitespace, ignore_comment_characters))]
 fn get_diff(
     host: &Host,
     file1: String,
@@ -112,7 +112,8 @@ fn get_diff(
     saltenv: Option<String>,
     #[default(true)] show_filenames: bool,
     #[default(true)] show_changes: bool,
-    #[keyword] source_hash_file1: Option<String>,
+    _template: Option<Value>,
+    source_hash_file1: Option<String>,
     source_hash_file2: Option<String>,
 ) -> Result<String> {
     let host = host.in_saltenv(saltenv.as_deref());
@@ -146,7 +147,7 @@ fn source_list(
 }
 
 /// Return the kind and the digits of a `source_hash`, which may be the URL of a list of hashes.
-#[function(lacks(source_hash_sig, signed_by_any, signed_by_all))]
+#[function]
 fn get_source_sum(
     host: &Host,
     #[default("")] file_name: String,
@@ -155,8 +156,10 @@ fn get_source_sum(
     source_hash_name: Option<String>,
     saltenv: Option<String>,
     #[default(true)] verify_ssl: bool,
+    #[flatten] signing: Signing,
 ) -> Result<Dict> {
-    let how = Verification { source_hash_name, verify_ssl, ..Verification::NONE };
+    signing.validate()?;
+    let how = Verification { source_hash_name, verify_ssl, signing, ..Verification::NONE };
     Ok(Checksum::resolve(&host.in_saltenv(saltenv.as_deref()), &source_hash, &how, &source, Path::new(&file_name))?
         .to_dict())
 }

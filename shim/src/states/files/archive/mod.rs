@@ -1,6 +1,8 @@
 //! `archive.extracted`.
 
+mod mark;
 mod obtain;
+mod options;
 mod unpack;
 
 use std::path::{Path, PathBuf};
@@ -13,9 +15,11 @@ use super::plans::{bind, blocked_if, remark, step};
 use crate::host::files::archive::{self, Archive, Format, Kind, Member};
 use crate::host::files::{self, AbsPath, Access, Account, Perms};
 use crate::registry::module;
-use crate::source::checksum::{Checksum, base_name};
+use crate::source::checksum::Checksum;
 use crate::source::{self, Content, Sources, Verification, http};
 use crate::{Controller, Host, Plan, Probe, Report};
+use mark::Mark;
+pub use mark::is_unfinished_mark;
 use obtain::{Obtained, Record};
 use unpack::{Survey, Unpacking};
 
@@ -58,19 +62,16 @@ struct Extracted {
 ///
 /// With `overwrite` it acts on every run, and with `source_hash_update` also when the hash has changed. `options` go to
 /// tar or unzip. The owner is enforced on everything below the archive's top level.
-#[state(
-    loose,
-    foresee = foresee,
-    lacks(signature, source_hash_sig, signed_by_any, signed_by_all),
-    ignores(list_options, use_cmd_unzip, keyring, gnupghome, sig_backend)
-)]
+#[state(loose, foresee = foresee, ignores(list_options), lacks(template))]
 fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
     args.validate()?;
-    if let Some(marker) = args.if_missing.as_ref().filter(|marker| marker.0.exists()) {
+    let mark = Mark::new(&args.name.0, &args.source);
+    let is_unfinished = mark.is_set();
+    if let Some(marker) = args.if_missing.as_ref().filter(|marker| !is_unfinished && marker.0.exists()) {
         return Ok(Plan::settled(format!("Path {} exists", marker.0.display())));
     }
     let (url, how) = args.source.choose(probe.controller(), Some(probe), &args.verification)?;
-    let format = args.archive_format.map_or_else(|| Format::guess(base_name(&url)), Ok)?;
+    let format = args.archive_format.map_or_else(|| Format::guess(&url), Ok)?;
     let expected = how.expected(probe, &url, Path::new(""))?;
     let record = Record::new(&url, &args.name.0);
     let stated = match how.source_hash.as_deref().filter(|hash| !hash.is_empty() && expected.is_none()) {
@@ -79,45 +80,51 @@ fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
     };
     let stated = stated.filter(|_| args.source_hash_update || args.skip_files_list_verify);
     let is_same = stated.as_ref().map(|hash| record.matches(hash)).transpose()?.flatten();
-    if args.skip_files_list_verify && is_same == Some(true) {
+    if args.skip_files_list_verify && is_same == Some(true) && !is_unfinished {
         return Ok(Plan::settled(format!("Archive {} has not changed since it was extracted", http::redact(&url))));
     }
     let obtained = Obtained::new(probe, &url, &how, expected.as_ref(), !args.overwrite && !how.use_etag)?;
     let archive = Archive { path: obtained.path.clone(), format };
-    let listed = archive.members(probe).map_err(|error| error.within(http::redact(&url)))?;
-    let members = args.unpacking.placed(&listed)?;
-    args.check(&archive, &listed, &members)?;
+    let members = args.unpacking.members(probe, &archive, &args.name.0);
+    let members = members.map_err(|error| error.within(http::redact(&url)))?;
+    args.check(probe, &archive, &members)?;
     let survey = Survey::of(&args.name.0, &members)?;
     let reason = match () {
         () if survey.is_incomplete => Some(", due to absence of one or more files/dirs"),
+        () if is_unfinished => Some(", as an earlier extraction did not finish"),
         () if args.overwrite || !survey.wrong_kind.is_empty() => Some(""),
         () if args.source_hash_update && is_same == Some(false) => Some(", due to source_hash update"),
         () => None,
     };
     let perms = Perms::new(args.user.clone(), args.group.clone(), None);
     let obstacle = perms.obstacle();
+    let keeps_source = args.keep_source.or(args.keep).unwrap_or(true);
     let plan = match reason {
         None => args.plan_ownership(&members, perms)?,
         Some(reason) => {
-            if let Some(expected) = expected {
-                expected.check(probe, &Content::of_file(&archive.path)?, &url)?;
-            }
-            let (doomed, name) = (args.doomed(&members, &survey)?, http::redact(&url));
+            how.check(probe, &Content::of_file(&archive.path)?, &url, expected.as_ref())?;
+            let doomed = args.doomed(&archive, &members, &survey)?;
+            let name = http::redact(&url);
             let root = format!("{}/", args.name.0.display().to_string().trim_end_matches('/'));
-            Plan::pending(
-                remark(format!("Archive {name} would be extracted to {root}{reason}")),
-                move |host, report| {
-                    args.clear(host, report, doomed, &root)?;
-                    args.unpack(host, report, &archive, &listed, &root)?;
-                    report.say(format!("{name} extracted to {root}{reason}"));
-                    if own(host, &args.name.0, &args.owned(&members), &perms)? {
-                        report.change("updated ownership", true);
-                    }
-                    if args.keep_source.or(args.keep).unwrap_or(true) { obtained.keep(host) } else { Ok(()) }
-                },
-            )
+            let forecast = remark(format!("Archive {name} would be extracted to {root}{reason}"));
+            Plan::pending(forecast, move |host, report| {
+                mark.remove_cut_files(host, &members)?;
+                args.clear(host, report, doomed, &root)?;
+                args.make_root(host, report, &root)?;
+                mark.set(host)?;
+                args.unpack(host, report, &archive, &members).inspect_err(|_| {
+                    // The next run tries again, and the cause is what matters here.
+                    let _ = mark.remove_cut_files(host, &members);
+                })?;
+                report.say(format!("{name} extracted to {root}{reason}"));
+                if own(host, &args.owned(&members), &perms)? {
+                    report.change("updated ownership", true);
+                }
+                mark.clear(host)
+            })
         }
     };
+    let plan = plan.with_chore(move |host| if keeps_source { obtained.keep(host) } else { obtained.forget(host) });
     let plan = match stated.filter(|_| is_same != Some(true)) {
         Some(hash) => {
             plan.then(remark("The archive's hash would be recorded"), move |host, _| record.write(host, &hash))
@@ -134,9 +141,9 @@ fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
 }
 
 /// Returns whether anything had another owner.
-fn own(host: &Host, root: &Path, tops: &[PathBuf], perms: &Perms) -> Result<bool> {
+fn own(host: &Host, tops: &[PathBuf], perms: &Perms) -> Result<bool> {
     let wrong = unpack::wrongly_owned(tops, perms)?;
-    wrong.iter().try_for_each(|path| host.set_access_beneath(root, path, perms.access()?))?;
+    wrong.iter().try_for_each(|path| host.set_access(path, perms.access()?))?;
     Ok(!wrong.is_empty())
 }
 
@@ -158,14 +165,20 @@ impl Extracted {
         Ok(())
     }
 
-    fn check(&self, archive: &Archive, listed: &[Member], members: &[Member]) -> Result<()> {
+    fn check(&self, probe: &Probe, archive: &Archive, members: &[Member]) -> Result<()> {
         self.unpacking.check(archive)?;
-        archive::check_confined(listed).and_then(|()| archive::check_confined(members))?;
-        if members.is_empty() {
+        archive::check_confined(members)?;
+        let is_empty = members.iter().all(|member| member.path() == Path::new(""));
+        if members.is_empty() || (is_empty && self.clean_parent) {
             fail!("the archive holds nothing to extract");
         }
-        let count = |kind| archive::top_level(members, kind).len();
-        if self.enforce_toplevel && (count(Kind::Folder) > 1 || count(Kind::File) > 0) {
+        let has_one_top = |members: &[Member]| {
+            archive::top_level(members, Kind::Folder).len() <= 1 && archive::top_level(members, Kind::File).is_empty()
+        };
+        if self.enforce_toplevel
+            && !has_one_top(members)
+            && !has_one_top(&self.unpacking.members_as_packed(probe, archive)?)
+        {
             fail!("Archive does not have a single top-level directory; set 'enforce_toplevel' to False to allow that");
         }
         Ok(())
@@ -177,34 +190,48 @@ impl Extracted {
             _ if self.user.is_none() && self.group.is_none() => Vec::new(),
             Some(path) => vec![path.0.clone()],
             None if members.iter().any(|member| member.name == "./") => vec![self.name.0.clone()],
-            None => {
-                unpack::top_paths(&self.name.0, members).iter().map(|path| path.trim_end_matches('/').into()).collect()
-            }
+            None => unpack::top_paths(&self.name.0, members)
+                .iter()
+                .map(|path| files::name_from_text(path.trim_end_matches('/')))
+                .collect(),
         }
     }
 
     fn plan_ownership(&self, members: &[Member], perms: Perms) -> Result<Plan> {
-        let (root, tops, changes) = (self.name.0.clone(), self.owned(members), dict! { "updated ownership" => true });
+        let tops = self.owned(members);
         if unpack::wrongly_owned(&tops, &perms)?.is_empty() {
             return Ok(Plan::settled(COMPLETE));
         }
+        files::resolve(&self.name.0)?;
+        let changes = dict! { "updated ownership" => true };
         let forecast = format!("{COMPLETE}. Ownership would be updated on one or more files/directories.");
         let (forecast, done) = (Report::new(forecast, changes.clone()), Report::new(COMPLETE, changes));
-        Ok(step(forecast, done, move |host| own(host, &root, &tops, &perms).map(drop)))
+        Ok(step(forecast, done, move |host| own(host, &tops, &perms).map(drop)))
     }
 
     /// What goes before the archive is unpacked.
-    fn doomed(&self, members: &[Member], survey: &Survey) -> Result<Vec<String>> {
-        let wrong = survey.wrong_kind.iter().map(|member| self.name.0.join(member.name.trim_start_matches('/')));
+    fn doomed(&self, archive: &Archive, members: &[Member], survey: &Survey) -> Result<Vec<String>> {
+        let root = &self.name.0;
+        let wrong = survey.wrong_kind.iter().map(|member| root.join(member.name.trim_start_matches('/')));
         let wrong: Vec<_> = wrong.map(|path| path.display().to_string()).collect();
-        match () {
-            () if self.clean => Ok(unpack::top_paths(&self.name.0, members).into_iter().collect()),
-            () if self.clean_parent => Ok(Vec::new()),
-            () if self.force || wrong.is_empty() => Ok(wrong),
-            () => {
-                fail!("These paths are of the incorrect type; set 'force' to True to remove them: {}", wrong.join(", "))
-            }
+        let doomed = if self.clean {
+            unpack::top_paths(root, members).into_iter().collect()
+        } else if self.clean_parent {
+            Vec::new()
+        } else if self.force || wrong.is_empty() {
+            wrong
+        } else {
+            fail!("These paths are of the incorrect type; set 'force' to True to remove them: {}", wrong.join(", "))
+        };
+        let mut cleared: Vec<_> = doomed.iter().map(|path| files::normalize(&files::name_from_text(path))).collect();
+        cleared.extend(self.clean_parent.then(|| root.clone()));
+        if let Some(holder) = cleared.iter().find(|path| files::holds(path, &archive.path)) {
+            fail!("clearing {} would remove the archive; keep that elsewhere", holder.display());
         }
+        // A link that goes first leads nowhere.
+        let stays = |member: &&Member| !cleared.iter().any(|gone| root.join(member.path()).starts_with(gone));
+        archive::check_links(root, &members.iter().filter(stays).cloned().collect::<Vec<_>>())?;
+        Ok(doomed)
     }
 
     fn clear(&self, host: &Host, report: &mut Report, doomed: Vec<String>, root: &str) -> Result<()> {
@@ -213,20 +240,24 @@ impl Extracted {
         }
         let mut removed = Vec::new();
         for path in doomed {
-            if host.remove(&files::normalize(Path::new(&path)))? {
-                removed.push(path);
+            if host.remove(&files::normalize(&files::name_from_text(&path)))? {
+                removed.push(archive::shown_name(&path));
                 report.change("removed", removed.clone());
             }
         }
         Ok(())
     }
 
-    fn unpack(&self, host: &Host, report: &mut Report, archive: &Archive, listed: &[Member], root: &str) -> Result<()> {
+    fn make_root(&self, host: &Host, report: &mut Report, root: &str) -> Result<()> {
         if !self.name.0.is_dir() {
             host.make_folders(&self.name.0, Access { uid: self.user.as_ref().and_then(Account::uid), ..Access::KEEP })?;
             report.change("directories_created", vec![root]);
         }
-        let names = self.unpacking.run(host, archive, listed, &self.name.0)?;
+        Ok(())
+    }
+
+    fn unpack(&self, host: &Host, report: &mut Report, archive: &Archive, members: &[Member]) -> Result<()> {
+        let names = self.unpacking.run(host, archive, members, &self.name.0)?;
         let names = self.unpacking.trim_output.apply(names, archive.format);
         report.change("extracted_files", names);
         Ok(())

@@ -12,8 +12,12 @@ use crate::{Host, Probe};
 
 pub struct Obtained {
     pub path: PathBuf,
-    /// A new download, which goes when this does, and where the cache would keep it.
-    fresh: Option<(TempPath, PathBuf)>,
+    /// Where the cache keeps it, unless it is a file of the host.
+    cached: Option<PathBuf>,
+    /// A new download, which goes when this does.
+    fresh: Option<TempPath>,
+    /// The same download, with its ETag.
+    revalidated: Option<cache::Fresh>,
 }
 
 impl Obtained {
@@ -26,6 +30,7 @@ impl Obtained {
         trusts_cache: bool,
     ) -> Result<Self> {
         let (place, controller) = (cache::place(probe.controller(), url)?, probe.controller());
+        let mut revalidated = None;
         let content = match Location::of(url)? {
             Location::Host(path) if !path.is_file() => fail!("Source file '{}' does not exist", path.display()),
             Location::Host(_) => None,
@@ -34,20 +39,35 @@ impl Obtained {
                 (!place.is_file() || !content.is_in(controller, &place)?).then_some(content)
             }
             Location::Web => match expected {
-                Some(expected) if place.is_file() && expected.kind.of_file(&place)? == expected.hex => None,
+                Some(expected) if expected.is_of_file(&place)? => None,
                 None if place.is_file() && trusts_cache => None,
-                // An earlier state may start the server.
-                _ => Some(source::from_host(probe, url, how.verify_ssl).map_err(CallError::blocked)?),
+                _ => {
+                    // An earlier state may start the server.
+                    let (content, fresh) = cache::revalidated(probe, url, how).map_err(CallError::blocked)?;
+                    let is_cached = how.use_etag && fresh.is_none();
+                    revalidated = fresh;
+                    (!is_cached).then_some(content)
+                }
             },
         };
-        let Some(content) = content else { return Ok(Self { path: place, fresh: None }) };
+        let cached = (!matches!(Location::of(url)?, Location::Host(_))).then(|| place.clone());
+        let Some(content) = content else { return Ok(Self { path: place, cached, fresh: None, revalidated }) };
         expected.map_or(Ok(()), |expected| expected.check(probe, &content, url))?;
-        let scratch = content.to_scratch(probe, Some(Path::new("/var/tmp")).filter(|folder| folder.is_dir()), "")?;
-        Ok(Self { path: scratch.to_path_buf(), fresh: Some((scratch, place)) })
+        let scratch = content.to_large_scratch(probe)?;
+        Ok(Self { path: scratch.to_path_buf(), cached, fresh: Some(scratch), revalidated })
+    }
+
+    /// Removes the cached copy. A file of the host is no copy, and stays.
+    pub fn forget(&self, host: &Host) -> Result<()> {
+        self.cached.as_ref().map_or(Ok(()), |place| cache::evict(host, place).map(drop))
     }
 
     pub fn keep(&self, host: &Host) -> Result<()> {
-        self.fresh.as_ref().map_or(Ok(()), |(scratch, place)| cache::store(host, place, &Content::of_file(scratch)?))
+        match (&self.revalidated, &self.fresh, &self.cached) {
+            (Some(download), ..) => download.keep(host),
+            (None, Some(scratch), Some(place)) => cache::store(host, place, &Content::of_file(scratch)?),
+            _ => Ok(()),
+        }
     }
 }
 

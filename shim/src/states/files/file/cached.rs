@@ -13,26 +13,28 @@ use crate::{Plan, Probe, Report};
 module!(State "file" contends Nothing: cached, not_cached);
 
 /// Keep a copy of a source in brine's cache on the host, where `cp.is_cached` finds it.
-#[state(lacks(source_hash_sig, signed_by_any, signed_by_all), ignores(keyring, gnupghome, sig_backend))]
+#[state]
 fn cached(probe: &Probe, name: String, #[flatten] verification: Verification) -> Result<Plan> {
     let path = cache::place(probe.controller(), &name)?;
     let settled = Plan::settled(format!("File is already cached to {}", path.display()));
-    if let Some(expected) = verification.expected(probe, &name, &path)?
-        && path.is_file()
-        && expected.kind.of_file(&path)? == expected.hex
-    {
+    let expected = verification.expected(probe, &name, &path)?;
+    if expected.as_ref().map_or(Ok(false), |expected| expected.is_of_file(&path))? {
         return Ok(settled);
     }
-    let content = source::fetch(probe, &name, None, &verification)?;
+    let (content, fresh) = match Location::of(&name)? {
+        Location::Controller => (source::from_controller(probe.controller(), &name, None)?, None),
+        _ => cache::revalidated(probe, &name, &verification)?,
+    };
+    verification.check(probe, &content, &name, expected.as_ref())?;
     let old = path.is_file().then(|| HashKind::Sha256.of_file(&path)).transpose()?;
     let new = content.hash(probe.controller(), HashKind::Sha256)?;
     if old.as_ref() == Some(&new) {
-        return Ok(settled);
+        return Ok(cache::keeping(settled, fresh));
     }
     let changes = dict! { "hash" => dict! { "old" => old, "new" => new } };
     let done = Report::new(format!("File is cached to {}", path.display()), changes);
     let forecast = remark(format!("File will be cached: {}", http::redact(&name)));
-    Ok(step(forecast, done, move |host| cache::store(host, &path, &content)))
+    Ok(cache::keeping(step(forecast, done, move |host| cache::store(host, &path, &content)), fresh))
 }
 
 /// Make sure that brine's cache on the host holds no copy of a source.
@@ -50,5 +52,5 @@ fn not_cached(probe: &Probe, name: String) -> Result<Plan> {
     }
     let forecast = Report::new(format!("{} would be deleted", path.display()), dict! { "deleted" => true });
     let done = Report::new(format!("{} was deleted", path.display()), dict! { "deleted" => true });
-    Ok(step(forecast, done, move |host| host.remove(&path).map(drop)))
+    Ok(step(forecast, done, move |host| cache::evict(host, &path).map(drop)))
 }

@@ -27,6 +27,9 @@ pub struct Contents {
 /// A pillar value or a grain that must exist. `store` is `Pillar` or `Grain`.
 pub fn look_up(controller: &Controller, store: &str, key: &Value, delimiter: &str) -> Result<Value> {
     const ABSENT: &str = "\0absent";
+    if key.to_string().is_empty() {
+        fail!("the {} key is empty", store.to_lowercase());
+    }
     let function = if store == "Pillar" { "pillar.get" } else { "grains.get" };
     let args = Args::positional([key.to_string()]).with("default", ABSENT).with("delimiter", delimiter);
     match controller.call(function, args)?.value {
@@ -88,7 +91,14 @@ impl Contents {
         };
         let one = |key| look_up(controller, store, key, &self.contents_delimiter);
         let Some(keys) = keys.as_list() else { return one(keys) };
-        let parts = keys.iter().map(|key| Ok(one(key)?.to_string())).collect::<Result<Vec<_>>>()?;
+        if keys.is_empty() {
+            fail!("the list of {} keys is empty; use contents: '' for an empty file", store.to_lowercase());
+        }
+        let text = |key| match one(key)? {
+            Value::None => fail!("{store} {key} has no value"),
+            value => Ok(value.to_string()),
+        };
+        let parts = keys.iter().map(text).collect::<Result<Vec<_>>>()?;
         Ok(parts.join("\n").into())
     }
 }

@@ -63,34 +63,42 @@ fn directory(probe: &Probe, #[flatten] args: Directory) -> Result<Plan> {
     let is_unwanted_link = path.is_symlink() && (args.force || !args.allow_symlink);
     let plan = if path.is_dir() && !is_unwanted_link {
         let strays = if args.clean { clean::strays(probe, path, Vec::new(), &args.exclude_pat)? } else { Vec::new() };
-        let silent = args.recurses("silent");
-        update(path, args.repairs(&perms)?, strays, silent)
+        let plan = update(path, args.repairs(&perms)?, strays, args.recurses("silent"))?;
+        if args.leaves_link(&perms) {
+            plan.warning(format!("{} is a link; set follow_symlinks to change its folder's owner", path.display()))
+        } else {
+            plan
+        }
     } else if files::lstat(path)?.is_some() {
         args.displace(perms.clone())?
     } else {
         let is_homeless = !args.makedirs && !files::parent(path).is_dir();
         let homeless = is_homeless.then(|| format!("No directory to create {} in", path.display()));
-        blocked_if(create(path, perms.clone()), perms.obstacle().or(homeless))
+        blocked_if(create(path, perms.clone())?, perms.obstacle().or(homeless))
     };
     Ok(blocked_if(plan, perms.obstacle()))
 }
 
 /// Makes the folder and any above it.
-pub fn create(path: &Path, perms: Perms) -> Plan {
+pub fn create(path: &Path, perms: Perms) -> Result<Plan> {
+    files::resolve(files::parent(path))?;
     let (changes, path) = (as_new(path), path.to_path_buf());
-    step(forecast(changes.clone()), Report::new("", changes), move |host| host.make_folders(&path, perms.access()?))
+    let done = Report::new("", changes.clone());
+    Ok(step(forecast(changes), done, move |host| host.make_folders(&path, perms.access()?)))
 }
 
-pub fn update(root: &Path, repairs: Vec<Repair>, strays: Vec<PathBuf>, silent: bool) -> Plan {
+pub fn update(root: &Path, repairs: Vec<Repair>, strays: Vec<PathBuf>, silent: bool) -> Result<Plan> {
     let mut changes: Dict = repairs.iter().map(|repair| (&repair.path, repair.differences.clone())).collect();
     changes.extend(strays.iter().map(|path| (path.into(), dict! { "removed" => "Removed due to clean" }.into())));
     if changes.is_empty() {
-        return Plan::settled(format!("The directory {} is in the correct state", root.display()));
+        return Ok(Plan::settled(format!("The directory {} is in the correct state", root.display())));
     }
+    // Before any repair, which could give a user's link to root.
+    files::resolve(root)?;
     let root = root.to_path_buf();
-    Plan::pending(forecast(changes.clone()), move |host, report| {
+    Ok(Plan::pending(forecast(changes.clone()), move |host, report| {
         for repair in repairs {
-            repair.apply(host, &root)?;
+            repair.apply(host)?;
             report.change(&repair.path, repair.differences.clone());
             report.changes.extend(repair.differences);
         }
@@ -108,7 +116,7 @@ pub fn update(root: &Path, repairs: Vec<Repair>, strays: Vec<PathBuf>, silent: b
             report.change("removed", removed);
         }
         Ok(())
-    })
+    }))
 }
 
 fn as_new(path: &Path) -> Dict {
@@ -132,12 +140,9 @@ impl Repair {
         Ok(differences.map(|differences| Self { path: path.into(), perms: perms.clone(), differences, follows_link }))
     }
 
-    fn apply(&self, host: &Host, root: &Path) -> Result<()> {
-        match self.perms.access()? {
-            access if self.follows_link => host.set_access(&files::follow(&self.path)?, access),
-            access if self.path == root => host.set_access(root, access),
-            access => host.set_access_beneath(root, &self.path, access),
-        }
+    fn apply(&self, host: &Host) -> Result<()> {
+        let path = if self.follows_link { files::follow(&self.path)? } else { self.path.clone() };
+        host.set_access(&path, self.perms.access()?)
     }
 }
 
@@ -160,9 +165,17 @@ impl Directory {
         Ok(())
     }
 
+    /// Giving a user only the link would change no one's access, and root could no longer write through it.
+    fn leaves_link(&self, perms: &Perms) -> bool {
+        !self.follow_symlinks && !self.children_only && perms.would_discredit(&self.name.0)
+    }
+
     fn repairs(&self, own: &Perms) -> Result<Vec<Repair>> {
         let root = &self.name.0;
-        let mut repairs = Vec::from_iter(Repair::of(root, own, self.follow_symlinks)?.filter(|_| !self.children_only));
+        let mut repairs = Vec::new();
+        if !self.children_only && !self.leaves_link(own) {
+            repairs.extend(Repair::of(root, own, self.follow_symlinks)?);
+        }
         if !self.recurse.is_truthy() {
             return Ok(repairs);
         }
@@ -185,11 +198,14 @@ impl Directory {
 
     /// Something else is where the folder should be.
     fn displace(&self, perms: Perms) -> Result<Plan> {
-        let (path, backup) = (self.name.0.clone(), self.backupname.clone());
+        let path = self.name.0.clone();
+        let backup = self.backupname.clone().filter(|backup| !backup.as_os_str().is_empty());
+        files::resolve(files::parent(&path))?;
         let (name, kind) = (path.display(), if path.is_symlink() && !path.is_file() { "Symlink" } else { "File" });
         let (mut predicted, mut done) = (forecast(as_new(&path)), Report::new("", as_new(&path)));
         match &backup {
             Some(backup) => {
+                super::check_backup_place(&path, backup)?;
                 let shown = backup.display();
                 if files::lstat(backup)?.is_some() {
                     if !self.force {
@@ -207,8 +223,10 @@ impl Directory {
             None => fail!("Specified location {name} exists and is a {}", kind.to_lowercase()),
         }
         Ok(step(predicted, done, move |host| {
-            host.remove(backup.as_ref().unwrap_or(&path))?;
-            backup.map_or(Ok(()), |backup| host.rename(&path, &backup))?;
+            match backup {
+                Some(backup) => host.rename_over(&path, &backup)?,
+                None => drop(host.remove(&path)?),
+            }
             host.make_folders(&path, perms.access()?)
         }))
     }

@@ -20,10 +20,7 @@ module!(State "file": symlink, hardlink);
 ///
 /// A file or folder in its place is moved to `backupname`, or removed under `force`. `mode` is for the folders that
 /// `makedirs` makes.
-#[state(
-    loose,
-    ignores(follow_symlinks, disallow_copy_and_unlink, win_owner, win_perms, win_deny_perms, win_inheritance)
-)]
+#[state(loose, ignores(follow_symlinks, win_owner, win_perms, win_deny_perms, win_inheritance))]
 fn symlink(
     name: AbsPath,
     target: PathBuf,
@@ -33,8 +30,12 @@ fn symlink(
     #[flatten] owner: Owner,
     mode: Option<Mode>,
     #[default(false)] atomic: bool,
+    #[default(false)] disallow_copy_and_unlink: bool,
     #[default(false)] inherit_user_and_group: bool,
 ) -> Result<Plan> {
+    if target.as_os_str().is_empty() {
+        fail!("the argument 'target' is empty");
+    }
     let inherited = files::lstat(&name.0)?.filter(|found| inherit_user_and_group && found.is_symlink());
     let user = owner.user().or(inherited.as_ref().map(|found| Account(files::user_name(found.uid()))));
     let group = owner.group.or(inherited.map(|found| Account(files::group_name(found.gid()))));
@@ -44,8 +45,9 @@ fn symlink(
     }
     let backup = backupname.map(|backup| files::parent(&name.0).join(backup));
     let force = force || (atomic && backup.is_none() && !name.0.is_dir());
-    WantedLink { path: name.0, target, perms: Perms::with_default_owner(user, group, mode), force, makedirs, backup }
-        .plan()
+    let perms = Perms::with_default_owner(user, group, mode);
+    let may_copy_backup = !disallow_copy_and_unlink;
+    WantedLink { path: name.0, target, perms, force, makedirs, backup, may_copy_backup }.plan()
 }
 
 pub struct WantedLink {
@@ -56,6 +58,8 @@ pub struct WantedLink {
     pub force: bool,
     pub makedirs: bool,
     pub backup: Option<PathBuf>,
+    /// The backup may be on another file system.
+    pub may_copy_backup: bool,
 }
 
 impl WantedLink {
@@ -77,12 +81,17 @@ impl WantedLink {
             }
             Some(found) => Report::new(self.making_way(found)?, Dict::new()),
         };
+        files::resolve(files::parent(&self.path))?;
         let done = Report::new(format!("Created new symlink {name} -> {target}"), dict! { "new" => &self.path });
         let obstacle = self.perms.obstacle().or(missing_folder(&self.path, self.makedirs, "symlink"));
         let plan = step(forecast, done, move |host| {
             host.make_folders(files::parent(&self.path), self.perms.access()?)?;
             match (found.filter(|found| !found.is_symlink()), &self.backup) {
-                (Some(_), Some(backup)) => host.remove(backup).and_then(|_| host.rename(&self.path, backup))?,
+                (Some(_), Some(backup)) if self.may_copy_backup => host.rename_over(&self.path, backup)?,
+                (Some(_), Some(backup)) => {
+                    host.remove(backup)?;
+                    host.rename_in_one_step(&self.path, backup)?;
+                }
                 (Some(found), None) if found.is_dir() => drop(host.remove(&self.path)?),
                 _ => {}
             }
@@ -94,6 +103,14 @@ impl WantedLink {
 
     fn making_way(&self, found: &Metadata) -> Result<String> {
         let (name, target) = (self.path.display(), self.target.display());
+        let end = files::normalize(&files::parent(&self.path).join(&self.target));
+        match &self.backup {
+            Some(backup) => super::check_backup_place(&self.path, backup)?,
+            None if self.force && files::holds(&self.path, &end) => {
+                fail!("replacing {name} would remove the target {target}")
+            }
+            None => {}
+        }
         let fate = match &self.backup {
             Some(backup) if !self.force && files::lstat(backup)?.is_some() => {
                 fail!("the backup {} exists; set force to True to replace it", backup.display())
@@ -160,11 +177,13 @@ fn hardlink(
         }
         Some(_) => fail!("File exists where the hard link {name} should be; set force to True to replace it"),
     };
+    let real = files::resolve_source(&original)?;
+    files::resolve(files::parent(&path))?;
     let perms = Perms::with_default_owner(owner.user(), owner.group, dir_mode);
     let obstacle = perms.obstacle().or(missing_folder(&path, makedirs, "hard link"));
     let plan = step(forecast, done, move |host| {
         host.make_folders(files::parent(&path), perms.access()?)?;
-        host.hard_link(&files::follow(&original)?, &path)
+        host.hard_link(&real, &path)
     });
     Ok(blocked_if(plan, obstacle))
 }

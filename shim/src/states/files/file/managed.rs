@@ -4,7 +4,7 @@ use std::path::Path;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
-use brine_wire::{Kwargs, Result, fail};
+use brine_wire::{ErrorKind, Kwargs, Result, fail};
 
 use super::accumulated::Accumulators;
 use super::contents::Contents;
@@ -12,7 +12,7 @@ use super::wanted::{ModeChoice, WantedFile, Writing};
 use super::{Owner, TemplateArgs};
 use crate::host::files::{self, AbsPath, Attributes, Mode};
 use crate::registry::module;
-use crate::source::{self, Content, Location, Sources, Templating, Verification};
+use crate::source::{self, Content, Location, Sources, Templating, Verification, cache};
 use crate::states::files::plans::{bind, blocked_if, warn_of_unused};
 use crate::{Controller, Plan, Probe};
 
@@ -24,6 +24,8 @@ struct Managed {
     source: Sources,
     #[flatten]
     verification: Verification,
+    #[default(true)]
+    keep_source: bool,
     #[flatten]
     contents: Contents,
     #[flatten]
@@ -50,6 +52,7 @@ struct Fetched {
     mode: Option<Mode>,
     /// Why the content may not be used.
     mismatch: Option<String>,
+    fresh: Option<cache::Fresh>,
 }
 
 /// Make sure that a file has the given content, owner and mode.
@@ -57,11 +60,13 @@ struct Fetched {
 /// The content comes from `source` (a `salt://` URL, a path on the host, an HTTP or FTP URL, or a list of which the
 /// first that exists counts), `contents`, `contents_pillar` or `contents_grains`. With none of them, a missing file
 /// is made empty. A template also sees any other argument as a variable.
+///
+/// With `use_etag`, a download is kept and fetched again only when it changes. `signature` and `source_hash_sig` name a
+/// GPG signature of the source and of its list of hashes, or are True for an inline one.
 #[state(
     foresee = foresee,
-    lacks(selinux, signature, source_hash_sig, signed_by_any, signed_by_all),
-    ignores(keep_source, keyring, gnupghome, sig_backend, win_owner, win_perms, win_deny_perms, win_inheritance,
-        win_perms_reset)
+    lacks(selinux),
+    ignores(win_owner, win_perms, win_deny_perms, win_inheritance, win_perms_reset)
 )]
 fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
     args.validate()?;
@@ -86,6 +91,7 @@ fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
         writing: args.writing,
     };
     let plan = blocked_if(wanted.plan(probe)?, fetched.mismatch);
+    let plan = cache::keeping(plan, fetched.fresh);
     Ok(if args.template.is_on() { plan } else { warn_of_unused(plan, &args.extra.0, &managed::DEFINITION.signature) })
 }
 
@@ -118,6 +124,9 @@ pub fn template_variables(path: &Path, url: &str, owner: &Owner, mode: Option<Mo
 impl Managed {
     fn validate(&self) -> Result<()> {
         const INLINE: &str = "'contents', 'contents_pillar', or 'contents_grains'";
+        if self.source.is_empty() && self.verification.signing.covers_source() {
+            fail!("'signature' needs a 'source'");
+        }
         match self.contents.count() {
             0 => Ok(()),
             _ if !self.source.is_empty() => fail!("'source' cannot be used in combination with {INLINE}"),
@@ -144,7 +153,7 @@ impl Managed {
         let content = Some(source::from_controller(controller, url, template)?);
         let keeps_mode = self.mode == Some(ModeChoice::Keep);
         let mode = if keeps_mode { source::from_controller(controller, url, None)?.mode() } else { None };
-        Ok(Fetched { content, mode, mismatch: None })
+        Ok(Fetched { content, mode, ..Fetched::default() })
     }
 
     fn fetch(&self, probe: &Probe) -> Result<Fetched> {
@@ -154,27 +163,61 @@ impl Managed {
         if let (Some(template), Some(gathered)) = (&mut template, probe.memo::<Accumulators>().by_name(path)) {
             template.variables.insert("accumulator", gathered);
         }
-        let is_download = match Location::of(&url)? {
-            Location::Controller => return self.offered(controller, &url, template.as_ref()),
-            location => matches!(location, Location::Web),
-        };
+        let location = Location::of(&url)?;
         let expected = verification.expected(probe, &url, path)?;
-        if let Some(expected) = expected.as_ref().filter(|_| is_download && template.is_none())
-            && files::stat(path)?.is_some_and(|found| found.is_file())
-            && expected.kind.of_file(path)? == expected.hex
-        {
-            return Ok(Fetched::default());
+        match &location {
+            Location::Controller if !verification.signing.covers_source() => {
+                return self.offered(controller, &url, template.as_ref());
+            }
+            Location::Host(local) if template.is_some() && self.would_replace(local) => {
+                fail!("the template {} is its own destination, and rendering would destroy it", local.display())
+            }
+            Location::Web
+                if template.is_none() && expected.as_ref().map_or(Ok(false), |hash| hash.is_of_file(path))? =>
+            {
+                return Ok(Fetched::default());
+            }
+            _ => {}
         }
-        let content = source::from_host(probe, &url, verification.verify_ssl)?;
-        let mode = content.mode().filter(|_| self.mode == Some(ModeChoice::Keep) && !is_download);
+        let (content, fresh) = match location {
+            Location::Controller => (source::from_controller(controller, &url, None)?, None),
+            _ => cache::revalidated(probe, &url, &verification)?,
+        };
+        let mode = if matches!(location, Location::Web) { None } else { self.kept_mode(&content) };
+        // A signature vouches for a change, so a converged host needs no gpg.
+        let is_in_place = verification.signing.covers_source()
+            && template.is_none()
+            && expected.is_none()
+            && path.is_file()
+            && content.is_in(controller, path)?;
         // What fails its check is never rendered: a template can run commands.
-        Ok(match expected.map(|expected| expected.check(probe, &content, &url)) {
-            Some(Err(mismatch)) => Fetched { content: Some(content), mode, mismatch: Some(mismatch.message) },
-            _ => Fetched {
-                content: Some(source::rendered(probe, &url, content, template.as_ref())?),
-                mode,
-                mismatch: None,
-            },
-        })
+        if !is_in_place && let Err(refusal) = verification.check(probe, &content, &url, expected.as_ref()) {
+            if refusal.kind != ErrorKind::Blocked {
+                return Err(refusal);
+            }
+            return Ok(Fetched { content: Some(content), mode, mismatch: Some(refusal.message), fresh: None });
+        }
+        let content = match location {
+            Location::Controller => source::from_controller(controller, &url, template.as_ref())?,
+            _ => source::rendered(probe, &url, content, template.as_ref())?,
+        };
+        Ok(Fetched { content: Some(content), mode, mismatch: None, fresh: fresh.filter(|_| self.keep_source) })
+    }
+
+    fn would_replace(&self, local: &Path) -> bool {
+        let path = &self.name.0;
+        let replaces_link = path.is_symlink() && !self.writing.follow_symlinks;
+        files::holds(path, local) || (!replaces_link && files::is_same(path, local))
+    }
+
+    /// What `mode: keep` takes from a source.
+    fn kept_mode(&self, content: &Content) -> Option<Mode> {
+        if self.mode != Some(ModeChoice::Keep) {
+            return None;
+        }
+        match content.metadata() {
+            Some(local) => self.owner.perms(None).for_copy_of(&local).mode(),
+            None => content.mode(),
+        }
     }
 }

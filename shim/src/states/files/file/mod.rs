@@ -13,16 +13,29 @@ pub mod managed;
 pub mod moves;
 pub mod patch;
 pub mod presence;
+pub mod pruned;
 pub mod recurse;
+mod selection;
 pub mod serialize;
 pub mod tidied;
 mod wanted;
 
+use std::path::Path;
+
 use brine_data::Dict;
 use brine_macros::Params;
+use brine_wire::{Result, fail};
 
-use crate::host::files::{Account, Mode, Perms};
+use crate::host::files::{self, Account, Mode, Perms};
 use crate::source::Templating;
+
+/// Making room at `backup` must not remove what is to be moved there.
+fn check_backup_place(path: &Path, backup: &Path) -> Result<()> {
+    if files::holds(backup, path) || files::holds(path, backup) {
+        fail!("backupname {} overlaps {}; choose a place beside it", backup.display(), path.display());
+    }
+    Ok(())
+}
 
 #[derive(Params)]
 pub struct Owner {

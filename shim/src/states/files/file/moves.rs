@@ -1,18 +1,17 @@
 //! `file.copy` and `file.rename`.
 
-use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use brine_data::dict;
 use brine_macros::state;
 use brine_wire::{Context, Result, fail};
 
 use super::Owner;
-use crate::host::files::{self, AbsPath, Access, Account, Mode, Perms, UserPath};
+use crate::host::files::{self, AbsPath, Access, Account, Mode, Owners, Perms, UserPath};
 use crate::registry::module;
 use crate::states::files::plans::{blocked_if, remark, step};
-use crate::{Host, Plan, Report};
+use crate::{Plan, Probe, Report};
 
 module!(State "file" contends Nothing: copy, rename);
 
@@ -36,7 +35,7 @@ fn copy(
     let perms = if preserve {
         Perms::new(Some(Account(found.uid().into())), Some(Account(found.gid().into())), Some(Mode::of(&found)))
     } else {
-        Perms::with_default_owner(owner.user(), owner.group, mode.or(Some(Mode::of(&found))))
+        Perms::with_default_owner(owner.user(), owner.group, mode).for_copy_of(&found)
     };
     if subdir && path.is_dir() {
         path.extend(from.file_name());
@@ -44,26 +43,27 @@ fn copy(
     if let Some(settled) = occupied(&path, &from, force)? {
         return Ok(settled);
     }
+    let original = files::resolve_source(&from)?;
+    if files::holds(&path, &original) {
+        fail!("replacing {} would remove the source {}", path.display(), from.display());
+    }
+    files::resolve(files::parent(&path))?;
     let forecast = remark(format!("File \"{}\" is set to be copied to \"{}\"", from.display(), path.display()));
     let obstacle = perms.obstacle().or(missing_folder(&path, makedirs));
     let plan = Plan::pending(forecast, move |host, report| {
         let folder_mode = dir_mode.or(perms.mode().map(Mode::searchable));
         host.make_folders(files::parent(&path), perms.with_mode(folder_mode).access()?)?;
-        make_way(host, &path, found.is_dir())?;
-        let mut differences = if found.is_dir() {
-            host.copy_tree(&fs::canonicalize(&from).context(|| from.display())?, &path, preserve)?;
-            let born = fs::metadata(&path).context(|| path.display())?;
-            for entry in if preserve { Vec::new() } else { files::walk(&path, None)? } {
-                host.set_access_beneath(&path, &entry.path, perms.with_mode(None).access()?)?;
-            }
-            host.set_access(&path, perms.access()?).map(|()| perms.differences(&born))?
+        let born = if found.is_dir() || path.is_dir() {
+            let given = Owners::Given { top: perms.access()?, below: perms.with_mode(None).access()? };
+            host.copy_over(&original, &path, if preserve { Owners::Kept } else { given })?
         } else {
             let mut staged = host.stage(&path)?;
-            std::io::copy(&mut files::open(&from)?, &mut staged)
-                .context(|| format!("cannot write {}", path.display()))?;
+            staged.copy_from(&original)?;
             let born = staged.metadata()?;
-            staged.commit(perms.access()?).map(|()| perms.with_mode(None).differences(&born))?
+            staged.commit(perms.access()?)?;
+            born
         };
+        let mut differences = perms.with_mode(None).differences(&born);
         differences.extend(mode.filter(|mode| *mode != Mode::of(&found)).map(|mode| ("mode".into(), mode.into())));
         *report =
             Report::new(format!("Copied \"{}\" to \"{}\"", from.display(), path.display()), dict! { path => from });
@@ -74,55 +74,69 @@ fn copy(
 }
 
 /// Move `source` to `name`, unless it has gone, or something is there and `force` is off.
+///
+/// Both may hold the host's environment variables, as `$NAME` or `${NAME}`.
 #[state(loose)]
 fn rename(
-    name: AbsPath,
-    source: UserPath,
+    probe: &Probe,
+    name: String,
+    source: String,
     #[default(false)] force: bool,
     #[default(false)] makedirs: bool,
 ) -> Result<Plan> {
-    let (path, from) = (name.0, source.0);
+    let path = AbsPath::new(&with_variables(probe, &name)).context(|| "the argument 'name' must be")?.0;
+    let from = files::expand_home(&with_variables(probe, &source));
+    if source.is_empty() {
+        fail!("the argument 'source' is empty");
+    }
     let (name, source) = (path.display(), from.display());
-    let Some(found) = files::lstat(&from)? else {
+    if files::lstat(&from)?.is_none() {
         return Ok(Plan::settled(format!("Source file \"{source}\" has already been moved out of place")));
-    };
+    }
     if let Some(settled) = occupied(&path, &from, force)? {
         return Ok(settled);
     }
+    files::resolve(files::parent(&from))?;
+    files::resolve(files::parent(&path))?;
     let forecast = remark(format!("File \"{source}\" is set to be moved to \"{name}\""));
     let done = Report::new(format!("Moved \"{source}\" to \"{name}\""), dict! { &path => &from });
     let obstacle = missing_folder(&path, makedirs);
     let plan = step(forecast, done, move |host| {
         host.make_folders(files::parent(&path), Access::KEEP)?;
-        make_way(host, &path, found.is_dir())?;
-        host.rename(&from, &path)
+        host.rename_over(&from, &path)
     });
     Ok(blocked_if(plan, obstacle))
 }
 
 /// The plan where something at `path` stays. It fails where making way would destroy the source.
 fn occupied(path: &Path, source: &Path, force: bool) -> Result<Option<Plan>> {
-    let real =
-        |path: &Path| -> Option<PathBuf> { Some(fs::canonicalize(files::parent(path)).ok()?.join(path.file_name()?)) };
     match files::lstat(path)? {
         None => Ok(None),
         Some(_) if !force => Ok(Some(Plan::settled(format!(
             "The target file \"{}\" exists and will not be overwritten",
             path.display()
         )))),
-        Some(_) if real(source).zip(real(path)).is_some_and(|(source, path)| source.starts_with(path)) => {
+        Some(_) if files::holds(path, source) => {
             fail!("replacing {} would remove the source {}", path.display(), source.display())
         }
         Some(_) => Ok(None),
     }
 }
 
-/// A file replaces a file in one step; only a folder on either side needs the place cleared.
-fn make_way(host: &Host, path: &Path, for_folder: bool) -> Result<()> {
-    if for_folder || files::lstat(path)?.is_some_and(|found| found.is_dir()) {
-        host.remove(path)?;
+/// A variable that is not set stays as it is written.
+fn with_variables(probe: &Probe, text: &str) -> String {
+    let mut parts = text.split('$');
+    let mut expanded = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let braced = part.strip_prefix('{').and_then(|part| part.split_once('}'));
+        let length = part.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(part.len());
+        let (name, rest) = braced.unwrap_or(part.split_at(length));
+        match probe.variables().get(name) {
+            Some(value) => expanded.extend([value, rest]),
+            None => expanded.extend(["$", part]),
+        }
     }
-    Ok(())
+    expanded
 }
 
 fn missing_folder(path: &Path, makedirs: bool) -> Option<String> {

@@ -8,7 +8,8 @@ use brine_wire::{CallError, Context, Result, fail};
 
 use super::TemplateArgs;
 use crate::functions::files::{patch_command, run_all_result};
-use crate::host::files::AbsPath;
+use crate::host::files::{self, AbsPath};
+use crate::host::process::Output;
 use crate::registry::module;
 use crate::source::{self, Sources, Verification};
 use crate::states::files::plans::{bind, remark};
@@ -39,6 +40,7 @@ fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
     if !path.exists() {
         fail!("{} does not exist", path.display());
     }
+    files::resolve(&path)?;
     let mut options = shell_words::split(&args.options).context(|| "options")?;
     if let Some(option) = options.iter().find(|option| RESERVED.iter().any(|reserved| option.starts_with(reserved))) {
         fail!("The following CLI options are not allowed: {option}");
@@ -62,16 +64,20 @@ fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
     if probe.inspect(&command.clone().args(["--reverse", "--force", "--dry-run"]))?.success() {
         return Ok(Plan::settled("Patch was already applied"));
     }
-    let said = format!("{}\n{}", trial.text(), trial.error_text());
-    let refusal = CallError::failed(format_args!("Patch would not apply cleanly, no changes made.\n{}", said.trim()));
-    let Some(rejects) = args.reject_file else { return Err(refusal) };
-    let predicted = refusal.clone();
+    let predicted = refusal(&trial);
+    let Some(rejects) = args.reject_file else { return Err(predicted) };
+    let rejects = files::resolve(&if path.is_dir() { path.join(rejects) } else { rejects })?;
     let keep_rejects = Plan::pending(remark(""), move |host, _| {
         let output = host.scratch_file(None, "")?;
         let files = [Path::new("-r"), &rejects, Path::new("-o"), output.path()];
-        host.run(&command.args(["--forward", "--batch"]).args(files)).and(Err(refusal))
+        Err(refusal(&host.run(&command.args(["--forward", "--batch"]).args(files))?))
     });
     Ok(keep_rejects.previewed_by(|_| Err(predicted)))
+}
+
+fn refusal(output: &Output) -> CallError {
+    let said = format!("{}\n{}", output.text(), output.error_text());
+    CallError::failed(format_args!("Patch would not apply cleanly, no changes made.\n{}", said.trim()))
 }
 
 fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {

@@ -23,6 +23,7 @@ fn absent(name: String) -> Result<Plan> {
         fail!("Refusing to make \"/\" absent");
     }
     let Some(found) = files::lstat(&path)? else { return Ok(Plan::settled(format!("File {shown} is not present"))) };
+    files::resolve(files::parent(&path))?;
     let (kind, changes) =
         (if found.is_dir() { "Directory" } else { "File" }, dict! { "removed" => format!("{shown}{slash}") });
     let forecast = Report::new(format!("{kind} {shown} is set for removal"), changes.clone());
@@ -59,6 +60,7 @@ fn touch(name: AbsPath, atime: Option<i64>, mtime: Option<i64>, #[default(false)
             (format!("Times set to be updated on file {shown}"), format!("Updated times on {kind} {shown}"), "touched")
         }
     };
+    files::resolve(&path)?;
     let is_homeless = !makedirs && !files::parent(&path).is_dir();
     let changes = dict! { key => &path };
     let plan = step(Report::new(forecast, changes.clone()), Report::new(done, changes), move |host| {
@@ -100,6 +102,7 @@ fn mknod(
     if changes.is_empty() {
         return Ok(Plan::settled(format!("{noun} {shown} is in the correct state")));
     }
+    files::resolve(files::parent(&path))?;
     let plan = step(forecast, Report::new("", changes), move |host| {
         if found.is_none() {
             host.make_node(&path, kind, device)?;

@@ -1,6 +1,5 @@
 //! `file.recurse`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, dict};
@@ -10,9 +9,10 @@ use brine_wire::{Blob, Chunk, Kwargs, Result, fail};
 use super::clean;
 use super::directory::{self, Repair};
 use super::links::WantedLink;
+use super::selection::{Choice, Selection};
 use super::wanted::{ModeChoice, WantedFile, Writing};
 use super::{Owner, TemplateArgs, managed};
-use crate::host::files::{self, AbsPath, Mode, Pattern, Perms};
+use crate::host::files::{self, AbsPath, Mode, Perms};
 use crate::registry::module;
 use crate::source::{self, Content};
 use crate::states::files::plans::{bind, blocked_if, remark, warn_of_unused};
@@ -23,9 +23,8 @@ module!(State "file" contends Nothing: recurse);
 #[derive(Params)]
 struct Recurse {
     name: AbsPath,
-    source: Vec<String>,
-    #[default(false)]
-    clean: bool,
+    #[flatten]
+    choice: Choice,
     #[flatten]
     owner: Owner,
     dir_mode: Option<Mode>,
@@ -35,46 +34,31 @@ struct Recurse {
     template: TemplateArgs,
     #[default(true)]
     replace: bool,
-    #[default(false)]
-    include_empty: bool,
-    include_pat: Vec<Pattern>,
-    exclude_pat: Vec<Pattern>,
-    maxdepth: Option<usize>,
-    #[default(false)]
-    keep_symlinks: bool,
-    #[default(false)]
-    force_symlinks: bool,
-    #[default(false)]
-    merge: bool,
     #[flatten]
     writing: Writing,
     extra: Kwargs,
-}
-
-/// The chosen part of the sources, by path on the host.
-#[derive(Default)]
-struct Selection {
-    files: BTreeMap<PathBuf, (String, Blob)>,
-    links: BTreeMap<PathBuf, PathBuf>,
-    folders: BTreeSet<PathBuf>,
 }
 
 /// Copy a `salt://` folder to the host.
 ///
 /// `source` may be a list, of which the first that exists counts, or with `merge` all, the earlier winning.
 /// `include_pat` and `exclude_pat` are globs, or regular expressions after `E@`. `clean` removes what else is there.
-#[state(foresee = foresee, ignores(keep_source, makedirs, win_owner, win_perms, win_deny_perms, win_inheritance))]
+#[state(
+    foresee = foresee,
+    lacks(selinux, signature, source_hash_sig, signed_by_any, signed_by_all, create = true),
+    ignores(keep_source, makedirs, win_owner, win_perms, win_deny_perms, win_inheritance)
+)]
 fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
     let (root, folder_perms) = (&args.name.0, args.owner.perms(args.dir_mode));
     if args.extra.0.contains_key("mode") {
         fail!("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'.");
     }
-    let selection = args.select(probe.controller())?;
+    let selection = args.select(probe.controller(), Some(probe))?;
     let mut plan = Plan::settled(format!("The directory {} is in the correct state", root.display()));
     if !root.is_dir() {
         plan = make_root(root, &selection, folder_perms.clone())?;
     }
-    let key = |path: &Path| path.display().to_string();
+    let key = |path: &Path| files::shown(path);
     for folder in selection.folders.iter().filter(|folder| *folder != root || root.is_dir()) {
         plan = plan.with_part(key(folder), args.plan_folder(folder, &folder_perms).unwrap_or_else(Plan::from));
     }
@@ -83,14 +67,30 @@ fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
     }
     for (path, target) in &selection.links {
         let perms = Perms::with_default_owner(args.owner.user(), args.owner.group.clone(), args.sym_mode);
-        let (target, force) = (target.clone(), args.force_symlinks);
-        let link = WantedLink { path: path.clone(), target, perms, force, makedirs: true, backup: None };
+        let (target, force) = (target.clone(), args.choice.force_symlinks);
+        let link = WantedLink {
+            path: path.clone(),
+            target,
+            perms,
+            force,
+            makedirs: true,
+            backup: None,
+            may_copy_backup: false,
+        };
         plan = plan.with_part(key(path), link.plan()?);
     }
-    if args.clean && root.is_dir() {
-        plan = remove(plan, clean::strays(probe, root, selection.paths(), &args.exclude_pat)?, &selection);
+    if args.choice.clean && root.is_dir() {
+        let strays = clean::strays(probe, root, selection.paths(), &args.choice.exclude_pat)?;
+        if selection.paths().is_empty() && !strays.is_empty() {
+            fail!(
+                "nothing of the source is selected, so clean would empty {}; see include_pat and exclude_pat",
+                root.display()
+            );
+        }
+        plan = remove(plan, strays, &selection);
     }
     if !plan.is_settled() {
+        files::resolve(root)?;
         let comment = format!("Recursively updated {}", root.display());
         plan = plan.then(Report::default(), |_, report| {
             report.say(comment);
@@ -103,7 +103,7 @@ fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
 
 fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Recurse = bind(declared, &recurse::DEFINITION.signature)?;
-    for (path, (url, blob)) in &args.select(controller)?.files {
+    for (path, (url, blob)) in &args.select(controller, None)?.files {
         // A template that cannot be rendered ahead is rendered in its turn; the others still travel with the run.
         let _ = args.content(controller, path, url, blob);
     }
@@ -114,7 +114,7 @@ fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
 pub fn paths_of(probe: &Probe, chunk: &Chunk) -> Result<Vec<PathBuf>> {
     let args: Recurse = bind(&chunk.args, &recurse::DEFINITION.signature)?;
     let controller = probe.controller().in_saltenv(chunk.args.get_str("saltenv").unwrap_or(&chunk.saltenv));
-    Ok([args.select(&controller)?.paths(), vec![args.name.0]].concat())
+    Ok([args.select(&controller, Some(probe))?.paths(), vec![args.name.0]].concat())
 }
 
 /// As in Salt, only test mode reports the new top folder, unless there is no other change to report.
@@ -133,12 +133,13 @@ fn make_root(root: &Path, selection: &Selection, perms: Perms) -> Result<Plan> {
 }
 
 fn remove(plan: Plan, mut strays: Vec<PathBuf>, selection: &Selection) -> Plan {
-    // A folder in the place of a file has gone by then, with its contents.
-    strays.retain(|path| !path.ancestors().any(|above| selection.files.contains_key(above)));
+    // A folder in the place of a file or a link has gone by then, with its contents.
+    let is_replaced = |path: &Path| selection.files.contains_key(path) || selection.links.contains_key(path);
+    strays.retain(|path| !path.ancestors().any(is_replaced));
     if strays.is_empty() {
         return plan;
     }
-    let listed: Vec<_> = strays.iter().map(|path| path.to_string_lossy()).collect();
+    let listed: Vec<_> = strays.iter().map(files::shown).collect();
     plan.then(remark(format!("#### removed ####\n{}", listed.join("\n"))), move |host, report| {
         let removed = clean::outermost(strays);
         removed.iter().try_for_each(|path| host.remove(path).map(drop))?;
@@ -153,60 +154,10 @@ fn after_removing(path: &Path, successor: Plan) -> Plan {
     successor.preceded_by(move |host, _| host.remove(&path).map(drop))
 }
 
-impl Selection {
-    fn paths(&self) -> Vec<PathBuf> {
-        self.files.keys().chain(self.links.keys()).chain(&self.folders).cloned().collect()
-    }
-
-    /// Whether a file or a link is at the path or above it, or a folder at it.
-    fn is_taken(&self, path: &Path) -> bool {
-        self.folders.range(path.to_path_buf()..).next().is_some_and(|folder| folder.starts_with(path))
-            || path.ancestors().any(|above| self.files.contains_key(above) || self.links.contains_key(above))
-    }
-}
-
 impl Recurse {
-    fn select(&self, controller: &Controller) -> Result<Selection> {
-        let (mut selection, mut is_found) = (Selection::default(), false);
-        for url in &self.source {
-            if !source::is_on_controller(url) {
-                fail!("Invalid source '{}' (must be a salt:// URI)", source::http::redact(url));
-            }
-            let default_query = format!("saltenv={}", controller.saltenv());
-            let (folder, query) = url.split_once('?').unwrap_or((url, &default_query));
-            let Some(tree) = controller.list(url)? else { continue };
-            for (relative, target) in tree.symlinks.iter().filter(|_| self.keep_symlinks) {
-                if let Some(path) = self.place(relative, &selection)? {
-                    selection.links.insert(path, target.into());
-                }
-            }
-            for (relative, blob) in tree.files {
-                if let Some(path) = self.place(&relative, &selection)? {
-                    selection.folders.insert(files::parent(&path).into());
-                    let url = format!("{}/{relative}?{query}", folder.strip_suffix('/').unwrap_or(folder));
-                    selection.files.insert(path, (url, blob));
-                }
-            }
-            for relative in tree.folders.iter().filter(|_| self.include_empty) {
-                selection.folders.extend(self.place(relative, &selection)?);
-            }
-            is_found = true;
-            if !self.merge {
-                break;
-            }
-        }
-        if !is_found {
-            fail!("Recurse failed: none of the specified sources were found: {}", self.source.join(", "));
-        }
-        Ok(selection)
-    }
-
-    /// Where an entry of the source goes, unless it is left out.
-    fn place(&self, relative: &str, selection: &Selection) -> Result<Option<PathBuf>> {
-        let path = self.name.0.join(relative);
-        let is_chosen = self.maxdepth.is_none_or(|most| relative.matches('/').count() <= most)
-            && files::is_selected(&self.include_pat, &self.exclude_pat, relative)?;
-        Ok((is_chosen && !selection.is_taken(&path)).then_some(path))
+    /// With no `probe`, as in `foresee`, it does not look at the host.
+    fn select(&self, controller: &Controller, probe: Option<&Probe>) -> Result<Selection> {
+        self.choice.select(controller, probe, &self.name.0)
     }
 
     fn content(&self, controller: &Controller, path: &Path, url: &str, blob: &Blob) -> Result<Content> {
@@ -217,11 +168,12 @@ impl Recurse {
 
     fn plan_folder(&self, path: &Path, perms: &Perms) -> Result<Plan> {
         if path.is_dir() {
-            return Ok(directory::update(path, Vec::from_iter(Repair::of(path, perms, false)?), Vec::new(), false));
+            let repair = if perms.would_discredit(path) { None } else { Repair::of(path, perms, false)? };
+            return directory::update(path, Vec::from_iter(repair), Vec::new(), false);
         }
         match files::lstat(path)? {
-            None => Ok(directory::create(path, perms.clone())),
-            Some(_) if self.clean => Ok(after_removing(path, directory::create(path, perms.clone()))),
+            None => directory::create(path, perms.clone()),
+            Some(_) if self.choice.clean => Ok(after_removing(path, directory::create(path, perms.clone())?)),
             Some(_) => fail!("it exists and is not a directory; set clean to True to replace it"),
         }
     }
@@ -242,9 +194,9 @@ impl Recurse {
             dir_mode: self.dir_mode,
             writing: self.writing.clone(),
         };
-        if self.clean && self.replace && path.is_dir() {
+        if self.choice.clean && self.replace && path.is_dir() {
             let forecast = format!("Replacing directory {} with a file", path.display());
-            return Ok(after_removing(path, wanted.create(probe, path.display().to_string(), forecast)?));
+            return Ok(after_removing(path, wanted.create(probe, files::shown(path), forecast)?));
         }
         wanted.plan(probe)
     }

@@ -1,7 +1,9 @@
 //! `file.tidied`.
 
+use std::collections::HashSet;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use brine_data::regex::Regex;
 use brine_data::{Value, dict};
@@ -51,27 +53,36 @@ fn tidied(
     if !name.0.is_dir() {
         fail!("{root} does not exist or is not a directory.");
     }
-    let matches = if matches.is_none() { ".*".into() } else { matches };
+    if files::is_same(&name.0, Path::new("/")) && matches.as_items().iter().any(|pattern| pattern == ".*") {
+        fail!("refusing to tidy everything below the root folder; name another, or set matches");
+    }
+    if matches.as_items().iter().any(|pattern| pattern.is_none() || pattern == "") {
+        fail!("a pattern of 'matches' is empty, which would select everything; write '.*' for that");
+    }
     let wanted =
         matches.as_items().iter().map(|pattern| Regex::new(&pattern.to_string())).collect::<Result<Vec<_>, _>>()?;
     let spared = exclude.iter().map(|pattern| Regex::new(pattern)).collect::<Result<Vec<_>, _>>()?;
     let mut entries = files::walk(&name.0, None)?;
     entries.sort_by_key(|entry| (std::cmp::Reverse(entry.depth), entry.found.is_dir()));
     let mut doomed = Vec::new();
+    let mut holders_of_spared = HashSet::new();
     for entry in entries {
         let text = if full_path_match { entry.path.as_os_str() } else { entry.path.file_name().unwrap_or_default() };
-        let text = text.to_string_lossy();
+        let text = files::name_to_text(text);
         let is_in = |all: &[Regex]| {
             all.iter().try_fold(false, |is, regex| regex.match_start(&text).map(|at| is || at.is_some()))
         };
         let may_go = if entry.found.is_symlink() { rmlinks } else { rmdirs || !entry.found.is_dir() };
-        if may_go && is_in(&wanted)? && !is_in(&spared)? && limits.are_reached_by(&entry.found)? {
+        if is_in(&spared)? || holders_of_spared.contains(&entry.path) {
+            holders_of_spared.insert(files::parent(&entry.path).to_path_buf());
+        } else if may_go && is_in(&wanted)? && limits.are_reached_by(&entry.found)? {
             doomed.push(entry.path);
         }
     }
     if doomed.is_empty() {
         return Ok(Plan::settled(format!("Nothing to remove from directory {root}")));
     }
+    files::resolve(&name.0)?;
     let changes = dict! { "removed" => doomed.clone() };
     let done =
         Report::new(format!("Removed {} files or directories from directory {root}", doomed.len()), changes.clone());

@@ -1,6 +1,7 @@
 //! Brings one regular file in line: the part that `managed`, `recurse` and `serialize` share.
 
 use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -9,7 +10,7 @@ use brine_macros::Params;
 use brine_wire::{Args, Context, FromArg, Result, fail};
 
 use super::cosmetics::Cosmetics;
-use crate::host::files::{self, Access, Attributes, Mode, Perms};
+use crate::host::files::{self, Attributes, Mode, Perms};
 use crate::host::process::Command;
 use crate::source::Content;
 use crate::states::files::plans::blocked_if;
@@ -46,11 +47,14 @@ pub struct Writing {
     #[default("")]
     backup: String,
     #[default(true)]
-    pub show_changes: bool,
+    show_changes: bool,
+    /// The older name of `show_changes`.
+    #[default(true)]
+    show_diff: bool,
     #[default(false)]
     new_file_diff: bool,
     #[default(true)]
-    follow_symlinks: bool,
+    pub follow_symlinks: bool,
     #[default(())]
     check_cmd: Value,
     tmp_dir: Option<String>,
@@ -65,6 +69,10 @@ pub struct Writing {
 struct BackupMode(OnceLock<String>);
 
 impl Writing {
+    pub fn shows_changes(&self) -> bool {
+        self.show_changes && self.show_diff
+    }
+
     fn backs_up(&self, host: &Host) -> Result<bool> {
         let option = host.memo::<BackupMode>();
         let mode = match option.0.get() {
@@ -99,7 +107,7 @@ impl WantedFile {
 
     /// `forecast` and `diff` replace the usual comment of test mode and the usual diff.
     pub fn plan_reporting(mut self, probe: &Probe, forecast: Option<String>, diff: Option<Value>) -> Result<Plan> {
-        let name = self.path.display().to_string();
+        let name = files::shown(&self.path);
         let forecast = forecast.unwrap_or_else(|| Self::forecast(&self.path));
         if self.path.is_dir() {
             fail!("Specified target {name} is a directory");
@@ -110,16 +118,18 @@ impl WantedFile {
         let Some(found) = files::lstat(&self.path)? else { return self.create(probe, name, forecast) };
         let mut changes = Dict::new();
         if let Some(found_diff) = self.diff(probe, &found)? {
-            changes.insert("diff", diff.filter(|_| self.writing.show_changes).unwrap_or(found_diff.into()));
+            changes.insert("diff", diff.filter(|_| self.writing.shows_changes()).unwrap_or(found_diff.into()));
         }
         let is_rewritten = !changes.is_empty();
-        let before = if is_rewritten { files::stat(&self.path)?.unwrap_or(found) } else { found };
+        let inherits = is_rewritten && files::follow(&self.path).is_ok();
+        let before = if inherits { files::stat(&self.path)?.unwrap_or(found) } else { found };
         changes.extend(self.perms.differences(&before));
         let mut predicted = changes.clone();
-        if let Some(attrs) = self.attrs.filter(|_| !before.is_symlink()) {
-            let present = Attributes::of(&self.path)?;
-            predicted
-                .extend((present.changed_to(attrs) != present).then(|| ("attrs".into(), attrs.to_string().into())));
+        let old_attrs = self.present_attributes()?;
+        if let (Some(wanted), Some(old)) = (self.attrs, old_attrs)
+            && old.changed_to(wanted) != old
+        {
+            predicted.insert("attrs", wanted.to_string());
         }
         let obstacle = self.perms.obstacle();
         if predicted.is_empty() {
@@ -134,6 +144,7 @@ impl WantedFile {
                 ),
             });
         }
+        files::resolve(files::parent(&self.path))?;
         let is_cosmetic = match self.content.as_ref().filter(|_| is_rewritten && predicted.len() == 1) {
             Some(content) => self.writing.cosmetics.cover(probe.controller(), &self.path, content)?,
             None => false,
@@ -141,15 +152,18 @@ impl WantedFile {
         let plan = Plan::pending(Report::new(forecast, predicted), move |host, report| {
             if is_rewritten {
                 self.check(host)?;
-                if self.path.is_file() && self.writing.backs_up(host)? {
+                if self.path.is_file() && inherits && self.writing.backs_up(host)? {
                     host.back_up(&self.path)?;
                 }
-                self.write(host)?;
-            } else {
-                host.set_access(&self.path, self.perms.access()?)?;
+            }
+            if !changes.is_empty() {
+                self.while_unlocked(host, old_attrs, || match is_rewritten {
+                    true => self.write(host).map(drop),
+                    false => host.set_access(&self.path, self.perms.access()?),
+                })?;
             }
             report.changes = changes;
-            self.set_attributes(host, report)?;
+            self.set_attributes(host, report, old_attrs)?;
             report.say(format!("File {name} updated"));
             Ok(())
         });
@@ -158,13 +172,14 @@ impl WantedFile {
 
     pub fn forecast(path: &Path) -> String {
         let caveat = "Note: No changes made, actual changes may\nbe different due to other states.";
-        format!("The file {} is set to be changed\n{caveat}", path.display())
+        format!("The file {} is set to be changed\n{caveat}", files::shown(path))
     }
 
     /// The plan for a path where nothing is, or will be by then.
     pub fn create(self, probe: &Probe, name: String, forecast: String) -> Result<Plan> {
+        files::resolve(files::parent(&self.path))?;
         let diff = match self.content.as_ref().filter(|_| self.writing.new_file_diff) {
-            Some(_) if !self.writing.show_changes => Some(HIDDEN.into()),
+            Some(_) if !self.writing.shows_changes() => Some(HIDDEN.into()),
             Some(content) => Some(Content::Bytes(Vec::new()).diff(probe.controller(), content, ["", ""])?),
             None => None,
         };
@@ -184,7 +199,7 @@ impl WantedFile {
                 None => Report::new("Empty file", dict! { "new" => format!("file {name} created") }),
             };
             report.changes.extend(self.perms.with_mode(mode).differences(&born));
-            self.set_attributes(host, report)
+            self.set_attributes(host, report, None)
         });
         Ok(blocked_if(plan, obstacle))
     }
@@ -196,10 +211,16 @@ impl WantedFile {
         if found.is_symlink() && (self.has_source || !self.path.is_file()) {
             return Ok(Some(UNLINKED.into()));
         }
+        if found.mode() & 0o444 == 0 && files::is_kernel_file(&self.path) {
+            return Ok(Some("Write to a file of the kernel that cannot be read".into()));
+        }
+        if found.is_symlink() && files::follow(&self.path).is_err() {
+            return Ok(Some(UNLINKED.into()));
+        }
         let old = Content::of_file(&self.path)?;
         Ok(match content.is_in(controller, &self.path)? {
             true => found.is_symlink().then(|| UNLINKED.into()),
-            false if self.writing.show_changes => Some(old.diff(controller, content, ["", ""])?),
+            false if self.writing.shows_changes() => Some(old.diff(controller, content, ["", ""])?),
             false => Some(HIDDEN.into()),
         })
     }
@@ -211,7 +232,9 @@ impl WantedFile {
             content.copy(host.controller(), &mut staged).map_err(|error| error.within(self.path.display()))?;
         }
         let born = staged.metadata()?;
-        staged.commit(self.perms.access()?).map(|()| born)
+        staged.commit(self.perms.access()?)?;
+        host.restore_labels(&[&self.path]);
+        Ok(born)
     }
 
     /// Runs `check_cmd` on a copy that has the content, owner and mode that the file is about to have.
@@ -223,8 +246,9 @@ impl WantedFile {
             let folder = chosen.or(host.runas().is_none().then(|| private.path()));
             let copy =
                 self.content.as_ref().unwrap_or(&Content::Bytes(Vec::new())).to_scratch(host, folder, tmp_ext)?;
-            let old = files::stat(&self.path)?.as_ref().map(Access::of).unwrap_or_default();
-            host.set_access(&copy, self.perms.access()?.or(old))?;
+            let access = self.perms.access()?;
+            let old = files::lstat(&self.path)?.filter(Metadata::is_file);
+            host.set_access(&copy, old.map_or(access, |old| access.over(&old)))?;
             let words = shell_words::split(&line.to_string()).context(|| "check_cmd")?;
             let (program, args) = words.split_first().context(|| "check_cmd is blank")?;
             let output = host.inspect(&Command::new(program).args(args).arg(&copy))?;
@@ -236,12 +260,30 @@ impl WantedFile {
         Ok(())
     }
 
-    fn set_attributes(&self, host: &Host, report: &mut Report) -> Result<()> {
-        let Some(attrs) = self.attrs.filter(|_| !self.path.is_symlink()) else { return Ok(()) };
-        let present = Attributes::of(&self.path)?;
-        if present.changed_to(attrs) != present {
-            host.set_attributes(&self.path, present.changed_to(attrs))?;
-            report.change("attrs", dict! { "old" => present.to_string(), "new" => attrs.to_string() });
+    /// `None` where the state does not manage them.
+    fn present_attributes(&self) -> Result<Option<Attributes>> {
+        if self.attrs.is_none() || self.path.is_symlink() {
+            return Ok(None);
+        }
+        Attributes::of(&self.path).map(Some)
+    }
+
+    /// Lifts `i` and `a` for `change`, and puts them back if that fails.
+    fn while_unlocked(&self, host: &Host, old: Option<Attributes>, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Some(locked) = old.filter(|old| old.unlocked() != *old) else { return change() };
+        host.set_attributes(&self.path, locked.unlocked())?;
+        change().or_else(|failure| host.set_attributes(&self.path, locked).and(Err(failure)))
+    }
+
+    /// Reports how they differ from `old`, and not what a replacement of the file had lost.
+    fn set_attributes(&self, host: &Host, report: &mut Report, old: Option<Attributes>) -> Result<()> {
+        let (Some(wanted), Some(present)) = (self.attrs, self.present_attributes()?) else { return Ok(()) };
+        if present.changed_to(wanted) != present {
+            host.set_attributes(&self.path, present.changed_to(wanted))?;
+        }
+        let old = old.unwrap_or(present);
+        if old.changed_to(wanted) != old {
+            report.change("attrs", dict! { "old" => old.to_string(), "new" => wanted.to_string() });
         }
         Ok(())
     }

@@ -1,0 +1,52 @@
+//! Temporary names beside a destination, for what is built there and then renamed into place.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use rustix::fs::OFlags;
+
+use super::place::Place;
+use super::{parent, tree};
+use crate::Host;
+
+/// Hidden, and matched by no `*.conf` or `run-parts` rule.
+const PREFIX: &str = ".brine-";
+const SUFFIX: &str = ".tmp";
+
+/// Whatever has this name goes when it is dropped. Lock a file or folder there, or another run's sweep may take it.
+pub(super) struct Beside(pub PathBuf);
+
+impl Drop for Beside {
+    fn drop(&mut self) {
+        let _ = tree::remove(&self.0);
+    }
+}
+
+#[derive(Default)]
+struct SweptFolders(Mutex<HashSet<PathBuf>>);
+
+impl Host {
+    pub(super) fn beside(&self, path: &Path) -> Beside {
+        self.sweep(parent(path));
+        Beside(parent(path).join(format!("{PREFIX}{:016x}{SUFFIX}", fastrand::u64(..))))
+    }
+
+    /// Removes, once a run, what a killed run left in a folder.
+    fn sweep(&self, folder: &Path) {
+        let swept = self.memo::<SweptFolders>();
+        let mut swept = swept.0.lock();
+        if !swept.insert(folder.into()) {
+            return;
+        }
+        let is_ours = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX);
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_ours)) {
+            let Ok(place) = Place::of(&entry.path()) else { return };
+            if place.open(OFlags::RDONLY | OFlags::NONBLOCK, 0).is_ok_and(|left| left.try_lock().is_ok()) {
+                let _ = tree::remove(&entry.path());
+            }
+        }
+    }
+}

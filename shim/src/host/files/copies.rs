@@ -1,0 +1,176 @@
+//! Copies and moves whole trees. A name never holds part of one: it is built, and taken apart, under a temporary name.
+
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use brine_wire::{Context, Result};
+use rustix::fs::{FileType, OFlags};
+
+use super::beside::Beside;
+use super::place::Place;
+use super::{Access, Entry, lstat, walk};
+use crate::Host;
+use crate::host::os;
+
+/// Who owns a copy.
+#[derive(Clone, Copy)]
+pub enum Owners {
+    Kept,
+    /// `top` is for the folder itself. What either leaves out is as for a new file, but the mode is the original's.
+    Given {
+        top: Access,
+        below: Access,
+    },
+}
+
+impl Owners {
+    fn access(self, original: &Entry) -> Access {
+        match self {
+            Self::Kept => Access::of(&original.found),
+            Self::Given { top, .. } if original.depth == 0 => top.for_copy_of(&original.found),
+            Self::Given { below, .. } => below.for_copy_of(&original.found),
+        }
+    }
+}
+
+impl Host {
+    /// Moves anything, also to another file system. It replaces only what the system call would.
+    pub fn rename(&self, from: &Path, to: &Path) -> Result<()> {
+        match rename(from, to)? {
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                let (copy, _) = self.copy_beside(from, to, Owners::Kept)?;
+                self.rename_in_one_step(&copy.0, to)?;
+                self.discard(from)
+            }
+            moved => moved.context(|| moving(from, to)),
+        }
+    }
+
+    /// Fails where the two are on different file systems.
+    pub fn rename_in_one_step(&self, from: &Path, to: &Path) -> Result<()> {
+        rename(from, to)?.context(|| moving(from, to))
+    }
+
+    /// Moves anything in place of anything, which stays until its successor is whole.
+    pub fn rename_over(&self, from: &Path, to: &Path) -> Result<()> {
+        match rename(from, to)? {
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                self.copy_over(from, to, Owners::Kept)?;
+                self.discard(from)
+            }
+            Err(error) if is_in_the_way(&error) => self.swap_in(from, to),
+            moved => moved.context(|| moving(from, to)),
+        }
+    }
+
+    /// Copies anything in place of anything, which stays until the copy is whole.
+    ///
+    /// Returns the owner that the copy was born with.
+    pub fn copy_over(&self, from: &Path, to: &Path, owners: Owners) -> Result<Metadata> {
+        let (copy, born) = self.copy_beside(from, to, owners)?;
+        match rename(&copy.0, to)? {
+            Err(error) if is_in_the_way(&error) => self.swap_in(&copy.0, to)?,
+            moved => moved.context(|| format!("cannot write {}", to.display()))?,
+        }
+        Ok(born)
+    }
+
+    /// Copies a file, a link or a folder, with modes and times, over whatever has the same names.
+    pub fn copy_into(&self, from: &Path, to: &Path, owners: Owners) -> Result<()> {
+        self.copy_entries(&with_contents(from)?, from, to, owners)
+    }
+
+    fn copy_beside(&self, from: &Path, to: &Path, owners: Owners) -> Result<(Beside, Metadata)> {
+        // Listed first, as the copy may lie within the original.
+        let entries = with_contents(from)?;
+        let copy = self.beside(to);
+        let build = || {
+            let mut lock = None;
+            if entries.first().is_some_and(|top| top.found.is_dir()) {
+                self.make_folders(&copy.0, Access::mode(0o700))?;
+                lock = Place::of(&copy.0)?.open(OFlags::RDONLY, 0).ok();
+                let _ = lock.as_ref().map(fs::File::try_lock);
+            }
+            let born = lstat(&copy.0)?;
+            self.copy_entries(&entries, from, &copy.0, owners)?;
+            drop(lock);
+            born.or(lstat(&copy.0)?).context(|| "the copy has gone")
+        };
+        let born = build().map_err(|error| error.within(format_args!("cannot make {}", to.display())))?;
+        Ok((copy, born))
+    }
+
+    fn copy_entries(&self, entries: &[Entry], from: &Path, to: &Path, owners: Owners) -> Result<()> {
+        let copy_of = |entry: &Entry| match entry.path.strip_prefix(from) {
+            Ok(relative) if entry.depth > 0 => to.join(relative),
+            _ => to.to_path_buf(),
+        };
+        for entry in entries {
+            let (original, copy) = (&entry.path, copy_of(entry));
+            match os::file_type(&entry.found) {
+                FileType::Directory => self.make_folders(&copy, Access::mode(0o700))?,
+                FileType::RegularFile => self.copy_file(original, &copy, owners.access(entry))?,
+                FileType::Symlink => self.symlink(&fs::read_link(original).context(|| original.display())?, &copy)?,
+                kind => self.make_node(&copy, kind, os::device_numbers(&entry.found))?,
+            }
+        }
+        for entry in entries.iter().rev() {
+            let copy = copy_of(entry);
+            if !entry.found.is_symlink() {
+                self.set_times(&copy, Some(entry.found.atime()), Some(entry.found.mtime()))?;
+            }
+            self.set_access(&copy, owners.access(entry))?;
+        }
+        Ok(())
+    }
+
+    /// For where a folder is on either side, so that one rename will not do.
+    fn swap_in(&self, new: &Path, path: &Path) -> Result<()> {
+        let old = self.set_aside(path)?;
+        if let Err(error) = self.rename_in_one_step(new, path) {
+            if let Err(stuck) = self.rename_in_one_step(&old.0, path) {
+                std::mem::forget(old);
+                return Err(stuck.within(error));
+            }
+            return Err(error);
+        }
+        self.remove(&old.0).map(drop)
+    }
+
+    /// Removes it so that a kill leaves no part of it under its name, which a later run would take for the whole.
+    fn discard(&self, path: &Path) -> Result<()> {
+        self.remove(&self.set_aside(path)?.0).map(drop)
+    }
+
+    fn set_aside(&self, path: &Path) -> Result<Beside> {
+        let aside = self.beside(path);
+        match rename(path, &aside.0)? {
+            // overlayfs renames no folder of a lower layer.
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => drop(self.remove(path)?),
+            moved => moved.context(|| format!("cannot remove {}", path.display()))?,
+        }
+        Ok(aside)
+    }
+}
+
+/// The outer error is the guard's, and the inner one the system's.
+fn rename(from: &Path, to: &Path) -> Result<io::Result<()>> {
+    Ok(fs::rename(&*Place::of(from)?, &*Place::of(to)?))
+}
+
+fn moving(from: &Path, to: &Path) -> String {
+    format!("cannot move {} to {}", from.display(), to.display())
+}
+
+fn is_in_the_way(error: &io::Error) -> bool {
+    use ErrorKind::{AlreadyExists, DirectoryNotEmpty, IsADirectory, NotADirectory};
+    matches!(error.kind(), AlreadyExists | DirectoryNotEmpty | IsADirectory | NotADirectory)
+}
+
+fn with_contents(path: &Path) -> Result<Vec<Entry>> {
+    let found = lstat(path)?.context(|| format!("{} does not exist", path.display()))?;
+    let below = if found.is_dir() { walk(path, None)? } else { Vec::new() };
+    Ok([Entry { path: path.into(), found, depth: 0 }].into_iter().chain(below).collect())
+}

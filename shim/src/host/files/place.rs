@@ -1,0 +1,167 @@
+//! Root's guard against a user's links. Every change to a file finds its place here.
+//!
+//! A user who can write to a folder can put a link in it, and so aim root at any file. Root therefore follows a user's
+//! link only to what is that user's.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::ops::Deref;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path, PathBuf};
+
+use brine_wire::{CallError, Context, Result, fail};
+use rustix::fs::{CWD, OFlags};
+
+use super::parent;
+use crate::host::os;
+
+/// The kernel's own limit.
+const MOST_LINKS: u32 = 40;
+
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+/// The path with every link resolved, whether or not anything is there. It fails on a link that root must not follow.
+pub fn resolve(path: &Path) -> Result<PathBuf> {
+    Walk { is_for_reading: false, links_followed: 0 }.resolve(path)
+}
+
+/// As [`resolve`], for a file that is only read. A link in a folder that only root can write to then counts as root's.
+pub fn resolve_source(path: &Path) -> Result<PathBuf> {
+    Walk { is_for_reading: true, links_followed: 0 }.resolve(path)
+}
+
+/// Where a link at `path` leads, as [`resolve`] finds it. Any other path is returned as it is.
+pub fn follow(path: &Path) -> Result<PathBuf> {
+    if path.is_symlink() { resolve(path) } else { Ok(path.into()) }
+}
+
+struct Walk {
+    is_for_reading: bool,
+    links_followed: u32,
+}
+
+impl Walk {
+    fn resolve(mut self, path: &Path) -> Result<PathBuf> {
+        let absolute = std::path::absolute(path).context(|| format!("cannot use the path '{}'", path.display()))?;
+        self.descend(PathBuf::new(), &absolute)
+    }
+
+    fn descend(&mut self, mut real: PathBuf, path: &Path) -> Result<PathBuf> {
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir if !is_in_proc(&real) => drop(real.pop()),
+                _ => real = self.through_link(real.join(part))?,
+            }
+        }
+        Ok(real)
+    }
+
+    fn through_link(&mut self, path: PathBuf) -> Result<PathBuf> {
+        let link = match fs::symlink_metadata(&path) {
+            Ok(found) if found.is_symlink() && !is_in_proc(&path) => found,
+            _ => return Ok(path),
+        };
+        self.links_followed += 1;
+        if self.links_followed > MOST_LINKS {
+            fail!("{} is a loop of symbolic links", path.display());
+        }
+        let target = fs::read_link(&path).context(|| format!("cannot read {}", path.display()))?;
+        if !fs::symlink_metadata(&path).is_ok_and(|again| again.ino() == link.ino()) {
+            fail!("the link {} changed while it was read; run again", path.display());
+        }
+        let end = self.descend(parent(&path).into(), &target)?;
+        let is_trusted = link.uid() == 0
+            || !is_root()
+            || owner_of(&end) == Some(link.uid())
+            || (self.is_for_reading && matches!(open_if_exposed(parent(&path)), Ok(None)));
+        if !is_trusted {
+            fail!(
+                "{} is a user's link to something that is not theirs; remove it, or give the link to root",
+                path.display()
+            );
+        }
+        Ok(end)
+    }
+}
+
+/// What does not exist yet belongs to the owner of the folder that it would be made in.
+fn owner_of(real: &Path) -> Option<u32> {
+    if is_in_proc(real) {
+        return None;
+    }
+    real.ancestors().find_map(|path| fs::symlink_metadata(path).ok()).map(|found| found.uid())
+}
+
+/// Links there, such as a container's `/proc/PID/root`, do not lead where their text says. Only the kernel makes them.
+fn is_in_proc(real: &Path) -> bool {
+    real.starts_with("/proc")
+}
+
+/// A path to hand to a system call that does not follow its last part.
+///
+/// Where a user could swap a folder on the way for a link after the check, the path goes through the open folder.
+pub(super) struct Place {
+    path: PathBuf,
+    folder: Option<File>,
+}
+
+impl Deref for Place {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Place {
+    /// A missing folder gives a `Blocked` error.
+    pub fn of(path: &Path) -> Result<Self> {
+        if !is_root() {
+            return Ok(Self::plain(path.into()));
+        }
+        let real = match path.file_name() {
+            Some(name) => resolve(parent(path))?.join(name),
+            None => resolve(path)?,
+        };
+        let Some(name) = real.file_name().filter(|_| !is_in_proc(&real)) else { return Ok(Self::plain(real)) };
+        match open_if_exposed(parent(&real)) {
+            Ok(Some(folder)) if Path::new("/proc/self/fd").is_dir() => {
+                let path = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
+                Ok(Self { path, folder: Some(folder) })
+            }
+            Ok(_) => Ok(Self::plain(real)),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Err(CallError::blocked(format_args!("the folder {} does not exist", parent(path).display())))
+            }
+            Err(error) => Err(error).context(|| format!("cannot enter {}", parent(path).display())),
+        }
+    }
+
+    fn plain(path: PathBuf) -> Self {
+        Self { path, folder: None }
+    }
+
+    /// It follows no link, unless that is the kernel's. A new file has `mode`, less the umask.
+    pub fn open(&self, flags: OFlags, mode: u32) -> io::Result<File> {
+        let is_kernels_link = self.folder.is_none() && is_in_proc(&self.path);
+        let links = if is_kernels_link { OFlags::empty() } else { OFlags::NOFOLLOW };
+        Ok(rustix::fs::open(&self.path, flags | links | OFlags::CLOEXEC, os::mode(mode))?.into())
+    }
+}
+
+/// Opens a folder through no link. `None` where only root can write to it and to those above it.
+fn open_if_exposed(real: &Path) -> io::Result<Option<File>> {
+    let flags = os::HANDLE_ONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let mut folder = File::from(rustix::fs::openat(CWD, "/", flags, os::mode(0))?);
+    let mut is_exposed = false;
+    for name in real.iter().skip(1) {
+        folder = rustix::fs::openat(&folder, name, flags, os::mode(0))?.into();
+        let found = folder.metadata()?;
+        is_exposed |= found.uid() != 0 || found.mode() & 0o022 != 0;
+    }
+    Ok(is_exposed.then_some(folder))
+}

@@ -1,0 +1,79 @@
+//! An empty file that lies in the destination for as long as an extraction is unfinished.
+//!
+//! tar writes in place, so after a full disk or a kill every member may be there, and one cut off.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use brine_wire::{Digest, Result};
+
+use crate::Host;
+use crate::host::files::archive::Member;
+use crate::host::files::{self, Access};
+use crate::source::{Sources, url};
+
+/// With the version of the format.
+const PREFIX: &str = ".brine-unfinished-1-";
+
+pub fn is_unfinished_mark(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+}
+
+#[derive(Clone)]
+pub struct Mark {
+    root: PathBuf,
+    name: String,
+}
+
+impl Mark {
+    /// Each source has its own, as several archives may share a destination.
+    pub fn new(root: &Path, source: &Sources) -> Self {
+        let urls: Vec<_> = source.candidates.iter().map(|(url, _)| url::public_part(url)).collect();
+        let digest = Digest::of(format!("{}\n{}", root.display(), urls.join("\n")).as_bytes()).to_string();
+        Self { root: root.into(), name: format!("{PREFIX}{digest:.16}") }
+    }
+
+    /// The second is for a destination that takes no new file, such as `/` on a read-only root.
+    fn places(&self) -> [PathBuf; 2] {
+        [self.root.join(&self.name), files::cache_folder().join(&self.name)]
+    }
+
+    /// When the extraction began, if it is unfinished.
+    fn time(&self) -> Option<(i64, i64)> {
+        let found = self.places().into_iter().find_map(|place| place.symlink_metadata().ok())?;
+        Some((found.mtime(), found.mtime_nsec()))
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.time().is_some()
+    }
+
+    pub fn set(&self, host: &Host) -> Result<()> {
+        let [own, spare] = self.places();
+        host.stage(&own).and_then(|empty| empty.commit(Access::KEEP)).or_else(|refusal| {
+            let made = host.make_folders(files::parent(&spare), Access::mode(0o700));
+            made.and_then(|()| host.write_file(&spare, "", Access::KEEP)).or(Err(refusal))
+        })
+    }
+
+    pub fn clear(&self, host: &Host) -> Result<()> {
+        let mut set = self.places().into_iter().filter(|place| place.symlink_metadata().is_ok());
+        set.try_for_each(|place| host.remove(&place).map(drop))
+    }
+
+    /// Removes the files that the unfinished extraction cut off, which an option such as `--skip-old-files` would keep.
+    pub fn remove_cut_files(&self, host: &Host, members: &[Member]) -> Result<()> {
+        let Some(start) = self.time() else { return Ok(()) };
+        for member in members {
+            let path = self.root.join(member.path());
+            if let (Some(size), Some(found)) = (member.size, files::lstat(&path)?)
+                && found.is_file()
+                && found.len() < size
+                && (found.ctime(), found.ctime_nsec()) >= start
+            {
+                host.remove(&path)?;
+            }
+        }
+        Ok(())
+    }
+}
