@@ -2,6 +2,7 @@
 
 mod convert;
 mod dict;
+pub mod document;
 pub mod glob;
 pub mod json;
 pub mod merge;
@@ -9,6 +10,7 @@ pub mod regex;
 mod repr;
 mod serialize;
 pub mod suggest;
+pub mod toml;
 pub mod traverse;
 mod twister;
 mod value;

@@ -163,6 +163,11 @@ pub fn document(scope: &Scope, source: Source, pipe: Option<&str>, variables: Di
                 map.set_rendered(text);
                 loaded.map_err(|error| map.syntax_error(error.line(), "JSON", &error.to_string()))?
             }
+            (Stage::Toml, Value::Str(text)) => {
+                let loaded = brine_data::toml::load(&text);
+                loaded
+                    .map_err(|problem| CallError::failed(format_args!("{}: invalid TOML: {problem}", source.label)))?
+            }
             (stage, other) => fail!("{}: the {stage:?} renderer takes text, not {}", source.label, other.kind()),
         };
     }
@@ -179,6 +184,7 @@ enum Stage {
     Jinja,
     Yaml,
     Json,
+    Toml,
     Gpg,
     Python,
 }
@@ -193,10 +199,11 @@ fn stages(pipe: &str) -> Result<Vec<Stage>> {
         "jinja" => Ok(Stage::Jinja),
         "yaml" => Ok(Stage::Yaml),
         "json" => Ok(Stage::Json),
+        "toml" => Ok(Stage::Toml),
         "py" => Ok(Stage::Python),
         "gpg" => Ok(Stage::Gpg),
         other => Err(CallError::unsupported(format_args!(
-            "brine lacks the renderer '{other}'; it has jinja, yaml, json, gpg and py"
+            "brine lacks the renderer '{other}'; it has jinja, yaml, json, toml, gpg and py"
         ))),
     };
     let stages: Vec<_> = pipe.split('|').map(stage).collect::<Result<_>>()?;

@@ -68,7 +68,7 @@ fn renderer(
     Ok(render::document(scope, source, Some(&default_renderer), variables.0)?.data)
 }
 
-/// Return `obj` as yaml or json text.
+/// Return `obj` as yaml, json or toml text.
 #[function(pure)]
 fn serialize(
     serializer: String,
@@ -101,22 +101,24 @@ fn serialize(
             let (indent, sort_keys) = (indent.map(usize::from), sort_keys.unwrap_or(false));
             Ok(json::dump(&obj, &json::Style { indent, sort_keys, ensure_ascii, separators: None }))
         }
+        "toml" => brine_data::toml::dump(&obj.into()).map_err(CallError::failed),
         other => Err(lacking(other)),
     }
 }
 
-/// Return the data in yaml or json text.
+/// Return the data in yaml, json or toml text.
 #[function(pure)]
 fn deserialize(serializer: String, stream_or_string: String) -> Result<Value> {
     match serializer.as_str() {
         "yaml" => yaml::load(&stream_or_string).context(|| "invalid YAML"),
         "json" => json::load(&stream_or_string).context(|| "invalid JSON"),
+        "toml" => brine_data::toml::load(&stream_or_string).context(|| "invalid TOML"),
         other => Err(lacking(other)),
     }
 }
 
 fn lacking(serializer: &str) -> CallError {
-    CallError::unsupported(format_args!("brine lacks the serializer '{serializer}' here; it has yaml and json"))
+    CallError::unsupported(format_args!("brine lacks the serializer '{serializer}' here; it has yaml, json and toml"))
 }
 
 /// Return a comment block that warns against editing a managed file.

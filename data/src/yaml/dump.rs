@@ -40,7 +40,7 @@ pub fn dump(value: &Value, style: &Style) -> String {
     Emitter::document(style, |emitter| node(value, style, emitter))
 }
 
-fn node(value: &Value, style: &Style, emitter: &mut Emitter) {
+pub(super) fn node(value: &Value, style: &Style, emitter: &mut Emitter) {
     let flow = |nested: bool| style.flow == Flow::Always || (style.flow == Flow::Leaves && !nested);
     match value {
         Value::None => emitter.scalar("null", Quoting::Any),

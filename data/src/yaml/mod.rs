@@ -1,11 +1,13 @@
 //! YAML as Salt reads and writes it: libyaml's syntax, with PyYAML's scalars and Salt's changes to them.
 
 mod dump;
+mod foreign;
 mod libyaml;
 mod load;
 mod scalar;
 
 pub use dump::{Flow, Style, dump};
+pub use foreign::{dump_document, load_document};
 pub use load::{load, load_with_lines};
 pub use scalar::plain_scalar;
 

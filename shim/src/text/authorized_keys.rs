@@ -1,5 +1,7 @@
 //! Public keys, and the files that authorize them.
 
+use std::collections::{HashMap, HashSet};
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use brine_macros::Params;
@@ -11,7 +13,7 @@ use crate::host::files::AccountFile;
 use crate::source::checksum::HashKind;
 use crate::source::{self, Verification, http};
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key {
     pub options: String,
     pub kind: String,
@@ -40,7 +42,7 @@ pub fn full_kind(name: &str) -> Result<&str> {
         "d" | "dsa" | "dss" => "ssh-dss",
         "e" | "ecdsa" => "ecdsa-sha2-nistp256",
         "ed25519" => "ssh-ed25519",
-        full if is_kind(full) && !full.contains(char::is_whitespace) => full,
+        full if is_kind(full) && full.chars().all(|c| c.is_ascii_graphic()) => full,
         other => fail!("Incorrect encryption key type '{other}'."),
     })
 }
@@ -69,6 +71,7 @@ impl Key {
 
     /// `text` is a whole line, or a bare key with perhaps a comment. What it holds wins over `details`.
     pub fn given(text: &str, details: &KeyDetails) -> Result<Self> {
+        super::check_one_line("a key", text.trim())?;
         let line =
             if Self::parse(text).is_some() { text.into() } else { format!("{} {text}", full_kind(&details.enc)?) };
         let Some(mut key) = Self::parse(&line) else { fail!("Invalid public ssh key: it is empty") };
@@ -95,31 +98,85 @@ impl Key {
     fn line(&self) -> String {
         format!("{} {} {} {}", self.options, self.kind, self.blob, self.comment).trim_start().into()
     }
+
+    /// The principals for which a certificate authority is trusted, if the line names any.
+    pub fn principals(&self) -> Option<&str> {
+        let mut is_quoted = false;
+        let mut previous = ' ';
+        let ends_option = |c: char| {
+            is_quoted ^= c == '"' && previous != '\\';
+            previous = c;
+            c == ',' && !is_quoted
+        };
+        let mut settings = self.options.split(ends_option).filter_map(|option| option.split_once('='));
+        settings.find(|(name, _)| name.eq_ignore_ascii_case("principals")).map(|(_, principals)| principals)
+    }
+
+    /// Lines with the same identity are versions of one grant. An authority has one for each list of principals.
+    pub fn identity(&self) -> (&str, Option<&str>) {
+        (&self.blob, self.principals())
+    }
+
+    fn check(&self) -> Result<()> {
+        let line = self.line();
+        let is_one_line = super::check_one_line("a key", &line).is_ok();
+        if fingerprint(&self.blob, HashKind::Md5).is_none() || !is_one_line || Self::parse(&line).as_ref() != Some(self)
+        {
+            fail!("Invalid public ssh key, most likely has spaces or invalid syntax");
+        }
+        Ok(())
+    }
 }
 
 pub fn keys_of(file: &AccountFile) -> Vec<Key> {
     file.lines.iter().filter_map(|line| Key::parse(line)).collect()
 }
 
-pub fn authorize(file: &mut AccountFile, key: &Key) -> Result<Effect> {
-    let line = key.line();
-    if fingerprint(&key.blob, HashKind::Md5).is_none() || line.contains('\n') || Key::parse(&line).as_ref() != Some(key)
-    {
-        fail!("Invalid public ssh key, most likely has spaces or invalid syntax");
-    }
-    let mut effect = Effect::Added;
-    for present in &mut file.lines {
-        match Key::parse(present).filter(|found| found.blob == key.blob) {
-            Some(found) if found != *key => (*present, effect) = (line.clone(), Effect::Updated),
-            Some(_) if effect == Effect::Added => effect = Effect::Nothing,
-            _ => {}
+/// Makes `keys` the only lines with their identities, and returns what that did for each.
+pub fn authorize(file: &mut AccountFile, keys: &[Key]) -> Result<Vec<Effect>> {
+    keys.iter().try_for_each(Key::check)?;
+    let parsed: Vec<_> = file.lines.iter().map(|line| Key::parse(line)).collect();
+    let present: HashSet<_> = parsed.iter().flatten().collect();
+    let wanted: HashSet<_> = keys.iter().collect();
+    let identities: HashSet<_> = keys.iter().map(Key::identity).collect();
+    let is_outdated = |key: &Key| identities.contains(&key.identity()) && !wanted.contains(key);
+    let outdated: HashSet<_> = present.iter().filter(|key| is_outdated(key)).map(|key| key.identity()).collect();
+
+    let mut seen = HashSet::new();
+    let mut replacements = HashMap::<_, Vec<String>>::new();
+    let mut additions = Vec::new();
+    for key in keys.iter().filter(|key| !present.contains(key) && seen.insert(*key)) {
+        if outdated.contains(&key.identity()) {
+            replacements.entry(key.identity()).or_default().push(key.line());
+        } else {
+            additions.push(key.line());
         }
     }
-    file.lines.extend((effect == Effect::Added).then_some(line));
-    Ok(effect)
+    let mut lines = Vec::new();
+    for (line, key) in std::mem::take(&mut file.lines).into_iter().zip(&parsed) {
+        match key {
+            Some(key) if is_outdated(key) => lines.extend(replacements.remove(&key.identity()).unwrap_or_default()),
+            _ => lines.push(line),
+        }
+    }
+    file.lines = [lines, additions].concat();
+
+    let effect = |key: &Key| match (outdated.contains(&key.identity()), present.contains(key)) {
+        (true, _) => Effect::Updated,
+        (false, true) => Effect::Nothing,
+        (false, false) => Effect::Added,
+    };
+    Ok(keys.iter().map(effect).collect())
 }
 
-/// Returns whether the file had the key.
-pub fn revoke(file: &mut AccountFile, blob: &str) -> bool {
-    file.lines.extract_if(.., |line| Key::parse(line).is_some_and(|key| key.blob == blob)).count() > 0
+/// Removes the lines of the keys that are doomed, and returns those keys.
+pub fn remove_where(file: &mut AccountFile, is_doomed: impl Fn(&Key) -> bool) -> Vec<Key> {
+    let lines = file.lines.extract_if(.., |line| Key::parse(line).is_some_and(|key| is_doomed(&key)));
+    lines.filter_map(|line| Key::parse(&line)).collect()
+}
+
+/// Returns whether the file had any of them. A key that names no principals goes with all of its lines.
+pub fn revoke(file: &mut AccountFile, keys: &[Key]) -> bool {
+    let doomed: HashSet<_> = keys.iter().map(Key::identity).collect();
+    !remove_where(file, |key| doomed.contains(&key.identity()) || doomed.contains(&(&key.blob, None))).is_empty()
 }

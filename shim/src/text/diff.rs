@@ -4,6 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 const CONTEXT: usize = 3;
+/// How many steps the search for the longest runs may take: this many, and more for each line.
+const LEAST_EFFORT: usize = 1_000_000;
+const EFFORT_PER_LINE: usize = 20;
 
 /// A run of lines that both sides have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,13 +69,21 @@ fn edits(old: &[&str], new: &[&str]) -> Vec<Edit> {
     }
     let places: Vec<&[usize]> = old.iter().map(|line| places.get(line).map_or(&[][..], Vec::as_slice)).collect();
     let mut runs = vec![Run { old: old.len(), new: new.len(), length: 0 }];
-    let mut unmatched = vec![Edit { old: 0..old.len(), new: 0..new.len() }];
-    while let Some(part) = unmatched.pop() {
-        let run = widen(longest_run(&places, &part), old, new, &part);
+    let mut effort = LEAST_EFFORT + EFFORT_PER_LINE * (old.len() + new.len());
+    // Each part comes with the length that none of its runs exceeds.
+    let mut unmatched = vec![(Edit { old: 0..old.len(), new: 0..new.len() }, usize::MAX)];
+    while let Some((part, most)) = unmatched.pop() {
+        let (run, most) = if effort > 0 {
+            let longest = longest_run(&places, &part, most, &mut effort);
+            (widen(longest, old, new, &part), longest.length)
+        } else {
+            (any_run(&places, old, new, &part), most)
+        };
         if run.length > 0 {
             runs.push(run);
-            unmatched.push(Edit { old: part.old.start..run.old, new: part.new.start..run.new });
-            unmatched.push(Edit { old: run.old + run.length..part.old.end, new: run.new + run.length..part.new.end });
+            let below = Edit { old: run.old + run.length..part.old.end, new: run.new + run.length..part.new.end };
+            unmatched.push((Edit { old: part.old.start..run.old, new: part.new.start..run.new }, most));
+            unmatched.push((below, most));
         }
     }
     runs.sort_unstable();
@@ -84,13 +95,21 @@ fn edits(old: &[&str], new: &[&str]) -> Vec<Edit> {
     gaps.filter(|edit| !edit.old.is_empty() || !edit.new.is_empty()).collect()
 }
 
-/// The earliest of the longest runs. `places` holds, for each old line, where the new side has it.
-fn longest_run(places: &[&[usize]], part: &Edit) -> Run {
+fn within<'a>(places: &'a [usize], range: &Range<usize>) -> &'a [usize] {
+    &places[places.partition_point(|place| *place < range.start)..places.partition_point(|place| *place < range.end)]
+}
+
+/// The earliest of the longest runs, or the best so far when `effort` runs out. `places` holds, for each old line,
+/// where the new side has it.
+fn longest_run(places: &[&[usize]], part: &Edit, most: usize, effort: &mut usize) -> Run {
     let mut best = Run { old: part.old.start, new: part.new.start, length: 0 };
     let mut ending_above: Vec<(usize, usize)> = Vec::new();
     for old in part.old.clone() {
+        if best.length >= most || *effort == 0 {
+            break;
+        }
         let mut ending_here = Vec::new();
-        for &new in places[old].iter().filter(|new| part.new.contains(new)) {
+        for &new in within(places[old], &part.new) {
             let above = ending_above.binary_search_by_key(&new, |(place, _)| place + 1);
             let length = above.map_or(1, |found| ending_above[found].1 + 1);
             ending_here.push((new, length));
@@ -98,9 +117,19 @@ fn longest_run(places: &[&[usize]], part: &Edit) -> Run {
                 best = Run { old: old + 1 - length, new: new + 1 - length, length };
             }
         }
+        *effort = effort.saturating_sub(1 + ending_here.len());
         ending_above = ending_here;
     }
     best
+}
+
+/// The lines that both sides end or start with, or else the first run. The diff is right, but may not be the shortest.
+fn any_run(places: &[&[usize]], old: &[&str], new: &[&str], part: &Edit) -> Run {
+    let ends = [(part.old.end, part.new.end), (part.old.start, part.new.start)];
+    let shared = part.old.clone().filter_map(|line| Some((line, *within(places[line], &part.new).first()?)));
+    let mut runs =
+        ends.into_iter().chain(shared).map(|at| widen(Run { old: at.0, new: at.1, length: 0 }, old, new, part));
+    runs.find(|run| run.length > 0).unwrap_or(Run { old: part.old.start, new: part.new.start, length: 0 })
 }
 
 fn widen(run: Run, old: &[&str], new: &[&str], part: &Edit) -> Run {
@@ -109,4 +138,25 @@ fn widen(run: Run, old: &[&str], new: &[&str], part: &Edit) -> Run {
     let below = old[run.old + run.length..part.old.end].iter().zip(&new[run.new + run.length..part.new.end]);
     let (above, below) = (above.take_while(same).count(), below.take_while(same).count());
     Run { old: run.old - above, new: run.new - above, length: run.length + above + below }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Few different lines make many runs, so the larger cases spend all of the effort.
+    #[test]
+    fn edits_turn_the_old_lines_into_the_new() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let words: Vec<_> = (0..150).map(|number| number.to_string()).collect();
+        for size in [0, 1, 5, 300, 20_000] {
+            let old: Vec<&str> = (0..size).map(|_| words[random.usize(..words.len())].as_str()).collect();
+            let new: Vec<&str> = old.iter().map(|line| if random.u8(..10) == 0 { "changed" } else { line }).collect();
+            let mut patched = old.clone();
+            for edit in edits(&old, &new).into_iter().rev() {
+                patched.splice(edit.old, new[edit.new].iter().copied());
+            }
+            assert_eq!(patched, new);
+        }
+    }
 }

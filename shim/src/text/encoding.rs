@@ -12,6 +12,7 @@ pub enum Encoding {
     Latin1,
     Windows1252,
     Utf16WithMark,
+    Utf16BeWithMark,
     Utf16Le,
     Utf16Be,
 }
@@ -37,12 +38,23 @@ impl FromArg for Encoding {
 }
 
 impl Encoding {
+    /// The form of this encoding that writes the byte order mark with which `bytes` start, if they do.
+    pub fn marked_as(self, bytes: &[u8]) -> Self {
+        match (self, bytes) {
+            (Self::Utf8, [0xef, 0xbb, 0xbf, ..]) => Self::Utf8WithMark,
+            (Self::Utf16Le, [0xff, 0xfe, ..]) => Self::Utf16WithMark,
+            (Self::Utf16Be | Self::Utf16WithMark, [0xfe, 0xff, ..]) => Self::Utf16BeWithMark,
+            _ => self,
+        }
+    }
+
     /// `errors` names one of Python's ways to treat a character that the encoding lacks.
     pub fn encode(self, text: &str, errors: &str) -> Result<Vec<u8>> {
         match self {
             Self::Utf8 => Ok(super::encode(text)),
             Self::Utf8WithMark => Self::Utf8.encode(&format!("{MARK}{text}"), errors),
             Self::Utf16WithMark => Self::Utf16Le.encode(&format!("{MARK}{text}"), errors),
+            Self::Utf16BeWithMark => Self::Utf16Be.encode(&format!("{MARK}{text}"), errors),
             Self::Utf16Le => Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
             Self::Utf16Be => Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
             Self::Ascii | Self::Latin1 | Self::Windows1252 => {
@@ -65,10 +77,10 @@ impl Encoding {
             _ => None,
         };
         let unmarked = |text: String| text.strip_prefix(MARK).unwrap_or(&text).into();
-        let decoded = match self {
+        let decoded = match self.marked_as(bytes) {
             Self::Utf8 => Some(super::decode(bytes)),
             Self::Utf8WithMark => Some(unmarked(super::decode(bytes))),
-            Self::Utf16WithMark if bytes.starts_with(b"\xfe\xff") => wide(u16::from_be_bytes).map(unmarked),
+            Self::Utf16BeWithMark => wide(u16::from_be_bytes).map(unmarked),
             Self::Utf16WithMark => wide(u16::from_le_bytes).map(unmarked),
             Self::Utf16Le => wide(u16::from_le_bytes),
             Self::Utf16Be => wide(u16::from_be_bytes),

@@ -87,7 +87,7 @@ pub fn scan(
 pub struct Wanted {
     pub fingerprint: Option<String>,
     pub key: Option<String>,
-    enc: Option<String>,
+    pub enc: Option<String>,
     #[default(true)]
     hash_known_hosts: bool,
     #[default(5)]
@@ -106,37 +106,58 @@ impl Wanted {
 
 impl KnownHost {
     pub fn open(user: Option<&str>, host: &str, config: Option<String>, port: Option<u16>) -> Result<Self> {
-        if host.is_empty() || host.contains(char::is_whitespace) {
-            fail!("a host name must be one word");
+        let is_odd = |name: &str| name.is_empty() || name.starts_with(['#', '@', '|']);
+        if host.split(',').any(is_odd) || host.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            fail!("a host name must be one word, with no #, @ or | at its start");
         }
-        let config =
-            config.unwrap_or(if user.is_some() { ".ssh/known_hosts" } else { "/etc/ssh/ssh_known_hosts" }.into());
+        let user = user.filter(|user| !user.is_empty());
+        let config = config
+            .filter(|config| !config.is_empty())
+            .unwrap_or(if user.is_some() { ".ssh/known_hosts" } else { "/etc/ssh/ssh_known_hosts" }.into());
         Ok(Self { file: AccountFile::open(user, &config)?, config, host: host.into(), port: port.unwrap_or(22) })
     }
 
-    pub fn keys(&self) -> Vec<HostKey> {
-        let name = name_of(&self.host, self.port);
-        self.file.lines.iter().filter_map(|line| HostKey::parse(line)).filter(|key| key.is_for(&name)).collect()
+    /// As the file spells them. One host may be given several, with commas.
+    fn names(&self) -> Vec<String> {
+        self.host.split(',').map(|host| name_of(host, self.port)).collect()
     }
 
-    /// Removes the host's keys, or those of one type.
+    pub fn keys(&self) -> Vec<HostKey> {
+        let names = self.names();
+        let keys = self.file.lines.iter().filter_map(|line| HostKey::parse(line));
+        keys.filter(|key| names.iter().any(|name| key.is_for(name))).collect()
+    }
+
+    /// Removes the host's keys, or those of one type. Other hosts on the same line keep theirs.
     pub fn forget(&mut self, kind: Option<&str>) {
-        let name = name_of(&self.host, self.port);
-        let is_doomed = |key: HostKey| key.is_for(&name) && kind.is_none_or(|kind| kind == key.kind);
-        self.file.lines.retain(|line| !HostKey::parse(line).is_some_and(is_doomed));
+        let names = self.names();
+        self.file.lines.retain_mut(|line| {
+            let Some(key) = HostKey::parse(line) else { return true };
+            if kind.is_some_and(|kind| kind != key.kind) || !names.iter().any(|name| key.is_for(name)) {
+                return true;
+            }
+            let is_other = |host: &&str| !host.starts_with('|') && !names.contains(&host.to_lowercase());
+            let others: Vec<_> = key.hosts.split(',').filter(is_other).collect();
+            *line = line.replacen(&key.hosts, &others.join(","), 1);
+            !others.is_empty()
+        });
     }
 
     /// Returns Salt's `old` and `new`, unless the file was as wanted.
     pub fn learn(&mut self, probe: &Probe, wanted: &Wanted) -> Result<Option<Dict>> {
         let (old, kind) = (self.keys(), wanted.enc.as_deref().map(full_kind).transpose()?);
         let stored: Vec<_> = old.iter().filter(|key| kind.is_none_or(|kind| kind == key.kind)).collect();
+        let names = self.names();
+        let all_names_have = |fits: &dyn Fn(&HostKey) -> bool| {
+            names.iter().all(|name| stored.iter().any(|key| key.is_for(name) && fits(key)))
+        };
         let new = match (&wanted.key, &wanted.fingerprint) {
             (Some(_), Some(_)) => fail!("Specify either \"key\" or \"fingerprint\", not both."),
-            (Some(_), _) | (_, Some(_)) if stored.iter().any(|key| wanted.accepts(key)) => return Ok(None),
+            (Some(_), _) | (_, Some(_)) if all_names_have(&|key| wanted.accepts(key)) => return Ok(None),
             (Some(blob), _) => {
                 let kind = kind.context(|| "Required argument \"enc\" if using \"key\" argument.")?;
                 fingerprint(blob, HashKind::Md5).context(|| "the key is not valid base64")?;
-                vec![HostKey { hosts: name_of(&self.host, self.port), kind: kind.into(), blob: blob.clone() }]
+                vec![HostKey { hosts: names.join(","), kind: kind.into(), blob: blob.clone() }]
             }
             (None, _) => {
                 scan(probe, &self.host, self.port, wanted.enc.as_deref(), wanted.hash_known_hosts, wanted.timeout)?
@@ -146,14 +167,23 @@ impl KnownHost {
         if new.is_empty() {
             fail!("Remote host public keys found but none of their fingerprints match the one you have provided");
         }
-        if new.len() == stored.len() && new.iter().all(|key| stored.iter().any(|known| known.blob == key.blob)) {
+        let has_stale = stored.iter().any(|known| new.iter().all(|key| key.blob != known.blob));
+        if !has_stale && new.iter().all(|key| all_names_have(&|known| known.blob == key.blob)) {
             return Ok(None);
         }
         self.forget(kind);
         for HostKey { hosts, kind, blob } in &new {
-            let salt: Vec<_> = std::iter::repeat_with(|| fastrand::u8(..)).take(20).collect();
-            let hidden = hashed(hosts, &salt).filter(|_| wanted.hash_known_hosts && wanted.key.is_some());
-            self.file.lines.push(format!("{} {kind} {blob}", hidden.as_ref().unwrap_or(hosts)));
+            // ssh cannot match a pattern that is hashed.
+            if !wanted.hash_known_hosts || wanted.key.is_none() || hosts.contains(['*', '?', '!']) {
+                self.file.lines.push(format!("{hosts} {kind} {blob}"));
+                continue;
+            }
+            for name in &names {
+                let salt: Vec<_> = std::iter::repeat_with(|| fastrand::u8(..)).take(20).collect();
+                self.file
+                    .lines
+                    .push(format!("{} {kind} {blob}", hashed(name, &salt).context(|| "cannot hash the name")?));
+            }
         }
         let hash = Some(wanted.fingerprint_hash_type);
         Ok(Some(

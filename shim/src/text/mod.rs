@@ -13,7 +13,7 @@ pub mod serializer;
 
 use std::path::Path;
 
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use crate::host::files;
 
@@ -79,6 +79,14 @@ pub fn split_lines(text: &str) -> Vec<&str> {
 
 pub fn without_ending(line: &str) -> &str {
     line.trim_end_matches(['\r', '\n'])
+}
+
+/// Such text would become several lines of a file, or make it binary. The error does not quote it.
+pub fn check_one_line(what: &str, text: &str) -> Result<()> {
+    if text.contains(['\n', '\r', '\0']) {
+        fail!("{what} must be one line, with no carriage return or NUL");
+    }
+    Ok(())
 }
 
 /// The line ending that a file uses, going by its first line.

@@ -25,23 +25,22 @@ fn get_target(probe: &Probe, alias: String) -> Result<String> {
 /// Return whether an alias has exactly this target.
 #[function]
 fn has_target(probe: &Probe, alias: String, target: Vec<String>) -> Result<bool> {
-    Ok(Aliases::open(probe.controller())?.target(&alias) == Some(target.join(", ")))
+    Ok(Aliases::open(probe.controller())?.has(&alias, &target.join(", ")))
 }
 
 /// Set the target of an alias.
 #[function]
 fn set_target(host: &Host, alias: String, target: Vec<String>) -> Result<bool> {
-    let mut aliases = Aliases::open(host.controller())?;
-    aliases.set(&alias, &target.join(", ")).and_then(|()| aliases.save(host)).map(|()| true)
+    let aliases = Aliases::open(host.controller())?;
+    aliases.save(host, &aliases.with(&alias, &target.join(", "))?).map(|()| true)
 }
 
 /// Remove an alias.
 #[function]
 fn rm_alias(host: &Host, alias: String) -> Result<bool> {
-    let mut aliases = Aliases::open(host.controller())?;
+    let aliases = Aliases::open(host.controller())?;
     if aliases.target(&alias).is_some() {
-        aliases.remove(&alias);
-        aliases.save(host)?;
+        aliases.save(host, &aliases.without(&alias))?;
     }
     Ok(true)
 }

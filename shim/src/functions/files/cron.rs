@@ -31,7 +31,7 @@ fn get_entry(probe: &Probe, user: String, identifier: Option<String>, cmd: Optio
     let fits = |job: &&Job| {
         if identifier.is_some() { job.identifier == identifier } else { Some(&job.command) == cmd.as_ref() }
     };
-    Ok(Crontab::read(probe, &user)?.jobs.iter().find(fits).map_or(false.into(), |job| job.to_dict().into()))
+    Ok(Crontab::read(probe, &user)?.jobs().find(fits).map_or(false.into(), |job| job.to_dict().into()))
 }
 
 fn set(host: &Host, user: &str, edit: impl FnOnce(&mut Crontab) -> Result<Effect>) -> Result<&'static str> {
@@ -76,13 +76,13 @@ fn set_job(
     dayweek: String,
     #[flatten] task: Task,
 ) -> Result<&'static str> {
-    set(host, &user, |tab| tab.set_job(task.at(Schedule::Fields([minute, hour, daymonth, month, dayweek]))))
+    set(host, &user, |tab| tab.set_job(task.at(Schedule::Fields([minute, hour, daymonth, month, dayweek])), true))
 }
 
 /// Add or update a job for a time such as `@reboot`.
 #[function]
 fn set_special(host: &Host, user: String, special: String, #[flatten] task: Task) -> Result<&'static str> {
-    set(host, &user, |tab| tab.set_job(task.at(Schedule::Special(special))))
+    set(host, &user, |tab| tab.set_job(task.at(Schedule::Special(special)), true))
 }
 
 /// Remove a job, if it has the given fields, and return `removed` or `absent`.
@@ -102,7 +102,7 @@ fn rm_job(
     let agrees = |(wanted, field): (&Option<String>, &String)| wanted.as_ref().is_none_or(|wanted| wanted == field);
     let fits =
         |schedule: &Schedule| matches!(schedule, Schedule::Fields(fields) if wanted.iter().zip(fields).all(agrees));
-    remove(host, &user, |tab| tab.remove_job(&cmd, identifier.as_deref(), fits))
+    remove(host, &user, |tab| tab.remove_job(cmd.trim(), identifier.as_deref(), fits))
 }
 
 /// Remove a job that runs at a time such as `@reboot`.
@@ -115,7 +115,7 @@ fn rm_special(
     identifier: Option<String>,
 ) -> Result<&'static str> {
     let fits = |schedule: &Schedule| matches!(schedule, Schedule::Special(own) if special.as_ref().is_none_or(|special| special == own));
-    remove(host, &user, |tab| tab.remove_job(&cmd, identifier.as_deref(), fits))
+    remove(host, &user, |tab| tab.remove_job(cmd.trim(), identifier.as_deref(), fits))
 }
 
 /// Set a variable in a user's crontab.

@@ -5,7 +5,7 @@ use brine_macros::function;
 use brine_wire::Result;
 
 use crate::registry::module;
-use crate::text::hosts::Hosts;
+use crate::text::hosts::{Hosts, names_in};
 use crate::{Host, Probe};
 
 module!(Function "hosts": list_hosts, get_ip, get_alias, has_pair, add_host, set_host, rm_host, set_comment);
@@ -42,7 +42,9 @@ fn get_alias(probe: &Probe, ip: String) -> Result<Vec<String>> {
 /// Return whether an address has a name, or each of a list.
 #[function]
 fn has_pair(probe: &Probe, ip: String, alias: Vec<String>) -> Result<bool> {
-    Ok(Hosts::open(probe.controller())?.has(&ip, &alias.join(" ")))
+    let hosts = Hosts::open(probe.controller())?;
+    let names: Vec<_> = alias.join(" ").split_whitespace().map(String::from).collect();
+    Ok(!names.is_empty() && hosts.lacking(&ip, &names).is_empty())
 }
 
 fn edit(host: &Host, change: impl FnOnce(&mut Hosts) -> Result<()>) -> Result<bool> {
@@ -53,22 +55,21 @@ fn edit(host: &Host, change: impl FnOnce(&mut Hosts) -> Result<()>) -> Result<bo
 /// Give an address one more name.
 #[function]
 fn add_host(host: &Host, ip: String, alias: String) -> Result<bool> {
-    edit(host, |hosts| if hosts.has(&ip, &alias) { Ok(()) } else { hosts.add(&ip, &alias) })
+    edit(host, |hosts| hosts.add(&ip, &names_in(&alias)?).map(drop))
 }
 
-/// Give an address exactly these names.
+/// Give an address exactly these names. With empty text, remove it.
 #[function]
 fn set_host(host: &Host, ip: String, alias: String, comment: Option<String>) -> Result<bool> {
-    edit(host, |hosts| hosts.set(&ip, alias.split_whitespace().map(String::from).collect(), comment))
+    let names = if alias.trim().is_empty() { Vec::new() } else { names_in(&alias)? };
+    edit(host, |hosts| hosts.set(&ip, names, comment.as_deref()))
 }
 
 /// Take a name from an address.
 #[function]
 fn rm_host(host: &Host, ip: String, alias: String) -> Result<bool> {
     edit(host, |hosts| {
-        if hosts.has(&ip, &alias) {
-            hosts.remove(&ip, &alias);
-        }
+        hosts.remove(&names_in(&alias)?, |address| address == ip);
         Ok(())
     })
 }
@@ -80,6 +81,6 @@ fn set_comment(host: &Host, ip: String, comment: String) -> Result<bool> {
     if hosts.entry(&ip).is_none() {
         return Ok(false);
     }
-    hosts.set_comment(&ip, &comment);
+    hosts.set_comment(&ip, &comment)?;
     hosts.save(host).map(|()| true)
 }

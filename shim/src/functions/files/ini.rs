@@ -38,8 +38,11 @@ fn get_option(
 #[function]
 fn set_option(host: &Host, file_name: UserPath, sections: Option<Dict>, #[flatten] dialect: Dialect) -> Result<Dict> {
     let mut ini = Ini::open(&file_name.0, dialect)?;
-    let changes = ini.update(&sections.unwrap_or_default());
-    ini.save(host).map(|()| changes)
+    let changes = ini.update(&sections.unwrap_or_default())?;
+    if !changes.is_empty() || !file_name.0.exists() {
+        ini.save(host)?;
+    }
+    Ok(changes)
 }
 
 /// Remove an option, and return its value.
@@ -52,7 +55,8 @@ fn remove_option(
     #[flatten] dialect: Dialect,
 ) -> Result<Option<Value>> {
     let mut ini = Ini::open(&file_name.0, dialect)?;
-    ini.remove_option(&section.unwrap_or_default(), &option).map(|value| ini.save(host).map(|()| value)).transpose()
+    let removed = ini.remove_options(&section.unwrap_or_default(), |key| key == option).remove(&option);
+    removed.map(|value| ini.save(host).map(|()| value)).transpose()
 }
 
 /// Remove a section, and return its options.
@@ -62,7 +66,8 @@ fn remove_section(
     file_name: UserPath,
     section: String,
     #[flatten] dialect: Dialect,
-) -> Result<Option<Dict>> {
+) -> Result<Option<Value>> {
     let mut ini = Ini::open(&file_name.0, dialect)?;
-    ini.remove_section(&section).map(|options| ini.save(host).map(|()| options)).transpose()
+    let removed = ini.remove_sections(|name| name == section.trim()).remove(section.trim());
+    removed.map(|options| ini.save(host).map(|()| options)).transpose()
 }

@@ -58,28 +58,25 @@ fn check_key(
     #[flatten] details: KeyDetails,
     #[default(AUTHORIZED)] config: String,
 ) -> Result<&'static str> {
-    Ok(match authorize(&mut AccountFile::open(Some(&user), &config)?, &Key::given(&key, &details)?)? {
-        Effect::Nothing => "exists",
-        Effect::Added => "add",
-        Effect::Updated => "update",
+    Ok(match authorize(&mut AccountFile::open(Some(&user), &config)?, &[Key::given(&key, &details)?])?[..] {
+        [Effect::Added] => "add",
+        [Effect::Updated] => "update",
+        _ => "exists",
     })
 }
 
 fn grant(host: &Host, user: &str, config: &str, keys: &[Key]) -> Result<&'static str> {
     let mut file = AccountFile::open(Some(user), config)?;
-    match keys.iter().try_fold(Effect::Nothing, |most, key| authorize(&mut file, key).map(|effect| effect.max(most)))? {
+    match authorize(&mut file, keys)?.into_iter().max().unwrap_or(Effect::Nothing) {
         Effect::Nothing => Ok("no change"),
         Effect::Added => file.save(host).map(|()| "new"),
         Effect::Updated => file.save(host).map(|()| "replace"),
     }
 }
 
-fn withdraw(host: &Host, user: &str, config: &str, blobs: &[String]) -> Result<&'static str> {
+fn withdraw(host: &Host, user: &str, config: &str, keys: &[Key]) -> Result<&'static str> {
     let mut file = AccountFile::open(Some(user), config)?;
-    match blobs.iter().filter(|blob| revoke(&mut file, blob)).count() {
-        0 => Ok("Key not present"),
-        _ => file.save(host).map(|()| "Key removed"),
-    }
+    if revoke(&mut file, keys) { file.save(host).map(|()| "Key removed") } else { Ok("Key not present") }
 }
 
 /// Authorize a key, and return `new`, `replace` or `no change`.
@@ -110,7 +107,8 @@ fn set_auth_key_from_file(
 /// Remove an authorized key.
 #[function(ignores(fingerprint_hash_type))]
 fn rm_auth_key(host: &Host, user: String, key: String, #[default(AUTHORIZED)] config: String) -> Result<&'static str> {
-    withdraw(host, &user, &config, &[Key::parse(&key).map_or(key, |key| key.blob)])
+    let bare = || Key { options: String::new(), kind: String::new(), blob: key.trim().into(), comment: String::new() };
+    withdraw(host, &user, &config, &[Key::parse(&key).unwrap_or_else(bare)])
 }
 
 /// Remove each key of a source file.
@@ -123,7 +121,7 @@ fn rm_auth_key_from_file(
     saltenv: Option<String>,
 ) -> Result<&'static str> {
     let keys = Key::all_in(&host.in_saltenv(saltenv.as_deref()), &source, &[])?;
-    withdraw(host, &user, &config, &keys.into_iter().map(|key| key.blob).collect::<Vec<_>>())
+    withdraw(host, &user, &config, &keys)
 }
 
 /// Return the host's own keys by type. Set `private` to False to leave the private ones out.
@@ -175,10 +173,15 @@ fn recv_known_host_entries(
 fn check_known_host(
     user: Option<String>,
     hostname: String,
-    #[keyword] config: Option<String>,
+    key: Option<String>,
+    fingerprint: Option<String>,
+    config: Option<String>,
     port: Option<u16>,
-    #[flatten] wanted: Wanted,
+    #[keyword]
+    #[flatten]
+    mut wanted: Wanted,
 ) -> Result<&'static str> {
+    (wanted.key, wanted.fingerprint) = (key, fingerprint);
     Ok(match KnownHost::open(user.as_deref(), &hostname, config, port)?.keys() {
         keys if keys.is_empty() => "add",
         keys if keys.iter().any(|key| wanted.accepts(key)) => "exists",
@@ -192,10 +195,16 @@ fn set_known_host(
     host: &Host,
     user: Option<String>,
     hostname: String,
-    #[keyword] config: Option<String>,
+    fingerprint: Option<String>,
+    key: Option<String>,
     port: Option<u16>,
-    #[flatten] wanted: Wanted,
+    enc: Option<String>,
+    config: Option<String>,
+    #[keyword]
+    #[flatten]
+    mut wanted: Wanted,
 ) -> Result<Dict> {
+    (wanted.fingerprint, wanted.key, wanted.enc) = (fingerprint, key, enc);
     let mut known = KnownHost::open(user.as_deref(), &hostname, config, port)?;
     let Some(mut result) = known.learn(host, &wanted)? else {
         return Ok(

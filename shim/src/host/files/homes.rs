@@ -12,6 +12,7 @@ use crate::{Host, text};
 pub struct AccountFile {
     pub path: PathBuf,
     pub lines: Vec<String>,
+    ending: &'static str,
     owner: Option<User>,
 }
 
@@ -22,6 +23,9 @@ impl AccountFile {
         let owner = user.map(|name| accounts::user(name).ok_or_else(|| missing(name))).transpose()?;
         let path = match &owner {
             Some(User { name, home, .. }) => {
+                if pattern.split("%%").any(|part| part.replace("%h", "").replace("%u", "").contains('%')) {
+                    fail!("'config' may hold only the tokens %h, %u and %%");
+                }
                 let parts: Vec<_> =
                     pattern.split("%%").map(|part| part.replace("%h", home).replace("%u", name)).collect();
                 Path::new(home).join(parts.join("%"))
@@ -33,8 +37,10 @@ impl AccountFile {
         if stat(&path)?.is_some_and(|found| !found.is_file()) {
             fail!("{} is not a regular file", path.display());
         }
-        let lines = text::read_or_empty(&path)?.trim_start_matches('\u{feff}').lines().map(String::from).collect();
-        Ok(Self { path, lines, owner })
+        let text = text::read_or_empty(&path)?;
+        // OpenSSH cannot read a line that starts with a byte order mark, so that is not kept.
+        let lines = text.trim_start_matches('\u{feff}').lines().map(String::from).collect();
+        Ok(Self { path, lines, ending: text::ending(&text), owner })
     }
 
     /// Why it cannot be written yet.
@@ -50,9 +56,15 @@ impl AccountFile {
         let access = |private, public| {
             self.owner.as_ref().map_or(Access::mode(public), |user| Access::mode(private).owned_by(user))
         };
+        let mut made: Vec<_> = self.path.ancestors().take_while(|path| !path.exists()).collect();
+        made.reverse();
         host.make_folders(parent(&self.path), access(0o700, 0o755))?;
         let access = if self.path.exists() { Access::KEEP } else { access(0o600, 0o644) };
-        host.write_file(&self.path, text::encode(&text::edit::joined(&self.lines, "")), access)
+        host.write_file(&self.path, text::encode(&text::edit::joined(&self.lines, self.ending)), access)?;
+        if !made.is_empty() {
+            host.restore_labels(&made);
+        }
+        Ok(())
     }
 }
 

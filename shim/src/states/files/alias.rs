@@ -18,23 +18,25 @@ fn foresee(controller: &Controller, _: &Dict) -> Result<()> {
 /// Make sure that mail for `name` goes to `target`, which may be a list.
 #[state(foresee = foresee)]
 fn present(probe: &Probe, name: String, target: Vec<String>) -> Result<Plan> {
-    let (mut aliases, target) = (Aliases::open(probe.controller())?, target.join(", "));
-    if aliases.target(&name).as_deref() == Some(target.trim()) {
+    let (aliases, target) = (Aliases::open(probe.controller())?, target.join(", "));
+    if aliases.has(&name, &target) {
         return Ok(Plan::settled(format!("Alias {name} already present")));
     }
-    aliases.set(&name, target.trim())?;
+    let text = aliases.with(&name, &target)?;
     let done = Report::new(format!("Set email alias {name} -> {target}"), dict! { "alias" => &name });
-    Ok(step(remark(format!("Alias {name} -> {target} is set to be added")), done, move |host| aliases.save(host)))
+    Ok(step(remark(format!("Alias {name} -> {target} is set to be added")), done, move |host| {
+        aliases.save(host, &text)
+    }))
 }
 
 /// Make sure that there is no alias `name`.
 #[state(foresee = foresee)]
 fn absent(probe: &Probe, name: String) -> Result<Plan> {
-    let mut aliases = Aliases::open(probe.controller())?;
+    let aliases = Aliases::open(probe.controller())?;
     if aliases.target(&name).is_none() {
         return Ok(Plan::settled(format!("Alias {name} already absent")));
     }
-    aliases.remove(&name);
+    let text = aliases.without(&name);
     let done = Report::new(format!("Removed alias {name}"), dict! { "alias" => &name });
-    Ok(step(remark(format!("Alias {name} is set to be removed")), done, move |host| aliases.save(host)))
+    Ok(step(remark(format!("Alias {name} is set to be removed")), done, move |host| aliases.save(host, &text)))
 }

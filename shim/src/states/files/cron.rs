@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
-use brine_wire::{Kwargs, Result};
+use brine_wire::{Chunk, Kwargs, Result, fail};
 
 use super::file::TemplateArgs;
 use super::plans::{bind, remark, step};
@@ -19,7 +19,8 @@ module!(State "cron": present, absent, env_present, env_absent, file);
 fn identifier_of(identifier: Value, command: &str) -> Option<String> {
     match identifier {
         Value::Bool(false) => Some(command.into()),
-        given => Some(given.to_string()).filter(|text| !given.is_none() && !text.is_empty()),
+        Value::None => None,
+        given => Some(text::without_ending(&given.to_string()).to_owned()).filter(|text| !text.is_empty()),
     }
 }
 
@@ -57,7 +58,9 @@ fn plan_removal(
 fn present(
     probe: &Probe,
     name: String,
-    #[default("root")] user: String,
+    #[default("root")]
+    #[not_null]
+    user: String,
     #[default("*")]
     #[not_null]
     minute: String,
@@ -81,8 +84,20 @@ fn present(
     let (mut tab, name) = (Crontab::read(probe, &user)?, name.trim());
     let schedule = special.map_or(Schedule::Fields([minute, hour, daymonth, month, dayweek]), Schedule::Special);
     let identifier = identifier_of(identifier, name);
-    let effect = tab.set_job(Job { schedule, command: name.into(), identifier, comment, is_disabled: commented })?;
+    let is_claimed =
+        identifier.as_deref() != Some(name) && probe.chunks().iter().any(|other| claims(other, name, &user));
+    let job = Job { schedule, command: name.into(), identifier, comment, is_disabled: commented };
+    let effect = tab.set_job(job, !is_claimed)?;
     Ok(plan_setting(tab, effect, "Cron", name, &user))
+}
+
+/// Whether a state manages the job that has `command` for its identifier.
+fn claims(state: &Chunk, command: &str, user: &str) -> bool {
+    let identifier = state.args.get("identifier").cloned().unwrap_or(Value::Bool(false));
+    state.module == "cron"
+        && state.function == "present"
+        && state.args.get_str("user").unwrap_or("root") == user
+        && identifier_of(identifier, state.args.get_str("name").unwrap_or_default().trim()).as_deref() == Some(command)
 }
 
 /// Make sure that a user's crontab has no job with this identifier, or else this command.
@@ -90,7 +105,9 @@ fn present(
 fn absent(
     probe: &Probe,
     name: String,
-    #[default("root")] user: String,
+    #[default("root")]
+    #[not_null]
+    user: String,
     #[default(false)] identifier: Value,
     special: Option<String>,
 ) -> Result<Plan> {
@@ -107,7 +124,9 @@ fn env_present(
     probe: &Probe,
     name: String,
     #[default("")] value: String,
-    #[default("root")] user: String,
+    #[default("root")]
+    #[not_null]
+    user: String,
 ) -> Result<Plan> {
     let mut tab = Crontab::read(probe, &user)?;
     let effect = tab.set_variable(&name, &value)?;
@@ -116,7 +135,13 @@ fn env_present(
 
 /// Make sure that a user's crontab does not set a variable.
 #[state]
-fn env_absent(probe: &Probe, name: String, #[default("root")] user: String) -> Result<Plan> {
+fn env_absent(
+    probe: &Probe,
+    name: String,
+    #[default("root")]
+    #[not_null]
+    user: String,
+) -> Result<Plan> {
     plan_removal(probe, "Cron env", name.trim(), &user, |tab| tab.remove_variable(name.trim()))
 }
 
@@ -126,6 +151,7 @@ struct WholeTab {
     #[flatten]
     verification: Verification,
     #[default("root")]
+    #[not_null]
     user: String,
     #[flatten]
     template: TemplateArgs,
@@ -155,6 +181,12 @@ fn file(probe: &Probe, #[flatten] args: WholeTab) -> Result<Plan> {
     let new = new.trim_start_matches('\u{feff}').to_owned();
     if new == old {
         return Ok(Plan::settled(format!("Crontab for user {user} is in the correct state")));
+    }
+    if new.trim().is_empty() && !old.trim().is_empty() {
+        fail!("the source is empty, and would remove every job of {user}; if that is meant, put a comment line in it");
+    }
+    if new.contains('\0') {
+        fail!("the source holds a NUL, and is no crontab");
     }
     let diff = text::diff::unified(if old.is_empty() && new != "\n" { "\n" } else { &old }, &new);
     let forecast = remark(format!("The following values are set to be changed:\ndiff: {diff}"));

@@ -2,11 +2,11 @@
 
 use brine_data::{Dict, Value, dict, merge};
 use brine_macros::state;
-use brine_wire::{Result, fail};
+use brine_wire::{CallError, FromArg, Result, fail};
 
 use super::plans::{remark, step};
 use crate::registry::module;
-use crate::text::hosts::Hosts;
+use crate::text::hosts::{Hosts, names_in};
 use crate::{Controller, Plan, Probe, Report};
 
 module!(State "host": present, absent, only);
@@ -27,6 +27,7 @@ fn present(
     if ip.is_empty() {
         fail!("the argument 'ip' is missing");
     }
+    let names = names_in(&name)?;
     let mut hosts = Hosts::open(probe.controller())?;
     let (mut forecast, mut done, mut warnings) = (Report::default(), Report::default(), Vec::new());
     let mut note = |kind: &str, address: &str, value: &str, [predicted, past]: [String; 2]| {
@@ -35,15 +36,11 @@ fn present(
         done.say(past);
     };
     for address in &ip {
-        if !hosts.has(address, &name) {
-            hosts.add(address, &name)?;
+        if hosts.add(address, &names)? {
             let pair = format!("{name} ({address})");
             note("added", address, &name, [format!("Host {pair} would be added"), format!("Added host {pair}")]);
         }
-        if !comment.trim().is_empty()
-            && hosts.entry(address).and_then(|entry| entry.comment).as_deref() != Some(comment.trim())
-        {
-            hosts.set_comment(address, &comment);
+        if !comment.trim().is_empty() && hosts.set_comment(address, &comment)? {
             let pair = format!("{address} ({comment})");
             note(
                 "comment_added",
@@ -53,18 +50,14 @@ fn present(
             );
         }
     }
-    for entry in hosts.entries().into_iter().filter(|entry| entry.names.contains(&name) && !ip.contains(&entry.address))
-    {
-        let pair = format!("{name} ({})", entry.address);
-        if clean {
-            hosts.remove(&entry.address, &name);
-            note(
-                "removed",
-                &entry.address,
-                &name,
-                [format!("Host {pair} would be removed"), format!("Removed host {pair}")],
-            );
-        } else {
+    let is_other = |address: &str| !ip.iter().any(|wanted| wanted == address);
+    if clean {
+        for address in hosts.remove(&names, is_other) {
+            let pair = format!("{name} ({address})");
+            note("removed", &address, &name, [format!("Host {pair} would be removed"), format!("Removed host {pair}")]);
+        }
+    } else {
+        for entry in hosts.entries().iter().filter(|entry| entry.names.contains(&name) && is_other(&entry.address)) {
             warnings
                 .push(format!("{name} also has the address {}; add it to 'ip', or set 'clean' to True", entry.address));
         }
@@ -88,23 +81,26 @@ fn absent(probe: &Probe, name: String, ip: Vec<String>) -> Result<Plan> {
         fail!("the argument 'ip' is missing");
     }
     let mut hosts = Hosts::open(probe.controller())?;
-    let found: Vec<_> = ip.iter().filter(|address| hosts.has(address, &name)).cloned().collect();
+    let found = hosts.remove(&names_in(&name)?, |address| ip.iter().any(|given| given == address));
     if found.is_empty() {
         return Ok(Plan::settled(each(&ip, |address| format!("Host {name} ({address}) already absent"))));
     }
-    found.iter().for_each(|address| hosts.remove(address, &name));
     let forecast = remark(each(&found, |address| format!("Host {name} ({address}) needs to be removed")));
     let done =
         Report::new(each(&found, |address| format!("Removed host {name} ({address})")), dict! { "host" => &name });
     Ok(step(forecast, done, move |host| hosts.save(host)))
 }
 
-/// Make sure that the address `name` has exactly these host names.
+/// Make sure that the address `name` has exactly these host names. Only an empty list removes them all.
 #[state(foresee = foresee)]
-fn only(probe: &Probe, name: String, hostnames: Value) -> Result<Plan> {
+fn only(probe: &Probe, name: String, #[not_null] hostnames: Value) -> Result<Plan> {
     let mut hosts = Hosts::open(probe.controller())?;
-    let given: Vec<_> = hostnames.as_items().iter().map(ToString::to_string).collect();
-    let names: Vec<_> = given.iter().flat_map(|names| names.split_whitespace()).map(String::from).collect();
+    let mut names = Vec::new();
+    for given in Vec::<String>::from_arg(hostnames)
+        .map_err(|what| CallError::bad_argument(format!("the argument 'hostnames' must be {what}")))?
+    {
+        names.extend(names_in(&given)?);
+    }
     let (old, new) = (hosts.entry(&name).map(|entry| entry.names.join(" ")).unwrap_or_default(), names.join(" "));
     if old == new {
         return Ok(Plan::settled(format!("IP address {name} already set to \"{new}\"")));

@@ -1,8 +1,10 @@
 //! Sections and options of INI files.
 
+use std::collections::HashSet;
+
 use brine_data::{Dict, Value, merge};
 use brine_macros::state;
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use super::plans::{blocked_if, remark, step};
 use crate::host::files::{self, UserPath};
@@ -13,9 +15,9 @@ use crate::{Plan, Report};
 module!(State "ini": options_present, options_absent, sections_present, sections_absent);
 
 /// `edit` returns Salt's changes, which test mode shows only in its comment.
-fn plan(name: UserPath, dialect: Dialect, edit: impl FnOnce(&mut Ini) -> Dict) -> Result<Plan> {
+fn plan(name: UserPath, dialect: Dialect, edit: impl FnOnce(&mut Ini) -> Result<Dict>) -> Result<Plan> {
     let mut ini = Ini::open(&name.0, dialect)?;
-    let changes = edit(&mut ini);
+    let changes = edit(&mut ini)?;
     if changes.is_empty() {
         return Ok(Plan::settled("No anomaly detected"));
     }
@@ -34,10 +36,13 @@ fn options_present(
     #[flatten] dialect: Dialect,
 ) -> Result<Plan> {
     let wanted = sections.unwrap_or_default();
+    if strict && let Some((empty, _)) = wanted.iter().find(|(_, value)| value.is_none()) {
+        fail!("'{empty}' is empty, and strict would remove what it should hold; give it a value, or leave it out");
+    }
     plan(name, dialect, |ini| {
         let mut changes = if strict && !wanted.is_empty() { ini.retain(&wanted) } else { Dict::new() };
-        merge::update(&mut changes, ini.update(&wanted), false);
-        changes
+        merge::update(&mut changes, ini.update(&wanted)?, false);
+        Ok(changes)
     })
 }
 
@@ -45,17 +50,23 @@ fn options_present(
 #[state]
 fn options_absent(name: UserPath, sections: Option<Dict>, #[flatten] dialect: Dialect) -> Result<Plan> {
     plan(name, dialect, |ini| {
-        let remove = |(name, keys): (Value, Value)| {
+        let mut changes = Dict::new();
+        for (name, keys) in sections.into_iter().flatten() {
             let text = name.to_string();
-            if ini.section(&text).is_none() && keys.as_list().is_none() {
-                return Some((name, ini.remove_option("", &text)?));
+            if !ini.has_section(&text) && keys.as_list().is_none() {
+                changes.extend(ini.remove_options("", |key| key == text));
+                continue;
             }
-            let keys = keys.as_dict().map_or_else(|| keys.as_items().to_vec(), |keys| keys.keys().cloned().collect());
-            let removed: Dict =
-                keys.iter().filter_map(|key| Some((key, ini.remove_option(&text, &key.to_string())?))).collect();
-            (!removed.is_empty()).then(|| (name, removed.into()))
-        };
-        sections.into_iter().flatten().filter_map(remove).collect()
+            let keys: HashSet<_> = match &keys {
+                Value::Dict(keys) => keys.keys().map(Value::to_string).collect(),
+                keys => keys.as_items().iter().map(Value::to_string).collect(),
+            };
+            let removed = ini.remove_options(&text, |key| keys.contains(key));
+            if !removed.is_empty() {
+                changes.insert(name, removed);
+            }
+        }
+        Ok(changes)
     })
 }
 
@@ -68,5 +79,6 @@ fn sections_present(name: UserPath, sections: Vec<String>, #[flatten] dialect: D
 /// Remove sections with their options.
 #[state]
 fn sections_absent(name: UserPath, sections: Vec<String>, #[flatten] dialect: Dialect) -> Result<Plan> {
-    plan(name, dialect, |ini| sections.iter().filter_map(|name| Some((name, ini.remove_section(name)?))).collect())
+    let doomed: HashSet<_> = sections.iter().map(|name| name.trim()).collect();
+    plan(name, dialect, |ini| Ok(ini.remove_sections(|name| doomed.contains(name))))
 }

@@ -1,14 +1,16 @@
 //! The keys that may log in as a user.
 
-use brine_data::{Dict, dict};
+use std::collections::HashSet;
+
+use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use super::plans::{blocked_if, remark, step};
 use crate::host::accounts;
 use crate::host::files::AccountFile;
 use crate::registry::module;
-use crate::text::authorized_keys::{Key, KeyDetails, authorize, keys_of, revoke};
+use crate::text::authorized_keys::{Key, KeyDetails, authorize, keys_of, remove_where, revoke};
 use crate::text::edit::Effect;
 use crate::{Controller, Plan, Probe, Report, source};
 
@@ -45,15 +47,13 @@ fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
     url.map_or(Ok(()), |url| controller.find(url).map(drop))
 }
 
-/// The verb for a comment and the word for `changes`, unless the file had them all.
-fn authorize_all(file: &mut AccountFile, keys: &[Key]) -> Result<Option<[&'static str; 2]>> {
-    Ok(
-        match keys.iter().try_fold(Effect::Nothing, |most, key| authorize(file, key).map(|effect| effect.max(most)))? {
-            Effect::Nothing => None,
-            Effect::Added => Some(["added", "New"]),
-            Effect::Updated => Some(["updated", "Updated"]),
-        },
-    )
+/// The verb for a comment and the word for `changes`, unless the file was as wanted.
+fn words_for(effect: Effect) -> Option<[&'static str; 2]> {
+    match effect {
+        Effect::Nothing => None,
+        Effect::Added => Some(["added", "New"]),
+        Effect::Updated => Some(["updated", "Updated"]),
+    }
 }
 
 fn save(file: AccountFile, forecast: Report, done: Report) -> Plan {
@@ -67,12 +67,19 @@ fn save(file: AccountFile, forecast: Report, done: Report) -> Plan {
 #[state(loose, foresee = foresee, ignores(fingerprint_hash_type))]
 fn present(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> {
     let ((keys, name), mut file, user) = (grant.keys(probe, &name)?, grant.file()?, &grant.user);
-    let Some([verb, change]) = authorize_all(&mut file, &keys)? else {
+    let had = keys_of(&file);
+    let Some([verb, change]) = authorize(&mut file, &keys)?.into_iter().max().and_then(words_for) else {
         return Ok(Plan::settled(format!("The authorized host key {name} is already present for user {user}")));
     };
     let done =
         Report::new(format!("The authorized host key {name} for user {user} was {verb}"), dict! { &name => change });
-    Ok(save(file, remark(format!("Key {name} for user {user} is set to be {verb}")), done))
+    let plan = save(file, remark(format!("Key {name} for user {user} is set to be {verb}")), done);
+    let blobs: HashSet<_> = keys.iter().map(|key| &key.blob).collect();
+    let identities: HashSet<_> = keys.iter().map(Key::identity).collect();
+    if had.iter().any(|key| blobs.contains(&key.blob) && !identities.contains(&key.identity())) {
+        return Ok(plan.warning("the key stays trusted for other principals too; ssh_auth.absent removes those lines"));
+    }
+    Ok(plan)
 }
 
 /// Make sure that a key, or each key of `source`, may not log in as `user`.
@@ -83,25 +90,42 @@ fn absent(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> 
         return Ok(settled);
     }
     let mut file = grant.file()?;
-    if keys.iter().filter(|key| revoke(&mut file, &key.blob)).count() == 0 {
+    if !revoke(&mut file, &keys) {
         return Ok(settled);
     }
     let forecast = remark(format!("Key {name} for user {} is set for removal", grant.user));
     Ok(save(file, forecast, Report::new("Key removed", dict! { name => "Removed" })))
 }
 
-/// Make sure that exactly `ssh_keys` may log in as `user`.
+/// Make sure that exactly `ssh_keys`, or the keys of `source`, may log in as `user`. Only an empty list removes all.
 #[state(loose, foresee = foresee, ignores(fingerprint_hash_type))]
-fn manage(probe: &Probe, _name: String, ssh_keys: brine_data::Value, #[flatten] grant: Grant) -> Result<Plan> {
-    let (mut file, mut changes, mut wanted) = (grant.file()?, Dict::new(), Vec::new());
-    for given in ssh_keys.as_items() {
-        let (keys, name) = grant.keys(probe, &given.to_string())?;
-        changes.extend(authorize_all(&mut file, &keys)?.map(|[_, change]| (name.into(), change.into())));
-        wanted.extend(keys);
+fn manage(probe: &Probe, name: String, #[not_null] ssh_keys: Value, #[flatten] grant: Grant) -> Result<Plan> {
+    let mut wanted = Vec::new();
+    let mut labels = Vec::new();
+    if grant.source.is_empty() {
+        for given in ssh_keys.as_items() {
+            let key = given.as_str().map(|text| Key::given(text, &grant.details)).transpose()?;
+            // Each public key starts so, and a template's stray `None` is valid base64.
+            let Some(key) = key.filter(|key| key.blob.starts_with("AAAA")) else {
+                fail!("an item of 'ssh_keys' is no public key; no key was removed");
+            };
+            labels.push(key.blob.clone());
+            wanted.push(key);
+        }
+    } else {
+        wanted = Key::all_in(probe, &grant.source, &grant.details.options)?;
+        labels = vec![ssh_keys.as_items().first().map_or(name, Value::to_string); wanted.len()];
     }
-    for key in keys_of(&file).into_iter().filter(|key| !wanted.iter().any(|kept| kept.blob == key.blob)) {
-        revoke(&mut file, &key.blob);
-        changes.insert(key.blob, "Key removed");
+    let mut file = grant.file()?;
+    let mut changes = Dict::new();
+    for (label, effect) in labels.into_iter().zip(authorize(&mut file, &wanted)?) {
+        changes.extend(words_for(effect).map(|[_, change]| (label.into(), change.into())));
+    }
+    let kept: HashSet<_> = wanted.iter().map(Key::identity).collect();
+    let blobs: HashSet<_> = wanted.iter().map(|key| &key.blob).collect();
+    for key in remove_where(&mut file, |key| !kept.contains(&key.identity())) {
+        let is_still_there = blobs.contains(&key.blob);
+        changes.insert(key.blob, if is_still_there { "Updated" } else { "Key removed" });
     }
     if changes.is_empty() {
         return Ok(Plan::settled(format!("The authorized keys of user {} are in the correct state", grant.user)));

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use brine_data::{Dict, dict};
+use brine_wire::{Result, fail};
 
 const DISABLED: &str = "#DISABLED#";
-const IDENTIFIER: &str = "SALT_CRON_IDENTIFIER:";
+pub const IDENTIFIER: &str = "SALT_CRON_IDENTIFIER:";
 /// With the values that `random` chooses from.
 const FIELDS: [(&str, u32, u32); 5] =
     [("minute", 0, 59), ("hour", 0, 23), ("daymonth", 1, 28), ("month", 1, 12), ("dayweek", 0, 6)];
@@ -72,7 +73,8 @@ impl Job {
             };
             Schedule::Fields([first, next()?, next()?, next()?, next()?])
         };
-        let text: Vec<_> = comments.iter().map(|line| line.trim_start_matches(['#', ' '])).collect();
+        let text: Vec<_> =
+            comments.iter().map(|line| line.trim_start_matches(['#', ' ']).trim_end_matches('\r')).collect();
         let text = text.join("\n");
         let (comment, identifier) =
             text.split_once(IDENTIFIER).map_or((&*text, None), |(comment, id)| (comment, id.lines().next()));
@@ -83,6 +85,24 @@ impl Job {
             comment: (!comments.is_empty()).then(|| comment.trim_end().into()),
             is_disabled: bare.len() < line.len(),
         })
+    }
+
+    /// What would not read back as the same job could change the meaning of other lines.
+    pub fn read_back(&self) -> Result<Self> {
+        let text = self.to_string();
+        let lines: Vec<_> = text.lines().collect();
+        let read = lines.split_last().and_then(|(line, comments)| Self::parse(line, comments));
+        let is_same = |read: &Self| {
+            read.schedule == self.schedule && read.command == self.command && read.identifier == self.identifier
+        };
+        match read {
+            Some(read) if is_same(&read) && !read.command.is_empty() && !text.contains(['\r', '\0']) => Ok(read),
+            _ => fail!("a job's command and identifier must be one line each, and each field of its schedule one word"),
+        }
+    }
+
+    pub fn is_special(&self) -> bool {
+        matches!(self.schedule, Schedule::Special(_))
     }
 
     /// A job with an identifier is known by that, and any other by its command.

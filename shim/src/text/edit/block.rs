@@ -10,8 +10,10 @@ use crate::text;
 #[derive(Params)]
 pub struct Block {
     #[default("#-- start managed zone --")]
+    #[not_null]
     marker_start: String,
     #[default("#-- end managed zone --")]
+    #[not_null]
     marker_end: String,
     #[default("")]
     #[not_null]
@@ -32,6 +34,22 @@ pub struct Anchor {
 impl Block {
     /// With no `append_newline`, content that lacks a final newline gets one.
     pub fn apply(&self, old: &str, anchor: &Anchor, append_newline: Option<bool>) -> Result<String> {
+        let new = self.apply_once(old, anchor, append_newline)?;
+        if new != old && self.apply_once(&new, anchor, append_newline).ok().as_ref() != Some(&new) {
+            fail!("the block would not be found whole on the next run; keep the markers out of its content");
+        }
+        Ok(new)
+    }
+
+    fn apply_once(&self, old: &str, anchor: &Anchor, append_newline: Option<bool>) -> Result<String> {
+        let [marker_start, marker_end] =
+            [&self.marker_start, &self.marker_end].map(|marker| text::without_ending(marker));
+        for marker in [marker_start, marker_end] {
+            text::check_one_line("a marker", marker)?;
+            if marker.trim().is_empty() {
+                fail!("a marker is empty, and would match any line");
+            }
+        }
         let ending = text::ending(old);
         let mut body = self.content.replace("\r\n", "\n").replace('\n', ending);
         if append_newline.unwrap_or(!body.ends_with('\n')) {
@@ -39,16 +57,16 @@ impl Block {
         }
         let (mut new, mut is_inside, mut is_found) = (String::new(), false, false);
         for line in text::lines(old) {
-            match line.find(&self.marker_end) {
+            match line.find(marker_end) {
                 _ if !is_inside => {
-                    is_inside = line.contains(&self.marker_start);
+                    is_inside = line.contains(marker_start);
                     new.push_str(line);
                 }
                 Some(end) => {
                     (is_inside, is_found) = (false, true);
                     new.extend([&body, text::without_ending(&line[end..]), ending]);
                 }
-                None if line.contains(&self.marker_start) => new.push_str(line),
+                None if line.contains(marker_start) => new.push_str(line),
                 None => {}
             }
         }
@@ -58,8 +76,7 @@ impl Block {
         match self.place(old, anchor)? {
             _ if is_found => Ok(new),
             Some(at) => {
-                let (start, end) = (&self.marker_start, text::without_ending(&self.marker_end));
-                Ok(format!("{}{start}{ending}{body}{end}{ending}{}", terminated(&old[..at]), &old[at..]))
+                Ok(format!("{}{marker_start}{ending}{body}{marker_end}{ending}{}", terminated(&old[..at]), &old[at..]))
             }
             None => fail!("Cannot edit marked block. Markers were not found in file."),
         }

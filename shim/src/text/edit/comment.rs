@@ -1,7 +1,7 @@
 //! Comments lines out, and back in.
 
 use brine_data::regex::{self, Regex};
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use super::replace::multiline;
 use crate::text;
@@ -15,6 +15,10 @@ pub struct Lines<'a> {
 impl Lines<'_> {
     /// Each line that changes, by its number, with what it becomes.
     pub fn rewritten(&self, text: &str, to_comment: bool) -> Result<Vec<(usize, String)>> {
+        if self.pattern.is_empty() || self.mark.is_empty() {
+            fail!("'regex' and 'char' cannot be empty; to match every line, write ^");
+        }
+        text::check_one_line("'char'", self.mark)?;
         let commented = || format!("^{}\\s*(?:{})", regex::escape(self.mark), self.pattern.trim_start_matches('^'));
         let regex = Regex::new(&if to_comment { self.pattern.into() } else { commented() })?;
         let mut changed = Vec::new();

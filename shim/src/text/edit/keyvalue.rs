@@ -1,5 +1,7 @@
 //! Settings that take one line each: a key, a separator and a value.
 
+use std::collections::{BTreeSet, HashMap};
+
 use brine_data::{Dict, Value, dict};
 use brine_macros::Params;
 use brine_wire::{Result, fail};
@@ -49,47 +51,110 @@ fn folded(text: &str, ignore_case: bool) -> String {
     if ignore_case { text.to_lowercase() } else { text.into() }
 }
 
+/// The settings, and where each is by its folded key.
+struct Settings {
+    all: Vec<Setting>,
+    places: HashMap<String, usize>,
+    key_lengths: BTreeSet<usize>,
+}
+
+/// A line that sets a wanted key.
+struct Found<'a> {
+    place: usize,
+    /// What precedes the value, when the line is written anew.
+    start: String,
+    value: &'a str,
+}
+
 impl KeyValues {
-    fn settings(&self) -> Result<Vec<Setting>> {
+    fn settings(&self) -> Result<Settings> {
         let wanted = match (&self.key, &self.value, &self.key_values) {
             (Some(key), Some(value), None) => dict! { key => value },
             (Some(_), Some(_), Some(_)) => fail!("file.keyvalue can not combine key_values with key and value"),
             (.., Some(all)) if !all.is_empty() => all.clone(),
             _ => fail!("file.keyvalue needs key and value, or key_values"),
         };
-        Ok(wanted
-            .into_iter()
-            .map(|(key, value)| Setting { key: key.to_string(), value, allowance: self.count })
-            .collect())
+        if self.separator.is_empty() {
+            fail!("the separator is empty");
+        }
+        let mut settings = Settings { all: Vec::new(), places: HashMap::new(), key_lengths: BTreeSet::new() };
+        for (key, mut value) in wanted {
+            let key = key.to_string();
+            if let Value::Str(text) = &mut value {
+                text.truncate(text::without_ending(text).len());
+            }
+            text::check_one_line("a key with its value", &format!("{key}{}{value}", self.separator))?;
+            if key.trim().is_empty() || self.without_margin(key.trim()) != key.trim() {
+                fail!("a key cannot be empty, or start with a character of 'uncomment'");
+            }
+            let folded = folded(key.trim(), self.key_ignore_case);
+            settings.key_lengths.insert(folded.len());
+            if settings.places.insert(folded, settings.all.len()).is_some() {
+                fail!("the key '{key}' is given twice");
+            }
+            settings.all.push(Setting { key, value, allowance: self.count });
+        }
+        Ok(settings)
+    }
+
+    /// The line without its indent, and the marks that switch it off.
+    fn without_margin<'a>(&self, line: &'a str) -> &'a str {
+        line.trim_start().trim_start_matches(|c| self.uncomment.as_ref().is_some_and(|marks| marks.contains(c)))
+    }
+
+    /// Any spaces and tabs may stand around the separator, and for one that is white space itself.
+    fn find<'a>(&self, bare: &'a str, settings: &Settings) -> Option<Found<'a>> {
+        let bare = text::without_ending(bare);
+        let separator = self.separator.trim();
+        let mut splits: Vec<_> = match separator {
+            "" => bare.match_indices([' ', '\t']).collect(),
+            separator => bare.match_indices(separator).collect(),
+        };
+        // A key may hold the separator, so the longest that is wanted wins.
+        let longest = settings.key_lengths.last().copied().unwrap_or(0);
+        splits.retain(|(at, _)| bare[..*at].trim_end().len() <= longest * 2);
+        splits.into_iter().rev().find_map(|(at, found)| {
+            let key = bare[..at].trim_end();
+            let place = *settings.places.get(&folded(key, self.key_ignore_case))?;
+            let value = bare[at + found.len()..].trim_start();
+            let as_given = format!("{key}{}", self.separator);
+            let start = if bare.starts_with(&as_given) { as_given } else { bare[..bare.len() - value.len()].into() };
+            Some(Found { place, start, value })
+        })
+    }
+
+    fn is_pruned(&self, bare: &str, settings: &Settings) -> bool {
+        let bare = folded(bare, self.key_ignore_case);
+        let mut starts = settings.key_lengths.iter().filter_map(|length| bare.get(..*length));
+        !starts.any(|start| settings.places.contains_key(start))
     }
 
     pub fn apply(&self, old: &str) -> Result<Edited> {
-        let (mut settings, mut edited, mut pruned) = (self.settings()?, Edited::default(), Vec::new());
-        let fold = |key: &str| folded(key, self.key_ignore_case);
+        let mut settings = self.settings()?;
+        let mut edited = Edited::default();
+        let mut pruned = Vec::new();
+        let ending = text::ending(old);
         for line in text::lines(old) {
-            let is_margin = |c: char| self.uncomment.as_ref().map_or(c.is_whitespace(), |marks| marks.contains(c));
-            let bare = line.trim_start_matches(is_margin);
-            if self.prune && !settings.iter().any(|setting| fold(bare).starts_with(&fold(&setting.key))) {
-                pruned.push(line);
+            let bare = self.without_margin(line);
+            if self.prune && self.is_pruned(bare, &settings) {
+                pruned.push(format!("- {line}"));
                 continue;
             }
-            let found = bare.split_once(&self.separator).and_then(|(key, value)| {
-                Some((key, value, settings.iter_mut().find(|setting| fold(&setting.key) == fold(key))?))
-            });
-            let Some((key, value, setting)) = found else {
+            let Some(found) = self.find(bare, &settings) else {
                 edited.text.push_str(line);
                 continue;
             };
+            let setting = &mut settings.all[found.place];
             let plain = |value: &str| folded(value.trim(), self.value_ignore_case);
-            let must_change = match bare.len() < line.len() {
-                true => setting.allowance > 0,
-                false => setting.allowance == 0 || plain(value) != plain(&setting.value.to_string()),
-            };
+            let differs = plain(found.value) != plain(&setting.value.to_string());
+            // Salt takes an indent for a comment mark, so that a line of an inner block is set only if it comes first.
+            let must_change =
+                if bare.len() < line.len() { setting.allowance > 0 } else { setting.allowance == 0 || differs };
             if must_change {
                 edited.changed += 1;
                 edited.diff.push(format!("- {line}"));
                 if setting.allowance != 0 {
-                    let new = self.line(key, &setting.value, old);
+                    let new = format!("{}{}{ending}", found.start, setting.value);
                     edited.diff.push(addition(&new, &setting.value));
                     edited.text.push_str(&new);
                 }
@@ -98,9 +163,15 @@ impl KeyValues {
             }
             setting.allowance -= i64::from(setting.allowance > 0);
         }
-        self.add_missing(&settings, old, &mut edited);
+        self.add_missing(&settings.all, old, &mut edited);
         edited.deleted = pruned.len();
-        pruned.iter().for_each(|line| edited.diff.insert(edited.diff.len().min(1), format!("- {line}")));
+        // Salt puts each of these second in its diff.
+        let mut pruned = pruned.into_iter();
+        if edited.diff.is_empty() {
+            edited.diff.extend(pruned.next());
+        }
+        let second = edited.diff.len().min(1);
+        edited.diff.splice(second..second, pruned.rev());
         Ok(edited)
     }
 
@@ -110,7 +181,8 @@ impl KeyValues {
 
     fn add_missing(&self, settings: &[Setting], old: &str, edited: &mut Edited) {
         let missing = settings.iter().filter(|setting| setting.allowance > 0);
-        let mut lines: Vec<_> = missing.map(|setting| self.line(&setting.key, &setting.value, old)).collect();
+        let mut lines: Vec<_> =
+            missing.map(|setting| self.line(setting.key.trim_start(), &setting.value, old)).collect();
         if lines.is_empty() || !(self.append_if_not_found || self.prepend_if_not_found) {
             return;
         }

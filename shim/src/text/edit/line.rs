@@ -7,7 +7,7 @@ use brine_wire::{Context, Result, fail};
 use super::BackupSuffix;
 use crate::text;
 
-#[derive(Params)]
+#[derive(Clone, Params)]
 pub struct Line {
     content: Option<String>,
     #[name("match")]
@@ -32,8 +32,17 @@ impl Line {
     }
 
     pub fn apply(&self, old: &str) -> Result<String> {
+        let content =
+            self.content.as_ref().map(|content| content.replace("\r\n", "\n").replace('\n', text::ending(old)));
+        Self { content, ..self.clone() }.edit(old)
+    }
+
+    fn edit(&self, old: &str) -> Result<String> {
         let mode = self.mode.as_deref().context(|| "Mode was not defined; use ensure, replace, delete or insert")?;
         let mode = mode.to_lowercase();
+        if self.content().contains('\0') {
+            fail!("the content holds a NUL, which would make the file binary");
+        }
         if self.content.is_none() && mode != "delete" {
             fail!("Content can only be empty if mode is delete");
         }
@@ -50,7 +59,11 @@ impl Line {
                 let doomed = first()?.map(|at| lines[at].clone());
                 lines.retain(|line| Some(line) != doomed.as_ref());
             }
-            "replace" => first()?.into_iter().for_each(|at| lines[at] = self.indented_like(&lines[at])),
+            "replace" => {
+                if let Some(at) = first()?.filter(|at| !self.spans(&lines, *at)) {
+                    lines[at] = self.indented_like(&lines[at]);
+                }
+            }
             "insert" if self.location.is_some() => self.insert_at_edge(&mut lines)?,
             "insert" | "ensure" if is_unanchored => {
                 fail!("mode {mode} needs before or after, or for insert, a location")
@@ -72,6 +85,16 @@ impl Line {
     fn indented_like(&self, model: &str) -> String {
         let margin = model.chars().take_while(|c| matches!(c, ' ' | '\t'));
         if self.indent { margin.chain(self.content().trim_start().chars()).collect() } else { self.content().into() }
+    }
+
+    /// Whether content of several lines is there already, with line `at` among them.
+    fn spans(&self, lines: &[String], at: usize) -> bool {
+        let wanted: Vec<_> = self.content().trim().lines().map(str::trim).collect();
+        let is_from = |start: usize| {
+            let present = lines.get(start..start + wanted.len()).unwrap_or_default();
+            present.iter().map(|line| line.trim()).eq(wanted.iter().copied())
+        };
+        wanted.len() > 1 && (at.saturating_sub(wanted.len() - 1)..=at).any(is_from)
     }
 
     fn insert_at_edge(&self, lines: &mut Vec<String>) -> Result<()> {
@@ -103,6 +126,7 @@ impl Line {
             (Some(after), Some(before)) if before == after + 1 || before == after + 2 => {
                 (after + 1, before > after + 1, after)
             }
+            (Some(after), Some(before)) if before == after + 1 + count && self.spans(lines, after + 1) => return Ok(()),
             (Some(_), Some(_)) => fail!("Found more than one line between boundaries \"before\" and \"after\"."),
             (Some(after), None) => (after + 1, false, after),
             (None, Some(before)) => (before, false, if ensure { before.saturating_sub(1) } else { before }),

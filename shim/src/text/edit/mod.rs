@@ -5,6 +5,7 @@ pub mod comment;
 pub mod keyvalue;
 pub mod line;
 pub mod replace;
+pub mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -46,12 +47,10 @@ impl TextFile {
             fail!("{}: file not found", path.display());
         }
         let bytes = files::read(path)?;
-        let encoding = match encoding {
-            Some(encoding) => encoding,
-            None if super::is_binary(&bytes) => fail!("Cannot edit a binary file: {}", path.display()),
-            None if bytes.starts_with("\u{feff}".as_bytes()) => Encoding::Utf8WithMark,
-            None => Encoding::Utf8,
-        };
+        if encoding.is_none() && super::is_binary(&bytes) {
+            fail!("Cannot edit a binary file: {}", path.display());
+        }
+        let encoding = encoding.unwrap_or_default().marked_as(&bytes);
         let text = encoding.decode(&bytes).map_err(|error| error.within(path.display()))?;
         Ok(Self { path: path.into(), text, encoding })
     }
@@ -88,20 +87,12 @@ impl TextFile {
 
 /// Each line followed by the line ending of `like`.
 pub fn joined(lines: &[impl AsRef<str>], like: &str) -> String {
-    lines.iter().flat_map(|line| [line.as_ref(), super::ending(like)]).collect()
+    let ending = super::ending(like);
+    lines.iter().flat_map(|line| [line.as_ref(), ending]).collect()
 }
 
 /// The text, ready for more lines.
 pub fn terminated(text: &str) -> String {
     let is_open = !text.is_empty() && !text.ends_with('\n');
     format!("{text}{}", if is_open { super::ending(text) } else { "" })
-}
-
-/// Whether some whole lines of `text` are the words of `wanted`, with any white space between them.
-pub fn has_words(text: &str, wanted: &str) -> bool {
-    let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
-    let after_words = |start: usize| {
-        wanted.split_whitespace().try_fold(&text[start..], |rest, word| rest.trim_start().strip_prefix(word))
-    };
-    starts.filter_map(after_words).any(|rest| rest.lines().next().is_none_or(|line| line.trim().is_empty()))
 }

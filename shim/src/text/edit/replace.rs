@@ -35,6 +35,7 @@ pub fn multiline(pattern: &str) -> Result<Regex> {
 #[derive(Params)]
 pub struct Replace {
     pattern: String,
+    #[not_null]
     repl: Value,
     #[default(0)]
     #[not_null]
@@ -50,11 +51,33 @@ pub struct Replace {
 }
 
 impl Replace {
+    /// A file whose every line ends in CRLF is edited as if it had LF, unless the arguments speak of a CR.
+    fn hides_carriage_returns(&self, text: &str) -> bool {
+        let given = [&self.pattern, &self.repl.to_string(), &self.not_found_content.clone().unwrap_or_default()]
+            .map(|text| text.to_lowercase());
+        let names_one = given.iter().any(|text| ["\r", "\\r", "\\x0d", "\\015"].iter().any(|name| text.contains(name)));
+        !names_one && text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count()
+    }
+
     pub fn is_found(&self, text: &str) -> Result<bool> {
-        Ok(Regex::with_flags(&self.pattern, self.flags.0)?.search(text)?.is_some())
+        let regex = Regex::with_flags(&self.pattern, self.flags.0)?;
+        if self.hides_carriage_returns(text) {
+            return Ok(regex.search(&text.replace("\r\n", "\n"))?.is_some());
+        }
+        Ok(regex.search(text)?.is_some())
     }
 
     pub fn apply(&self, text: &str, backslash_literal: bool) -> Result<String> {
+        if self.hides_carriage_returns(text) {
+            return Ok(self.apply_exactly(&text.replace("\r\n", "\n"), backslash_literal)?.replace('\n', "\r\n"));
+        }
+        self.apply_exactly(text, backslash_literal)
+    }
+
+    fn apply_exactly(&self, text: &str, backslash_literal: bool) -> Result<String> {
+        if self.pattern.is_empty() {
+            fail!("the pattern is empty, and would match between all characters");
+        }
         if self.append_if_not_found && self.prepend_if_not_found {
             fail!("Only one of append_if_not_found and prepend_if_not_found is permitted");
         }

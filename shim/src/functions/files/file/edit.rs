@@ -1,6 +1,6 @@
 //! `file` functions that write and edit content.
 
-use std::io::{Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -44,11 +44,16 @@ fn write(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> Re
 /// Add lines to the end of a file. It is written in place, so a program that holds it open keeps it.
 #[function]
 fn append(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> Result<String> {
-    let (path, lines, mut last) = (path.0, lines_of(&lines, args), [b'\n']);
-    if let Some(end) = metadata(&path, true)?.len().checked_sub(1) {
-        files::open(&path)?.read_at(&mut last, end).context(|| path.display())?;
+    let (path, lines) = (path.0, lines_of(&lines, args));
+    let size = metadata(&path, true)?.len();
+    let mut tail = Vec::new();
+    if size > 0 {
+        let mut file = files::open(&path)?;
+        let start = SeekFrom::Start(size.saturating_sub(2));
+        file.seek(start).and_then(|_| file.take(2).read_to_end(&mut tail)).context(|| path.display())?;
     }
-    let added = format!("{}{}", if last == *b"\n" { "" } else { "\n" }, edit::joined(&lines, ""));
+    let gap = if tail.is_empty() || tail.ends_with(b"\n") { "" } else { "\n" };
+    let added = format!("{gap}{}", edit::joined(&lines, if tail == b"\r\n" { "\r\n" } else { "" }));
     let mut file = host.open_in_place(&path)?;
     file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(added.as_bytes())).context(|| path.display())?;
     Ok(format!("Wrote {} lines to \"{}\"", lines.len(), path.display()))
@@ -176,7 +181,7 @@ fn comment_line(
 }
 
 /// Run the host's sed on a file, replacing `before` with `after` on the lines that match `limit`.
-#[function(lacks(escape_all))]
+#[function]
 fn sed(
     host: &Host,
     path: UserPath,
@@ -186,14 +191,15 @@ fn sed(
     #[default(".bak")] backup: BackupSuffix,
     #[default("-r -e")] options: String,
     #[default("g")] flags: String,
-    #[keyword]
-    #[default(false)]
-    negate_match: bool,
+    #[default(false)] escape_all: bool,
+    #[default(false)] negate_match: bool,
 ) -> Result<Value> {
     if !path.0.exists() {
         return Ok(false.into());
     }
-    let [before, after, limit] = [before, after, limit].map(|part| part.replace('/', "\\/"));
+    let special = if escape_all { "/^.[$()|*+?{" } else { "/" };
+    let escaped = |part: String| special.chars().fold(part, |part, c| part.replace(c, &format!("\\{c}")));
+    let [before, after, limit] = [before, after, limit].map(escaped);
     let address = if limit.is_empty() { limit } else { format!("/{limit}/ ") };
     let script = format!("{address}{}s/{before}/{after}/{flags}", if negate_match { "!" } else { "" });
     let command = Command::new("sed").arg(format!("-i{}", backup.0.unwrap_or_default()));

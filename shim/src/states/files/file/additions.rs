@@ -1,5 +1,7 @@
 //! The states that add text to a file: `append`, `prepend` and `blockreplace`.
 
+use std::collections::HashSet;
+
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
 use brine_wire::{Args, Binder, Params as _, Result, fail};
@@ -13,6 +15,7 @@ use crate::source::{self, Templating, Verification};
 use crate::states::files::plans::{blocked_if, step};
 use crate::text::edit::block::{Anchor, Block};
 use crate::text::edit::replace::multiline;
+use crate::text::edit::words::WordIndex;
 use crate::text::edit::{self, BackupSuffix, TextFile};
 use crate::{Controller, Plan, Probe, Report, text};
 
@@ -45,7 +48,7 @@ impl TextSources {
         let read = |url: &String| {
             let content =
                 source::fetch(probe, url, self.templating().as_ref(), &Verification::optional(hashes.next()))?;
-            Ok(text::decode(&content.read(probe.controller())?))
+            Ok(text::decode(&content.read(probe.controller())?).trim_start_matches('\u{feff}').to_owned())
         };
         self.source.iter().chain(&self.sources).map(read).collect()
     }
@@ -55,6 +58,9 @@ impl TextSources {
         match self.texts(probe)? {
             texts if !texts.is_empty() => Ok(texts),
             _ if text.is_none() => fail!("there is nothing to add; set text, source or sources"),
+            _ if text.as_items().iter().any(Value::is_none) => {
+                fail!("an item of 'text' is empty; for a blank line, write ''")
+            }
             _ => Ok(text.as_items().iter().map(Value::to_string).collect()),
         }
     }
@@ -78,13 +84,18 @@ fn append(
     #[default(true)] show_changes: bool,
 ) -> Result<Plan> {
     let (file, chunks) = (TextFile::open_or_empty(&name.0)?, sources.or_text(probe, &text)?);
-    let is_there = |chunk: &str| match ignore_whitespace {
-        true => edit::has_words(&file.text, chunk),
-        // Salt takes the text for a pattern here.
-        false => {
-            file.text.contains(chunk)
-                || multiline(chunk).is_ok_and(|regex| matches!(regex.search(&file.text), Ok(Some(_))))
+    let words = WordIndex::new(&file.text);
+    let plain = file.text.replace("\r\n", "\n");
+    let whole_lines: HashSet<_> = plain.lines().collect();
+    let is_there = |chunk: &str| {
+        if ignore_whitespace {
+            return words.has(chunk);
         }
+        let written = text::split_lines(chunk).join("\n");
+        // Salt takes the text for a pattern here.
+        whole_lines.contains(written.as_str())
+            || plain.contains(&if chunk.ends_with('\n') { written + "\n" } else { written })
+            || multiline(chunk).is_ok_and(|regex| matches!(regex.search(&plain), Ok(Some(_))))
     };
     let added: Vec<_> =
         chunks.iter().filter(|chunk| !is_there(chunk)).flat_map(|chunk| text::split_lines(chunk)).collect();
@@ -108,7 +119,8 @@ fn prepend(
     #[default(true)] show_changes: bool,
 ) -> Result<Plan> {
     let (file, chunks) = (TextFile::open_or_empty(&name.0)?, sources.or_text(probe, &text)?);
-    let missing = chunks.iter().filter(|chunk| header || !edit::has_words(&file.text, chunk));
+    let words = WordIndex::new(&file.text);
+    let missing = chunks.iter().filter(|chunk| header || !words.has(chunk));
     let mut added: Vec<_> = missing.flat_map(|chunk| text::split_lines(chunk)).collect();
     if text::split_lines(&file.text).starts_with(&added) {
         added.clear();
@@ -156,6 +168,15 @@ fn blockreplace(
         block.content += &format!("{}{item}", if block.content.is_empty() { "" } else { "\n" });
     }
     block.content.extend(sources.texts(probe)?);
+    let is_declared = |key: &str| probe.chunk().is_some_and(|chunk| chunk.args.contains_key(key));
+    if block.content.is_empty()
+        && !is_declared("content")
+        && (is_declared("source") || is_declared("sources"))
+        && sources.source.is_none()
+        && sources.sources.is_empty()
+    {
+        fail!("no source is given, which would empty the block; if that is meant, set content to ''");
+    }
     let new = block.apply(&file.text, &anchor, append_newline).map_err(|error| error.within(name.0.display()))?;
     Ok(plan_edit(file, new, backup, show_changes, "Changes would be made"))
 }

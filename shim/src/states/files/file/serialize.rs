@@ -1,8 +1,8 @@
 //! Files made from data: `file.serialize` and `file.decode`.
 
-use brine_data::{Dict, Value, dict, merge};
+use brine_data::{Dict, Value, dict};
 use brine_macros::state;
-use brine_wire::{Args, Context, Result, fail};
+use brine_wire::{Context, Result, fail};
 
 use super::Owner;
 use super::contents::look_up;
@@ -14,15 +14,15 @@ use crate::source::Content;
 use crate::source::checksum::HashKind;
 use crate::states::files::plans::{blocked_if, step};
 use crate::text::encoding::Encoding;
-use crate::text::serializer::Serializer;
-use crate::{Controller, Plan, Probe, Report};
+use crate::text::serializer::{Options, Serializer};
+use crate::{Controller, Plan, Probe, Report, text};
 
 module!(State "file": serialize, decode);
 
-/// Write `dataset`, or the pillar value at `dataset_pillar`, as yaml, json or configparser.
+/// Write `dataset`, or the pillar value at `dataset_pillar`, as yaml, json, toml or configparser.
 ///
 /// With `merge_if_exists`, the data is merged into what the file holds.
-#[state(loose, foresee = foresee, lacks(deserializer_opts))]
+#[state(loose, foresee = foresee)]
 fn serialize(
     probe: &Probe,
     name: AbsPath,
@@ -38,6 +38,7 @@ fn serialize(
     serializer: Option<Serializer>,
     formatter: Option<Serializer>,
     serializer_opts: Vec<Dict>,
+    deserializer_opts: Vec<Dict>,
     #[flatten] writing: Writing,
 ) -> Result<Plan> {
     let (path, shown) = (name.0.clone(), name.0.display());
@@ -48,26 +49,36 @@ fn serialize(
         (Some(_), Some(_)) => fail!("Only one of serializer and formatter are allowed"),
         (one, other) => one.or(other).unwrap_or(Serializer::Yaml),
     };
-    let mut data = match (dataset, dataset_pillar) {
+    let data = match (dataset, dataset_pillar) {
         (Some(data), Some(_)) if data.is_truthy() => fail!("Only one of 'dataset' and 'dataset_pillar' is permitted"),
         (_, Some(key)) => look_up(probe.controller(), "Pillar", &key, ":")?,
         (data, None) => data.context(|| "Neither 'dataset' nor 'dataset_pillar' was defined")?,
     };
-    let (mut diff, mut is_merged) = (None, false);
-    if merge_if_exists && path.is_file() {
-        let old = serializer.read(&encoding.unwrap_or_default().decode(&files::read(&path)?)?);
-        let old = old.map_err(|error| error.within(&shown))?;
-        let mut merged = old.clone();
-        merge::update_value(&mut merged, data, false);
-        diff = old.as_dict().zip(merged.as_dict()).map(|(old, new)| differences(old, new).into());
-        (is_merged, data) = (merged == old, merged);
+    if data.is_none() {
+        fail!("the pillar value at 'dataset_pillar' is empty");
     }
-    let options = Args::from_list(&serializer_opts.into_iter().map(Value::from).collect::<Vec<_>>()).keywords;
-    let text = serializer.write(data, &options, encoding.is_some())?;
-    let content = Content::Bytes(encoding.unwrap_or_default().encode(&text, &encoding_errors)?);
-    let (content, perms) = ((!is_merged).then_some(content), owner.perms(mode));
+    let options = Options {
+        writing: serializer_opts.into_iter().flatten().collect(),
+        reading: deserializer_opts.into_iter().flatten().collect(),
+        unicode: encoding.is_some(),
+    };
+    let old = if merge_if_exists && path.is_file() { files::read(&path)? } else { Vec::new() };
+    let encoding = encoding.unwrap_or_default().marked_as(&old);
+    let old = encoding.decode(&old).map_err(|error| error.within(&shown))?;
+    let (text, diff) = match serializer.merge(&old, data.clone(), &options).map_err(|error| error.within(&shown))? {
+        Some(merged) if merged.changes.is_empty() => (None, None),
+        Some(merged) => (Some(merged.text.replace('\n', text::ending(&old))), Some(merged.changes.into())),
+        None => (Some(serializer.write(data, &options)?), None),
+    };
+    let content = text.map(|text| encoding.encode(&text, &encoding_errors).map(Content::Bytes)).transpose()?;
+    let perms = owner.perms(mode);
     let wanted = WantedFile { path, content, has_source: false, perms, attrs: None, makedirs, dir_mode: None, writing };
-    wanted.plan_reporting(probe, Some(format!("Dataset will be serialized and stored into {shown}")), diff)
+    let plan =
+        wanted.plan_reporting(probe, Some(format!("Dataset will be serialized and stored into {shown}")), diff)?;
+    if !merge_if_exists && !options.reading.is_empty() {
+        return Ok(plan.warning("The 'deserializer_opts' option is ignored unless merge_if_exists is set to True."));
+    }
+    Ok(plan)
 }
 
 fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
@@ -75,29 +86,30 @@ fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
     key.map_or(Ok(()), |key| look_up(controller, "Pillar", key, ":").map(drop))
 }
 
-fn differences(old: &Dict, new: &Dict) -> Dict {
-    let changed = new.iter().filter(|(key, value)| old.get(*key) != Some(value));
-    let difference = |before: Option<&Value>, after: &Value| match (before.and_then(Value::as_dict), after.as_dict()) {
-        (Some(old), Some(new)) => differences(old, new),
-        _ => dict! { "new" => after, "old" => before.cloned().unwrap_or("<_null_>".into()) },
-    };
-    changed.map(|(key, value)| (key, difference(old.get(key), value))).collect()
-}
-
 /// Write a file from base64, given as `encoded_data` or in the pillar at `contents_pillar`.
-#[state(foresee = foresee, ignores(encoding_type))]
+#[state(foresee = foresee)]
 fn decode(
     probe: &Probe,
     name: AbsPath,
     encoded_data: Option<String>,
     contents_pillar: Option<Value>,
+    #[default("base64")] encoding_type: String,
     #[default("md5")] checksum: HashKind,
 ) -> Result<Plan> {
+    if encoding_type != "base64" {
+        fail!("encoding_type must be base64");
+    }
     let encoded = match (encoded_data, contents_pillar) {
         (Some(encoded), None) => encoded,
-        (None, Some(key)) => look_up(probe.controller(), "Pillar", &key, ":")?.to_string(),
+        (None, Some(key)) => match look_up(probe.controller(), "Pillar", &key, ":")? {
+            Value::None => String::new(),
+            found => found.to_string(),
+        },
         _ => fail!("Specify either 'encoded_data' or 'contents_pillar'"),
     };
+    if encoded.trim().is_empty() {
+        fail!("the encoded data is empty; for an empty file, use file.managed");
+    }
     let bytes = from_base64(encoded.as_bytes())?;
     let (old, new) = (name.0.is_file().then(|| checksum.of_file(&name.0)).transpose()?, checksum.of_bytes(&bytes));
     if old.as_ref() == Some(&new) {
