@@ -20,7 +20,8 @@ from typing import Any, Literal
 import yaml
 
 HERE = Path(__file__).resolve().parent
-IMAGE = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab")) / "image"
+SUITE = os.environ.get("LAB_SUITE")
+IMAGE = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab")) / (f"image-{SUITE}" if SUITE else "image")
 LAB = Path("/run/lab")
 PROJECT = LAB / "project"
 WRITTEN = LAB / "hosts/host1/upper"
