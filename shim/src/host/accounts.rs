@@ -23,6 +23,7 @@ pub struct Group {
     pub members: Vec<String>,
 }
 
+/// A directory may answer under another spelling, such as `alice` for `CORP\Alice`.
 pub fn user(name: &str) -> Option<User> {
     find("passwd", name, parse_user, |user| user.name == name)
 }
@@ -59,9 +60,44 @@ pub fn group_ids(user: &User) -> Vec<u32> {
     std::iter::once(user.gid).chain(others).collect()
 }
 
-fn find<T>(database: &str, key: &str, parse: fn(&str) -> Option<T>, wanted: impl Fn(&T) -> bool) -> Option<T> {
-    let search = |text: String| text.lines().filter_map(parse).find(&wanted);
-    search(local(database)).or_else(|| search(output_of("getent", &["--", database, key])?))
+impl Group {
+    /// The member that is the user `name`, as this group spells it.
+    pub fn member(&self, name: &str) -> Option<&String> {
+        if let Some(exact) = self.members.iter().find(|member| *member == name) {
+            return Some(exact);
+        }
+        if self.members.is_empty() {
+            return None;
+        }
+        let own = user(name)?.name;
+        // Only likely members are looked up, as each may cost a question to a directory.
+        let is_likely = |member: &&String| bare(member) == bare(&own);
+        self.members.iter().filter(is_likely).find(|member| **member == own || login_name(member) == own)
+    }
+}
+
+/// The spelling under which the host knows a user; the name as it is where there is no such user.
+pub fn login_name(name: &str) -> String {
+    user(name).map_or_else(|| name.into(), |user| user.name)
+}
+
+/// In lower case and without a domain.
+fn bare(name: &str) -> String {
+    let name = name.rsplit_once('\\').map_or(name, |(_domain, name)| name);
+    name.split_once('@').map_or(name, |(name, _domain)| name).to_lowercase()
+}
+
+fn find<T>(database: &str, key: &str, parse: fn(&str) -> Option<T>, is_exact: impl Fn(&T) -> bool) -> Option<T> {
+    if let Some(found) = local(database).lines().filter_map(parse).find(&is_exact) {
+        return Some(found);
+    }
+    // The getent of Alpine has no `--`, so what would pass for an option is never asked.
+    if key.is_empty() || key.starts_with('-') {
+        return None;
+    }
+    // getent takes a number for an id, whose account is not the one of that name.
+    let is_number = key.trim_start().trim_start_matches('+').chars().all(|c| c.is_ascii_digit());
+    output_of("getent", &[database, key])?.lines().filter_map(parse).find(|found| !is_number || is_exact(found))
 }
 
 fn everything(database: &str) -> String {

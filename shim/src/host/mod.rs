@@ -26,6 +26,7 @@ pub mod services;
 pub mod settings;
 pub mod shell;
 pub mod umask;
+pub mod values;
 
 use std::any::Any;
 use std::ops::Deref;

@@ -2,7 +2,7 @@
 
 use brine_data::Dict;
 use brine_macros::function;
-use brine_wire::Result;
+use brine_wire::{Context, Result};
 
 use crate::host::{accounts, logins};
 use crate::registry::module;
@@ -58,14 +58,15 @@ fn chgid(
 /// Add a user to a group.
 #[function(lacks(root))]
 fn adduser(host: &Host, name: String, username: String) -> Result<bool> {
-    host.account_tool("gpasswd", &["--add", &username], &name).map(|()| true)
+    host.add_member(&name, &username).map(|()| true)
 }
 
 /// Take a user out of a group.
 #[function(lacks(root))]
 fn deluser(host: &Host, name: String, username: String) -> Result<bool> {
-    if accounts::group(&name).is_none_or(|group| group.members.contains(&username)) {
-        host.account_tool("gpasswd", &["--delete", &username], &name)?;
+    let group = accounts::group(&name).context(|| format!("the group {name} does not exist"))?;
+    if let Some(member) = group.member(&username) {
+        host.account_tool("gpasswd", &["--delete", member], &name)?;
     }
     Ok(true)
 }
@@ -73,5 +74,6 @@ fn deluser(host: &Host, name: String, username: String) -> Result<bool> {
 /// Set all the members of a group.
 #[function(lacks(root))]
 fn members(host: &Host, name: String, members_list: String) -> Result<bool> {
-    host.account_tool("gpasswd", &["--members", &members_list], &name).map(|()| true)
+    let users: Vec<_> = members_list.split(',').map(|user| user.trim().to_owned()).collect();
+    host.set_members(&name, &users).map(|()| true)
 }

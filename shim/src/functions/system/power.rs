@@ -30,13 +30,13 @@ fn clock(format: &str) -> Result<String> {
 
 /// Reboot now, or after `at_time` minutes.
 #[function]
-fn reboot(host: &Host, at_time: Option<String>) -> Result<String> {
+fn reboot(host: &Host, #[not_null] at_time: Option<String>) -> Result<String> {
     go_down(host, "-r", "reboot", at_time)
 }
 
 /// Shut down now, or after `at_time` minutes.
 #[function]
-fn shutdown(host: &Host, at_time: Option<String>) -> Result<String> {
+fn shutdown(host: &Host, #[not_null] at_time: Option<String>) -> Result<String> {
     go_down(host, "-h", "poweroff", at_time)
 }
 

@@ -13,7 +13,7 @@ use crate::{Host, Probe};
 
 module!(Function "service" contends Nothing: start, stop, restart, reload, force_reload, status, available, missing, enable, disable,
     enabled, disabled, get_all, get_enabled, get_disabled, get_static, get_running, mask, unmask, masked, show,
-    systemctl_reload);
+    systemctl_reload, offline);
 
 #[derive(Params)]
 struct Order {
@@ -188,4 +188,10 @@ fn show(probe: &Probe, name: String) -> Result<BTreeMap<String, String>> {
 #[function]
 fn systemctl_reload(host: &Host) -> Result<bool> {
     systemd::daemon_reload(host).map(|()| true)
+}
+
+/// Whether systemd is installed but does not run, as in an image that is being built.
+#[function]
+fn offline(probe: &Probe) -> Result<bool> {
+    Ok(services::is_offline(probe))
 }

@@ -6,9 +6,9 @@ use brine_data::{Dict, Value};
 use brine_macros::function;
 use brine_wire::Result;
 
-use crate::host::accounts;
 use crate::host::files::{Account, group_name};
 use crate::host::logins::{self, Gecos, NewUser};
+use crate::host::{accounts, values};
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -43,6 +43,8 @@ fn add(
     usergroup: Option<bool>,
 ) -> Result<bool> {
     let (uid, gid) = (logins::given_id(uid, "uid")?, gid.map(Account));
+    let home = values::given(home);
+    let shell = values::given(shell);
     let user = NewUser { uid, gid, usergroup, groups, home, createhome, shell, unique, system, nologinit, gecos };
     host.add_user(&name, &user).map(|()| true)
 }
@@ -104,18 +106,20 @@ fn chgid(host: &Host, name: String, gid: String) -> Result<bool> {
 /// Change a user's shell.
 #[function(lacks(root))]
 fn chshell(host: &Host, name: String, shell: String) -> Result<bool> {
+    // An empty field stands for /bin/sh, which would open an account that has no login.
+    values::filled_line("the shell", &shell)?;
     usermod(host, &name, &["--shell", &shell])
 }
 
 /// Change a user's home, and with `persist` move its contents.
 #[function(lacks(root))]
 fn chhome(host: &Host, name: String, home: String, #[default(false)] persist: bool) -> Result<bool> {
-    usermod(host, &name, &[if persist { "-md" } else { "-d" }, &home])
+    host.set_home(&name, &home, persist).map(|()| true)
 }
 
 /// Set a user's other groups, or with `append` add to them.
 #[function(lacks(root))]
-fn chgroups(host: &Host, name: String, groups: Value, #[default(false)] append: bool) -> Result<bool> {
+fn chgroups(host: &Host, name: String, #[not_null] groups: Value, #[default(false)] append: bool) -> Result<bool> {
     let groups: Vec<_> = groups.as_items().iter().map(Value::to_string).collect();
     usermod(host, &name, &[if append { "-aG" } else { "-G" }, &groups.join(",")])
 }

@@ -12,7 +12,9 @@ const SALT_LENGTH: usize = 16;
 /// With no salt, a random one is used.
 pub fn hash(password: &str, salt: Option<&str>, algorithm: &str) -> Result<String> {
     let salt = match salt {
-        Some(salt) if salt.is_ascii() && !salt.contains(['$', ':', '\n']) => salt.chars().take(SALT_LENGTH).collect(),
+        Some(salt) if salt.is_ascii() && !salt.contains(['$', ':', '\n', '\r', '\0']) => {
+            salt.chars().take(SALT_LENGTH).collect()
+        }
         Some(_) => return Err(CallError::bad_argument("a salt is made of letters, digits, '.' and '/'")),
         None => random_salt()?,
     };

@@ -1,6 +1,7 @@
 //! Describes and changes users and groups, through the tools of the shadow suite.
 
 pub mod crypt;
+mod homes;
 pub mod shadow;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use brine_wire::{CallError, Result};
 use super::accounts::{self, Group, User};
 use super::files::{Account, group_name};
 use super::process::Command;
+use super::values;
 use crate::Host;
 
 pub const GECOS_FIELDS: [&str; 5] = ["fullname", "roomnumber", "workphone", "homephone", "other"];
@@ -41,6 +43,12 @@ fn gecos_parts(gecos: &str) -> impl Iterator<Item = (&'static str, &str)> {
 
 /// The comment field with some of its parts replaced.
 pub fn edited_gecos(gecos: &str, edits: &[(&str, String)]) -> Result<String> {
+    for (field, value) in edits {
+        values::one_line(field, value)?;
+        if value.contains(':') {
+            return Err(CallError::bad_argument(format_args!("{field} cannot hold a colon")));
+        }
+    }
     if let Some((_, value)) = edits.iter().find(|(field, value)| *field != "other" && value.contains(',')) {
         return Err(CallError::bad_argument(format_args!("Unsupported char ',' in {value}")));
     }
@@ -127,7 +135,11 @@ impl Host {
             values.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref().filter(|text| !text.is_empty())?]));
         let options: Vec<_> =
             flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).chain(values.flatten()).collect();
-        self.account_tool("useradd", &options, name)
+        let home = user.home.as_deref().filter(|home| !home.is_empty());
+        let new_home = if user.createhome { homes::NewHome::expected(self, name, home)? } else { None };
+        let added = self.account_tool("useradd", &options, name);
+        let kept = new_home.map_or(Ok(()), |home| home.keep_if_whole(self, name));
+        added.and(kept)
     }
 
     pub fn delete_user(&self, name: &str, purge: bool, force: bool) -> Result<()> {
@@ -142,6 +154,16 @@ impl Host {
         let options =
             [gid.as_deref(), system.then_some("--system"), (non_unique && gid.is_some()).then_some("--non-unique")];
         self.account_tool("groupadd", &options.into_iter().flatten().collect::<Vec<_>>(), name)
+    }
+
+    /// A login gets the group only where it lists the user in the host's own spelling.
+    pub fn add_member(&self, group: &str, user: &str) -> Result<()> {
+        self.account_tool("gpasswd", &["--add", &accounts::login_name(user)], group)
+    }
+
+    pub fn set_members(&self, group: &str, users: &[String]) -> Result<()> {
+        let names: Vec<_> = users.iter().map(|user| accounts::login_name(user)).collect();
+        self.account_tool("gpasswd", &["--members", &names.join(",")], group)
     }
 
     pub fn set_gid(&self, group: &str, gid: u32, non_unique: bool) -> Result<()> {

@@ -64,6 +64,8 @@ impl Status {
 pub enum Boot {
     Enabled,
     Disabled,
+    /// Only some of the units through which it starts are enabled.
+    Partly,
     /// It cannot be switched, as with a static unit. Salt calls that enabled.
     Fixed,
 }
@@ -74,8 +76,16 @@ impl Boot {
     }
 
     pub fn must_switch_to(self, enabled: bool) -> bool {
-        self == Self::of(!enabled)
+        self == Self::Partly || self == Self::of(!enabled)
     }
+}
+
+/// Why a service that was started does not run.
+pub enum Down {
+    /// It is meant to run once and end, and did.
+    Finished,
+    /// With the cause, where the init system can tell.
+    Failed(Option<String>),
 }
 
 pub trait Manager: Sync {
@@ -90,9 +100,8 @@ pub trait Manager: Sync {
 
     fn set_boot(&self, host: &Host, name: &str, enabled: bool) -> Result<()>;
 
-    /// Why a service that was started does not run, where the init system can tell.
-    fn why_down(&self, _probe: &Probe, _name: &str) -> Option<String> {
-        None
+    fn why_down(&self, _probe: &Probe, _name: &str) -> Result<Down> {
+        Ok(Down::Failed(None))
     }
 
     /// Makes the init system read the service's definition, if that is stale.
@@ -124,10 +133,12 @@ pub struct Service {
 
 impl Service {
     pub fn new(probe: &Probe, name: String, signature: Option<String>) -> Result<Self> {
-        if name.is_empty() || name.starts_with('-') || name.contains(['/', '*', '?', '[']) {
+        if name.is_empty() || name.starts_with('-') || name.contains(['/', '*', '?', '[', '\n', '\0']) {
             return Err(CallError::bad_argument(format_args!("'{name}' is not the name of one service")));
         }
-        Ok(Self { name, signature: signature.filter(|_| !kernel::booted_with_systemd()), manager: manager(probe) })
+        // An empty signature would match every process.
+        let signature = if kernel::booted_with_systemd() { None } else { super::values::given(signature) };
+        Ok(Self { name, signature, manager: manager(probe) })
     }
 
     pub fn status(&self, probe: &Probe) -> Result<Status> {
@@ -143,7 +154,7 @@ impl Service {
         self.manager.boot(probe, &self.name)
     }
 
-    pub fn why_down(&self, probe: &Probe) -> Option<String> {
+    pub fn why_down(&self, probe: &Probe) -> Result<Down> {
         self.manager.why_down(probe, &self.name)
     }
 

@@ -1,13 +1,11 @@
 //! Groups.
 
-use std::collections::BTreeSet;
-
 use brine_data::{Dict, Value, dict};
 use brine_macros::state;
 use brine_wire::{CallError, Context, Result};
 
 use crate::host::accounts::{self, Group};
-use crate::host::logins;
+use crate::host::{logins, values};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -34,6 +32,9 @@ fn present(
     members: Option<Vec<String>>,
     #[default(false)] non_unique: bool,
 ) -> Result<Plan> {
+    values::filled_line("the group's name", &name)?;
+    // Blank text would empty the group.
+    members.iter().flatten().try_for_each(|member| values::filled_line("a name in members", member))?;
     if members.is_some() && !(addusers.is_empty() && delusers.is_empty()) {
         return Err(CallError::bad_argument("members cannot be used with addusers or delusers"));
     }
@@ -77,10 +78,13 @@ impl Wanted {
 
     fn differences(&self, group: &Group) -> Dict {
         let among = |users: &[String], are_members: bool| {
-            let due: Vec<_> = users.iter().filter(|user| group.members.contains(user) == are_members).collect();
+            let due: Vec<_> = users.iter().filter(|user| group.member(user).is_some() == are_members).collect();
             Some(Value::from(due)).filter(Value::is_truthy)
         };
-        let is_other = |members: &Vec<String>| BTreeSet::from_iter(members) != BTreeSet::from_iter(&group.members);
+        let is_other = |members: &Vec<String>| {
+            let found: Option<Vec<_>> = members.iter().map(|user| group.member(user)).collect();
+            found.is_none_or(|found| group.members.iter().any(|member| !found.contains(&member)))
+        };
         let all = [
             ("gid", self.gid.filter(|gid| *gid != group.gid).map(Value::from)),
             ("members", self.members.clone().filter(is_other).map(Value::from)),
@@ -92,21 +96,20 @@ impl Wanted {
 
     /// Tries every change, and reports those that are left as Salt does.
     fn apply(&self, host: &Host, report: &mut Report) -> Result<()> {
-        let (due, mut results) = (self.differences(&self.current()?), Vec::new());
-        let gpasswd = |flag: &str, users: &str| host.account_tool("gpasswd", &[flag, users], &self.name);
-        results.extend(
-            self.gid.filter(|_| due.contains_key("gid")).map(|gid| host.set_gid(&self.name, gid, self.non_unique)),
-        );
-        results.extend(
-            self.members
-                .as_ref()
-                .filter(|_| due.contains_key("members"))
-                .map(|all| gpasswd("--members", &all.join(","))),
-        );
-        for (key, flag) in [("addusers", "--add"), ("delusers", "--delete")] {
-            results.extend(
-                due.get(key).into_iter().flat_map(Value::as_items).map(|user| gpasswd(flag, &user.to_string())),
-            );
+        let group = self.current()?;
+        let due = self.differences(&group);
+        let mut results = Vec::new();
+        if let (Some(gid), true) = (self.gid, due.contains_key("gid")) {
+            results.push(host.set_gid(&self.name, gid, self.non_unique));
+        }
+        if let (Some(members), true) = (&self.members, due.contains_key("members")) {
+            results.push(host.set_members(&self.name, members));
+        }
+        for user in self.addusers.iter().filter(|user| group.member(user).is_none()) {
+            results.push(host.add_member(&self.name, user));
+        }
+        for member in self.delusers.iter().filter_map(|user| group.member(user)) {
+            results.push(host.account_tool("gpasswd", &["--delete", member], &self.name));
         }
         let left = self.differences(&self.current()?);
         if left.is_empty() {

@@ -6,7 +6,7 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
 use brine_wire::{CallError, Result, fail};
 
-use crate::host::services::{self, Action, Activity, Service, Status, systemd};
+use crate::host::services::{self, Action, Activity, Down, Service, Status, systemd};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -32,10 +32,15 @@ struct Switch {
 impl Wish {
     fn read(self, probe: &Probe) -> Result<(Switch, Status, Option<bool>)> {
         let service = Service::new(probe, self.name, self.sig)?;
-        let is_true = |flag: Value| flag.as_str().map_or(flag.is_truthy(), |text| text.eq_ignore_ascii_case("true"));
+        let is_true = |flag: Value| match flag.as_str() {
+            Some(text) => text == "1" || text.eq_ignore_ascii_case("true"),
+            None => flag.is_truthy(),
+        };
+        // What a template left empty must not disable the service.
+        let enable = self.enable.filter(|flag| flag != "").map(is_true);
         let delay = Duration::try_from_secs_f64(self.init_delay.unwrap_or_default()).unwrap_or_default();
         let status = service.status(probe)?;
-        Ok((Switch { service, delay, no_block: self.no_block }, status, self.enable.map(is_true)))
+        Ok((Switch { service, delay, no_block: self.no_block }, status, enable))
     }
 }
 
@@ -49,7 +54,8 @@ impl Switch {
         if action == Action::Stop {
             fail!("Service {} failed to die", self.service.name);
         }
-        let cause = self.service.why_down(host).map(|cause| format!(": {cause}")).unwrap_or_default();
+        let Down::Failed(cause) = self.service.why_down(host)? else { return Ok(()) };
+        let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
         fail!("Service {} failed to {}{cause}", self.service.name, action.verb())
     }
 }
@@ -84,6 +90,7 @@ fn missing(name: &str, done: &'static str) -> Plan {
 /// Keep a service running, and with `enable`, say whether it starts at boot.
 ///
 /// When a watched state changes, the service restarts, or with `reload` reloads. An edited unit file is loaded first.
+/// A oneshot unit that ends is started on every run, unless it has `RemainAfterExit=yes`.
 #[state(loose, on_watch = restarted, lacks(enabled), ignores(reload, force, full_restart, timeout))]
 fn running(
     probe: &Probe,

@@ -10,9 +10,9 @@ use brine_wire::Result;
 use password::Password;
 use update::Update;
 
-use crate::host::accounts;
 use crate::host::files::Account;
 use crate::host::logins::{self, Gecos, NewUser};
+use crate::host::{accounts, values};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -47,6 +47,7 @@ fn present(
     #[flatten] gecos: Gecos,
     #[flatten] password: Password,
 ) -> Result<Plan> {
+    values::filled_line("the user's name", &name)?;
     logins::edited_gecos("", &gecos.given())?;
     let exists = |group: &String| accounts::group(group).is_some();
     let optional: Vec<_> = optional_groups.into_iter().filter(exists).collect();
@@ -55,12 +56,16 @@ fn present(
     groups.extend(optional);
     let gid = gid.filter(|gid| gid != "").map(Account);
     missing.extend(gid.iter().filter(|gid| gid.gid().is_none()).map(|gid| gid.0.to_string()));
-    let [home, shell] = [home, shell].map(|text| text.filter(|text| !text.is_empty()));
+    let home = values::given(home);
+    let shell = values::given(shell);
+    values::one_line("home", home.as_deref().unwrap_or_default())?;
+    values::one_line("shell", shell.as_deref().unwrap_or_default())?;
     let uid = logins::given_id(uid, "uid")?;
     let wanted = NewUser { uid, gid, usergroup, groups, home, createhome, shell, unique, system, nologinit, gecos };
-    let password = password.hashed(&name)?;
+    let existing = accounts::user(&name);
+    let password = password.hashed(existing.as_ref().map_or(&name, |user| &user.name))?;
 
-    let plan = match accounts::user(&name) {
+    let plan = match existing {
         Some(user) => {
             Update { wanted, password, is_exclusive, persist_home }.plan(user, allow_uid_change, allow_gid_change)?
         }
@@ -83,6 +88,7 @@ fn create(host: &Host, name: &str, wanted: &NewUser, password: &Password, report
         report.change("home", "");
     }
     password.edits(name)?.iter().try_for_each(|edit| edit.apply(host, name))?;
+    password.restore_mindays(host, name)?;
     report.changes.extend(password.of_new_user());
     Ok(())
 }

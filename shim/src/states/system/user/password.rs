@@ -8,6 +8,7 @@ use super::REDACTED;
 use crate::Host;
 use crate::host::logins::crypt;
 use crate::host::logins::shadow::{self, Ageing};
+use crate::host::values;
 
 #[derive(Params)]
 pub struct Password {
@@ -57,7 +58,7 @@ impl Edit {
 impl Password {
     /// With `password` as the hash to store, if there is one.
     pub fn hashed(mut self, name: &str) -> Result<Self> {
-        self.password = match self.password.filter(|password| !password.is_empty() && !self.empty_password) {
+        self.password = match values::given(self.password).filter(|_| !self.empty_password) {
             Some(clear) if self.hash_password => Some(crypt::hash_like(&clear, &shadow::find(name)?.hash)?),
             hash => hash,
         };
@@ -118,6 +119,16 @@ impl Password {
         let due = self.ageing().filter(|(field, days)| entry.days(*field) != *days || resets(field));
         edits.extend(due.map(|(field, days)| Edit::Days(field, days)));
         Ok(edits)
+    }
+
+    /// The tools of shadow 4.20 clear that field whenever they write the entry.
+    pub fn restore_mindays(&self, host: &Host, name: &str) -> Result<()> {
+        match self.mindays {
+            Some(days) if shadow::find(name)?.days(shadow::MIN) != days => {
+                Edit::Days(shadow::MIN, days).apply(host, name)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What Salt adds to the `changes` of a user that it has just made.

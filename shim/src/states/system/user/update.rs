@@ -69,6 +69,7 @@ impl Update {
         Ok(Plan::pending(forecast, move |host, report| {
             let before = self.snapshot(&name)?;
             let applied = edits.iter().try_for_each(|edit| self.apply(host, &name, edit));
+            let applied = applied.and_then(|()| self.password.restore_mindays(host, &name));
             for (old, new) in before.iter().zip(self.snapshot(&name)?) {
                 let moved = new.into_iter().filter(|(key, value)| old.get(key) != Some(value));
                 report.changes.extend(
@@ -138,7 +139,7 @@ impl Update {
                 let list = groups.iter().cloned().collect::<Vec<_>>().join(",");
                 usermod(&["--groups", &list], (!self.is_exclusive).then_some("--append"))
             }
-            Edit::Home(home) => usermod(&["--home", home], self.persist_home.then_some("--move-home")),
+            Edit::Home(home) => host.set_home(name, home, self.persist_home),
             Edit::MakeHome(home) if Path::new(home).is_dir() => Ok(()),
             Edit::MakeHome(home) => {
                 let access = Access::mode(0o755);

@@ -1,12 +1,15 @@
 //! systemd.
 
+mod unit_files;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use brine_wire::{CallError, Result};
 
-use super::{Action, Activity, Boot, Manager, Status};
-use crate::host::kernel;
+use unit_files::Loaded;
+
+use super::{Action, Activity, Boot, Down, Manager, Status};
 use crate::host::process::Command;
 use crate::{Host, Probe};
 
@@ -14,7 +17,6 @@ pub struct Systemd;
 
 const UNIT_TYPES: [&str; 11] =
     ["service", "socket", "device", "mount", "automount", "swap", "target", "path", "timer", "slice", "scope"];
-const UNIT_FOLDERS: [&str; 5] = ["/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib"];
 
 fn systemctl(verb: &str) -> Command {
     Command::new("systemctl").args(["--no-pager", "--no-ask-password", verb])
@@ -67,7 +69,11 @@ fn boot_of(state: &str) -> Boot {
 
 impl Manager for Systemd {
     fn status(&self, probe: &Probe, name: &str) -> Result<Status> {
-        let found = properties(probe, name, Some("LoadState,ActiveState,NeedDaemonReload"))?;
+        // Only the instances of a template can be asked about, or run.
+        if unit_files::is_template(&unit(name)) {
+            return Ok(Status { available: unit_files::main_file(&unit(name)).is_some(), ..Status::MISSING });
+        }
+        let found = with_files(probe, name, "LoadState,ActiveState,NeedDaemonReload")?;
         let property = |key: &str| found.get(key).map_or("", String::as_str);
         let activity = match property("ActiveState") {
             "active" | "reloading" | "refreshing" => Activity::Running,
@@ -75,19 +81,19 @@ impl Manager for Systemd {
             _ => Activity::Stopped,
         };
         let is_known = property("LoadState") != "not-found";
-        let has_file = |root: &&str| kernel::exists(format!("{root}/systemd/system/{}", unit(name)));
-        let is_new = !is_known && (UNIT_FOLDERS.iter().any(has_file) || super::sysv::script(name).is_some());
+        let is_new = !is_known && (unit_files::main_file(&unit(name)).is_some() || super::sysv::script(name).is_some());
+        let is_edited = is_known && property("NeedDaemonReload") == "yes";
+        let is_extended = property("LoadState") == "loaded" && Loaded::from(&found).misses_a_file();
         let available = is_known || is_new || activity != Activity::Stopped;
-        Ok(Status { available, activity, stale: is_new || (is_known && property("NeedDaemonReload") == "yes") })
+        Ok(Status { available, activity, stale: is_new || is_edited || is_extended })
     }
 
     fn boot(&self, probe: &Probe, name: &str) -> Result<Boot> {
-        let state = |name: &str| Ok(probe.inspect(&systemctl("is-enabled").arg(unit(name)))?.text());
-        let own: Result<String> = state(name);
-        Ok(boot_of(&match own? {
-            own if own == "alias" => state(&real_name(probe, name)?)?,
-            own => own,
-        }))
+        let mut state = file_state(probe, name)?;
+        if state == "alias" {
+            state = file_state(probe, &real_name(probe, name)?)?;
+        }
+        if state == "indirect" { boot_through_others(probe, name) } else { Ok(boot_of(&state)) }
     }
 
     fn all(&self, probe: &Probe) -> Result<BTreeMap<String, Boot>> {
@@ -108,20 +114,59 @@ impl Manager for Systemd {
         host.run(&command)?.checked().map(drop)
     }
 
-    fn why_down(&self, probe: &Probe, name: &str) -> Option<String> {
-        let found = properties(probe, name, Some("ConditionResult,Result,ExecMainStatus")).ok()?;
-        let cause = match (found.get("ConditionResult")?.as_str(), found.get("Result")?.as_str()) {
-            ("no", _) => "a start condition of its unit is not met".into(),
-            (_, "success") => "its program has ended".into(),
-            (_, "exit-code") => format!("its program exited with status {}", found.get("ExecMainStatus")?),
-            (_, other) => format!("systemd's result is {other}"),
+    fn why_down(&self, probe: &Probe, name: &str) -> Result<Down> {
+        let asked = "Type,Result,ExecMainStatus,ConditionResult,ConditionTimestampMonotonic";
+        let found = with_files(probe, name, asked)?;
+        let property = |key: &str| found.get(key).map_or("", String::as_str);
+        // systemd forgets a stopped unit that nothing refers to, and with it how its conditions came out.
+        let is_forgotten = property("ConditionTimestampMonotonic") == "0";
+        let has_conditions = || !Loaded::from(&found).settings(|key| key.starts_with("Condition")).is_empty();
+        let cause = match property("Result") {
+            "success" if !is_forgotten && property("ConditionResult") == "no" => {
+                "a start condition of its unit is not met".into()
+            }
+            "success" if is_forgotten && has_conditions() => {
+                "a start condition of its unit is not met, or its program has ended".into()
+            }
+            "success" if property("Type") == "oneshot" => return Ok(Down::Finished),
+            "success" => "its program has ended".into(),
+            "exit-code" => format!("its program exited with status {}", property("ExecMainStatus")),
+            other => format!("systemd's result is {other}"),
         };
-        Some(format!("{cause}; see `systemctl status {name}`"))
+        Ok(Down::Failed(Some(format!("{cause}; see `systemctl status {name}`"))))
     }
 
     fn catch_up(&self, host: &Host, name: &str) -> Result<()> {
         if self.status(host, name)?.stale { daemon_reload(host) } else { Ok(()) }
     }
+}
+
+/// The properties listed, and those that name the unit's files.
+fn with_files(probe: &Probe, name: &str, listed: &str) -> Result<BTreeMap<String, String>> {
+    properties(probe, name, Some(&format!("{listed},{}", unit_files::PROPERTIES)))
+}
+
+fn file_state(probe: &Probe, name: &str) -> Result<String> {
+    Ok(probe.inspect(&systemctl("is-enabled").arg(unit(name)))?.text())
+}
+
+/// An indirect unit starts through its instances, or through the units that its `Also=` names, such as a socket.
+fn boot_through_others(probe: &Probe, name: &str) -> Result<Boot> {
+    if unit_files::is_template(&unit(name)) {
+        return Ok(Boot::Enabled);
+    }
+    let loaded = Loaded::from(&properties(probe, name, Some(unit_files::PROPERTIES))?);
+    let mut others = Vec::new();
+    for other in loaded.settings(|key| key == "Also") {
+        others.push(file_state(probe, &other)?);
+    }
+    let any_is = |state: &str| others.iter().any(|other| other == state);
+    Ok(match (any_is("enabled"), any_is("disabled")) {
+        (true, true) => Boot::Partly,
+        (true, false) => Boot::Enabled,
+        (false, true) => Boot::Disabled,
+        (false, false) => Boot::Fixed,
+    })
 }
 
 /// systemctl refuses to enable a unit under an alias.
