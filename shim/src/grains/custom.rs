@@ -26,6 +26,9 @@ impl Host {
         {
             fail!("the grain '{name}' comes from the roster or the config, which wins over {FILE}; change it there");
         }
+        if grains.iter().any(|(name, _)| name.is_none() || name == "") {
+            fail!("the grain's name is empty");
+        }
         let mut stored = read()?;
         for (name, value) in grains {
             match value {
@@ -53,6 +56,9 @@ pub struct Edit {
 impl Edit {
     /// `None` removes the key. Only with `force` does a plain value on the way give place to a mapping.
     pub fn new(grains: &Dict, key: &str, delimiter: &str, value: Option<Value>, force: bool) -> Result<Self> {
+        if key.is_empty() || delimiter.is_empty() {
+            fail!("the grain's name and the delimiter cannot be empty");
+        }
         let path = traverse::split(key, delimiter);
         let (name, below) = path.split_first().context(|| "the key is empty")?;
         Ok(Self {

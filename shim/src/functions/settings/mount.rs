@@ -10,6 +10,7 @@ use brine_wire::Result;
 use crate::host::mounts::fstab::{self as table, Entry};
 use crate::host::mounts::{self, Mount};
 use crate::host::process::Command;
+use crate::host::values;
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -97,6 +98,7 @@ fn set_fstab(
 /// Remove a line from the table.
 #[function]
 fn rm_fstab(host: &Host, name: String, device: String, #[default(table::DEFAULT)] config: PathBuf) -> Result<bool> {
+    values::filled_line("the device", &device)?;
     table::without(&config, &name, Some(&device))?.map(|edit| edit.apply(host, &config)).transpose().map(|_| true)
 }
 
@@ -111,10 +113,11 @@ fn mount(
     #[default("defaults")] opts: Vec<String>,
     user: Option<String>,
 ) -> Result<bool> {
+    values::filled_line("the mount point", &name)?;
     if mkmnt {
         host.make_mount_point(&name, user.as_deref())?;
     }
-    host.mount(&name, device.as_deref(), &fstype, &table::options(&opts), user.as_deref()).map(|()| true)
+    host.mount(&name, values::given(device).as_deref(), &fstype, &table::options(&opts), user.as_deref()).map(|()| true)
 }
 
 /// Remount a device with other options, or mount it if it is not mounted.
@@ -145,7 +148,7 @@ fn umount(
     #[default(false)]
     lazy: bool,
 ) -> Result<bool> {
-    host.unmount(&device.unwrap_or(name), lazy, user.as_deref()).map(|()| true)
+    host.unmount(&values::given(device).unwrap_or(name), lazy, user.as_deref()).map(|()| true)
 }
 
 /// Describe each swap space in use.

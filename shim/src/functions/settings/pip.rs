@@ -1,6 +1,7 @@
 //! Python packages. `bin_env` is a virtual environment, or a pip or a Python.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use brine_data::{Dict, Value};
 use brine_macros::function;
@@ -9,7 +10,7 @@ use brine_wire::Returned;
 
 use crate::host::packages::change;
 use crate::host::python::requirement::normalized;
-use crate::host::python::{Install, Pip, transcript};
+use crate::host::python::{Install, Pip, checked, transcript};
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -19,33 +20,70 @@ module!(Function "pip" contends Packages: install, uninstall, freeze, list, is_i
 /// One text holds several packages with commas between, and then a semicolon stands for a comma within one.
 fn listed(pkgs: Option<Value>) -> Vec<String> {
     match pkgs.unwrap_or_default() {
-        Value::Str(text) => text.split(',').map(|package| package.trim().replace(';', ",")).collect(),
+        Value::Str(text) => {
+            let packages = text.split(',').map(str::trim).filter(|package| !package.is_empty());
+            packages.map(|package| package.replace(';', ",")).collect()
+        }
         other => other.as_items().iter().map(Value::to_string).collect(),
     }
 }
 
 /// Install packages, and give pip's output.
-#[function(loose, ignores(use_vt), lacks(download, no_install, install_options, global_options))]
+#[function(
+    loose,
+    ignores(use_vt, use_wheel, disable_version_check),
+    lacks(
+        no_use_wheel,
+        mirrors,
+        build,
+        download,
+        download_cache,
+        source,
+        no_install,
+        no_download,
+        install_options,
+        global_options,
+        allow_all_external,
+        allow_external,
+        allow_unverified,
+        process_dependency_links
+    )
+)]
 fn install(
     host: &Host,
     pkgs: Option<Value>,
-    #[keyword]
-    #[flatten]
-    pip: Pip,
-    #[flatten] install: Install,
+    requirements: Vec<String>,
+    bin_env: Option<PathBuf>,
+    #[keyword] saltenv: Option<String>,
+    #[flatten] pip: Pip,
+    #[flatten] mut install: Install,
 ) -> Result<Returned> {
-    Ok(transcript(&pip.install(host, &listed(pkgs), &install)?))
+    install.index.requirements = requirements;
+    let pip = Pip { bin_env, ..pip };
+    Ok(transcript(&pip.install(&host.in_saltenv(saltenv.as_deref()), &listed(pkgs), &install)?))
 }
 
 /// Uninstall packages, and give pip's output.
-#[function(ignores(use_vt, log, proxy, timeout))]
-fn uninstall(host: &Host, pkgs: Option<Value>, requirements: Vec<String>, #[flatten] pip: Pip) -> Result<Returned> {
-    let prepared = pip.reading(host, pip.command("uninstall").arg("--yes").args(listed(pkgs)), &requirements)?;
+#[function(ignores(use_vt, proxy, timeout))]
+fn uninstall(
+    host: &Host,
+    pkgs: Option<Value>,
+    requirements: Vec<String>,
+    bin_env: Option<PathBuf>,
+    log: Option<String>,
+    #[keyword] saltenv: Option<String>,
+    extra_args: Vec<String>,
+    #[flatten] pip: Pip,
+) -> Result<Returned> {
+    let pip = Pip { bin_env, ..pip };
+    let uninstall = pip.command("uninstall").arg("--yes").args(log.map(|log| format!("--log={log}")));
+    let uninstall = uninstall.args(extra_args).args(listed(pkgs));
+    let prepared = pip.reading(&host.in_saltenv(saltenv.as_deref()), uninstall, &requirements)?;
     Ok(transcript(&host.run(&prepared.command)?))
 }
 
 /// List the installed packages as requirements.
-#[function(loose)]
+#[function(loose, ignores(use_vt))]
 fn freeze(probe: &Probe, #[flatten] pip: Pip) -> Result<Vec<String>> {
     pip.freeze(probe)
 }
@@ -66,7 +104,14 @@ fn is_installed(probe: &Probe, pkgname: String, #[flatten] pip: Pip) -> Result<b
 
 /// The version of pip.
 #[function]
-fn version(probe: &Probe, #[flatten] pip: Pip) -> Result<Option<String>> {
+fn version(
+    probe: &Probe,
+    bin_env: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    user: Option<String>,
+    env_vars: Option<Dict>,
+) -> Result<Option<String>> {
+    let pip = Pip { bin_env, user, cwd, env_vars };
     Ok(pip.ask(probe, "--version", &[])?.split(' ').nth(1).map(String::from))
 }
 
@@ -87,7 +132,7 @@ fn upgrade_available(probe: &Probe, pkg: String, #[flatten] pip: Pip) -> Result<
 pub fn upgrade(host: &Host, #[flatten] pip: Pip) -> Result<Dict> {
     let (before, outdated) = (pip.versions(host, None)?, list_upgrades(host, pip.clone())?);
     if !outdated.is_empty() {
-        host.run(&pip.command("install").arg("--upgrade").args(outdated.keys()))?.checked()?;
+        checked(host.run(&pip.command("install").arg("--upgrade").args(outdated.keys()))?)?;
     }
     let moved = pip.versions(host, None)?.into_iter().filter(|(name, version)| before.get(name) != Some(version));
     Ok(moved

@@ -7,14 +7,15 @@ use brine_wire::Result;
 use brine_wire::Returned;
 
 use crate::host::process::Command;
-use crate::host::python::{Venv, transcript};
+use crate::host::python::transcript;
+use crate::host::python::venv::Venv;
 use crate::registry::module;
 use crate::{Host, Probe};
 
 module!(Function "virtualenv" contends Packages: create, get_site_packages);
 
 /// Make a virtual environment, and give the tool's output.
-#[function(loose, ignores(use_vt, distribute, pip), lacks(upgrade))]
+#[function(loose, ignores(use_vt, distribute, pip, saltenv), lacks(upgrade))]
 fn create(
     host: &Host,
     path: PathBuf,

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use brine_data::{Dict, Value};
 use brine_macros::function;
-use brine_wire::{Result, Varargs};
+use brine_wire::{CallError, Result, Varargs};
 
 use crate::host::kernel::fields;
 use crate::host::process::Command;
+use crate::host::values;
 use crate::registry::module;
 use crate::source::{self, Templating, Verification};
 use crate::{Host, Probe, text};
@@ -16,6 +17,8 @@ use crate::{Host, Probe, text};
 module!(Function "debconf" contends Packages: get_selections, show, set, set_file, set_template);
 
 const FOLDER: &str = "/var/cache/debconf";
+const TYPES: [&str; 10] =
+    ["string", "boolean", "select", "multiselect", "password", "note", "text", "title", "error", "seen"];
 
 pub struct Answer {
     pub owners: Vec<String>,
@@ -46,7 +49,32 @@ pub fn answers() -> Result<Vec<Answer>> {
 
 /// Takes lines of `PACKAGE QUESTION TYPE VALUE`, on the program's input since a value may be a password.
 pub fn preseed(host: &Host, lines: impl Into<Vec<u8>>) -> Result<()> {
-    host.run(&Command::new("debconf-set-selections").stdin(lines))?.checked().map(drop)
+    let output = host.run(&Command::new("debconf-set-selections").stdin(lines))?;
+    // It skips a line that it cannot read, quotes it, and may still succeed.
+    let said = output.error_text();
+    let skipped = said.lines().filter(|line| line.contains("parse error on line") || line.contains("skipping line"));
+    let numbers: Vec<_> = skipped.filter_map(|line| line.split_once(" line ")?.1.split(':').next()).collect();
+    if numbers.is_empty() {
+        return output.checked().map(drop);
+    }
+    Err(CallError::failed(format_args!(
+        "debconf cannot read line {}; a line is PACKAGE QUESTION TYPE VALUE",
+        numbers.join(", ")
+    )))
+}
+
+/// The line that gives one answer.
+pub fn selection(package: &str, question: &str, kind: &str, value: &str) -> Result<String> {
+    values::one_word("the package", package)?;
+    values::one_word("the question", question)?;
+    values::one_line(&format!("the value for '{question}'"), value.trim_end())?;
+    if !TYPES.contains(&kind) {
+        return Err(CallError::bad_argument(format_args!(
+            "the type of '{question}' must be one of {}",
+            TYPES.join(", ")
+        )));
+    }
+    Ok(format!("{package} {question} {kind} {}\n", value.trim_end()))
 }
 
 /// Map each package to its `[question, type, value]` lists. With `fetchempty` False, only those with a value.
@@ -85,20 +113,22 @@ fn set(
     extra: Varargs,
 ) -> Result<bool> {
     let words: Vec<_> = std::iter::once(&value).chain(&extra.0).map(|word| spelled(&kind, word)).collect();
-    preseed(host, format!("{package} {question} {kind} {}\n", words.join(" "))).map(|()| true)
+    preseed(host, selection(&package, &question, &kind, &words.join(" "))?).map(|()| true)
 }
 
 pub fn spelled(kind: &str, value: &Value) -> String {
     match value {
         Value::Str(text) if kind == "boolean" => (!matches!(&*text.to_lowercase(), "" | "false" | "no")).to_string(),
         _ if kind == "boolean" => value.is_truthy().to_string(),
+        Value::None => String::new(),
         _ => value.to_string(),
     }
 }
 
 /// Load the answers in a file.
 #[function(loose)]
-fn set_file(host: &Host, path: String) -> Result<bool> {
+fn set_file(host: &Host, path: String, saltenv: Option<String>) -> Result<bool> {
+    let host = &host.in_saltenv(saltenv.as_deref());
     preseed(host, source::fetch(host, &path, None, &Verification::NONE)?.read(host.controller())?).map(|()| true)
 }
 
@@ -110,7 +140,9 @@ fn set_template(
     template: String,
     context: Option<Dict>,
     defaults: Option<Dict>,
+    saltenv: Option<String>,
 ) -> Result<bool> {
+    let host = &host.in_saltenv(saltenv.as_deref());
     let templating = Templating::new(Some(&template), defaults.as_ref(), context.as_ref());
     let content = source::fetch(host, &path, templating.as_ref(), &Verification::NONE)?;
     preseed(host, content.read(host.controller())?).map(|()| true)

@@ -7,6 +7,7 @@ use brine_wire::{CallError, Result};
 
 use super::unescaped;
 use crate::host::settings::write_config;
+use crate::host::values;
 use crate::{Host, text};
 
 pub const DEFAULT: &str = "/etc/fstab";
@@ -50,6 +51,11 @@ pub fn trimmed(path: &str) -> &str {
     Some(path.trim_end_matches('/')).filter(|rest| !rest.is_empty()).unwrap_or(path)
 }
 
+/// A device or a path without its escapes, the quotes of `UUID="..."` and a final slash.
+fn plain(text: &str) -> String {
+    trimmed(&unescaped(text).replace("\\ ", " ").replace('"', "")).into()
+}
+
 impl Entry {
     fn parse(line: &str) -> Option<Self> {
         let mut words = line
@@ -63,16 +69,33 @@ impl Entry {
         Some(Self { device, name, fstype, opts, dump, pass_num })
     }
 
+    /// An empty field would shift the others, and a host may not boot from such a table.
+    pub fn check(&self) -> Result<()> {
+        let opts = self.opts.join(",");
+        let fields = [
+            ("the device", &self.device),
+            ("the mount point", &self.name),
+            ("the type", &self.fstype),
+            ("opts", &opts),
+        ];
+        for (what, value) in fields {
+            values::filled_line(what, value)?;
+            if value.starts_with('#') {
+                return Err(CallError::bad_argument(format_args!("{what} cannot start with '#'")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Without an ending.
     fn line(&self) -> String {
-        let escaped =
-            |text: &str| text.replace("\\ ", " ").replace(' ', "\\040").replace('\t', "\\011").replace('\n', "\\012");
+        let escaped = |text: &str| text.replace("\\ ", " ").replace(' ', "\\040").replace('\t', "\\011");
         let [device, name, fstype, opts] =
             [&self.device, &self.name, &self.fstype, &self.opts.join(",")].map(|text| escaped(text));
-        format!("{device}\t\t{name}\t{fstype}\t{opts}\t{} {}\n", self.dump, self.pass_num)
+        format!("{device}\t\t{name}\t{fstype}\t{opts}\t{} {}", self.dump, self.pass_num)
     }
 
     fn agrees(&self, other: &Self, field: &str) -> bool {
-        let plain = |text: &str| trimmed(&unescaped(text).replace("\\ ", " ")).to_owned();
         match field {
             "device" => plain(&self.device) == plain(&other.device),
             "name" => plain(&self.name) == plain(&other.name),
@@ -111,25 +134,38 @@ pub fn with(config: &Path, entry: &Entry, match_on: &[String], keep_existing: bo
     if match_on.is_empty() || match_on.iter().any(|field| field != "auto" && !FIELDS.contains(&field.as_str())) {
         return Err(CallError::bad_argument(format_args!("match_on takes auto, or some of {}", FIELDS.join(", "))));
     }
-    let (old, mut content, mut is_new) = (text::read_or_empty(config)?, String::new(), true);
+    entry.check()?;
+    let old = text::read_or_empty(config)?;
+    let ending = text::ending(&old);
+    let mut content = String::new();
+    let mut is_new = true;
     for line in text::lines(&old) {
         let found = Entry::parse(line).filter(|found| entry.replaces(found, match_on));
         is_new &= found.is_none();
         let is_outdated =
             found.is_some_and(|found| !keep_existing && !FIELDS.iter().all(|field| entry.agrees(&found, field)));
-        content += &if is_outdated { entry.line() } else { line.into() };
+        content += &if is_outdated { entry.line() + comment_of(line) + ending } else { line.into() };
     }
     if is_new {
-        content += if content.is_empty() || content.ends_with('\n') { "" } else { "\n" };
-        content += &entry.line();
+        content += if content.is_empty() || content.ends_with('\n') { "" } else { ending };
+        content += &(entry.line() + ending);
     }
     Ok((content != old).then_some(Edit { is_new, content }))
 }
 
+/// The comment at the end of an entry's line, with the space before it.
+fn comment_of(line: &str) -> &str {
+    let line = text::without_ending(line);
+    let start = line.match_indices('#').map(|(at, _)| at).find(|at| line[..*at].ends_with([' ', '\t']));
+    start.map_or("", |start| &line[start - 1..])
+}
+
 /// `None` where the table has no such entry.
 pub fn without(config: &Path, name: &str, device: Option<&str>) -> Result<Option<Edit>> {
-    let is_meant =
-        |found: Entry| trimmed(&found.name) == trimmed(name) && device.is_none_or(|device| device == found.device);
+    values::filled_line("the mount point", name)?;
+    let is_meant = |found: Entry| {
+        plain(&found.name) == plain(name) && device.is_none_or(|device| plain(device) == plain(&found.device))
+    };
     let old = text::read_or_empty(config)?;
     let content: String =
         text::lines(&old).into_iter().filter(|line| !Entry::parse(line).is_some_and(is_meant)).collect();

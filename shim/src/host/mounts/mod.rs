@@ -1,5 +1,6 @@
 //! Mounted file systems and swap space.
 
+mod accepted;
 pub mod fstab;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use brine_wire::{CallError, Result};
 
 use super::files::Access;
 use super::process::Command;
-use super::{Host, Probe, accounts, kernel};
+use super::{Host, Probe, accounts, kernel, values};
 use crate::host::os;
 
 pub struct Mount {
@@ -114,6 +115,26 @@ pub fn swaps() -> BTreeMap<String, Dict> {
     kernel::read("/proc/swaps").lines().skip(1).filter_map(swap).collect()
 }
 
+/// From `password=SECRET`, `pass=SECRET` or `username=NAME%SECRET`.
+fn take_password(opts: &mut Vec<String>) -> Option<String> {
+    let mut password = None;
+    opts.retain_mut(|option| match option.clone().split_once('=') {
+        Some(("password" | "pass", secret)) => {
+            password = Some(secret.to_owned());
+            false
+        }
+        Some((key @ ("username" | "user"), login)) => {
+            if let Some((name, secret)) = login.split_once('%') {
+                password = Some(secret.to_owned());
+                *option = format!("{key}={name}");
+            }
+            true
+        }
+        _ => true,
+    });
+    password
+}
+
 impl Host {
     pub fn make_mount_point(&self, point: &str, user: Option<&str>) -> Result<()> {
         let access = user.and_then(accounts::user).map_or(Access::KEEP, |user| Access::KEEP.owned_by(&user));
@@ -129,21 +150,21 @@ impl Host {
         opts: &[String],
         user: Option<&str>,
     ) -> Result<()> {
+        values::filled_line("the mount point", point)?;
         let mut command = Command::new("mount").user(user);
         if let Some(device) = device {
-            // CIFS also takes its password from the environment, where other users cannot see it.
-            let is_cifs = matches!(fstype, "cifs" | "smb3");
-            let secret = |option: &str| {
-                option.strip_prefix("password=").or(option.strip_prefix("pass=")).filter(|_| is_cifs).map(String::from)
-            };
-            command
-                .env
-                .extend(opts.iter().find_map(|option| secret(option)).map(|password| ("PASSWD".into(), password)));
-            let shown: Vec<_> = opts.iter().map(String::as_str).filter(|option| secret(option).is_none()).collect();
+            values::filled_line("the device", device)?;
+            let mut opts = opts.to_vec();
+            if matches!(fstype, "cifs" | "smb3") {
+                // CIFS also takes its password from the environment, where other users cannot see it.
+                command.env.extend(take_password(&mut opts).map(|password| ("PASSWD".into(), password)));
+            }
             let kind = (!fstype.is_empty()).then_some(["-t", fstype]).into_iter().flatten();
-            command = command.args(["-o", &shown.join(",")]).args(kind).args(["--", device]);
+            command = command.args(["-o", &opts.join(",")]).args(kind).args(["--", device]);
+        } else {
+            command = command.arg("--");
         }
-        self.run(&command.arg(point))?.checked().map(drop)
+        self.run(&command.arg(point))?.checked().map(drop).map_err(values::hide_credentials)
     }
 
     pub fn remount(&self, point: &str, device: &str, fstype: &str, opts: &[String], user: Option<&str>) -> Result<()> {
@@ -152,6 +173,7 @@ impl Host {
     }
 
     pub fn unmount(&self, point: &str, lazy: bool, user: Option<&str>) -> Result<()> {
+        values::filled_line("the mount point", point)?;
         self.run(&Command::new("umount").args(lazy.then_some("-l")).args(["--", point]).user(user))?.checked().map(drop)
     }
 

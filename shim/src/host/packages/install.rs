@@ -70,8 +70,10 @@ impl Packages<'_> {
         let offer = offer?;
         match wanted {
             Wanted::Any => offer.candidate.clone(),
+            // The host's pins and priorities decide among the versions that fit.
             Wanted::Version(requirement, _) => {
-                offer.versions.iter().find(|version| requirement.accepts(version, self.compare())).cloned()
+                let allowed = offer.versions.iter().filter(|it| requirement.is_literal() || !offer.barred.contains(it));
+                offer.candidate.iter().chain(allowed).find(|it| requirement.accepts(it, self.compare())).cloned()
             }
             Wanted::File { .. } => None,
         }
@@ -86,6 +88,9 @@ impl Packages<'_> {
         options: &Options,
         changes: &mut Dict,
     ) -> Result<()> {
+        if wanted.is_empty() {
+            return Ok(());
+        }
         let mut options = options.clone();
         let named: Vec<_> = wanted.iter().filter(|(_, wanted)| !matches!(wanted, Wanted::File { .. })).collect();
         let mut refreshed = refresh != Some(false) && self.refresh(&options)?;
@@ -103,7 +108,14 @@ impl Packages<'_> {
 
         let mut files = Vec::new();
         let targets = wanted.iter().map(|(name, wanted)| self.target(name, wanted, &offers, reinstall, &mut files));
-        let targets = targets.collect::<Result<Vec<_>>>()?;
+        let mut targets = targets.collect::<Result<Vec<_>>>()?;
+        // Only apt has an option for it.
+        if options.only_upgrade && self.provider.traits().name != "apt" {
+            targets.retain(|target| target.step != Step::Install);
+            if targets.is_empty() {
+                return Ok(());
+            }
+        }
         let held = self.holds()?;
         let held: Vec<_> = targets.iter().map(|target| &target.name).filter(|name| held.contains(*name)).collect();
         if let Some(name) = held.first().filter(|_| !options.update_holds && self.provider.traits().name != "apt") {
@@ -130,33 +142,39 @@ impl Packages<'_> {
         reinstall: bool,
         files: &mut Vec<PackageFile>,
     ) -> Result<Target> {
+        let has_own = offers.get(name).is_some_and(|offer| !offer.versions.is_empty());
+        let mut name = name.to_owned();
+        if let (Wanted::Version(..), false) = (wanted, has_own) {
+            name = self.foreign(&name, offers.keys()).cloned().unwrap_or(name);
+        }
         let (version, file) = match wanted {
             Wanted::Any => (None, None),
-            Wanted::Version(_, text) => match (self.choice(wanted, offers.get(name)), offers.get(name)) {
+            Wanted::Version(_, text) => match (self.choice(wanted, offers.get(&name)), offers.get(&name)) {
                 (Some(version), _) => (Some(version), None),
-                (_, Some(offer)) => {
+                (_, Some(offer)) if !offer.versions.is_empty() => {
                     fail!("no version of {name} matches '{text}'; there is {}", offer.versions.join(", "))
                 }
-                (_, None) => fail!("no repository has the package {name}"),
+                _ => fail!("no repository has the package {name}"),
             },
             Wanted::File { url, verify_ssl } => {
                 let file = self.fetch(url, *verify_ssl)?;
-                if file.name != name {
+                if file.name != name && self.provider.without_architecture(&file.name) != name {
                     fail!("{} holds the package {}, not {name}", http::redact(url), file.name);
                 }
                 let found = (Some(file.version.clone()), Some(file.path.to_string_lossy().into_owned()));
+                name.clone_from(&file.name);
                 files.push(file);
                 found
             }
         };
         let inventory = self.inventory()?;
-        let installed = inventory.installed.get(name).and_then(|versions| versions.last());
+        let installed = inventory.installed.get(&name).and_then(|versions| versions.last());
         let step = match installed.map(|old| version.as_ref().map(|new| self.compare()(new, old))) {
             None => Step::Install,
             Some(None | Some(Ordering::Equal)) if reinstall => Step::Reinstall,
             Some(Some(Ordering::Less)) => Step::Downgrade,
             Some(_) => Step::Upgrade,
         };
-        Ok(Target { name: name.into(), version, file, step })
+        Ok(Target { name, version, file, step })
     }
 }

@@ -1,6 +1,7 @@
 //! The host's packages, whichever program manages them.
 
 mod install;
+mod names;
 mod providers;
 mod request;
 pub mod version;
@@ -15,10 +16,12 @@ use brine_wire::{CallError, Result};
 use parking_lot::Mutex;
 
 pub use install::{PackageFile, Wanted};
+pub use names::Reach;
 pub(crate) use providers::silence_apt;
 pub use providers::{Inventory, Offer, Provider, Versions};
 pub use request::{Options, PackageList};
 
+use super::values::hide_credentials;
 use super::{Host, Probe, kernel};
 
 pub struct Packages<'a> {
@@ -60,7 +63,7 @@ impl<'a> Packages<'a> {
 
     /// The name as the inventory has it. One that a package manager would take for an option is refused.
     pub fn name(&self, name: &str) -> Result<String> {
-        if name.is_empty() || name.starts_with('-') || name.ends_with('-') {
+        if name.is_empty() || name.starts_with('-') || name.ends_with('-') || name.contains(['\n', '\0']) {
             return Err(CallError::bad_argument(format_args!("'{name}' is not the name of a package")));
         }
         Ok(self.provider.normalize(self.probe, name))
@@ -88,11 +91,10 @@ impl<'a> Packages<'a> {
         if names.is_empty() {
             return Ok(BTreeMap::new());
         }
-        let mut offers = self.provider.offers(self.probe, names, options)?;
+        let mut offers = self.provider.offers(self.probe, names, options).map_err(hide_credentials)?;
         for offer in offers.values_mut() {
             offer.versions.sort_by(|a, b| self.compare()(b, a));
             offer.versions.dedup();
-            offer.candidate = offer.candidate.take().or(offer.versions.first().cloned());
         }
         Ok(offers)
     }
@@ -108,6 +110,19 @@ impl<'a> Packages<'a> {
         Ok(names.iter().filter_map(newer).collect())
     }
 
+    /// The version that each package would get from an upgrade of the system.
+    pub fn upgrades(&self, whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
+        self.provider.upgrades(self.probe, whole, options).map_err(hide_credentials)
+    }
+
+    /// As [`Self::upgrades`], for only these packages.
+    pub fn upgrades_of(&self, list: PackageList, options: &Options) -> Result<BTreeMap<String, String>> {
+        let names = self.resolved(self.normalized(list)?, Reach::Installed, options)?.names();
+        let mut upgrades = self.upgrades(true, options)?;
+        upgrades.retain(|name, _| names.contains(name));
+        Ok(upgrades)
+    }
+
     pub fn refresh_now(&self, options: &Options) -> Result<Value> {
         let memory = self.memory();
         let _turn = memory.turn.lock();
@@ -116,7 +131,7 @@ impl<'a> Packages<'a> {
         if age.is_some_and(|age| age.as_secs() < options.cache_valid_time) {
             return Ok(Dict::new().into());
         }
-        let report = self.provider.refresh(self.probe, options)?;
+        let report = self.provider.refresh(self.probe, options).map_err(hide_credentials)?;
         *memory.refreshed.lock() = Some(self.repositories());
         Ok(report)
     }
@@ -135,7 +150,7 @@ impl<'a> Packages<'a> {
         let memory = self.memory();
         let _turn = memory.turn.lock();
         let before = self.inventory()?;
-        let done = work();
+        let done = work().map_err(hide_credentials);
         memory.inventory.lock().take();
         memory.holds.lock().take();
         changes.extend(differences(&before.installed, &self.inventory()?.installed));
@@ -170,8 +185,13 @@ impl<'a> Packages<'a> {
             true => return Ok(()),
             false => self.track(changes, || self.provider.remove(host, &targets.0, purge, options)),
         };
+        let after = self.inventory()?;
+        for name in before.unfinished.difference(&after.unfinished).filter(|_| !purge) {
+            let old = joined(&before.residual, name);
+            changes.entry(name.into()).or_insert(change(&old, "").into());
+        }
         if purge && self.provider.traits().name == "apt" && (done.is_ok() || !changes.is_empty()) {
-            let removed = differences(&before.residual, &self.inventory()?.residual);
+            let removed = differences(&before.residual, &after.residual);
             *changes = dict! { "removed" => removed, "installed" => std::mem::take(changes) };
         }
         done

@@ -35,7 +35,8 @@ impl PackageList {
 
     /// As [`Self::or_named`], for a function: its `name` may hold several, with commas between.
     pub fn of_call(pkgs: Option<Self>, name: Option<String>, version: Option<String>) -> Result<Self> {
-        let split = |names: String| Self(names.split(',').map(|name| (name.into(), version.clone())).collect());
+        let version = version.filter(|version| is_set(version));
+        let split = |names: String| Self(names.split(',').map(|name| (name.trim().into(), version.clone())).collect());
         pkgs.or(name.map(split)).ok_or_else(|| CallError::bad_argument("give a package's name, or pkgs"))
     }
 
@@ -81,7 +82,9 @@ pub struct Options {
     #[default(false)]
     pub update_holds: bool,
     #[default(false)]
-    pub downloadonly: bool,
+    downloadonly: bool,
+    #[default(false)]
+    download_only: bool,
     pub enablerepo: Vec<String>,
     pub disablerepo: Vec<String>,
     pub disableexcludes: Option<String>,
@@ -99,6 +102,10 @@ impl Options {
 
     pub fn repository(&self) -> Option<&str> {
         self.fromrepo.as_deref().or(self.repo.as_deref()).filter(|name| is_set(name))
+    }
+
+    pub fn only_downloads(&self) -> bool {
+        self.downloadonly || self.download_only
     }
 
     pub fn recommends(&self) -> Option<bool> {

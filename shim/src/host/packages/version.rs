@@ -153,6 +153,11 @@ impl Requirement {
         matches!(self.conditions[..], [(EXACT, _)])
     }
 
+    /// One version, and not a pattern.
+    pub fn is_literal(&self) -> bool {
+        self.is_exact() && !glob::is_pattern(&self.conditions[0].1)
+    }
+
     /// Also accepts anything newer than an exact version.
     pub fn or_newer(&self) -> Self {
         let mut widened = self.clone();

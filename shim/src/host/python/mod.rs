@@ -1,8 +1,10 @@
 //! pip and virtual environments.
 
 pub mod requirement;
+pub mod venv;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, Value, dict, json};
@@ -10,8 +12,8 @@ use brine_macros::Params;
 use brine_wire::{CallError, Context, Result};
 use tempfile::TempPath;
 
-use super::accounts;
 use super::process::{Command, Output};
+use super::{accounts, values};
 use crate::source::{self, Verification};
 use crate::{Host, Probe};
 
@@ -68,7 +70,7 @@ pub struct Install {
 /// A `pip install`, with the temporary files that it reads.
 pub struct Prepared {
     pub command: Command,
-    _files: Vec<TempPath>,
+    files: Vec<TempPath>,
 }
 
 impl Pip {
@@ -86,9 +88,15 @@ impl Pip {
         command.user(self.user.as_ref()).env("PIP_DISABLE_PIP_VERSION_CHECK", "1").env("PIP_NO_INPUT", "1").arg(verb)
     }
 
+    /// For a command whose output is read: the host's settings must neither silence it nor add to it.
+    fn readable(command: Command) -> Command {
+        command.env("PIP_QUIET", "0").env("PIP_VERBOSE", "0").env("PIP_NO_COLOR", "1").env("NO_COLOR", "1")
+    }
+
     /// An earlier state may install pip, so its absence is a `Blocked` error.
     pub fn ask(&self, probe: &Probe, verb: &str, args: &[&str]) -> Result<String> {
-        Ok(probe.inspect(&self.command(verb).args(args))?.checked().map_err(CallError::blocked)?.text())
+        let output = probe.inspect(&Self::readable(self.command(verb)).args(args))?;
+        Ok(checked(output).map_err(CallError::blocked)?.text())
     }
 
     /// Each package that `pip list` shows with these options, and one field of it.
@@ -110,21 +118,45 @@ impl Pip {
         Ok(self.ask(probe, "freeze", &["--all"])?.lines().map(String::from).collect())
     }
 
+    /// What tells one set of installed packages from another, down to the commit of a checkout.
+    pub fn snapshot(&self, probe: &Probe, target: Option<&str>) -> Result<String> {
+        let path = target.into_iter().flat_map(|folder| ["--path", folder]);
+        self.ask(probe, "freeze", &std::iter::once("--all").chain(path).collect::<Vec<_>>())
+    }
+
     /// Adds `--requirement` for each file, which is fetched if it is on the controller.
-    pub fn reading(&self, probe: &Probe, mut command: Command, requirements: &[String]) -> Result<Prepared> {
-        let mut files = Vec::new();
+    pub fn reading(&self, probe: &Probe, command: Command, requirements: &[String]) -> Result<Prepared> {
+        let mut prepared = Prepared { command, files: Vec::new() };
         for url in requirements.iter().flat_map(|list| list.split(',')).map(str::trim) {
-            let mut path = PathBuf::from(url);
             if source::is_on_controller(url) {
                 let copy = source::fetch(probe, url, None, &Verification::NONE)?.to_scratch(probe, None, ".txt")?;
-                let owner = self.user.as_deref().or(probe.runas()).and_then(accounts::user).map(|user| user.uid);
-                std::os::unix::fs::chown(&copy, owner, None).context(|| "cannot hand the requirements to the user")?;
-                path = copy.to_path_buf();
-                files.push(copy);
+                self.hand_over(probe, copy, &mut prepared)?;
+            } else {
+                self.add(probe, Some("--requirement"), url, &mut prepared)?;
             }
-            command = command.arg("--requirement").arg(path);
         }
-        Ok(Prepared { command, _files: files })
+        Ok(prepared)
+    }
+
+    /// Adds a package, or an option's value. A URL with credentials goes in a file, as every user sees an argument.
+    fn add(&self, probe: &Probe, flag: Option<&str>, value: &str, prepared: &mut Prepared) -> Result<()> {
+        let value = value.trim();
+        values::filled_line(flag.unwrap_or("a package's name"), value)?;
+        if values::without_credentials(value) == value {
+            prepared.command.args.extend(flag.into_iter().chain([value]).map(Into::into));
+            return Ok(());
+        }
+        let mut file = probe.scratch_file(None, ".txt")?;
+        writeln!(file, "{} {value}", flag.unwrap_or_default()).context(|| "cannot write the requirements")?;
+        self.hand_over(probe, file.into_temp_path(), prepared)
+    }
+
+    fn hand_over(&self, probe: &Probe, requirements: TempPath, prepared: &mut Prepared) -> Result<()> {
+        let owner = self.user.as_deref().or(probe.runas()).and_then(accounts::user).map(|user| user.uid);
+        std::os::unix::fs::chown(&requirements, owner, None).context(|| "cannot hand the requirements to the user")?;
+        prepared.command.args.extend(["--requirement".into(), requirements.as_os_str().into()]);
+        prepared.files.push(requirements);
+        Ok(())
     }
 
     pub fn prepare(&self, probe: &Probe, packages: &[String], install: &Install) -> Result<Prepared> {
@@ -144,12 +176,10 @@ impl Pip {
             ("--pre", index.pre_releases),
         ];
         let values = [
-            ("editable", install.editable.as_slice()),
             ("target", install.target.as_slice()),
             ("exists-action", install.exists_action.as_slice()),
             ("cache-dir", install.cache_dir.as_slice()),
             ("log", install.log.as_slice()),
-            ("find-links", index.find_links.as_slice()),
             ("trusted-host", index.trusted_host.as_slice()),
             ("cert", index.cert.as_slice()),
             ("timeout", index.timeout.as_slice()),
@@ -163,7 +193,17 @@ impl Pip {
             .args(flags.iter().filter(|(_, on)| *on).map(|(flag, _)| flag))
             .args(values.iter().flat_map(|(flag, all)| all.iter().map(move |value| format!("--{flag}={value}"))))
             .args(extra);
-        self.reading(probe, command.args(packages), &index.requirements)
+        let mut prepared = self.reading(probe, command, &index.requirements)?;
+        for link in index.find_links.iter().flat_map(|list| list.split(',')).filter(|link| !link.trim().is_empty()) {
+            self.add(probe, Some("--find-links"), link, &mut prepared)?;
+        }
+        for checkout in install.editable.iter().filter(|checkout| !checkout.is_empty()) {
+            self.add(probe, Some("--editable"), checkout, &mut prepared)?;
+        }
+        for package in packages {
+            self.add(probe, None, package, &mut prepared)?;
+        }
+        Ok(prepared)
     }
 
     /// Asks pip itself. One too old to rehearse, or a rehearsal that fails, counts as yes, and the real run will tell.
@@ -173,8 +213,16 @@ impl Pip {
         if !install.editable.is_empty() {
             return Ok(true);
         }
-        let said = probe.inspect(&prepared.command.clone().arg("--dry-run"))?;
-        Ok(!said.success() || said.text().lines().any(|line| line.starts_with("Would install")))
+        let rehearsal = Self::readable(prepared.command.clone()).args(["--dry-run", "--quiet", "--report", "-"]);
+        let output = probe.inspect(&rehearsal)?;
+        let planned = if output.success() { planned(&output.text()) } else { None };
+        let Some(planned) = planned else { return Ok(true) };
+        if install.target.is_none() || install.force_reinstall || install.ignore_installed {
+            return Ok(!planned.is_empty());
+        }
+        // pip does not look at what a target folder holds.
+        let current = self.versions(probe, install.target.as_deref())?;
+        Ok(planned.iter().any(|(name, version)| current.get(name) != Some(version)))
     }
 
     pub fn install(&self, host: &Host, packages: &[String], install: &Install) -> Result<Output> {
@@ -182,45 +230,29 @@ impl Pip {
     }
 }
 
+/// The names and versions in pip's report of an install, which other lines may surround.
+fn planned(said: &str) -> Option<Vec<(String, String)>> {
+    let start = if said.starts_with('{') { 0 } else { said.find("\n{")? };
+    let report = json::load(said.get(start..=said.rfind('}')?)?).ok()?;
+    let package = |item: &Value| {
+        let metadata = item.get("metadata")?;
+        Some((requirement::normalized(metadata.get("name")?.as_str()?), metadata.get("version")?.to_string()))
+    };
+    report.get("install")?.as_items().iter().map(package).collect()
+}
+
+/// pip quotes its URLs when it fails.
+pub fn checked(output: Output) -> Result<Output> {
+    output.checked().map_err(values::hide_credentials)
+}
+
 /// Salt's `cmd.run_all` form.
 pub fn transcript(output: &Output) -> brine_wire::Returned {
-    let all = dict! { "pid" => output.pid, "retcode" => output.status, "stdout" => output.text(), "stderr" => output.error_text() };
+    let stdout = values::without_credentials(&output.text());
+    let stderr = values::without_credentials(&output.error_text());
+    let all = dict! {
+        "pid" => output.pid, "retcode" => output.status,
+        "stdout" => stdout, "stderr" => stderr,
+    };
     brine_wire::Returned::with_retcode(all, output.status)
-}
-
-/// How a virtual environment is made.
-#[derive(Params)]
-pub struct Venv {
-    venv_bin: Option<String>,
-    #[default(false)]
-    system_site_packages: bool,
-    #[default(false)]
-    pub clear: bool,
-    python: Option<String>,
-    prompt: Option<String>,
-    extra_search_dir: Vec<String>,
-    #[default(false)]
-    never_download: bool,
-    pub user: Option<String>,
-}
-
-impl Venv {
-    /// Uses `venv_bin`, else virtualenv where the host has it, else Python's own module.
-    pub fn create(&self, host: &Host, path: &Path) -> Result<Output> {
-        let program =
-            self.venv_bin.as_deref().unwrap_or(if host.which("virtualenv").is_some() { "virtualenv" } else { "venv" });
-        let command = match program.rsplit('/').next().unwrap_or_default() {
-            "venv" => Command::new(self.python.as_deref().unwrap_or("python3")).args(["-m", "venv"]),
-            name if name.starts_with("python") => Command::new(program).args(["-m", "venv"]),
-            _ => Command::new(program)
-                .args(self.python.iter().map(|python| format!("--python={python}")))
-                .args(self.extra_search_dir.iter().map(|folder| format!("--extra-search-dir={folder}")))
-                .args(self.never_download.then_some("--never-download")),
-        };
-        let command = command
-            .args(self.system_site_packages.then_some("--system-site-packages"))
-            .args(self.clear.then_some("--clear"))
-            .args(self.prompt.iter().map(|prompt| format!("--prompt={prompt}")));
-        host.run(&command.arg("--").arg(path).user(self.user.as_ref()))
-    }
 }

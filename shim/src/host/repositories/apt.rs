@@ -28,7 +28,7 @@ pub fn parse_name(probe: &Probe, name: &str) -> Result<Entry> {
         Some(ppa) => format!("deb https://ppa.launchpadcontent.net/{ppa}/ubuntu {} main", probe.grain("oscodename")),
         None => name.into(),
     };
-    let entry = Entry::from_line(&line).filter(|_| !line.trim().contains('\n'));
+    let entry = Entry::from_line(&line).filter(|_| !line.trim().contains(['\n', '\r', '\0']));
     entry.ok_or_else(|| {
         CallError::bad_argument("the name must be one line of sources.list: 'deb [OPTIONS] URI SUITE COMPONENT'")
     })
@@ -68,12 +68,15 @@ fn parse(file: &Path, content: &str) -> Vec<Source> {
 
 /// The entries that define some of `wanted`, those in use first.
 pub fn find(wanted: &Entry) -> Result<Vec<Source>> {
+    Ok(defining(wanted, all()?))
+}
+
+fn defining(wanted: &Entry, mut sources: Vec<Source>) -> Vec<Source> {
     let overlaps =
         |entry: &Entry| wanted.comps.is_empty() || wanted.comps.iter().any(|comp| entry.comps.contains(comp));
-    let mut found: Vec<_> =
-        all()?.into_iter().filter(|source| source.entry.covers(wanted) && overlaps(&source.entry)).collect();
-    found.sort_by_key(|source| (source.entry.disabled, !source.satisfies(wanted)));
-    Ok(found)
+    sources.retain(|source| source.entry.covers(wanted) && overlaps(&source.entry));
+    sources.sort_by_key(|source| (source.entry.disabled, !source.satisfies(wanted)));
+    sources
 }
 
 impl Source {
@@ -119,12 +122,6 @@ impl Source {
     }
 }
 
-impl Edits {
-    fn text(&self, file: &Path) -> Result<String> {
-        self.0.get(file).map_or_else(|| text::read_or_empty(file), |edited| Ok(edited.clone().unwrap_or_default()))
-    }
-}
-
 fn written(file: &Path, entry: &Entry) -> String {
     if has_stanzas(file) { entry.stanza() } else { entry.line() + "\n" }
 }
@@ -138,7 +135,13 @@ pub struct Update {
 
 /// An entry is changed where it stands, and a new one goes to `file`. With `alone`, `file` holds it and nothing else.
 pub fn update(wanted: &Entry, file: Option<&Path>, alone: bool) -> Result<Update> {
-    let (found, mut edits) = (find(wanted)?, Edits::default());
+    let mut sources = all()?;
+    // A file outside apt's folders must not gain the entry again on every run.
+    if let Some(file) = file.filter(|file| sources.iter().all(|source| source.file != *file)) {
+        sources.extend(parse(file, &text::read_or_empty(file)?));
+    }
+    let found = defining(wanted, sources);
+    let mut edits = Edits::default();
     let old = found.first().map(|source| source.entry.split(wanted).0);
     let new = found.first().map_or_else(|| wanted.clone(), |source| source.updated(wanted));
     match (found.first(), file.filter(|_| alone)) {

@@ -22,6 +22,12 @@ fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
 }
 
+/// The label of a disc, in `cdrom:[LABEL]/`, may hold spaces.
+fn split_uri(text: &str) -> Option<(&str, &str)> {
+    let label_end = if text.starts_with("cdrom:[") { text.find(']')? } else { 0 };
+    Some(text.split_at(label_end + text[label_end..].find(char::is_whitespace)?))
+}
+
 impl Entry {
     /// `[#] TYPE [OPTIONS] URI SUITE [COMPONENT...] [#COMMENT]`.
     pub fn from_line(line: &str) -> Option<Self> {
@@ -35,11 +41,12 @@ impl Entry {
             None => ("", rest),
         };
         let options = options.split_whitespace().filter_map(|option| option.split_once('='));
-        let [uri, suite, comps @ ..] = &words(rest)[..] else { return None };
+        let (uri, rest) = split_uri(rest.trim_start())?;
+        let [suite, comps @ ..] = &words(rest)[..] else { return None };
         uri.contains(':').then(|| Self {
             disabled: line.starts_with('#'),
             types: vec![kind.into()],
-            uris: vec![uri.clone()],
+            uris: vec![uri.into()],
             suites: vec![suite.clone()],
             comps: comps.to_vec(),
             options: options.map(|(key, value)| (key.into(), value.into())).collect(),
@@ -49,7 +56,7 @@ impl Entry {
 
     pub fn from_stanza(stanza: &str) -> Option<Self> {
         let (mut entry, mut fields) = (Self::default(), Vec::<(&str, String)>::new());
-        for line in stanza.lines() {
+        for line in stanza.trim_start_matches('\u{feff}').lines() {
             match (line.split_once(':'), fields.last_mut()) {
                 _ if line.starts_with('#') => entry.comment += &format!("{line}\n"),
                 (_, Some((_, value))) if line.starts_with([' ', '\t']) => *value += &format!("\n{line}"),
@@ -66,6 +73,8 @@ impl Entry {
                 "enabled" => entry.disabled = matches!(value.to_lowercase().as_str(), "no" | "false" | "off" | "0"),
                 key => entry.options.push(match LISTS.iter().find(|(_, field)| field.eq_ignore_ascii_case(key)) {
                     Some((option, _)) => (option.to_string(), words(&value).join(",")),
+                    // One word on a line of its own is only wrapped, unlike a key that is given in full.
+                    None if words(&value).len() == 1 => (key.into(), value.trim().into()),
                     None => (key.into(), value),
                 }),
             }

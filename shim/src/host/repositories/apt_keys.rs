@@ -28,6 +28,13 @@ pub struct Key {
 }
 
 impl Key {
+    pub fn forget_blanks(&mut self) {
+        for text in [&mut self.key_url, &mut self.key_text, &mut self.keyserver] {
+            *text = crate::host::values::given(text.take());
+        }
+        self.keyid.retain(Value::is_truthy);
+    }
+
     pub fn is_given(&self) -> bool {
         self.key_url.is_some() || self.key_text.is_some() || !self.keyid.is_empty()
     }

@@ -12,6 +12,7 @@ use super::{Edits, Format, ini};
 use crate::host::files::AbsPath;
 use crate::host::packages::{Options, Packages};
 use crate::host::process::Command;
+use crate::host::values::{self, given};
 use crate::{Host, Probe};
 
 #[derive(Params)]
@@ -49,7 +50,8 @@ pub struct Change {
 }
 
 impl Definition {
-    pub fn compare(self, probe: &Probe, name: &str) -> Result<Change> {
+    pub fn compare(mut self, probe: &Probe, name: &str) -> Result<Change> {
+        self.forget_blanks();
         let is_true =
             |flag: &Value| flag.as_str().map_or(flag.is_truthy(), |text| matches!(&*text.to_lowercase(), "true" | "1"));
         let enabled = match (&self.enabled, &self.disabled) {
@@ -63,23 +65,55 @@ impl Definition {
         }
     }
 
+    /// What a template left empty is not given: it must neither disable a repository nor spoil its line.
+    fn forget_blanks(&mut self) {
+        for text in [&mut self.ppa, &mut self.dist, &mut self.comps, &mut self.architectures, &mut self.signedby] {
+            *text = given(text.take());
+        }
+        for flag in [&mut self.enabled, &mut self.disabled] {
+            flag.take_if(|flag| *flag == *"");
+        }
+        self.key.forget_blanks();
+    }
+
+    /// Salt lets these arguments override parts of the name.
+    fn refuse_overrides(&self, entry: &Entry) -> Result<()> {
+        let parts = [("uri", &entry.uris), ("uris", &entry.uris), ("suites", &entry.suites), ("types", &entry.types)];
+        for (key, own) in parts {
+            let mut asked = self.rest.0.get(key).into_iter().flat_map(Value::as_items);
+            if asked.any(|item| item.is_truthy() && !own.contains(&item.to_string())) {
+                return Err(CallError::unsupported(format_args!(
+                    "brine does not support the argument '{key}'; write it in the repository's name"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn entry(&self, probe: &Probe, name: &str, enabled: bool) -> Result<Entry> {
         let mut entry = apt::parse_name(probe, name)?;
         entry.disabled = !enabled;
         let items = |list: &String| list.split(',').map(|item| item.trim().to_owned()).collect::<Vec<_>>();
-        entry.comps = self.comps.as_ref().map_or(entry.comps, items);
+        if let Some(comps) = &self.comps {
+            values::one_line("comps", comps.trim())?;
+            entry.comps = comps.replace(',', " ").split_whitespace().map(String::from).collect();
+        }
+        self.dist.iter().try_for_each(|dist| values::one_word("dist", dist))?;
         entry.suites = self.dist.clone().map_or(entry.suites, |dist| vec![dist]);
+        let is_trusted = self.trusted == Some(true) || self.rest.0.flag("Trusted");
         let options = [
             ("arch", self.architectures.as_ref().map(|list| items(list).join(","))),
             ("signed-by", self.signedby.clone().filter(|_| entry.option("signed-by").is_none())),
-            ("trusted", self.trusted.filter(|trusted| *trusted).map(|_| "yes".into())),
+            ("trusted", is_trusted.then(|| "yes".into())),
         ];
-        options
-            .into_iter()
-            .filter_map(|(key, value)| Some((key, value?)))
-            .for_each(|(key, value)| entry.set_option(key, value));
+        for (key, value) in options {
+            let Some(value) = value else { continue };
+            values::one_word(key, &value)?;
+            entry.set_option(key, value);
+        }
+        self.refuse_overrides(&entry)?;
         if !self.comments.is_empty() {
-            entry.comment = self.comments.join(" ").replace('\n', " ").trim().into();
+            entry.comment = self.comments.join(" ").replace(['\n', '\r', '\0'], " ").trim().into();
         }
         Ok(entry)
     }
@@ -121,6 +155,9 @@ impl Definition {
 
     fn for_ini(self, folder: &Path, is_zypper: bool, name: &str, enabled: bool) -> Result<Change> {
         let mut wanted = self.rest.0;
+        // These are for Salt itself, and are no options of a repository.
+        wanted.remove("saltenv");
+        wanted.remove("strict_config");
         let title = self.humanname.or(wanted.remove("name").map(|title| title.to_string()));
         if title.is_some() || ini::find(folder, name)?.is_none() {
             wanted.insert("name", title.as_deref().unwrap_or(name));
@@ -153,7 +190,8 @@ impl Change {
             key.install(host, keyring.as_deref())?;
         }
         self.edits.apply(host)?;
-        let ran = self.command.map(|command| host.run(&command)?.checked()).transpose();
+        let ran =
+            self.command.map(|command| host.run(&command)?.checked().map_err(values::hide_credentials)).transpose();
         if ran.is_ok() || !self.edits.is_empty() {
             written(self.changes);
         }

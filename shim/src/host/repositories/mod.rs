@@ -15,7 +15,7 @@ pub use definition::Definition;
 
 use super::packages::{Options, Packages};
 use super::settings::write_config;
-use crate::{Host, Probe};
+use crate::{Host, Probe, text};
 
 pub enum Format {
     Apt,
@@ -58,6 +58,11 @@ pub struct Edits(pub BTreeMap<PathBuf, Option<String>>);
 impl Edits {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// What a file holds after the edits so far.
+    fn text(&self, file: &Path) -> Result<String> {
+        self.0.get(file).map_or_else(|| text::read_or_empty(file), |edited| Ok(edited.clone().unwrap_or_default()))
     }
 
     pub fn apply(&self, host: &Host) -> Result<()> {

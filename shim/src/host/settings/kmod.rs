@@ -3,16 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use super::{set_line, write_config};
-use crate::host::kernel;
 use crate::host::process::Command;
+use crate::host::{kernel, values};
 use crate::{Host, Probe, text};
 
 /// The kernel spells every name with underscores.
 pub fn canonical(module: &str) -> String {
-    module.split_whitespace().next().unwrap_or_default().replace('-', "_")
+    module.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default().replace('-', "_")
+}
+
+pub fn check_name(module: &str) -> Result<()> {
+    values::filled_line("the module's name", module)
 }
 
 pub fn loaded() -> BTreeSet<String> {
@@ -31,14 +35,21 @@ fn boot_list(probe: &Probe) -> &'static Path {
 
 pub fn persistent(probe: &Probe) -> Result<BTreeSet<String>> {
     let names = text::read_or_empty(boot_list(probe))?;
-    Ok(names.lines().map(canonical).filter(|name| !name.is_empty() && !name.starts_with('#')).collect())
+    Ok(names.lines().map(canonical).filter(|name| !name.is_empty() && !name.starts_with(['#', ';'])).collect())
 }
 
 /// Gives the modules that were loaded or listed. `module` may be followed by its parameters.
 pub fn load(host: &Host, module: &str, persist: bool) -> Result<BTreeSet<String>> {
-    let (before, name) = (loaded(), canonical(module));
+    check_name(module)?;
+    let before = loaded();
+    let name = canonical(module);
     host.run(&Command::new("modprobe").arg("--").args(module.split_whitespace()))?.checked()?;
-    let mut changed = &loaded() - &before;
+    let after = loaded();
+    // An alias has no entry of its own, and is loaded under another name.
+    if !after.contains(&name) && indexed(host, "modules.dep").contains(&name) {
+        fail!("modprobe succeeded, but {name} is not loaded; an `install` line in /etc/modprobe.d may keep it out");
+    }
+    let mut changed = &after - &before;
     if persist && !persistent(host)?.contains(&name) {
         set_line(host, boot_list(host), module, |line| line.trim_start_matches(['#', ' ', '\t']) == module)?;
         changed.insert(name);
@@ -48,7 +59,9 @@ pub fn load(host: &Host, module: &str, persist: bool) -> Result<BTreeSet<String>
 
 /// Gives the modules that were removed or taken off the list, where `comment` keeps the line as a comment.
 pub fn remove(host: &Host, module: &str, persist: bool, comment: bool) -> Result<BTreeSet<String>> {
-    let (before, name) = (loaded(), canonical(module));
+    check_name(module)?;
+    let before = loaded();
+    let name = canonical(module);
     if before.contains(&name) {
         host.run(&Command::new("rmmod").args(["--", &name]))?.checked()?;
     }

@@ -26,13 +26,14 @@ pub fn is_available(probe: &Probe, locale: &str) -> Result<bool> {
 }
 
 pub fn generate(host: &Host, locale: &str) -> Result<()> {
+    crate::host::values::filled_line("the locale", locale)?;
     if kernel::exists(GENERATED) {
         let supported = kernel::read(SUPPORTED);
         let Some(entry) = supported.lines().find(|line| normalized(line) == normalized(locale)) else {
             fail!("{SUPPORTED} does not list the locale {locale}");
         };
         set_line(host, GENERATED, entry, |line| {
-            line.trim_start_matches(['#', ' ']) == entry && !line.starts_with("#  ")
+            line.trim_start_matches('#').split_whitespace().eq(entry.split_whitespace()) && !line.starts_with("#  ")
         })?;
         host.run(&Command::new("locale-gen"))?.checked()?;
     } else {
@@ -49,7 +50,8 @@ fn config(probe: &Probe) -> &'static str {
 }
 
 pub fn default(probe: &Probe) -> String {
-    kernel::assignments(&kernel::read(config(probe))).remove("LANG").unwrap_or_default()
+    let mut settings = kernel::assignments(kernel::read(config(probe)).trim_start_matches('\u{feff}'));
+    settings.remove("LANG").or(settings.remove("export LANG")).unwrap_or_default()
 }
 
 pub fn set_default(host: &Host, locale: &str) -> Result<()> {

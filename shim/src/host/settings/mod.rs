@@ -16,15 +16,23 @@ use crate::{Host, text};
 
 /// `content` with `line` in place of each line that `is_meant` picks, or else at the end.
 fn with_line(content: &str, line: &str, is_meant: impl Fn(&str) -> bool) -> String {
-    let (ending, mut found) = (text::ending(content), false);
+    let ending = text::ending(content);
     let mut edited = String::new();
-    for old in content.lines() {
-        let meant = is_meant(old.trim());
-        found |= meant;
-        edited += if meant { line } else { old };
-        edited += ending;
+    let mut is_found = false;
+    for old in text::lines(content) {
+        if is_meant(old.trim_start_matches('\u{feff}').trim()) {
+            is_found = true;
+            edited += line;
+            edited += ending;
+        } else {
+            edited += old;
+        }
     }
-    if found { edited } else { format!("{edited}{line}{ending}") }
+    if is_found {
+        return edited;
+    }
+    let gap = if edited.is_empty() || edited.ends_with('\n') { "" } else { ending };
+    format!("{edited}{gap}{line}{ending}")
 }
 
 /// Writes a file that everyone may read, with its folder if need be.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use brine_wire::{CallError, Context, Result};
 
 use super::{with_line, write_config};
-use crate::host::{files, kernel};
+use crate::host::{files, kernel, values};
 use crate::{Host, text};
 
 const ROOT: &str = "/proc/sys";
@@ -28,10 +28,17 @@ fn swapped(text: &str) -> String {
         .collect()
 }
 
+/// Below [`ROOT`]. A name may be a path already, and in a file a leading `-` says that it may fail.
+fn relative_path(name: &str) -> PathBuf {
+    let name = name.trim_start_matches('-');
+    let is_path = name.find(['.', '/']).is_some_and(|first| name[first..].starts_with('/'));
+    if is_path { name.into() } else { swapped(name).into() }
+}
+
 /// A parameter that is missing may come with a kernel module, so the error is a `Blocked` one.
 fn path_of(name: &str) -> Result<PathBuf> {
-    let is_path = name.find(['.', '/']).is_some_and(|first| name[first..].starts_with('/'));
-    let path = files::normalize(&Path::new(ROOT).join(if is_path { name.into() } else { swapped(name) }));
+    values::filled_line("the parameter's name", name)?;
+    let path = files::normalize(&Path::new(ROOT).join(relative_path(name)));
     match path.starts_with(ROOT) && path.is_file() {
         true => Ok(path),
         false => Err(CallError::blocked(format_args!("sysctl {name} does not exist"))),
@@ -65,8 +72,18 @@ pub fn configured(config: &Path) -> Result<BTreeMap<String, String>> {
 }
 
 pub fn assign(host: &Host, name: &str, value: &str) -> Result<()> {
+    values::one_line("the value", value)?;
     let mut file = host.open_in_place(&path_of(name)?)?;
     file.write_all(format!("{value}\n").as_bytes()).context(|| format!("the kernel refused {name} = {value}"))
+}
+
+/// The kernel shows tabs between words, and numbers in decimal.
+fn is_same(found: &str, wanted: &str) -> bool {
+    let plain = |word: &str| {
+        let number = word.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+        number.map_or_else(|| word.to_owned(), |number| number.to_string())
+    };
+    found.split_whitespace().map(plain).eq(wanted.split_whitespace().map(plain))
 }
 
 /// Where a parameter differs from what is wanted.
@@ -80,12 +97,13 @@ pub struct Drift {
 
 impl Drift {
     pub fn find(name: &str, value: &str, config: Option<PathBuf>) -> Result<Self> {
-        let (config, value) = (config.unwrap_or_else(|| default_config().into()), value.trim());
-        if value.contains('\n') {
-            return Err(CallError::bad_argument("the value must be one line"));
-        }
-        let differs = |found: &String| !found.split_whitespace().eq(value.split_whitespace());
-        let (in_kernel, in_file) = (differs(&get(name)?), configured(&config)?.get(name).is_none_or(differs));
+        let config = config.filter(|path| !path.as_os_str().is_empty()).unwrap_or_else(|| default_config().into());
+        let value = value.trim();
+        values::one_line("the value", value)?;
+        let in_kernel = !is_same(&get(name)?, value);
+        let content = text::read_or_empty(&config)?;
+        let last = content.lines().filter_map(setting).rfind(|(known, _)| relative_path(known) == relative_path(name));
+        let in_file = last.is_none_or(|(_, found)| !is_same(found, value));
         Ok(Self { in_kernel, in_file, name: name.into(), value: value.into(), config })
     }
 
@@ -97,7 +115,8 @@ impl Drift {
         }
         if self.in_file {
             let old = if config.exists() { text::read(config)? } else { HEADER.into() };
-            let is_meant = |line: &str| setting(line).is_some_and(|(known, _)| known == name);
+            let is_meant =
+                |line: &str| setting(line).is_some_and(|(known, _)| relative_path(known) == relative_path(name));
             write_config(host, config, &with_line(&old, &format!("{name} = {value}"), is_meant))?;
         }
         Ok(())

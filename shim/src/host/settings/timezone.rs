@@ -49,11 +49,6 @@ pub fn now() -> Result<jiff::Zoned> {
 
 pub fn set(host: &Host, zone: &str) -> Result<()> {
     let file = file_of(zone)?;
-    if kernel::booted_with_systemd() && host.which("timedatectl").is_some() {
-        // It tells the programs that listen. Without D-Bus it fails, and the link below is enough.
-        host.run(&Command::new("timedatectl").args(["set-timezone", zone]))?;
-    }
-    host.symlink(&file, Path::new(LOCAL))?;
     if kernel::exists(DEBIAN_NAME) || host.grain("os_family") == "Debian" {
         write_config(host, Path::new(DEBIAN_NAME), &format!("{zone}\n"))?;
     }
@@ -64,7 +59,12 @@ pub fn set(host: &Host, zone: &str) -> Result<()> {
     {
         set_line(host, old_style, &format!("{key}\"{zone}\""), |line| line.starts_with(key))?;
     }
-    Ok(())
+    // The link comes last, as the next run goes by it.
+    if kernel::booted_with_systemd() && host.which("timedatectl").is_some() {
+        // It tells the programs that listen. Without D-Bus it fails, and the link below is enough.
+        host.run(&Command::new("timedatectl").args(["set-timezone", zone]))?;
+    }
+    host.symlink(&file, Path::new(LOCAL))
 }
 
 pub fn clock_is_utc() -> bool {

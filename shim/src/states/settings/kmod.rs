@@ -10,6 +10,12 @@ use crate::{Plan, Probe, Report};
 
 module!(State "kmod": present, absent);
 
+fn named(name: String, mods: Option<Vec<String>>) -> Result<Vec<String>> {
+    let modules = mods.unwrap_or(vec![name]);
+    modules.iter().try_for_each(|module| kmod::check_name(module))?;
+    Ok(modules)
+}
+
 fn already(modules: &[String], condition: &str) -> Plan {
     Plan::settled(match modules {
         [module] => format!("Kernel module {module} is already {condition}"),
@@ -20,7 +26,7 @@ fn already(modules: &[String], condition: &str) -> Plan {
 /// Load the module `name`, or those in `mods`; with `persist`, at each boot too.
 #[state]
 fn present(probe: &Probe, name: String, #[default(false)] persist: bool, mods: Option<Vec<String>>) -> Result<Plan> {
-    let modules = mods.unwrap_or(vec![name]);
+    let modules = named(name, mods)?;
     let (loaded, built_in, listed) =
         (kmod::loaded(), kmod::indexed(probe, "modules.builtin"), kmod::persistent(probe)?);
     let is_done =
@@ -47,7 +53,9 @@ fn absent(
     #[default(true)] comment: bool,
     mods: Option<Vec<String>>,
 ) -> Result<Plan> {
-    let (modules, loaded, listed) = (mods.unwrap_or(vec![name]), kmod::loaded(), kmod::persistent(probe)?);
+    let modules = named(name, mods)?;
+    let loaded = kmod::loaded();
+    let listed = kmod::persistent(probe)?;
     let is_due = |name: String| loaded.contains(&name) || (persist && listed.contains(&name));
     let due = modules.iter().filter(|module| is_due(canonical(module))).cloned();
     Ok(due.fold(already(&modules, "removed"), |plan, module| {

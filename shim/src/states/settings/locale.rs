@@ -5,6 +5,7 @@ use brine_macros::state;
 use brine_wire::Result;
 
 use crate::host::settings::locale;
+use crate::host::values;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -13,6 +14,7 @@ module!(State "locale": system, present);
 /// Make a locale the system's default.
 #[state]
 fn system(probe: &Probe, name: String) -> Result<Plan> {
+    values::filled_line("the locale", &name)?;
     if locale::default(probe) == name {
         return Ok(Plan::settled(format!("System locale {name} already set")));
     }
@@ -26,6 +28,7 @@ fn system(probe: &Probe, name: String) -> Result<Plan> {
 /// Generate a locale, such as `en_GB.UTF-8`.
 #[state]
 fn present(probe: &Probe, name: String) -> Result<Plan> {
+    values::filled_line("the locale", &name)?;
     if locale::is_available(probe, &name)? {
         return Ok(Plan::settled(format!("Locale {name} is already present")));
     }

@@ -7,9 +7,9 @@ use brine_macros::state;
 use brine_wire::{Result, fail};
 
 use crate::host::python::requirement::{Requirement, normalized};
-use crate::host::python::{Install, Pip};
+use crate::host::python::{Install, Pip, checked};
+use crate::host::values::without_credentials;
 use crate::registry::module;
-use crate::source::http::redact;
 use crate::{Plan, Probe, Report};
 
 module!(State "pip" contends Packages: installed, removed, uptodate);
@@ -19,24 +19,29 @@ module!(State "pip" contends Packages: installed, removed, uptodate);
 /// A package is anything that pip takes, such as `flask>=3`. `bin_env` is a virtual environment, or a pip or a Python.
 #[state(
     loose,
-    ignores(use_vt, use_wheel),
+    ignores(use_vt, use_wheel, disable_version_check),
     lacks(
-        no_use_wheel,
         repo,
+        no_use_wheel,
         mirrors,
         build,
         download,
+        download_cache,
         source,
         no_install,
         no_download,
         install_options,
-        global_options
+        global_options,
+        allow_all_external,
+        allow_external,
+        allow_unverified,
+        process_dependency_links
     )
 )]
 fn installed(
     probe: &Probe,
     name: String,
-    pkgs: Vec<Value>,
+    pkgs: Option<Vec<Value>>,
     pip_bin: Option<PathBuf>,
     #[flatten] mut pip: Pip,
     #[flatten] install: Install,
@@ -49,7 +54,8 @@ fn installed(
     let spelled = |item: &Value| {
         item.as_single_entry().map_or_else(|| item.to_string(), |(name, version)| format!("{name} {version}"))
     };
-    let wanted = if pkgs.is_empty() { vec![name] } else { pkgs.iter().map(spelled).collect() };
+    // With an empty list, the state's ID must not pass for a package.
+    let wanted = pkgs.map_or(vec![name], |pkgs| pkgs.iter().map(spelled).collect());
     let (mut due, mut remarks) = (Vec::new(), Report::default());
     for package in wanted {
         let is_met =
@@ -63,10 +69,10 @@ fn installed(
         if is_due {
             due.push(package)
         } else {
-            remarks.say(format!("Python package {} was already installed", redact(&package)))
+            remarks.say(format!("Python package {} was already installed", without_credentials(&package)))
         }
     }
-    let shown: Vec<_> = due.iter().map(|package| redact(package)).collect();
+    let shown: Vec<_> = due.iter().map(|package| without_credentials(package)).collect();
     let forecast = match &shown[..] {
         [] => {
             remarks.say(format!(
@@ -83,11 +89,15 @@ fn installed(
         // Without this, pip keeps the old version in a target folder, and still succeeds.
         let install = Install { upgrade: install.upgrade || install.target.is_some(), ..install };
         let failed = format!("Failed to install packages: {}", shown.join(", "));
-        pip.install(host, &due, &install)?.checked().map_err(|error| error.within(&failed))?;
+        checked(pip.install(host, &due, &install)?).map_err(|error| error.within(&failed))?;
         let now = pip.versions(host, install.target.as_deref())?;
         for package in &due {
+            let unmet = Requirement::parse(package).and_then(|it| now.get(&it.name).filter(|found| !it.accepts(found)));
+            if let Some(version) = unmet {
+                fail!("{failed}: pip reported no error, but still lists version {version} for {package}");
+            }
             match Requirement::parse(package).map(|it| (now.get(&it.name), it.name)) {
-                None => report.change(format!("{}==???", redact(package)), "Installed"),
+                None => report.change(format!("{}==???", without_credentials(package)), "Installed"),
                 Some((Some(version), name))
                     if current.get(&name) != Some(version) || install.force_reinstall || install.ignore_installed =>
                 {
@@ -107,13 +117,20 @@ fn from_files(probe: &Probe, pip: Pip, install: Install) -> Result<Plan> {
     if !pip.would_install(probe, &[], &install)? {
         return Ok(Plan::settled("Requirements were already installed."));
     }
-    let files: Vec<_> = install.index.requirements.iter().chain(&install.editable).map(|url| redact(url)).collect();
+    let files: Vec<_> =
+        install.index.requirements.iter().chain(&install.editable).map(|url| without_credentials(url)).collect();
     let files = files.join(", ");
     Ok(Plan::pending(
         Report::new(format!("Requirements file '{files}' will be processed."), Dict::new()),
         move |host, report| {
-            let said = pip.install(host, &[], &install)?.checked()?.text();
-            if !said.lines().any(|line| line.starts_with("Successfully installed")) {
+            let before = pip.snapshot(host, install.target.as_deref())?;
+            // Without this, pip keeps the old version in a target folder, and still succeeds.
+            let install = Install { upgrade: install.upgrade || install.target.is_some(), ..install };
+            let said = checked(pip.install(host, &[], &install)?)?.text();
+            // The same version may have been installed anew, of which only pip's words tell.
+            let is_renewed =
+                install.force_reinstall || install.ignore_installed || said.contains("Successfully installed");
+            if !is_renewed && pip.snapshot(host, install.target.as_deref())? == before {
                 report.say("Requirements were already installed.");
                 return Ok(());
             }
@@ -129,15 +146,18 @@ fn from_files(probe: &Probe, pip: Pip, install: Install) -> Result<Plan> {
     ))
 }
 
-/// Uninstall a package.
-#[state(lacks(requirements), ignores(use_vt, log, proxy, timeout))]
-fn removed(probe: &Probe, name: String, #[flatten] pip: Pip) -> Result<Plan> {
-    let package = normalized(&name);
-    if !pip.versions(probe, None)?.contains_key(&package) {
+/// Uninstall a package. With conditions such as `flask<3`, only a version that meets them goes.
+#[state(lacks(requirements), ignores(use_vt, proxy, timeout))]
+fn removed(probe: &Probe, name: String, log: Option<String>, #[flatten] pip: Pip) -> Result<Plan> {
+    let requirement = Requirement::parse(&name);
+    let package = requirement.as_ref().map_or_else(|| normalized(&name), |it| it.name.clone());
+    let is_meant = |version: &String| requirement.as_ref().is_none_or(|it| it.accepts(version));
+    if !pip.versions(probe, None)?.get(&package).is_some_and(is_meant) {
         return Ok(Plan::settled("Package is not installed."));
     }
     Ok(Plan::pending(Report::new(format!("Package {name} is set to be removed"), Dict::new()), move |host, report| {
-        let said = host.run(&pip.command("uninstall").args(["--yes", &package]))?.checked()?;
+        let uninstall = pip.command("uninstall").args(log.map(|log| format!("--log={log}")));
+        let said = checked(host.run(&uninstall.args(["--yes", &package]))?)?;
         if pip.versions(host, None)?.contains_key(&package) {
             fail!("Could not remove package: {} {}", said.text(), said.error_text());
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::state;
-use brine_wire::Result;
+use brine_wire::{CallError, Result};
 
 use crate::host::settings::sysctl::Drift;
 use crate::registry::module;
@@ -14,7 +14,10 @@ module!(State "sysctl": present);
 
 /// Set a kernel parameter now, and in the file `config` for the next boot.
 #[state]
-fn present(_probe: &Probe, name: String, value: Value, config: Option<PathBuf>) -> Result<Plan> {
+fn present(_probe: &Probe, name: String, #[not_null] value: Value, config: Option<PathBuf>) -> Result<Plan> {
+    if value.is_container() {
+        return Err(CallError::bad_argument("the value must be text or a number; put spaces between several"));
+    }
     let drift = Drift::find(&name, &value.to_string(), config)?;
     let forecast = match (drift.in_kernel, drift.in_file) {
         (false, false) => return Ok(Plan::settled(format!("Sysctl value {name} = {value} is already set"))),

@@ -6,14 +6,32 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::state;
 use brine_wire::Result;
 
-use crate::host::python::{Index, Install, Pip, Venv};
+use crate::host::python::venv::{self, Venv};
+use crate::host::python::{Index, Install, Pip, checked};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
 module!(State "virtualenv" contends Packages: managed);
 
 /// Make a virtual environment at `name`, with the packages in `pip_pkgs` and in the files `requirements`.
-#[state(loose, aliases(manage), ignores(use_vt, use_wheel, distribute), lacks(no_use_wheel, pip_download))]
+#[state(
+    loose,
+    aliases(manage),
+    ignores(use_vt, use_wheel, distribute, pip),
+    lacks(
+        no_use_wheel,
+        pip_download,
+        pip_download_cache,
+        process_dependency_links,
+        upgrade,
+        editable,
+        target,
+        force_reinstall,
+        log,
+        install_options,
+        global_options
+    )
+)]
 fn managed(
     probe: &Probe,
     name: PathBuf,
@@ -28,7 +46,9 @@ fn managed(
     pip_cache_dir: Option<String>,
     pip_exists_action: Option<String>,
 ) -> Result<Plan> {
-    let (shown, exists) = (name.display().to_string(), name.join("bin/python").exists());
+    venv::check_path(&name)?;
+    let shown = name.display().to_string();
+    let exists = venv::is_whole(&name);
     let pip = Pip { bin_env: Some(name.clone()), user: venv.user.clone(), cwd, env_vars };
     let has_packages = !(pip_pkgs.is_empty() && index.requirements.is_empty());
     let install = Install {
@@ -52,12 +72,7 @@ fn managed(
         };
         let forecast = format!("Virtualenv {shown} is set to be {}", if exists { "cleared" } else { "created" });
         plan = plan.then(Report::new(forecast, cleared.clone()), move |host, report| {
-            let made = venv.create(host, &name)?.checked();
-            if made.is_err() && !exists {
-                // What is left would pass for a whole environment in the next run.
-                host.remove(&name.join("bin/python"))?;
-            }
-            made?;
+            checked(venv.create(host, &name)?)?;
             *report =
                 Report::new(if exists { "Cleared existing virtualenv" } else { "Created new virtualenv" }, cleared);
             // Salt means Python's version, but reads it from a stream where Python 3 prints nothing.
@@ -72,7 +87,7 @@ fn managed(
         Report::new(format!("Packages are set to be installed in {shown}"), Dict::new()),
         move |host, report| {
             let before = pip.freeze(host)?;
-            let installed = pip.install(host, &pip_pkgs, &install)?.checked();
+            let installed = checked(pip.install(host, &pip_pkgs, &install)?);
             let after = pip.freeze(host)?;
             let only_in = |these: &[String], others: &[String]| {
                 Some(these.iter().filter(|line| !others.contains(line)).collect::<Value>())

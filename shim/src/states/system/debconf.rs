@@ -4,7 +4,7 @@ use brine_data::{Dict, Value};
 use brine_macros::state;
 use brine_wire::{CallError, Result};
 
-use crate::functions::system::debconf::{Answer, answers, preseed, spelled};
+use crate::functions::system::debconf::{Answer, answers, preseed, selection, spelled};
 use crate::registry::module;
 use crate::source::{self, Templating, Verification};
 use crate::{Plan, Probe, Report, text};
@@ -27,11 +27,8 @@ fn set(_probe: &Probe, name: String, data: Dict) -> Result<Plan> {
             return Err(CallError::bad_argument(format_args!("the question '{question}' needs a type and a value")));
         };
         let value = spelled(&kind, value);
-        if value.trim_end().contains('\n') {
-            return Err(CallError::bad_argument(format_args!("the value for '{question}' must be one line")));
-        }
+        let line = selection(&name, &question.to_string(), &kind, &value)?;
         if !is_set(&known, &name, &question.to_string(), &value) {
-            let line = format!("{name} {question} {kind} {value}\n");
             let shown = if kind == "password" { "(password hidden)".into() } else { value };
             let forecast = Report::new("", Dict::from_iter([(&question, format!("New value: {shown}"))]));
             plan =

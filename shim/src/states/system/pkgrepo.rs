@@ -7,6 +7,7 @@ use brine_wire::Result;
 use crate::host::process::Command;
 use crate::host::repositories::apt_keys::key_id;
 use crate::host::repositories::{self, Definition};
+use crate::host::values::{given, without_credentials};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -19,9 +20,10 @@ const CAVEAT: &str = "Until then, pkg states cannot see the difference in test m
 /// For apt, `name` is a line of `sources.list`, `file` is a `.list` or `.sources` file, and the key comes from
 /// `key_url`, `key_text`, or `keyid` with `keyserver`. For dnf, yum and zypper, `name` is the repository's id, and
 /// any further argument, such as `baseurl`, is an option in its `.repo` file.
-#[state(lacks(copr, ppa_auth, consolidate, repo, basedir))]
+#[state(lacks(copr, ppa_auth, consolidate, repo, basedir, root, keydir))]
 fn managed(probe: &Probe, name: String, #[flatten] definition: Definition) -> Result<Plan> {
     let change = definition.compare(probe, &name)?;
+    let name = without_credentials(&name);
     if change.changes.is_empty() {
         return Ok(Plan::settled(format!("Package repo '{name}' already configured")));
     }
@@ -35,10 +37,11 @@ fn managed(probe: &Probe, name: String, #[flatten] definition: Definition) -> Re
 }
 
 /// Remove a repository, and with `keyid`, its key from apt's keyring.
-#[state(loose, lacks(copr, ppa_auth, keyid_ppa, basedir))]
+#[state(loose, lacks(copr, ppa_auth, keyid_ppa, basedir, root))]
 fn absent(probe: &Probe, name: String, ppa: Option<String>, keyid: Option<Value>) -> Result<Plan> {
-    let name = ppa.map_or(name, |ppa| format!("ppa:{}", ppa.trim_start_matches("ppa:")));
+    let name = given(ppa).map_or(name, |ppa| format!("ppa:{}", ppa.trim_start_matches("ppa:")));
     let edits = repositories::removal(probe, &name)?;
+    let name = without_credentials(&name);
     if edits.is_empty() {
         return Ok(Plan::settled(format!("Package repo {name} is absent")));
     }
@@ -47,7 +50,7 @@ fn absent(probe: &Probe, name: String, ppa: Option<String>, keyid: Option<Value>
         edits.apply(host)?;
         report.change("repo", &name);
         report.say(format!("Removed repo {name}"));
-        if let Some(id) = keyid {
+        if let Some(id) = keyid.filter(Value::is_truthy) {
             host.run(&Command::new("apt-key").args(["del", &key_id(&id)]))?.checked()?;
             report.change("keyid", id);
         }

@@ -2,16 +2,20 @@
 
 use brine_data::{Dict, Value, glob};
 use brine_macros::function;
-use brine_wire::{Result, fail};
+use brine_wire::{CallError, Result, fail};
 
 use crate::Host;
-use crate::host::packages::{Options, PackageList, Packages, Wanted};
+use crate::host::packages::{Options, PackageList, Packages, Reach, Wanted};
 use crate::registry::module;
 
 module!(Function "pkg" contends Packages: install, remove, purge, upgrade, autoremove, refresh_db);
 
 /// Install or upgrade the package `name`, those in `pkgs`, or the files in `sources`.
-#[function(loose, lacks(debconf, root), ignores(normalize))]
+#[function(
+    loose,
+    lacks(debconf, root, diff_attr, branch),
+    ignores(normalize, split_arch, resolve_capabilities, ignore_repo_failure)
+)]
 fn install(
     host: &Host,
     name: Option<String>,
@@ -22,9 +26,13 @@ fn install(
     #[default(false)] reinstall: bool,
     ignore_epoch: Option<bool>,
     #[default(true)] verify_ssl: bool,
+    saltenv: Option<String>,
     #[flatten] options: Options,
 ) -> Result<Dict> {
-    let (packages, from_files) = (Packages::of(host)?, sources.is_some());
+    let host = &host.in_saltenv(saltenv.as_deref());
+    let packages = Packages::of(host)?;
+    let sources = sources.filter(|sources| !sources.0.is_empty() || (pkgs.is_none() && name.is_none()));
+    let from_files = sources.is_some();
     let wish = |(name, detail): (String, Option<String>)| {
         let wanted = match from_files {
             true => Wanted::file(&name, detail, verify_ssl)?,
@@ -49,23 +57,59 @@ fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten
     uninstall(host, PackageList::of_call(pkgs, name, None)?, true, &options)
 }
 
-/// Upgrade every package. With `dist_upgrade`, apt and zypper may also add and remove some.
-#[function(loose, lacks(name, pkgs, security, minimal, dryrun, root))]
+/// Upgrade every package, or only `name` or those in `pkgs`.
+///
+/// With `dist_upgrade`, apt and zypper may also add and remove some.
+#[function(
+    loose,
+    ignores(normalize),
+    lacks(
+        root,
+        diff_attr,
+        branch,
+        dryrun,
+        novendorchange,
+        minimal,
+        obsoletes = true,
+        security,
+        bugfix,
+        enhancement,
+        advisory,
+        advisories,
+        cve,
+        cves,
+        bz,
+        sec_severity,
+        secseverity,
+        nobest,
+        allowerasing,
+        skip_broken
+    )
+)]
 fn upgrade(
     host: &Host,
-    #[default(true)] refresh: bool,
+    #[default(true)] refresh: Value,
     #[default(false)] dist_upgrade: bool,
     #[keyword]
-    #[default(false)]
-    download_only: bool,
-    #[flatten] mut options: Options,
+    #[not_null]
+    name: Option<String>,
+    #[not_null] pkgs: Option<PackageList>,
+    #[flatten] options: Options,
 ) -> Result<Dict> {
+    // Salt takes a package's name in this place on some systems.
+    if refresh.as_str().is_some_and(|text| !["true", "false"].contains(&&*text.to_lowercase())) {
+        return Err(CallError::bad_argument("refresh must be True or False; to upgrade one package, give name=NAME"));
+    }
     let packages = Packages::of(host)?;
-    options.downloadonly |= download_only;
-    if refresh {
+    if refresh.is_truthy() {
         packages.refresh(&options)?;
     }
-    collect(|changes| packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options)))
+    if name.is_none() && pkgs.is_none() {
+        return collect(|changes| packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options)));
+    }
+    let due = packages.upgrades_of(PackageList::of_call(pkgs, name, None)?, &options)?;
+    let wanted: Vec<_> = due.into_keys().map(|name| (name, Wanted::Any)).collect();
+    collect(|changes| packages.install(host, &wanted, (Some(false), false), &options, changes))
 }
 
 /// Remove the packages that nothing needs any more, or with `list_only`, name them.
@@ -86,20 +130,24 @@ fn autoremove(host: &Host, #[default(false)] list_only: bool, #[default(false)] 
 }
 
 /// Fetch the repositories' indexes.
-#[function(loose, lacks(failhard, root), ignores(force))]
+#[function(loose, lacks(failhard, root, gpgautoimport, repos, branch), ignores(force, check_update))]
 fn refresh_db(
     host: &Host,
+    #[default(0)] cache_valid_time: u64,
     #[keyword]
     #[flatten]
-    options: Options,
+    mut options: Options,
 ) -> Result<Value> {
+    options.cache_valid_time = cache_valid_time;
     Packages::of(host)?.refresh_now(&options)
 }
 
 fn uninstall(host: &Host, list: PackageList, purge: bool, options: &Options) -> Result<Dict> {
     let packages = Packages::of(host)?;
-    let (list, inventory) = (packages.normalized(list)?, packages.inventory()?);
-    let present = inventory.installed.iter().chain(inventory.residual.iter().filter(|_| purge));
+    let list = packages.resolved(packages.normalized(list)?, Reach::Foreign, options)?;
+    let inventory = packages.inventory()?;
+    let left_over = inventory.residual.iter().filter(|(name, _)| purge || inventory.unfinished.contains(*name));
+    let present = inventory.installed.iter().chain(left_over);
     let mut targets = PackageList::default();
     for (name, versions) in present {
         match list.0.iter().find(|(pattern, _)| glob::matches(pattern, name)) {

@@ -7,15 +7,16 @@ use brine_macros::function;
 use brine_wire::{Result, Varargs, fail};
 
 use crate::Probe;
+use crate::host::kernel;
 use crate::host::packages::version::without_epoch;
 use crate::host::packages::{Options, Packages};
 use crate::registry::module;
 
 module!(Function "pkg": list_pkgs, version, latest_version, upgrade_available, list_upgrades, list_repo_pkgs, version_cmp,
-    normalize_name, owner, file_list, file_dict, info_installed, get_selections);
+    normalize_name, owner, which, file_list, file_dict, info_installed, get_selections);
 
 /// Map each installed package to its version. With `removed`, those that have only left files.
-#[function(loose, lacks(purge_desired, attr, root))]
+#[function(loose, lacks(purge_desired, attr, root, includes), ignores(use_context))]
 fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(false)] removed: bool) -> Result<Dict> {
     let inventory = Packages::of(probe)?.inventory()?;
     let list = if removed { &inventory.residual } else { &inventory.installed };
@@ -23,7 +24,7 @@ fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(
 }
 
 /// The installed version of a package, or empty text. Several names, or a pattern, give a mapping.
-#[function(loose)]
+#[function(loose, lacks(root), ignores(use_context))]
 fn version(probe: &Probe, names: Varargs, #[default(false)] versions_as_list: bool) -> Result<Value> {
     let packages = Packages::of(probe)?;
     let (inventory, mut found) = (packages.inventory()?, Dict::new());
@@ -41,7 +42,7 @@ fn version(probe: &Probe, names: Varargs, #[default(false)] versions_as_list: bo
 }
 
 /// The version that an install would give, or empty text where the package is up to date or unknown.
-#[function(loose, aliases(available_version))]
+#[function(loose, aliases(available_version), lacks(root))]
 fn latest_version(
     probe: &Probe,
     names: Varargs,
@@ -77,7 +78,7 @@ fn upgrade_available(
 }
 
 /// Map each package that an upgrade would move to its new version.
-#[function(loose)]
+#[function(loose, lacks(root))]
 fn list_upgrades(
     probe: &Probe,
     #[default(true)] refresh: bool,
@@ -88,11 +89,11 @@ fn list_upgrades(
     if refresh {
         packages.refresh(&options)?;
     }
-    packages.provider.upgrades(probe, dist_upgrade, &options)
+    packages.upgrades(dist_upgrade, &options)
 }
 
 /// Map each named package to the versions that the repositories have, newest first.
-#[function(loose, lacks(byrepo))]
+#[function(loose, lacks(byrepo, cacheonly, refresh, root))]
 fn list_repo_pkgs(probe: &Probe, names: Varargs, #[flatten] options: Options) -> Result<Dict> {
     let packages = Packages::of(probe)?;
     if names.0.is_empty() {
@@ -124,6 +125,15 @@ fn owner(probe: &Probe, paths: Varargs) -> Result<Value> {
     owners.collect::<Result<_>>().map(one_or_all)
 }
 
+/// The package that a file belongs to, or empty text. False where the path is not absolute, or does not exist.
+#[function]
+fn which(probe: &Probe, path: String) -> Result<Value> {
+    if !path.starts_with('/') || !kernel::exists(&path) {
+        return Ok(false.into());
+    }
+    Ok(Packages::of(probe)?.provider.owner(probe, &path)?.unwrap_or_default().into())
+}
+
 /// List the files of the named packages, or of all.
 #[function(loose)]
 fn file_list(probe: &Probe, packages: Varargs) -> Result<Dict> {
@@ -142,7 +152,7 @@ fn file_dict(probe: &Probe, packages: Varargs) -> Result<Dict> {
 }
 
 /// Describe installed packages. With `failhard` False, one that is not installed is left out.
-#[function(loose, aliases(info))]
+#[function(loose, aliases(info), lacks(attr, all_versions, root))]
 fn info_installed(probe: &Probe, names: Varargs, #[default(true)] failhard: bool) -> Result<Dict> {
     let packages = Packages::of(probe)?;
     let (inventory, mut described) = (packages.inventory()?, Dict::new());

@@ -8,13 +8,14 @@ use brine_wire::{Result, fail};
 
 use crate::host::repositories::apt::{self, Entry};
 use crate::host::repositories::{self, Definition, Format, ini};
+use crate::host::values::without_credentials;
 use crate::registry::module;
 use crate::{Host, Probe};
 
 module!(Function "pkg" contends Packages: list_repos, get_repo, mod_repo, del_repo);
 
 /// Describe every repository: for apt by address, and otherwise by id.
-#[function(loose)]
+#[function(loose, lacks(basedir, root), ignores(strict_config))]
 fn list_repos(probe: &Probe) -> Result<Value> {
     if let Format::Ini { folder, .. } = Format::of(probe)? {
         return Ok(ini::all(folder)?
@@ -40,7 +41,7 @@ fn list_repos(probe: &Probe) -> Result<Value> {
 }
 
 /// Describe one repository, or give an empty mapping.
-#[function(loose)]
+#[function(loose, lacks(basedir, root, ppa_auth), ignores(strict_config))]
 fn get_repo(probe: &Probe, repo: String) -> Result<Dict> {
     let described = match Format::of(probe)? {
         Format::Ini { folder, .. } => ini::find(folder, &repo)?.map(|section| section.describe()),
@@ -53,24 +54,26 @@ fn get_repo(probe: &Probe, repo: String) -> Result<Dict> {
 }
 
 /// Add or change a repository, with the arguments of `pkgrepo.managed`.
-#[function(lacks(ppa_auth, consolidate, basedir))]
+#[function(lacks(ppa_auth, consolidate, basedir, root, keydir))]
 fn mod_repo(
     host: &Host,
     repo: String,
+    saltenv: Option<String>,
     #[keyword]
     #[flatten]
     definition: Definition,
 ) -> Result<Dict> {
+    let host = &host.in_saltenv(saltenv.as_deref());
     definition.compare(host, &repo)?.apply(host, drop)?;
     Ok(dict! { &repo => get_repo(host, repo.clone())? })
 }
 
 /// Remove a repository.
-#[function(loose, lacks(ppa_auth, basedir))]
+#[function(loose, lacks(ppa_auth, basedir, root))]
 fn del_repo(host: &Host, repo: String) -> Result<String> {
     let edits = repositories::removal(host, &repo)?;
     if edits.is_empty() {
-        fail!("there is no repository '{repo}'");
+        fail!("there is no repository '{}'", without_credentials(&repo));
     }
     edits.apply(host)?;
     repositories::forget_removed(host)?;

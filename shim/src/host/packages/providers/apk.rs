@@ -6,7 +6,7 @@ use std::path::Path;
 use brine_data::Value;
 use brine_wire::{Context, Result};
 
-use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, offered, tool, words};
+use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, grouped, offered, tool, words};
 use crate::host::kernel;
 use crate::host::packages::version;
 use crate::host::process::Command;
@@ -37,6 +37,17 @@ impl Provider for Apk {
         Ok(Inventory { installed, ..Inventory::default() })
     }
 
+    fn installed_providers(&self, _probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+        let mut pairs = Vec::new();
+        for record in text::read(Path::new(DATABASE))?.split("\n\n") {
+            let field = |wanted| kernel::fields(record).find(|(key, _)| *key == wanted).map_or("", |(_, value)| value);
+            let provided = field("p").split(' ').filter_map(|item| item.split('=').next());
+            let asked = provided.filter(|provided| names.iter().any(|name| name == provided));
+            pairs.extend(asked.map(|name| (name.into(), field("P").into())));
+        }
+        Ok(grouped(pairs))
+    }
+
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
         let said = probe.inspect(&apk("policy", options).args(names))?.text();
         let mut name = "";
@@ -48,7 +59,7 @@ impl Provider for Apk {
             [version] => Some((name.into(), version.strip_suffix(':')?.into())),
             _ => None,
         });
-        Ok(offered(versions))
+        Ok(offered(versions, version::apk))
     }
 
     fn upgrades(&self, probe: &Probe, _whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
@@ -65,7 +76,7 @@ impl Provider for Apk {
     }
 
     fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()> {
-        if options.downloadonly {
+        if options.only_downloads() {
             return Err(self.lacks("only download"));
         }
         let (again, new): (Vec<_>, Vec<_>) = targets.iter().partition(|target| target.step == Step::Reinstall);
@@ -87,6 +98,9 @@ impl Provider for Apk {
     }
 
     fn upgrade(&self, host: &Host, _whole: bool, options: &Options) -> Result<()> {
+        if options.only_downloads() {
+            return Err(self.lacks("only download"));
+        }
         host.run(&apk("upgrade", options))?.checked().map(drop)
     }
 

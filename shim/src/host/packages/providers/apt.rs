@@ -7,7 +7,7 @@ use std::time::Duration;
 use brine_data::{Dict, Value};
 use brine_wire::{Context, Result};
 
-use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, tool, words};
+use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, grouped, tool, words};
 use crate::host::packages::version;
 use crate::host::process::{Command, Output};
 use crate::{Host, Probe};
@@ -65,18 +65,50 @@ impl Provider for Apt {
         }
     }
 
+    fn without_architecture<'n>(&self, name: &'n str) -> &'n str {
+        name.split_once(':').map_or(name, |(plain, _)| plain)
+    }
+
     fn inventory(&self, probe: &Probe) -> Result<Inventory> {
         let mut inventory = Inventory::default();
         for line in query(probe, "${Status} ${Package}:${Architecture} ${Version}\n", None)?.lines() {
-            let [_, _, status, name, version] = words(line)[..] else { continue };
-            let list = match status {
-                "not-installed" => continue,
-                "installed" | "triggers-awaited" | "triggers-pending" => &mut inventory.installed,
-                _ => &mut inventory.residual,
-            };
-            list.insert(self.normalize(probe, name), vec![version.into()]);
+            let [_, flag, status, name, version] = words(line)[..] else { continue };
+            let name = self.normalize(probe, name);
+            if is_installed(flag, status) {
+                inventory.installed.insert(name, vec![version.into()]);
+            } else if status != "not-installed" {
+                if status != "config-files" {
+                    inventory.unfinished.insert(name.clone());
+                }
+                inventory.residual.insert(name, vec![version.into()]);
+            }
         }
         Ok(inventory)
+    }
+
+    fn installed_providers(&self, probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+        let mut pairs = Vec::new();
+        for line in query(probe, "${Status} ${Package}:${Architecture} ${Provides}\n", None)?.lines() {
+            let [_, flag, status, package, provides] = line.splitn(5, ' ').collect::<Vec<_>>()[..] else { continue };
+            let architecture = package.split_once(':').map_or("all", |(_, architecture)| architecture);
+            for provided in provides.split(", ").filter_map(|item| item.split(' ').next()) {
+                let provided = self.normalize(probe, &format!("{provided}:{architecture}"));
+                if is_installed(flag, status) && names.contains(&provided) {
+                    pairs.push((provided, self.normalize(probe, package)));
+                }
+            }
+        }
+        Ok(grouped(pairs))
+    }
+
+    fn offered_providers(&self, probe: &Probe, name: &str, options: &Options) -> Result<Vec<String>> {
+        let said = probe.inspect(&tool("apt-cache", options).args(["-q", "showpkg", name]))?.text();
+        // A name that apt does not know is taken for a pattern, and other packages are shown.
+        if said.lines().next().and_then(|line| line.strip_prefix("Package: ")) != Some(name) {
+            return Ok(Vec::new());
+        }
+        let providers = said.lines().skip_while(|line| !line.starts_with("Reverse Provides:")).skip(1);
+        Ok(providers.filter_map(|line| line.split(' ').next()).map(|name| self.normalize(probe, name)).collect())
     }
 
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
@@ -89,11 +121,12 @@ impl Provider for Apt {
                 }
                 (["Candidate:", "(none)"], _) => {}
                 (["Candidate:", version], Some((_, offer))) => offer.candidate = Some(version.to_string()),
-                (["***", version, ..], Some((_, offer))) => offer.versions.push(version.to_string()),
-                ([version, priority, ..], Some((_, offer)))
-                    if priority.parse::<i32>().is_ok() && !version.ends_with(':') =>
-                {
+                (["***", version, priority, ..] | [version, priority, ..], Some((_, offer))) => {
+                    let (Ok(priority), false) = (priority.parse::<i32>(), version.ends_with(':')) else { continue };
                     offer.versions.push(version.to_string());
+                    if priority < 0 {
+                        offer.barred.push(version.to_string());
+                    }
                 }
                 _ => {}
             }
@@ -192,6 +225,11 @@ impl Provider for Apt {
     }
 }
 
+/// From the last two words of dpkg's status.
+fn is_installed(flag: &str, status: &str) -> bool {
+    flag == "ok" && matches!(status, "installed" | "triggers-awaited" | "triggers-pending")
+}
+
 fn query(probe: &Probe, format: &str, name: Option<&str>) -> Result<String> {
     Ok(probe
         .inspect(&Command::new("dpkg-query").args(["--show", "--showformat", format]).args(name))?
@@ -216,7 +254,7 @@ fn apt_get(options: &Options) -> Command {
         .args(options.force_yes.then_some("--force-yes"))
         .args(options.skip_verify.then_some("--allow-unauthenticated"))
         .args(options.allow_downgrades.then_some("--allow-downgrades"))
-        .args(options.downloadonly.then_some("--download-only"))
+        .args(options.only_downloads().then_some("--download-only"))
         .args(release(options))
 }
 

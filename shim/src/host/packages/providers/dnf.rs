@@ -8,6 +8,7 @@ use brine_wire::Result;
 use super::{Offer, Options, Provider, Step, Target, Traits, offered, rpm, tool};
 use crate::host::packages::version;
 use crate::host::process::{Command, Output};
+use crate::host::values;
 use crate::{Host, Probe};
 
 pub struct Dnf;
@@ -31,14 +32,23 @@ impl Provider for Dnf {
     }
 
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
-        // A lock hides the other versions, among which `update_holds` must choose.
-        let unlocked = options.update_holds && !self.holds(probe)?.is_empty();
-        let list = dnf(probe, options).args(unlocked.then_some("--disableplugin=versionlock"));
-        let output = probe.inspect(&list.args(["list", "--showduplicates"]).args(names))?;
-        match output.error_text().to_lowercase().contains("no matching packages") {
-            true => Ok(BTreeMap::new()),
-            false => Ok(offered(table(probe, &output.checked()?.text()))),
+        let mut offers = listed(probe, &["--showduplicates"], names, options)?;
+        if offers.values().any(|offer| offer.versions.iter().any(|version| *version != offer.versions[0])) {
+            // Only this list leaves out what the priorities of the repositories hide.
+            for (name, best) in listed(probe, &[], names, options)? {
+                offers.entry(name).or_default().candidate = best.candidate;
+            }
         }
+        Ok(offers)
+    }
+
+    /// yum has no `repoquery` of its own, fails, and so names none.
+    fn offered_providers(&self, probe: &Probe, name: &str, options: &Options) -> Result<Vec<String>> {
+        let query =
+            dnf(probe, options)?.args(["repoquery", "--queryformat", "%{name}.%{arch}\n", "--whatprovides", name]);
+        let said = probe.inspect(&query)?.text();
+        let packages = said.lines().filter(|line| rpm::split_arch(line).1.is_some());
+        Ok(packages.map(|package| rpm::normalize(probe, package)).collect())
     }
 
     fn upgrades(&self, probe: &Probe, _whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
@@ -46,7 +56,7 @@ impl Provider for Dnf {
     }
 
     fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value> {
-        probe.inspect(&dnf(probe, options).args(["clean", "expire-cache"]))?.checked()?;
+        probe.inspect(&dnf(probe, options)?.args(["clean", "expire-cache"]))?.checked()?;
         Ok((check_update(probe, options)?.status == HAS_UPDATES).then_some(true).into())
     }
 
@@ -62,8 +72,8 @@ impl Provider for Dnf {
             let spell = |target: &Target| target.file.clone().unwrap_or_else(|| spelled(&target.name, &target.version));
             let names: Vec<_> = targets.iter().filter(|target| verb(target) == action).map(spell).collect();
             if !names.is_empty() {
-                let download = options.downloadonly.then_some("--downloadonly");
-                host.run(&dnf(host, options).arg(action).args(download).args(names))?.checked()?;
+                let download = options.only_downloads().then_some("--downloadonly");
+                host.run(&dnf(host, options)?.arg(action).args(download).args(names))?.checked()?;
             }
         }
         Ok(())
@@ -71,11 +81,11 @@ impl Provider for Dnf {
 
     fn remove(&self, host: &Host, targets: &[(String, Option<String>)], _purge: bool, options: &Options) -> Result<()> {
         let names = targets.iter().map(|(name, version)| spelled(name, version));
-        host.run(&dnf(host, options).arg("remove").args(names))?.checked().map(drop)
+        host.run(&dnf(host, options)?.arg("remove").args(names))?.checked().map(drop)
     }
 
     fn upgrade(&self, host: &Host, _whole: bool, options: &Options) -> Result<()> {
-        let upgrade = dnf(host, options).arg("upgrade").args(options.downloadonly.then_some("--downloadonly"));
+        let upgrade = dnf(host, options)?.arg("upgrade").args(options.only_downloads().then_some("--downloadonly"));
         host.run(&upgrade)?.checked().map(drop)
     }
 
@@ -95,25 +105,54 @@ fn program(probe: &Probe) -> &'static str {
     PROGRAMS.into_iter().find(|name| probe.which(name).is_some()).unwrap_or("dnf")
 }
 
-fn dnf(probe: &Probe, options: &Options) -> Command {
+/// It may be installed as `dnf` or `yum` too.
+fn is_dnf5(probe: &Probe) -> Result<bool> {
+    let program = program(probe);
+    let real = probe.which(program).and_then(|path| std::fs::canonicalize(path).ok());
+    if real.is_some_and(|real| real.ends_with("dnf5")) {
+        return Ok(true);
+    }
+    Ok(probe.inspect(&Command::new(program).arg("--version"))?.text().starts_with("dnf5"))
+}
+
+fn listed(probe: &Probe, flags: &[&str], names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
+    // The plugin hides the other versions of a held package, among which `update_holds` must choose.
+    let unlocked = options.update_holds && !Dnf.holds(probe)?.is_empty() && !is_dnf5(probe)?;
+    let list = dnf(probe, options)?.args(unlocked.then_some("--disableplugin=versionlock"));
+    let output = probe.inspect(&list.arg("list").args(flags).args(names))?;
+    // dnf5 says nothing at all.
+    let complaint = output.error_text().to_lowercase();
+    if output.status == 1 && (complaint.is_empty() || complaint.contains("no match")) {
+        return Ok(BTreeMap::new());
+    }
+    Ok(offered(table(probe, &output.checked()?.text()), version::rpm))
+}
+
+fn dnf(probe: &Probe, options: &Options) -> Result<Command> {
+    let excludes = match values::given(options.disableexcludes.clone()) {
+        Some(which) if is_dnf5(probe)? => {
+            Some(format!("--setopt=disable_excludes={}", if which == "all" { "*" } else { &which }))
+        }
+        which => which.map(|which| format!("--disableexcludes={which}")),
+    };
     let each =
         |flag: &str, values: &[String]| values.iter().map(|value| format!("--{flag}={value}")).collect::<Vec<_>>();
     let repositories = match options.repository() {
         Some(only) => vec!["--disablerepo=*".into(), format!("--enablerepo={only}")],
         None => [each("disablerepo", &options.disablerepo), each("enablerepo", &options.enablerepo)].concat(),
     };
-    tool(program(probe), options)
+    Ok(tool(program(probe), options)
         .args(["-q", "-y"])
         .args(repositories)
-        .args(each("disableexcludes", options.disableexcludes.as_slice()))
+        .args(excludes)
         .args(each("exclude", &options.exclude))
         .args(each("setopt", &options.setopt))
         .args(options.recommends().map(|wanted| format!("--setopt=install_weak_deps={}", u8::from(wanted))))
-        .args(options.skip_verify.then_some("--nogpgcheck"))
+        .args(options.skip_verify.then_some("--nogpgcheck")))
 }
 
 fn check_update(probe: &Probe, options: &Options) -> Result<Output> {
-    let output = probe.inspect(&dnf(probe, options).arg("check-update"))?;
+    let output = probe.inspect(&dnf(probe, options)?.arg("check-update"))?;
     if output.status == HAS_UPDATES { Ok(output) } else { output.checked() }
 }
 
@@ -127,9 +166,19 @@ fn spelled(name: &str, version: &Option<String>) -> String {
 
 /// The rows of `name.arch version repository`, which yum may wrap anywhere.
 fn table(probe: &Probe, text: &str) -> Vec<(String, String)> {
-    let words: Vec<_> = text.split_whitespace().take_while(|word| *word != "Obsoleting").collect();
-    let is_row = |pair: &&[&str]| rpm::split_arch(pair[0]).1.is_some() && pair[1].contains('-');
-    words.windows(2).filter(is_row).map(|pair| (rpm::normalize(probe, pair[0]), rpm::plain_version(pair[1]))).collect()
+    let mut words = text.split_whitespace().take_while(|word| *word != "Obsoleting").peekable();
+    let mut rows = Vec::new();
+    while let Some(word) = words.next() {
+        let name = rpm::normalize(probe, word);
+        let is_package = name != word || rpm::split_arch(word).1.is_some() || word.ends_with(".src");
+        let Some(version) = words.next_if(|version| is_package && version.contains('-')) else { continue };
+        // The id of a repository may end in an architecture too, so it must not pass for the next name.
+        let _repository = words.next();
+        if !word.ends_with(".src") {
+            rows.push((name, rpm::plain_version(version)));
+        }
+    }
+    rows
 }
 
 /// From dnf's `name-0:1.0-1.*`, yum's `0:name-1.0-1.*`, or dnf5's `Package name: name`.

@@ -27,14 +27,18 @@ pub struct Inventory {
     pub installed: Versions,
     /// Not installed, but with files left that a purge removes.
     pub residual: Versions,
+    /// Those of `residual` whose install or removal was cut short.
+    pub unfinished: BTreeSet<String>,
 }
 
 /// What the repositories have of one package.
 #[derive(Clone, Default)]
 pub struct Offer {
     pub versions: Vec<String>,
-    /// What a plain install would choose. A provider leaves it out where that is simply the newest.
+    /// What a plain install would choose, under the host's pins and priorities.
     pub candidate: Option<String>,
+    /// The versions that a pin keeps out, unless they are asked for by number.
+    pub barred: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +73,19 @@ pub trait Provider: Sync {
         name.into()
     }
 
+    fn without_architecture<'n>(&self, name: &'n str) -> &'n str {
+        name
+    }
+
     fn inventory(&self, probe: &Probe) -> Result<Inventory>;
+
+    /// For each of these names that installed packages provide, those packages.
+    fn installed_providers(&self, probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>>;
+
+    /// The packages in the repositories that provide a virtual name.
+    fn offered_providers(&self, _probe: &Probe, _name: &str, _options: &Options) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>>;
 
@@ -156,10 +172,19 @@ fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
 }
 
-fn offered(pairs: impl IntoIterator<Item = (String, String)>) -> BTreeMap<String, Offer> {
-    let mut offers = BTreeMap::<_, Offer>::new();
-    for (name, version) in pairs {
-        offers.entry(name).or_default().versions.push(version);
+fn grouped(pairs: impl IntoIterator<Item = (String, String)>) -> BTreeMap<String, Vec<String>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (key, item) in pairs {
+        groups.entry(key).or_default().push(item);
     }
-    offers
+    groups
+}
+
+/// From names and versions, with the newest of each as its candidate.
+fn offered(pairs: impl IntoIterator<Item = (String, String)>, compare: Comparison) -> BTreeMap<String, Offer> {
+    let offer = |versions: Vec<String>| {
+        let candidate = versions.iter().max_by(|a, b| compare(a, b)).cloned();
+        Offer { versions, candidate, barred: Vec::new() }
+    };
+    grouped(pairs).into_iter().map(|(name, versions)| (name, offer(versions))).collect()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use brine_data::Value;
 use brine_wire::{Context, Result};
 
-use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, offered, tool, words};
+use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, grouped, offered, tool, words};
 use crate::host::packages::version;
 use crate::host::process::Command;
 use crate::{Host, Probe};
@@ -32,6 +32,22 @@ impl Provider for Pacman {
         Ok(Inventory { installed, ..Inventory::default() })
     }
 
+    fn installed_providers(&self, probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+        let mut pairs = Vec::new();
+        for name in names {
+            // Where no package has the name, a query answers with the one that provides it.
+            let said = probe.inspect(&Command::new("pacman").args(["--query", "--quiet", name]))?.text();
+            pairs.extend(said.lines().map(|provider| (name.clone(), provider.into())));
+        }
+        Ok(grouped(pairs))
+    }
+
+    fn offered_providers(&self, probe: &Probe, name: &str, options: &Options) -> Result<Vec<String>> {
+        let print = pacman(options).args(["--sync", "--nodeps", "--nodeps", "--print", "--print-format", "%n", name]);
+        let said = probe.inspect(&print)?;
+        Ok(if said.success() { said.text().lines().map(String::from).collect() } else { Vec::new() })
+    }
+
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
         // It fails where an index has never been fetched, and still lists the others.
         let listed = probe.inspect(&tool("pacman", options).args(["--sync", "--list"]).args(options.repository()))?;
@@ -39,7 +55,7 @@ impl Provider for Pacman {
             [_, name, version, ..] if names.iter().any(|wanted| wanted == name) => Some((name.into(), version.into())),
             _ => None,
         };
-        let mut offers = offered(listed.text().lines().filter_map(row));
+        let mut offers = offered(listed.text().lines().filter_map(row), version::pacman);
         // The first repository wins, whatever the others have.
         offers.values_mut().for_each(|offer| offer.candidate = offer.versions.first().cloned());
         Ok(offers)
@@ -60,7 +76,7 @@ impl Provider for Pacman {
     fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()> {
         let (files, named): (Vec<_>, Vec<_>) = targets.iter().partition(|target| target.file.is_some());
         let needed = targets.iter().all(|target| target.step != Step::Reinstall).then_some("--needed");
-        let command = pacman(options).args(needed).args(options.downloadonly.then_some("--downloadonly"));
+        let command = pacman(options).args(needed).args(options.only_downloads().then_some("--downloadonly"));
         if !named.is_empty() {
             let prefix = options.repository().map(|name| format!("{name}/")).unwrap_or_default();
             let sync = command.clone().arg("--sync").args((options.sysupgrade == Some(true)).then_some("--sysupgrade"));
@@ -79,7 +95,7 @@ impl Provider for Pacman {
 
     fn upgrade(&self, host: &Host, _whole: bool, options: &Options) -> Result<()> {
         let upgrade = pacman(options).args(["--sync", "--sysupgrade"]);
-        host.run(&upgrade.args(options.downloadonly.then_some("--downloadonly")))?.checked().map(drop)
+        host.run(&upgrade.args(options.only_downloads().then_some("--downloadonly")))?.checked().map(drop)
     }
 
     fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)> {

@@ -1,16 +1,37 @@
 //! What dnf and zypper both leave to rpm.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use brine_data::Dict;
 use brine_wire::{Context, Result};
 
-use super::Inventory;
+use super::{Inventory, grouped};
 use crate::Probe;
 use crate::host::process::Command;
 
 const FORMAT: &str = "%{NAME}.%{ARCH} %|EPOCH?{%{EPOCH}:}:{}|%{VERSION}-%{RELEASE}\n";
-const ARCHITECTURES: [&str; 9] = ["noarch", "x86_64", "i386", "i586", "i686", "aarch64", "armv7hl", "ppc64le", "s390x"];
+
+/// rpm's architectures. Those of one row are builds for one kind of system, and cannot be installed side by side.
+const ARCHITECTURES: [&[&str]; 17] = [
+    &["noarch"],
+    &["x86_64", "x86_64_v2", "x86_64_v3", "x86_64_v4", "amd64", "ia32e", "em64t"],
+    &["i386", "i486", "i586", "i686", "athlon", "geode", "pentium3", "pentium4"],
+    &["aarch64"],
+    &["armv5tel", "armv5tejl", "armv6l", "armv6hl", "armv7l", "armv7hl", "armv7hnl", "armv8l", "armv8hl"],
+    &["ppc64le"],
+    &["ppc64", "ppc64p7", "ppc64iseries", "ppc64pseries"],
+    &["ppc"],
+    &["s390x"],
+    &["s390"],
+    &["riscv64"],
+    &["loongarch64"],
+    &["mips64", "mips64el"],
+    &["mips", "mipsel"],
+    &["sparc64", "sparc64v"],
+    &["sparcv9", "sparcv9v"],
+    &["ia64"],
+];
 
 /// Salt's key for each of rpm's tags.
 const DETAILS: [(&str, &str); 12] = [
@@ -30,15 +51,20 @@ const DETAILS: [(&str, &str); 12] = [
 
 /// A name and its architecture, if it ends in one.
 pub fn split_arch(name: &str) -> (&str, Option<&str>) {
-    let split = name.rsplit_once('.').filter(|(_, arch)| ARCHITECTURES.contains(arch));
+    let split = name.rsplit_once('.').filter(|(_, arch)| ARCHITECTURES.iter().any(|kind| kind.contains(arch)));
     split.map_or((name, None), |(plain, arch)| (plain, Some(arch)))
 }
 
 /// Only a foreign architecture is part of a name.
 pub fn normalize(probe: &Probe, name: &str) -> String {
-    match split_arch(name) {
-        (plain, Some(arch)) if arch == "noarch" || arch == probe.grain("osarch") => plain.into(),
-        _ => name.into(),
+    without_native(name, &probe.grain("osarch")).into()
+}
+
+fn without_native<'n>(name: &'n str, machine: &str) -> &'n str {
+    let is_akin = |arch: &str| ARCHITECTURES.iter().any(|kind| kind.contains(&arch) && kind.contains(&machine));
+    match name.rsplit_once('.') {
+        Some((plain, arch)) if arch == "noarch" || arch == machine || is_akin(arch) => plain,
+        _ => name,
     }
 }
 
@@ -62,6 +88,20 @@ pub fn inventory(probe: &Probe) -> Result<Inventory> {
         inventory.installed.entry(name).or_default().push(version);
     }
     Ok(inventory)
+}
+
+pub fn installed_providers(probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+    let mut pairs = Vec::new();
+    for name in names {
+        let said =
+            probe.inspect(&Command::new("rpm").args(["--query", "--queryformat", FORMAT, "--whatprovides", name]))?;
+        if said.success() {
+            let listed = said.text();
+            let providers = listed.lines().filter_map(|line| read_line(probe, line));
+            pairs.extend(providers.map(|(provider, _)| (name.clone(), provider)));
+        }
+    }
+    Ok(grouped(pairs))
 }
 
 pub fn describe_file(probe: &Probe, path: &Path) -> Result<(String, String)> {
@@ -92,6 +132,14 @@ macro_rules! queries {
             rpm::normalize(probe, name)
         }
 
+        fn without_architecture<'n>(&self, name: &'n str) -> &'n str {
+            rpm::split_arch(name).0
+        }
+
+        fn installed_providers(&self, probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+            rpm::installed_providers(probe, names)
+        }
+
         fn inventory(&self, probe: &Probe) -> Result<super::Inventory> {
             rpm::inventory(probe)
         }
@@ -114,3 +162,23 @@ macro_rules! queries {
     };
 }
 pub(super) use queries;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_foreign_architecture_stays_in_a_name() {
+        for (name, machine, plain) in [
+            ("bash.x86_64_v2", "x86_64", "bash"),
+            ("bash.riscv64", "riscv64", "bash"),
+            ("bash.armv7hl", "armv7l", "bash"),
+            ("bash.i586", "i686", "bash"),
+            ("bash.sw_64", "sw_64", "bash"),
+            ("glibc.i686", "x86_64", "glibc.i686"),
+            ("python3.12", "x86_64", "python3.12"),
+        ] {
+            assert_eq!(without_native(name, machine), plain);
+        }
+    }
+}

@@ -14,6 +14,7 @@ use options::Leniency;
 
 use crate::host::mounts::fstab::{self, Entry};
 use crate::host::mounts::{self, Mount};
+use crate::host::values;
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -31,6 +32,8 @@ struct Wanted {
     #[default(true)]
     mount: bool,
     user: Option<String>,
+    #[flatten]
+    leniency: Leniency,
 }
 
 impl Wanted {
@@ -47,14 +50,30 @@ impl Wanted {
             host.make_mount_point(&self.name, self.user.as_deref())?;
         }
         host.mount(&self.name, Some(&self.device), &self.fstype, &self.options(), self.user.as_deref())?;
-        if mounts::at(&self.name).is_none() {
-            fail!("mount succeeded, but nothing is mounted at {}", self.name);
-        }
-        Ok(())
+        self.confirm(host)
     }
 
     fn remount(&self, host: &Host) -> Result<()> {
-        host.remount(&self.name, &self.device, &self.fstype, &self.options(), self.user.as_deref())
+        host.remount(&self.name, &self.device, &self.fstype, &self.options(), self.user.as_deref())?;
+        self.confirm(host)
+    }
+
+    /// `mount` also succeeds where the kernel passed over an option.
+    fn confirm(&self, host: &Host) -> Result<()> {
+        let Some(active) = mounts::at(&self.name) else {
+            fail!("mount succeeded, but nothing is mounted at {}", self.name);
+        };
+        let mut unshown = self.leniency.unshown(&self.options(), &active);
+        let refused: Vec<_> = unshown.extract_if(.., |option| options::is_refused(option, &active)).collect();
+        host.note_accepted(&active, &unshown);
+        if !refused.is_empty() && active.fstype != "autofs" {
+            fail!(
+                "{} is mounted, but the kernel did not apply {}. Unmount it to start afresh, or list that in hidden_opts",
+                self.name,
+                refused.join(",")
+            );
+        }
+        Ok(())
     }
 
     fn replace(&self, host: &Host) -> Result<()> {
@@ -81,12 +100,15 @@ fn mounted(
     #[default("auto")] match_on: Vec<String>,
     device_name_regex: Vec<String>,
     #[default(true)] bind_mount_copy_active_opts: bool,
-    #[flatten] leniency: Leniency,
 ) -> Result<Plan> {
     let name = fstab::trimmed(&wanted.name).to_owned();
     let (device, fstype, dump, pass_num) =
         (wanted.device.clone(), wanted.fstype.clone(), dump.to_string(), pass_num.to_string());
     let mut entry = Entry { device, name: name.clone(), fstype, opts: wanted.options(), dump, pass_num };
+    if !persist && entry.fstype.is_empty() {
+        entry.fstype = "auto".into();
+    }
+    entry.check()?;
     let listed = fstab::entries(&config)?.into_iter().find(|listed| persist && entry.replaces(listed, &match_on));
     let mut dropped = listed.map(|listed| listed.opts).unwrap_or_default();
     dropped.retain(|option| !entry.opts.contains(option));
@@ -101,8 +123,10 @@ fn mounted(
     let plan = match mounts::at(&name) {
         Some(active) => {
             let plan = Plan::settled(format!("Target was already mounted{ending}"));
-            let mut changed: Vec<_> =
-                wanted.options().into_iter().filter(|option| leniency.is_missing(option, &active)).collect();
+            let mut changed = wanted.leniency.unshown(&wanted.options(), &active);
+            changed.retain(|option| !active.has_accepted(option));
+            // An option that is only spelt anew has not been dropped.
+            dropped.retain(|old| entry.opts.iter().all(|new| options::as_shown(new) != options::as_shown(old)));
             changed.extend(dropped.into_iter().filter(|option| active.all_options().any(|shown| shown == option)));
             // An automount point shows neither the device nor its options until it is used.
             if wanted.mount && active.fstype != "autofs" {
@@ -175,6 +199,9 @@ fn correction(
         return Ok(plan);
     }
     changed.sort();
+    let is_secret = |option: &str| options::key_of(option) == "username";
+    let changed: Vec<_> =
+        changed.iter().map(|it| if is_secret(it) { options::as_shown(it) } else { it.clone() }).collect();
     let cause = format!("because options ({}) changed", changed.join(","));
     let cannot_remount = ["nfs", "cvfs", "fuse"].iter().any(|kind| wanted.fstype.starts_with(kind));
     Ok(plan.then(says(format!("Remount would be forced {cause}")), move |host, report| {
@@ -214,15 +241,21 @@ fn unmounted(
     #[default(false)] persist: bool,
     user: Option<String>,
 ) -> Result<Plan> {
+    values::filled_line("the mount point", &name)?;
+    let device = values::given(device);
     let mut plan = Plan::settled("Target was already unmounted");
     let is_meant = |active: Mount| {
         device.as_ref().is_none_or(|device| active.is_of(probe, device, Path::new(device).is_dir()).unwrap_or(false))
     };
     if mounts::at(&name).is_some_and(is_meant) {
         let name = name.clone();
+        let is_any = device.is_none();
         plan = plan.then(says(format!("Mount point {name} is mounted but should not be")), move |host, report| {
             host.unmount(&name, false, user.as_deref())?;
             report.change("umount", true);
+            if is_any && mounts::at(&name).is_some() {
+                fail!("another file system was mounted beneath, and is still at {name}; run again to unmount that too");
+            }
             report.say("Target was successfully unmounted");
             Ok(())
         });

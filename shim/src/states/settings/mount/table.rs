@@ -6,9 +6,9 @@ use brine_macros::state;
 use brine_wire::{CallError, Result};
 
 use super::says;
-use crate::host::mounts;
 use crate::host::mounts::fstab::{self, Edit, Entry};
 use crate::host::process::Command;
+use crate::host::{mounts, values};
 use crate::registry::module;
 use crate::{Plan, Probe};
 
@@ -42,6 +42,7 @@ fn swap(
     #[default(true)] persist: bool,
     #[default(fstab::DEFAULT)] config: PathBuf,
 ) -> Result<Plan> {
+    values::filled_line("the device", &name)?;
     let device = mounts::resolve(probe, &name)?;
     let mut plan = Plan::settled(format!("Swap {name} already active"));
     if !mounts::swaps().contains_key(&*device.to_string_lossy()) {
@@ -60,7 +61,10 @@ fn swap(
 
 /// A device under the name that `mount_by` asks for.
 fn named_by(probe: &Probe, device: String, mount_by: Option<String>) -> Result<String> {
-    let Some(tag) = mount_by.map(|tag| tag.to_uppercase()).filter(|tag| !device.starts_with(&format!("{tag}="))) else {
+    values::filled_line("the device", &device)?;
+    let Some(tag) =
+        values::given(mount_by).map(|tag| tag.to_uppercase()).filter(|tag| !device.starts_with(&format!("{tag}=")))
+    else {
         return Ok(device);
     };
     let path = if device.contains('=') { mounts::resolve(probe, &device)? } else { device.clone().into() };
@@ -104,11 +108,18 @@ fn fstab_present(
     let (forecast, change, done) =
         if edit.is_new { ("written", "new", "added") } else { ("updated", "change", "updated") };
     Ok(Plan::pending(says(format!("{point} entry will be {forecast} in {table}.")), move |host, report| {
+        // The line comes last: once it is there, the next run takes all for done.
+        let mounts_now = mount && edit.is_new && entry.fstype != "swap" && mounts::at(&point).is_none();
+        if mounts_now {
+            let mounted = host.mount(&point, Some(&entry.device), &entry.fstype, &entry.opts, None);
+            mounted.map_err(|error| {
+                error.within(format_args!("{point} was not added to {table}; mount: False only lists it"))
+            })?;
+        }
         edit.apply(host, &config)?;
         report.change("persist", change);
         report.say(format!("{point} entry {done} in {table}."));
-        if mount && edit.is_new && entry.fstype != "swap" && mounts::at(&point).is_none() {
-            host.mount(&point, Some(&entry.device), &entry.fstype, &entry.opts, None)?;
+        if mounts_now {
             report.say(format!("Mounted {} on {point}", entry.device));
         }
         Ok(())

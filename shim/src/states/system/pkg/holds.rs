@@ -2,20 +2,33 @@
 
 use brine_data::Dict;
 use brine_macros::state;
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use crate::functions::system::pkg::holds::{apply_hold, hold_comment};
-use crate::host::packages::{PackageList, Packages};
+use crate::host::packages::version::Requirement;
+use crate::host::packages::{Options, PackageList, Packages, Reach};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
 module!(State "pkg" contends Packages: held, unheld);
 
 /// Hold the package `name`, or those in `pkgs`, at the installed version. `replace` releases every other hold.
-#[state(loose, ignores(version))]
-fn held(probe: &Probe, name: String, pkgs: Option<PackageList>, #[default(false)] replace: bool) -> Result<Plan> {
+#[state(loose)]
+fn held(
+    probe: &Probe,
+    name: String,
+    version: Option<String>,
+    pkgs: Option<PackageList>,
+    #[default(false)] replace: bool,
+) -> Result<Plan> {
+    if replace {
+        super::refuse_null_pkgs(probe)?;
+    }
     let packages = Packages::of(probe)?;
-    let (names, holds) = (packages.normalized(PackageList::or_named(pkgs, name, None))?.names(), packages.holds()?);
+    let list = meant(&packages, PackageList::or_named(pkgs, name, version))?;
+    check_versions(&packages, &list)?;
+    let names = list.names();
+    let holds = packages.holds()?;
     let new = names.iter().filter(|name| !holds.contains(*name)).map(|name| (name, true));
     let others = holds.iter().filter(|name| replace && !names.contains(name)).map(|name| (name, false));
     Ok(new.chain(others).fold(Plan::settled("No changes made"), |plan, (name, held)| step(plan, name.clone(), held)))
@@ -25,9 +38,31 @@ fn held(probe: &Probe, name: String, pkgs: Option<PackageList>, #[default(false)
 #[state(loose, ignores(version))]
 fn unheld(probe: &Probe, name: String, pkgs: Option<PackageList>, #[default(false)] all: bool) -> Result<Plan> {
     let packages = Packages::of(probe)?;
-    let names = packages.normalized(PackageList::or_named(pkgs, name, None))?.names();
+    let names = meant(&packages, PackageList::or_named(pkgs, name, None))?.names();
     let due = packages.holds()?.into_iter().filter(|name| all || names.contains(name));
     Ok(due.fold(Plan::settled("No changes made"), |plan, name| step(plan, name, false)))
+}
+
+fn meant(packages: &Packages, list: PackageList) -> Result<PackageList> {
+    packages.resolved(packages.normalized(list)?, Reach::Installed, &Options::plain()?)
+}
+
+/// With dnf and zypper Salt can lock another version than the installed one. With apt it passes over the version.
+fn check_versions(packages: &Packages, list: &PackageList) -> Result<()> {
+    if packages.provider.traits().name == "apt" {
+        return Ok(());
+    }
+    let inventory = packages.inventory()?;
+    for (name, version) in &list.0 {
+        let (Some(version), Some(installed)) = (version, inventory.installed.get(name)) else { continue };
+        let requirement = Requirement::new(version, None)?;
+        if !installed.iter().any(|installed| requirement.accepts(installed, packages.compare())) {
+            fail!(
+                "brine holds only the installed version of {name}; for version {version}, use pkg.installed with hold"
+            );
+        }
+    }
+    Ok(())
 }
 
 fn step(plan: Plan, name: String, held: bool) -> Plan {
@@ -57,6 +92,8 @@ pub(super) fn alongside(
         let comment = format!("Package {name} is set {}to be held.", if held { "" } else { "not " });
         plan.then(Report::new(comment, Dict::new()), move |host, report| {
             let packages = Packages::of(host)?;
+            // Only now is it known which package was installed for a virtual name.
+            let name = packages.resolved_name(&name, Reach::Installed, &Options::plain()?)?;
             packages.set_hold(host, &name, held)?;
             // A change of version says more, and stays.
             report.changes.entry((&name).into()).or_insert(packages.hold_change(held).into());

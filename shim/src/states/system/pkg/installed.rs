@@ -5,7 +5,7 @@ use brine_macros::state;
 use brine_wire::{CallError, FromArg, Result, fail};
 
 use super::{holds, listed};
-use crate::host::packages::{Options, PackageList, Packages, Wanted, change};
+use crate::host::packages::{Options, PackageList, Packages, Reach, Wanted, change};
 use crate::registry::module;
 use crate::{Controller, Plan, Probe, Report, source};
 
@@ -17,9 +17,9 @@ type Wishes = Vec<(String, Wanted)>;
 ///
 /// A version is exact, a pattern such as `1.*`, conditions such as `>=1.2, <2`, or `latest`. `hold` pins or releases
 /// the packages. The repositories' indexes are refreshed once a run, before the first install, unless `refresh` is
-/// False.
-#[state(loose, on_watch = super::again, foresee = find_sources, lacks(pkg_verify, resolve_capabilities, debconf, root),
-    ignores(skip_suggestions, normalize, split_arch))]
+/// False. A virtual name is met by a package that provides it.
+#[state(loose, on_watch = super::again, foresee = find_sources, lacks(pkg_verify, debconf, root, diff_attr, branch),
+    ignores(resolve_capabilities, ignore_repo_failure, skip_suggestions, normalize, split_arch))]
 fn installed(
     probe: &Probe,
     name: String,
@@ -42,12 +42,17 @@ fn installed(
     }
     let packages = Packages::of(probe)?;
     let from_files = sources.is_some();
-    let list = packages.normalized(sources.unwrap_or_else(|| PackageList::or_named(pkgs, name, version)))?;
-    let wants_latest = list.0.iter().filter(|(_, version)| version.as_deref() == Some("latest"));
-    let wants_latest: Vec<_> = wants_latest.map(|(name, _)| name.clone()).collect();
-    if !wants_latest.is_empty() && refresh != Some(false) {
+    let mut list = packages.normalized(sources.unwrap_or_else(|| PackageList::or_named(pkgs, name, version)))?;
+    let is_latest = |(_, version): &&(String, Option<String>)| version.as_deref() == Some("latest");
+    let follows_repositories = list.0.iter().any(|entry| is_latest(&entry));
+    if follows_repositories && refresh != Some(false) {
         packages.refresh(&options)?;
     }
+    if !from_files {
+        let reach = if follows_repositories { Reach::Offered } else { Reach::Installed };
+        list = packages.resolved(list, reach, &options)?;
+    }
+    let wants_latest: Vec<_> = list.0.iter().filter(is_latest).map(|(name, _)| name.clone()).collect();
     let outdated = packages.newer(&wants_latest, &options)?;
 
     let (mut due, mut present) = (Wishes::new(), Wishes::new());
@@ -57,7 +62,11 @@ fn installed(
             false => Wanted::version(outdated.get(name).or(detail.as_ref()).map(String::as_str), ignore_epoch)?,
         };
         let is_done = !reinstall && is_met(&packages, name, &wanted, allow_updates)?;
-        if is_done { &mut present } else { &mut due }.push((name.clone(), wanted));
+        if is_done {
+            present.push((name.clone(), wanted));
+        } else {
+            due.push((name.clone(), wanted));
+        }
     }
 
     let is_pinned = !from_files && list.0.iter().any(|(_, version)| version.is_some());
@@ -77,7 +86,10 @@ fn installed(
         });
     }
     match hold {
-        Some(held) => holds::alongside(plan, &packages, list.names(), held, is_quiet.then_some(settled)),
+        Some(held) => {
+            let names = packages.resolved(list, Reach::Foreign, &Options::plain()?)?.names();
+            holds::alongside(plan, &packages, names, held, is_quiet.then_some(settled))
+        }
         None => Ok(plan),
     }
 }
@@ -90,18 +102,28 @@ fn find_sources(controller: &Controller, args: &Dict) -> Result<()> {
 
 fn is_met(packages: &Packages, name: &str, wanted: &Wanted, allow_updates: bool) -> Result<bool> {
     let inventory = packages.inventory()?;
-    let Some(versions) = inventory.installed.get(name) else { return Ok(false) };
+    let has_version = |name: &str, is_wanted: &dyn Fn(&String) -> bool| {
+        inventory.installed.get(name).is_some_and(|versions| versions.iter().any(is_wanted))
+    };
     Ok(match wanted {
-        Wanted::Any => true,
-        Wanted::Version(requirement, _) => {
-            let accepts = |version: &String| {
-                requirement.accepts(version, packages.compare())
-                    || (allow_updates && requirement.or_newer().accepts(version, packages.compare()))
-            };
-            versions.iter().any(accepts)
+        Wanted::Any => inventory.installed.contains_key(name),
+        Wanted::Version(requirement, _) => has_version(name, &|version| {
+            requirement.accepts(version, packages.compare())
+                || (allow_updates && requirement.or_newer().accepts(version, packages.compare()))
+        }),
+        Wanted::File { .. } if !is_there(packages, name)? => false,
+        Wanted::File { url, verify_ssl } => {
+            let file = packages.fetch(url, *verify_ssl)?;
+            let is_meant = file.name == name || packages.provider.without_architecture(&file.name) == name;
+            is_meant && has_version(&file.name, &|version| *version == file.version)
         }
-        Wanted::File { url, verify_ssl } => versions.contains(&packages.fetch(url, *verify_ssl)?.version),
     })
+}
+
+/// For any architecture.
+fn is_there(packages: &Packages, name: &str) -> Result<bool> {
+    let installed = &packages.inventory()?.installed;
+    Ok(installed.contains_key(name) || packages.foreign(name, installed.keys()).is_some())
 }
 
 /// As in Salt, `old` is empty here, and only an exact version is looked up.
@@ -123,16 +145,22 @@ fn forecast(packages: &Packages, due: &Wishes, options: &Options) -> Result<Repo
     Ok(Report::new(comment, due.iter().map(predicted).collect()))
 }
 
-/// A package manager also succeeds where it installed something else, as for the name of a virtual package.
+/// A package manager also succeeds where it installed something else, or nothing.
 fn verify(packages: &Packages, due: &Wishes, options: &Options) -> Result<()> {
     let mut failed = Wishes::new();
     for (name, wanted) in due {
-        let checked = if let Wanted::File { .. } = wanted { &Wanted::Any } else { wanted };
-        if !is_met(packages, name, checked, false)? {
+        let has_arrived = match wanted {
+            Wanted::File { .. } => is_there(packages, name)?,
+            Wanted::Any => is_met(packages, &packages.resolved_name(name, Reach::Installed, options)?, wanted, false)?,
+            Wanted::Version(..) => {
+                is_met(packages, &packages.resolved_name(name, Reach::Foreign, options)?, wanted, false)?
+            }
+        };
+        if !has_arrived {
             failed.push((name.clone(), wanted.clone()));
         }
     }
-    if !failed.is_empty() && !options.downloadonly {
+    if !failed.is_empty() && !options.only_downloads() {
         fail!("The following packages failed to install/update: {}", spelled(&failed));
     }
     Ok(())

@@ -7,7 +7,7 @@ use brine_macros::state;
 use brine_wire::{CallError, Result, fail};
 
 use super::listed;
-use crate::host::packages::{Options, PackageList, Packages, Wanted, change};
+use crate::host::packages::{Options, PackageList, Packages, Reach, Wanted, change};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -18,7 +18,8 @@ type Upgrades = BTreeMap<String, String>;
 /// Install the newest version of the package `name`, or of those in `pkgs`.
 ///
 /// Unless `refresh` is False, the repositories' indexes are refreshed first, once a run and in test mode too.
-#[state(loose, on_watch = super::again, lacks(sources, resolve_capabilities, root), ignores(watch_flags, skip_suggestions))]
+#[state(loose, on_watch = super::again, lacks(sources, debconf, reinstall, root, diff_attr, branch),
+    ignores(resolve_capabilities, ignore_repo_failure, normalize, watch_flags, skip_suggestions))]
 fn latest(
     probe: &Probe,
     name: String,
@@ -27,15 +28,18 @@ fn latest(
     #[flatten] options: Options,
 ) -> Result<Plan> {
     let packages = Packages::of(probe)?;
-    let mut names = packages.normalized(PackageList::or_named(pkgs, name, None))?.names();
-    names.sort();
-    if names.is_empty() {
+    let list = packages.normalized(PackageList::or_named(pkgs, name, None))?;
+    if list.0.is_empty() {
         return Ok(Plan::settled("No packages to install provided"));
     }
     if refresh != Some(false) {
         packages.refresh(&options)?;
     }
-    let (inventory, mut upgrades) = (packages.inventory()?, packages.newer(&names, &options)?);
+    let mut names = packages.resolved(list, Reach::Offered, &options)?.names();
+    names.sort();
+    names.dedup();
+    let inventory = packages.inventory()?;
+    let upgrades = packages.newer(&names, &options)?;
     let is_unknown = |name: &&String| !upgrades.contains_key(*name) && !inventory.installed.contains_key(*name);
     let unknown: Vec<_> =
         names.iter().filter(is_unknown).map(|name| format!("No information found for '{name}'.")).collect();
@@ -43,7 +47,7 @@ fn latest(
         // An earlier state may add the repository.
         return Err(CallError::blocked(unknown.join(" ")));
     }
-    upgrades.retain(|name, _| !options.only_upgrade || inventory.installed.contains_key(name));
+    let absent: Vec<_> = names.iter().filter(|name| !inventory.installed.contains_key(*name)).collect();
     if upgrades.is_empty() {
         return Ok(Plan::settled(match &names[..] {
             [name] => format!("Package {name} is already up-to-date"),
@@ -52,15 +56,46 @@ fn latest(
         }));
     }
     let comment = format!("The following packages would be installed/upgraded: {}", listed(upgrades.keys()));
+    let obstacle = format!("only_upgrade does not install what is missing: {}", listed(&absent));
+    if options.only_upgrade && absent.len() == upgrades.len() {
+        return Err(CallError::blocked(obstacle));
+    }
+    let is_hindered = options.only_upgrade && !absent.is_empty();
     Ok(Plan::pending(Report::new(comment, predicted(&packages, &upgrades)?), move |host, report| {
-        install(host, &upgrades, &options, &mut report.changes)?;
+        let installed = install(host, &upgrades, &options, &mut report.changes);
+        installed.map_err(|error| if is_hindered { error.within(obstacle) } else { error })?;
         report.say(format!("The following packages were successfully installed/upgraded: {}", listed(upgrades.keys())));
         Ok(())
     }))
 }
 
 /// Upgrade every package, or only those in `pkgs`. With `dist_upgrade`, apt and zypper may also add and remove some.
-#[state(loose, lacks(resolve_capabilities, root))]
+#[state(
+    loose,
+    ignores(resolve_capabilities, normalize),
+    lacks(
+        root,
+        diff_attr,
+        branch,
+        dryrun,
+        novendorchange,
+        minimal,
+        obsoletes = true,
+        security,
+        bugfix,
+        enhancement,
+        advisory,
+        advisories,
+        cve,
+        cves,
+        bz,
+        sec_severity,
+        secseverity,
+        nobest,
+        allowerasing,
+        skip_broken
+    )
+)]
 fn uptodate(
     probe: &Probe,
     _name: String,
@@ -69,20 +104,22 @@ fn uptodate(
     #[default(false)] dist_upgrade: bool,
     #[flatten] options: Options,
 ) -> Result<Plan> {
+    super::refuse_null_pkgs(probe)?;
     let packages = Packages::of(probe)?;
     if refresh {
         packages.refresh(&options)?;
     }
-    let only = pkgs.map(|pkgs| packages.normalized(pkgs)).transpose()?.map(|pkgs| pkgs.names());
-    let mut upgrades = packages.provider.upgrades(probe, dist_upgrade || only.is_some(), &options)?;
-    upgrades.retain(|name, _| only.as_ref().is_none_or(|only| only.contains(name)));
+    let upgrades = match &pkgs {
+        Some(pkgs) => packages.upgrades_of(pkgs.clone(), &options)?,
+        None => packages.upgrades(dist_upgrade, &options)?,
+    };
     if upgrades.is_empty() {
         return Ok(Plan::settled("System is already up-to-date"));
     }
     let forecast = Report::new("System update will be performed", predicted(&packages, &upgrades)?);
     Ok(Plan::pending(forecast, move |host, report| {
         let packages = Packages::of(host)?;
-        match only {
+        match pkgs {
             Some(_) => install(host, &upgrades, &options, &mut report.changes)?,
             None => packages.track(&mut report.changes, || packages.provider.upgrade(host, dist_upgrade, &options))?,
         }
@@ -105,7 +142,7 @@ fn install(host: &Host, upgrades: &Upgrades, options: &Options, changes: &mut Di
         inventory.installed.get(name).into_iter().flatten().any(|version| packages.compare()(version, wanted).is_ge())
     };
     let failed: Vec<_> = upgrades.iter().filter(|(name, version)| !has_arrived(name, version)).collect();
-    if !failed.is_empty() && !options.downloadonly {
+    if !failed.is_empty() && !options.only_downloads() {
         fail!("The following packages failed to update: {}", listed(failed.iter().map(|(name, _)| name)));
     }
     Ok(())

@@ -5,7 +5,7 @@ use brine_wire::{Result, fail};
 
 use super::listed;
 use crate::host::packages::version::Requirement;
-use crate::host::packages::{Options, PackageList, Packages, change};
+use crate::host::packages::{Options, PackageList, Packages, Reach, change};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -36,7 +36,9 @@ fn purged(probe: &Probe, #[flatten] removal: Removal) -> Result<Plan> {
 fn plan(probe: &Probe, removal: Removal, purge: bool) -> Result<Plan> {
     let Removal { name, version, pkgs, ignore_epoch, options } = removal;
     let packages = Packages::of(probe)?;
-    let list = packages.normalized(PackageList::or_named(pkgs.filter(|pkgs| !pkgs.0.is_empty()), name, version))?;
+    let list = packages.normalized(PackageList::or_named(pkgs, name, version))?;
+    // A virtual name never removes the package that provides it.
+    let list = packages.resolved(list, Reach::Foreign, &options)?;
     let targets = targets(&packages, &list, ignore_epoch, purge)?;
     if targets.0.is_empty() {
         return Ok(Plan::settled(match list.0.iter().any(|(_, version)| version.is_some()) {
@@ -72,7 +74,9 @@ fn plan(probe: &Probe, removal: Removal, purge: bool) -> Result<Plan> {
 fn targets(packages: &Packages, list: &PackageList, ignore_epoch: Option<bool>, purge: bool) -> Result<PackageList> {
     let (inventory, mut targets) = (packages.inventory()?, Vec::new());
     for (name, version) in &list.0 {
-        let installed = inventory.installed.get(name).map_or(&[][..], Vec::as_slice);
+        let is_unfinished = inventory.unfinished.contains(name);
+        let known = if is_unfinished { &inventory.residual } else { &inventory.installed };
+        let installed = known.get(name).map_or(&[][..], Vec::as_slice);
         let requirement = version.as_ref().map(|text| Requirement::new(text, ignore_epoch)).transpose()?;
         let is_meant =
             |version: &&String| requirement.as_ref().is_none_or(|it| it.accepts(version, packages.compare()));
