@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, Value, dict, json};
 use brine_macros::{Params, state};
-use brine_wire::{Args, Binder, CallError, Context, Kwargs, Params as _, Result, fail};
+use brine_wire::{Binder, CallError, Context, Kwargs, Params as _, Result, fail};
 
 use crate::host::command_template::CommandTemplate;
 use crate::host::script::Script;
