@@ -10,7 +10,7 @@ use rustix::fs::{FileType, OFlags};
 
 use super::beside::Beside;
 use super::place::Place;
-use super::{Access, Entry, lstat, walk};
+use super::{Access, Entry, lstat, walk, xattrs};
 use crate::Host;
 use crate::host::os;
 
@@ -77,7 +77,7 @@ impl Host {
         Ok(born)
     }
 
-    /// Copies a file, a link or a folder, with modes and times, over whatever has the same names.
+    /// Copies a file, a link or a folder, with modes, times and ACLs, over whatever has the same names.
     pub fn copy_into(&self, from: &Path, to: &Path, owners: Owners) -> Result<()> {
         self.copy_entries(&with_contents(from)?, from, to, owners)
     }
@@ -121,7 +121,12 @@ impl Host {
             if !entry.found.is_symlink() {
                 self.set_times(&copy, Some(entry.found.atime()), Some(entry.found.mtime()))?;
             }
-            self.set_access(&copy, owners.access(entry))?;
+            let access = owners.access(entry);
+            self.set_access(&copy, access)?;
+            // After the owner, whose change drops capabilities. An ACL brings the original's mode with it.
+            if copy_xattrs(entry, &copy, owners)? {
+                self.set_access(&copy, access)?;
+            }
         }
         Ok(())
     }
@@ -153,6 +158,18 @@ impl Host {
         }
         Ok(aside)
     }
+}
+
+/// Returns whether the original has any.
+fn copy_xattrs(original: &Entry, copy: &Path, owners: Owners) -> Result<bool> {
+    let failure = || format!("cannot copy the extended attributes of {}", original.path.display());
+    let is_plain = original.found.is_file() || original.found.is_dir();
+    if !is_plain || !xattrs::has_any(&original.path).context(failure)? {
+        return Ok(false);
+    }
+    let file = Place::of(copy)?.open(OFlags::RDONLY | OFlags::NONBLOCK, 0).context(failure)?;
+    xattrs::copy(&original.path, &file, matches!(owners, Owners::Kept)).context(failure)?;
+    Ok(true)
 }
 
 /// The outer error is the guard's, and the inner one the system's.

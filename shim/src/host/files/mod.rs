@@ -17,6 +17,7 @@ mod place;
 mod scratch;
 mod staged;
 mod tree;
+mod xattrs;
 
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
@@ -34,8 +35,8 @@ pub use backups::{Backup, backups_of};
 pub use copies::Owners;
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
-pub use scratch::{cache_folder, wipe_cache};
 pub use place::{follow, is_root, resolve, resolve_source};
+pub use scratch::{cache_folder, wipe_cache};
 pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};
 

@@ -5,17 +5,13 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use brine_wire::{CallError, Context, Result, fail};
-use rustix::fs::{OFlags, XattrFlags};
+use rustix::fs::OFlags;
 
 use super::beside::Beside;
 use super::place::Place;
-use super::{Access, Mode, follow, lstat, parent};
+use super::{Access, Mode, follow, lstat, parent, xattrs};
 use crate::Host;
 use crate::host::os;
-
-const ACL: &[u8] = b"system.posix_acl_access";
-/// These vouch for the old content.
-const NOT_INHERITED: [&[u8]; 3] = [b"security.capability", b"security.ima", b"security.evm"];
 
 /// The new version of a file. Dropping it leaves the old one as it was.
 pub struct Staged {
@@ -119,7 +115,7 @@ impl Staged {
         let access = self.old.as_ref().map_or(wanted, |(_, old)| wanted.over(old));
         Access { mode: None, ..access }.apply(&self.file)?;
         if let Some((old, _)) = &self.old {
-            copy_extended_attributes(old, &self.file)?;
+            xattrs::inherit(old, &self.file)?;
         }
         Access::mode(access.mode.unwrap_or_else(Mode::for_new_file).0).apply(&self.file)?;
         self.file.sync_all()
@@ -150,24 +146,4 @@ fn tell_kernel(new: &mut File, place: &Place, access: Access) -> io::Result<()> 
     let mut file = place.open(OFlags::WRONLY | OFlags::TRUNC, 0)?;
     access.apply(&file)?;
     file.write_all(&setting)
-}
-
-fn copy_extended_attributes(from: &Path, to: &File) -> io::Result<()> {
-    const MOST: usize = 1 << 16;
-    let mut names = vec![0; MOST];
-    let length = match rustix::fs::llistxattr(from, &mut names[..]) {
-        Err(rustix::io::Errno::NOTSUP) => return Ok(()),
-        listed => listed?,
-    };
-    // The folder's default ACL must not open up a file that had none.
-    let _ = rustix::fs::fremovexattr(to, ACL);
-    let names = names[..length].split(|byte| *byte == 0);
-    for name in names.filter(|name| !name.is_empty() && !NOT_INHERITED.contains(name)) {
-        let (mut value, mut present) = (vec![0; MOST], vec![0; MOST]);
-        let length = rustix::fs::lgetxattr(from, name, &mut value[..])?;
-        if rustix::fs::fgetxattr(to, name, &mut present[..]) != Ok(length) || present != value {
-            rustix::fs::fsetxattr(to, name, &value[..length], XattrFlags::empty())?;
-        }
-    }
-    Ok(())
 }
