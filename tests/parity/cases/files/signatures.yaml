@@ -24,6 +24,9 @@ files:
       {{ function }}: [{source: /srv/s/app.tar}, {% for key, value in arguments.items() %}{{ {key: value} | json }}, {% endfor %}]
     {% endfor %}
     {% endfor %}
+  states/release.sls: |
+    /srv/release:
+      archive.extracted: [{source: 'http://10.77.0.1:8099/app.tar'}, {skip_verify: true}, {signature: /srv/s/one.sig}, {gnupghome: /srv/s/home}]
 steps:
   - host: |
       set -e; mkdir -p /srv/t /srv/s/app; cd /srv/s; mkdir -m 700 home; export GNUPGHOME=/srv/s/home; exec 2>/dev/null
@@ -36,3 +39,15 @@ steps:
   - {run: host1 state.apply signed, exit: nonzero, contains: [signature could not be verified]}
   - host: ls /srv/t; test ! -e /root/.gnupg
     expect: [good-both, good-both.d, good-detached, good-detached.d, good-keyring, good-keyring.d, good-list, good-list.d]
+  - shell: |
+      setsid python3 -m http.server 8099 -b 10.77.0.1 -d /run/lab/hosts/host1/root/srv/s >/dev/null 2>&1 &
+      until (: </dev/tcp/10.77.0.1/8099) 2>/dev/null; do sleep 0.1; done
+    exit: 0
+  - host: |    # An older release is in the cache.
+      mkdir -p /var/cache/brine/extrn_files/base/10.77.0.1:8099 /srv/old/app; cd /srv/old
+      tar cf /var/cache/brine/extrn_files/base/10.77.0.1:8099/app.tar app
+    exit: 0
+  - {run: host1 state.apply release test=True, contains: [signature could not be verified]}
+  - {run: host1 state.apply release, exit: nonzero, contains: [signature could not be verified]}
+  - {run: host1 state.apply release, exit: 0}
+  - {host: ls /srv/release/app, expect: [run]}

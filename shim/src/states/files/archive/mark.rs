@@ -33,7 +33,7 @@ impl Mark {
         Self { root: root.into(), name: format!("{PREFIX}{digest:.16}") }
     }
 
-    /// The second is for a destination that takes no new file, such as `/` on a read-only root.
+    /// The second is also for a destination that takes no new file, such as `/` on a read-only root.
     fn places(&self) -> [PathBuf; 2] {
         [self.root.join(&self.name), files::cache_folder().join(&self.name)]
     }
@@ -48,12 +48,22 @@ impl Mark {
         self.time().is_some()
     }
 
+    /// Sets it in the cache, where that can be written, for the time in which the destination is cleared and made.
+    pub fn set_aside(&self, host: &Host) {
+        let [_, spare] = self.places();
+        let made = host.make_folders(files::parent(&spare), Access::mode(0o700));
+        let _ = made.and_then(|()| host.write_file(&spare, "", Access::KEEP));
+    }
+
+    /// Moves it to the destination, so that it lasts exactly as long as the files do.
     pub fn set(&self, host: &Host) -> Result<()> {
         let [own, spare] = self.places();
-        host.stage(&own).and_then(|empty| empty.commit(Access::KEEP)).or_else(|refusal| {
-            let made = host.make_folders(files::parent(&spare), Access::mode(0o700));
-            made.and_then(|()| host.write_file(&spare, "", Access::KEEP)).or(Err(refusal))
-        })
+        let is_aside = spare.is_file();
+        match host.stage(&own).and_then(|empty| empty.commit(Access::KEEP)) {
+            Ok(()) if is_aside => host.remove(&spare).map(drop),
+            Err(_) if is_aside => Ok(()),
+            done => done,
+        }
     }
 
     pub fn clear(&self, host: &Host) -> Result<()> {

@@ -102,13 +102,17 @@ fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
     let plan = match reason {
         None => args.plan_ownership(&members, perms)?,
         Some(reason) => {
-            how.check(probe, &Content::of_file(&archive.path)?, &url, expected.as_ref())?;
+            if let Err(refusal) = how.check(probe, &Content::of_file(&archive.path)?, &url, expected.as_ref()) {
+                return Ok(obtained.refused(refusal));
+            }
             let doomed = args.doomed(&archive, &members, &survey)?;
             let name = http::redact(&url);
             let root = format!("{}/", args.name.0.display().to_string().trim_end_matches('/'));
             let forecast = remark(format!("Archive {name} would be extracted to {root}{reason}"));
             Plan::pending(forecast, move |host, report| {
                 mark.remove_cut_files(host, &members)?;
+                // First, as `if_missing` may name the destination, or something that outlasts a cut-off clearing.
+                mark.set_aside(host);
                 args.clear(host, report, doomed, &root)?;
                 args.make_root(host, report, &root)?;
                 mark.set(host)?;

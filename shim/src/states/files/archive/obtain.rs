@@ -8,7 +8,7 @@ use tempfile::TempPath;
 use crate::host::files::{self, Access};
 use crate::source::checksum::{Checksum, HashKind};
 use crate::source::{self, Content, Location, Verification, cache};
-use crate::{Host, Probe};
+use crate::{Host, Plan, Probe, Report};
 
 pub struct Obtained {
     pub path: PathBuf,
@@ -60,6 +60,13 @@ impl Obtained {
     /// Removes the cached copy. A file of the host is no copy, and stays.
     pub fn forget(&self, host: &Host) -> Result<()> {
         self.cached.as_ref().map_or(Ok(()), |place| cache::evict(host, place).map(drop))
+    }
+
+    /// Fails, and drops the cached copy, which would otherwise stand in the way of a release with a good signature.
+    pub fn refused(self, refusal: CallError) -> Plan {
+        let predicted = refusal.clone();
+        Plan::pending(Report::default(), move |host, _| self.forget(host).and(Err(refusal)))
+            .previewed_by(|_| Err(predicted))
     }
 
     pub fn keep(&self, host: &Host) -> Result<()> {
