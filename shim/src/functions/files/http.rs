@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use brine_data::{Dict, Value, dict, json, yaml};
 use brine_macros::{Params, function};
-use brine_wire::{CallError, Context, Result};
+use brine_wire::{CallError, Context, Result, fail};
 
 use crate::host::files::{self, Access, UserPath};
 use crate::registry::module;
@@ -74,7 +74,7 @@ fn query(
 ) -> Result<Dict> {
     let folder = host.scratch_folder()?;
     let (head, sent) = (folder.path().join("head"), folder.path().join("data"));
-    let mut config = request.config() + &curl_option("dump-header", &head.to_string_lossy());
+    let mut config = request.config()? + &curl_option("dump-header", &head.to_string_lossy());
     if let Some(body) = request.body()? {
         host.write_file(&sent, body, Access::KEEP)?;
         config += &curl_option("data-binary", &format!("@{}", sent.display()));
@@ -159,16 +159,27 @@ impl Request {
             (Some(path), _) => Some(files::read(&path.0)?),
             (_, Some(Value::Dict(fields))) => Some(form_encoded(fields).into()),
             (_, Some(Value::Bytes(bytes))) => Some(bytes.clone()),
-            (_, data) => data.as_ref().map(|data| data.to_string().into()),
+            (_, Some(data)) => Some(data.to_string().into()),
+            (_, None) => self.method.eq_ignore_ascii_case("POST").then(Vec::new),
         })
     }
 
-    fn config(&self) -> String {
-        let method = self.method.to_uppercase();
-        let mut config =
-            if method == "HEAD" { "head\noutput = /dev/null\n".into() } else { curl_option("request", &method) };
+    fn config(&self) -> Result<String> {
+        let mut config = match self.method.to_uppercase().as_str() {
+            "HEAD" => "head\noutput = /dev/null\n".into(),
+            // The body implies it. Told the method, curl would post again, with no body, to where a 303 leads.
+            "POST" => String::new(),
+            method => curl_option("request", method),
+        };
         let fields = self.header_dict.iter().flatten().map(|(name, value)| format!("{name}: {value}"));
-        config.extend(fields.chain(self.header_list.clone()).map(|field| curl_option("header", &field)));
+        for field in fields.chain(self.header_list.clone()) {
+            // A block scalar ends in a line break. One within would start another header, or the body.
+            let field = field.trim_end_matches(['\r', '\n']);
+            if field.contains(['\r', '\n', '\0']) {
+                fail!("a header cannot hold a line break or a zero byte");
+            }
+            config += &curl_option("header", field);
+        }
         let login =
             self.username.as_ref().map(|user| format!("{user}:{}", self.password.as_deref().unwrap_or_default()));
         let options = [
@@ -179,7 +190,7 @@ impl Request {
             ("user-agent", self.agent.as_ref()),
         ];
         config.extend(options.into_iter().filter_map(|(name, value)| Some(curl_option(name, value?))));
-        config + &self.config_from_settings()
+        Ok(config + &self.config_from_settings())
     }
 
     fn setting(&self, key: &str) -> Option<&Value> {

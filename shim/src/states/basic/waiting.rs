@@ -31,9 +31,11 @@ struct Check {
 }
 
 /// Succeed if the URL `name` answers with the text `match` and the `status`. It takes the keywords of `http.query`.
-#[state(ignores(wait_for))]
-fn query(#[flatten] check: Check) -> Result<Plan> {
-    wait_for_successful_query(0.0, 0.0, check)
+///
+/// With `wait_for`, it tries again for up to so many seconds.
+#[state]
+fn query(wait_for: Option<f64>, #[default(0.2)] request_interval: f64, #[flatten] check: Check) -> Result<Plan> {
+    wait_for_successful_query(wait_for.unwrap_or(0.0), request_interval, check)
 }
 
 /// As `http.query`, tried again every `request_interval` seconds for up to `wait_for` seconds.
