@@ -68,9 +68,38 @@ pub struct Writing {
 #[derive(Default)]
 struct BackupMode(OnceLock<String>);
 
+/// The option `obfuscate_templates`, likewise.
+#[derive(Default)]
+struct Obfuscation(OnceLock<bool>);
+
+/// Whatever its name says, the option hides the diff of every file.
+fn hides_all_diffs(probe: &Probe) -> Result<bool> {
+    let option = probe.memo::<Obfuscation>();
+    if let Some(is_on) = option.0.get() {
+        return Ok(*is_on);
+    }
+    let answer = probe.controller().call("config.option", Args::positional(["obfuscate_templates"]))?;
+    Ok(*option.0.get_or_init(|| answer.value.is_truthy()))
+}
+
 impl Writing {
     pub fn shows_changes(&self) -> bool {
         self.show_changes && self.show_diff
+    }
+
+    /// What stands in a report in place of a diff that must not be shown.
+    fn placeholder(&self, probe: &Probe) -> Result<Option<String>> {
+        if !self.shows_changes() {
+            return Ok(Some(HIDDEN.into()));
+        }
+        Ok(hides_all_diffs(probe)?.then(|| "<Obfuscated Template>".into()))
+    }
+
+    fn shown_diff(&self, probe: &Probe, old: &Content, new: &Content) -> Result<String> {
+        match self.placeholder(probe)? {
+            Some(placeholder) => Ok(placeholder),
+            None => old.diff(probe.controller(), new, ["", ""]),
+        }
     }
 
     fn backs_up(&self, host: &Host) -> Result<bool> {
@@ -118,7 +147,11 @@ impl WantedFile {
         let Some(found) = files::lstat(&self.path)? else { return self.create(probe, name, forecast) };
         let mut changes = Dict::new();
         if let Some(found_diff) = self.diff(probe, &found)? {
-            changes.insert("diff", diff.filter(|_| self.writing.shows_changes()).unwrap_or(found_diff.into()));
+            let diff = match diff {
+                Some(own) if self.writing.placeholder(probe)?.is_none() => own,
+                _ => found_diff.into(),
+            };
+            changes.insert("diff", diff);
         }
         let is_rewritten = !changes.is_empty();
         let inherits = is_rewritten && files::follow(&self.path).is_ok();
@@ -179,8 +212,7 @@ impl WantedFile {
     pub fn create(self, probe: &Probe, name: String, forecast: String) -> Result<Plan> {
         files::resolve(files::parent(&self.path))?;
         let diff = match self.content.as_ref().filter(|_| self.writing.new_file_diff) {
-            Some(_) if !self.writing.shows_changes() => Some(HIDDEN.into()),
-            Some(content) => Some(Content::Bytes(Vec::new()).diff(probe.controller(), content, ["", ""])?),
+            Some(content) => Some(self.writing.shown_diff(probe, &Content::Bytes(Vec::new()), content)?),
             None => None,
         };
         let predicted = diff.as_ref().map_or_else(|| dict! { "newfile" => &name }, |diff| dict! { "diff" => diff });
@@ -220,8 +252,7 @@ impl WantedFile {
         let old = Content::of_file(&self.path)?;
         Ok(match content.is_in(controller, &self.path)? {
             true => found.is_symlink().then(|| UNLINKED.into()),
-            false if self.writing.shows_changes() => Some(old.diff(controller, content, ["", ""])?),
-            false => Some(HIDDEN.into()),
+            false => Some(self.writing.shown_diff(probe, &old, content)?),
         })
     }
 
