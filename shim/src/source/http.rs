@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
 
-use brine_wire::{CallError, Context, Result, fail};
+use brine_wire::{CallError, Context, Level, Result, fail};
 
 pub use super::url::redact;
-use super::url::{escaped, quote_program};
+use super::url::{escaped, has_password, quote_program};
 use crate::Probe;
 use crate::host::process::Command;
 
@@ -65,8 +65,12 @@ fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Res
         let options = ["--timeout=120", "--no-verbose", "--tries=1", "--input-file=-"];
         return Ok(wget.args(options).stdin(format!("{}\n", escaped(url))));
     }
+    if has_password(url) {
+        fail!("BusyBox's wget would show the password of {} to other users; install curl", redact(url));
+    }
     if redact(url) != url {
-        fail!("BusyBox's wget would show the secret parts of {} to other users; install curl", redact(url));
+        let warning = format!("BusyBox's wget shows all of {} to other users; curl would not", redact(url));
+        probe.log(Level::Warning, warning);
     }
     // A BusyBox that was built without timeouts, as Debian's is, crashes on the option.
     let timeout: &[&str] = if help.text().contains("-T SEC") { &["-T", "120"] } else { &[] };

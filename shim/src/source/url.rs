@@ -32,6 +32,10 @@ pub fn is_ambiguous(url: &str) -> bool {
     Parts::of(url).and_then(|parts| parts.login).is_some_and(|login| login.contains(ENDS_HOST))
 }
 
+pub fn has_password(url: &str) -> bool {
+    Parts::of(url).and_then(|parts| parts.login).is_some_and(|login| login.contains(':'))
+}
+
 /// The URL without its user, password and query.
 pub fn redact(url: &str) -> String {
     let Some(Parts { scheme, login, rest }) = Parts::of(url) else { return url.into() };
