@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,6 +21,8 @@ pub struct Listing {
     pub folders: BTreeSet<String>,
     /// Each link with its target, as written.
     pub symlinks: BTreeMap<String, String>,
+    /// What this user may not look at, and so is missing from the rest.
+    pub forbidden: Vec<PathBuf>,
 }
 
 impl FileServer {
@@ -32,7 +35,9 @@ impl FileServer {
         let mut listing = Listing::default();
         for root in self.roots(&url.saltenv) {
             let folder = root.join(name_from_text(&url.path));
-            if folder.is_dir() && self.may_follow(&root, &folder) && !self.is_private(&root, &folder) {
+            if folder.metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied) {
+                listing.forbidden.push(folder);
+            } else if folder.is_dir() && self.may_follow(&root, &folder) && !self.is_private(&root, &folder) {
                 listing.exists = true;
                 Walk { server: self, root: &root, listing: &mut listing, above: Vec::new() }.enter(&folder, "")?;
             }
@@ -79,6 +84,10 @@ impl Walk<'_> {
                     self.listing.folders.insert(name);
                 }
                 Ok(found) if found.is_file() => drop(self.listing.files.entry(name).or_insert(path)),
+                // A link may be meant for the host, and lead to where only root goes.
+                Err(error) if error.kind() == ErrorKind::PermissionDenied && !is_link => {
+                    self.listing.forbidden.push(path);
+                }
                 _ => {}
             }
         }

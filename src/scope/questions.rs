@@ -56,6 +56,10 @@ impl Answerer {
 
     fn list(&self, url: &Url) -> Result<Answer> {
         let listing = self.0.project().files.list(url)?;
+        // A host would take what is left out for removed, and `clean` it away.
+        if let Some(path) = listing.forbidden.first() {
+            fail!("cannot read {}: permission denied", path.display());
+        }
         if !listing.exists {
             return Ok(Answer::Absent);
         }
