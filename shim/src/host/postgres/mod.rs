@@ -10,13 +10,12 @@ use std::sync::OnceLock;
 
 use brine_data::{Dict, Value};
 use brine_macros::Params;
-use brine_wire::{Args, CallError, Result};
+use brine_wire::{Args, CallError, Context, Result};
 
+use super::os;
 use super::process::Command;
 use crate::{Host, Probe};
 
-const FIELD_END: &str = "\u{1f}";
-const ROW_END: &str = "\u{1e}";
 const OPTIONS: [&str; 6] = ["user", "host", "port", "maintenance_db", "pass", "bins_dir"];
 
 /// A connection, as the functions name its parts.
@@ -68,6 +67,14 @@ pub fn program(probe: &Probe, name: &str) -> Result<PathBuf> {
     Ok(probe.which(name).or(configured).unwrap_or_else(|| name.into()))
 }
 
+/// psql drops the rest of a line after a NUL, closing quote and all, and would then read the next value as SQL.
+pub fn refuse_nul(text: &str) -> Result<()> {
+    if text.contains('\0') {
+        return Err(CallError::bad_argument("PostgreSQL takes no NUL in a name, a password or a statement"));
+    }
+    Ok(())
+}
+
 pub fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
@@ -81,10 +88,11 @@ impl Server {
         Self { maintenance_db: Some(name.into()), ..self.clone() }
     }
 
-    fn psql(&self, probe: &Probe, sql: &str) -> Result<Command> {
+    fn psql(&self, probe: &Probe, sql: &str, separators: &Separators) -> Result<Command> {
+        refuse_nul(sql)?;
         let mut command = Command::new(program(probe, "psql")?)
             .args(["--no-align", "--no-psqlrc", "--no-password", "--quiet", "--pset=footer=off"])
-            .args(["--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse", "-F", FIELD_END, "-R", ROW_END])
+            .args(["--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse", "-F", &separators.field, "-R", &separators.row])
             .env("PGCLIENTENCODING", "UTF8")
             .env("PGDATABASE", "postgres")
             .stdin(sql);
@@ -97,6 +105,7 @@ impl Server {
         ];
         for (variable, given, option) in settings {
             let value = given.clone().filter(|value| !value.is_empty()).or(default(probe, option)?);
+            value.as_deref().map_or(Ok(()), refuse_nul)?;
             command.env.extend(value.map(|value| (variable.into(), value)));
         }
         let is_local = command.env.get("PGHOST").is_none_or(|host| host.starts_with('/'));
@@ -106,8 +115,14 @@ impl Server {
     /// Each row maps its columns to text. An earlier state may yet start the server or make the database, so a failure
     /// is a `Blocked` error.
     pub fn query(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
-        let command = self.psql(probe, &format!("SET default_transaction_read_only = on;\n{sql}"))?;
-        Ok(rows(&probe.inspect(&command)?.checked().map_err(CallError::blocked)?.stdout))
+        let separators = Separators::new()?;
+        let output = probe.inspect(&self.psql(probe, sql, &separators)?)?;
+        Ok(separators.rows(&output.checked().map_err(CallError::blocked)?.stdout))
+    }
+
+    /// For SQL that is not brine's own. A pooler hands the connection on, so no setting may outlive the query.
+    pub fn query_read_only(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
+        self.query(probe, &format!("BEGIN READ ONLY;\n{sql}\n;ROLLBACK"))
     }
 
     /// The rows by their first column, which each then lacks.
@@ -121,15 +136,30 @@ impl Server {
 
     /// Runs statements, and stops at the first that fails.
     pub fn execute(&self, host: &Host, statements: &[String]) -> Result<Vec<Dict>> {
-        Ok(rows(&host.run(&self.psql(host, &statements.join(";\n"))?)?.checked()?.stdout))
+        let separators = Separators::new()?;
+        let output = host.run(&self.psql(host, &statements.join(";\n"), &separators)?)?;
+        Ok(separators.rows(&output.checked()?.stdout))
     }
 }
 
-fn rows(output: &[u8]) -> Vec<Dict> {
-    let text = String::from_utf8_lossy(output);
-    let mut lines = text.strip_suffix('\n').unwrap_or(&text).split(ROW_END).map(|row| row.split(FIELD_END));
-    let Some(columns) = lines.next() else { return Vec::new() };
-    lines.map(|row| columns.clone().zip(row).collect()).collect()
+/// What psql prints between fields and rows. They are random, since a stored name may hold any character.
+struct Separators {
+    field: String,
+    row: String,
+}
+
+impl Separators {
+    fn new() -> Result<Self> {
+        let token = hex::encode(os::random_bytes::<8>().context(|| "cannot read random bytes")?);
+        Ok(Self { field: format!("\u{1f}{token}"), row: format!("\u{1e}{token}") })
+    }
+
+    fn rows(&self, output: &[u8]) -> Vec<Dict> {
+        let text = String::from_utf8_lossy(output);
+        let mut lines = text.strip_suffix('\n').unwrap_or(&text).split(&self.row).map(|row| row.split(&self.field));
+        let Some(columns) = lines.next() else { return Vec::new() };
+        lines.map(|row| columns.clone().zip(row).collect()).collect()
+    }
 }
 
 /// A column of a row; empty where it is NULL.

@@ -4,7 +4,7 @@ use brine_data::{Dict, Value};
 use brine_macros::Params;
 use brine_wire::Result;
 
-use super::{Server, column, identifier, literal};
+use super::{Server, column, identifier, literal, refuse_nul};
 use crate::Probe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +40,7 @@ impl Kind {
     }
 
     pub fn find(self, probe: &Probe, server: &Server, name: &str) -> Result<Option<Value>> {
+        refuse_nul(name)?;
         Ok(self.list(probe, server)?.remove(name))
     }
 

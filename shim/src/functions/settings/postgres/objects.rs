@@ -34,7 +34,7 @@ fn psql_query(
     #[flatten] server: Server,
     #[default(false)] write: bool,
 ) -> Result<Vec<Dict>> {
-    if write { server.execute(host, &[query]) } else { server.query(host, &query) }
+    if write { server.execute(host, &[query]) } else { server.query_read_only(host, &query) }
 }
 
 /// Describe each database.

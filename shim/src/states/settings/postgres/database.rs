@@ -6,7 +6,7 @@ use brine_wire::{Result, fail};
 
 use super::{creating, removing, says};
 use crate::host::postgres::objects::{self, Database, Kind};
-use crate::host::postgres::{Login, Server, column};
+use crate::host::postgres::{Login, Server, column, refuse_nul};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -34,6 +34,7 @@ fn present(
     let other = |key: &str, value: Option<String>| value.filter(|value| value != column(&found, key));
     let (owner, tablespace) = (other("Owner", wanted.owner), other("Tablespace", wanted.tablespace));
     let statements = objects::database_changes(&name, &owner, &tablespace);
+    statements.iter().try_for_each(|statement| refuse_nul(statement))?;
     if statements.is_empty() {
         return Ok(Plan::settled(format!("Database {name} is already present")));
     }

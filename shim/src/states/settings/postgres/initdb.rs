@@ -4,7 +4,7 @@ use std::path::Path;
 
 use brine_data::dict;
 use brine_macros::state;
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use super::says;
 use crate::host::files::Access;
@@ -15,6 +15,12 @@ use crate::source::Content;
 use crate::{Plan, Probe, Report};
 
 module!(State "postgres_initdb": present);
+
+/// initdb writes `PG_VERSION` first, then builds `template1`, whose number is 1, and copies that last.
+fn is_unfinished(folder: &Path) -> bool {
+    let Ok(mut databases) = std::fs::read_dir(folder.join("base")) else { return false };
+    databases.all(|entry| entry.is_ok_and(|entry| entry.file_name() == "1"))
+}
 
 /// Initialize the data directory `name`, with the superuser `user`. `runas` is the account that owns it.
 #[state]
@@ -30,8 +36,15 @@ fn present(
     waldir: Option<String>,
     #[default(false)] checksums: bool,
 ) -> Result<Plan> {
-    if Path::new(&name).join("PG_VERSION").is_file() {
+    let folder = Path::new(&name);
+    if folder.join("PG_VERSION").is_file() {
+        if is_unfinished(folder) {
+            fail!("{name} has no database but template1, as when initdb was killed; empty it, and run again");
+        }
         return Ok(Plan::settled(format!("Postgres data directory {name} is already present")));
+    }
+    if let Some(password) = &password {
+        crate::text::check_one_line("the password", password.trim_end_matches('\n'))?;
     }
     Ok(Plan::pending(says(format!("Postgres data directory {name} is set to be initialized")), move |host, report| {
         let secret =

@@ -15,11 +15,14 @@ pub mod user;
 use brine_data::{Dict, dict};
 use brine_wire::Result;
 
-use crate::host::postgres::Server;
 use crate::host::postgres::objects::Kind;
+use crate::host::postgres::{Server, refuse_nul};
 use crate::{Plan, Probe, Report};
 
 fn executing(server: Server, statements: Vec<String>, forecast: Report, done: Report) -> Plan {
+    if let Err(refusal) = statements.iter().try_for_each(|statement| refuse_nul(statement)) {
+        return refusal.into();
+    }
     Plan::pending(forecast, move |host, report| server.execute(host, &statements).map(|_| *report = done))
 }
 
