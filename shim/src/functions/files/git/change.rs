@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use brine_data::{Dict, Value, dict, merge};
 use brine_macros::function;
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use super::{Call, Layout, Words};
 use crate::Host;
 use crate::host::files::AbsPath;
-use crate::host::files::git::{Login, Scope, answer, config_values};
+use crate::host::files::git::{Login, Scope, answer, answer_about, config_values};
 use crate::registry::module;
 use crate::source::http::redact;
 
@@ -28,14 +28,16 @@ fn init(
     #[flatten]
     login: Login,
 ) -> Result<String> {
-    layout.init(host, &login.open(host, &cwd.0)?, bare, &opts.0)
+    layout.init(host, &login.open_to_change(host, &cwd.0)?, bare, &opts.0)
 }
 
 /// Clone `url` to `cwd`, or to the folder `name` within it.
 #[function]
 fn clone(host: &Host, cwd: AbsPath, url: String, name: Option<String>, #[flatten] call: Call) -> Result<bool> {
     let target = name.map_or(cwd.0.clone(), |name| cwd.0.join(name));
-    call.run(host, &AbsPath("/".into()), &["clone"], &["--", &url, &target.to_string_lossy()]).map(|_| true)
+    let output =
+        call.output(host, "/".as_ref(), Some(&target), &["clone"], &["--", &url, &target.to_string_lossy()])?;
+    answer_about(&url, output).map(|_| true)
 }
 
 /// Fetch, and return the branches and tags that are new or updated.
@@ -50,7 +52,8 @@ fn fetch(
 ) -> Result<Dict> {
     let operands: Vec<_> =
         remote.as_deref().into_iter().chain(refspecs.iter().flat_map(|all| all.split(','))).collect();
-    let output = call.output(host, &cwd, &["fetch", "--force"][..if force { 2 } else { 1 }], &operands)?;
+    let output =
+        call.output(host, &cwd.0, Some(&cwd.0), &["fetch", "--force"][..if force { 2 } else { 1 }], &operands)?;
     let change = |line: &str| {
         let (summary, name) = line.get(3..)?.split_once(" -> ")?.0.trim_end().rsplit_once(' ')?;
         Some(match summary.trim() {
@@ -95,8 +98,13 @@ fn checkout(
     #[default(false)] force: bool,
     #[flatten] call: Call,
 ) -> Result<String> {
-    let output =
-        call.output(host, &cwd, &["checkout", "--force"][..if force { 2 } else { 1 }], rev.as_deref().as_slice())?;
+    let output = call.output(
+        host,
+        &cwd.0,
+        Some(&cwd.0),
+        &["checkout", "--force"][..if force { 2 } else { 1 }],
+        rev.as_deref().as_slice(),
+    )?;
     let said = output.error_text();
     Ok(format!("{said}\n{}", answer(output)?).trim().into())
 }
@@ -184,7 +192,10 @@ fn remote_set(
     #[keyword] push_url: Option<String>,
     #[flatten] login: Login,
 ) -> Result<Dict> {
-    let git = login.open(host, &cwd.0)?;
+    if login.https_user.is_some() || login.https_pass.is_some() {
+        fail!("'https_user' and 'https_pass' are never stored in a remote's URL; give them to the call that fetches");
+    }
+    let git = login.open_to_change(host, &cwd.0)?;
     git.set_remote(host, &remote, &url)?;
     if let Some(push_url) = &push_url {
         git.run(host, &["remote", "set-url", "--push", "--", &remote, push_url])?;

@@ -10,7 +10,7 @@ use brine_wire::{Context, Result};
 use super::Call;
 use crate::Host;
 use crate::host::files::AbsPath;
-use crate::host::files::git::{Login, Scope, refs_in};
+use crate::host::files::git::{Login, Scope, answer_about, check_remote, refs_in};
 use crate::host::process::Command;
 use crate::registry::module;
 use crate::source::http::redact;
@@ -44,8 +44,14 @@ fn status(
     call: Call,
 ) -> Result<Value> {
     let mut all = BTreeMap::<String, Vec<String>>::new();
-    let listing = call.run(host, &cwd, &["status", "-z", "--porcelain", "--no-renames"], &[])?;
-    for (code, path) in listing.split('\0').filter_map(|entry| entry.split_at_checked(3)) {
+    let listing = call.read(host, &cwd, &["-c", "status.renames=false", "status", "-z", "--porcelain"], &[])?;
+    let mut entries = listing.split('\0');
+    while let Some((mut code, path)) = entries.next().and_then(|entry| entry.split_at_checked(3)) {
+        // Before 2.18, git always pairs a new file with the one that it was.
+        if code.starts_with('R') {
+            all.entry("deleted".into()).or_default().extend(entries.next().map(String::from));
+            code = "A";
+        }
         let names = [("M", "modified"), ("A", "new"), ("D", "deleted"), ("??", "untracked")];
         let name = names.iter().find(|(known, _)| *known == code.trim()).map_or(code.trim(), |(_, name)| name);
         all.entry(name.into()).or_default().push(path.into());
@@ -64,13 +70,13 @@ fn revision(
     #[flatten]
     call: Call,
 ) -> Result<String> {
-    call.run(host, &cwd, &["rev-parse", "--short"][..if short { 2 } else { 1 }], &[&rev])
+    call.read(host, &cwd, &["rev-parse", "--short"][..if short { 2 } else { 1 }], &[&rev])
 }
 
 /// Run `git rev-parse`.
 #[function]
 fn rev_parse(host: &Host, cwd: AbsPath, rev: Option<String>, #[flatten] call: Call) -> Result<String> {
-    call.run(host, &cwd, &["rev-parse"], rev.as_deref().as_slice())
+    call.read(host, &cwd, &["rev-parse"], rev.as_deref().as_slice())
 }
 
 /// Return the name of the branch that is checked out, or HEAD.
@@ -82,7 +88,7 @@ fn current_branch(
     #[flatten]
     call: Call,
 ) -> Result<String> {
-    call.run(host, &cwd, &["rev-parse", "--abbrev-ref"], &["HEAD"])
+    call.read(host, &cwd, &["rev-parse", "--abbrev-ref"], &["HEAD"])
 }
 
 /// Run `git describe`, which falls back on the short id.
@@ -95,7 +101,7 @@ fn describe(
     #[flatten]
     call: Call,
 ) -> Result<String> {
-    call.run(host, &cwd, &["describe", "--always"], &[&rev])
+    call.read(host, &cwd, &["describe", "--always"], &[&rev])
 }
 
 /// Run `git diff`.
@@ -111,12 +117,12 @@ fn diff(
 ) -> Result<String> {
     let items = item1.iter().chain(&item2).map(String::as_str).chain(["--"]);
     let operands: Vec<_> = items.chain(paths.iter().flat_map(|paths| paths.split(','))).collect();
-    call.run(host, &cwd, &["diff", "--cached"][..if cached { 2 } else { 1 }], &operands)
+    call.read(host, &cwd, &["diff", "--cached"][..if cached { 2 } else { 1 }], &operands)
 }
 
 fn names_below(host: &Host, cwd: &AbsPath, call: Call, prefix: &str) -> Result<Vec<String>> {
     Ok(call
-        .run(host, cwd, &["for-each-ref", "--format=%(refname:short)"], &[prefix])?
+        .read(host, cwd, &["for-each-ref", "--format=%(refname:short)"], &[prefix])?
         .lines()
         .map(String::from)
         .collect())
@@ -157,7 +163,7 @@ pub fn remotes(
     redact_auth: bool,
     #[flatten] call: Call,
 ) -> Result<Dict> {
-    let (listing, mut all) = (call.run(host, &cwd, &["remote", "--verbose"], &[])?, Dict::new());
+    let (listing, mut all) = (call.read(host, &cwd, &["remote", "--verbose"], &[])?, Dict::new());
     for (name, rest) in listing.lines().filter_map(|line| line.split_once('\t')) {
         let (url, role) = rest.rsplit_once(" (").unwrap_or_default();
         let url = if redact_auth && url.starts_with("http") { redact(url) } else { url.into() };
@@ -189,8 +195,9 @@ fn ls_remote(
     #[name("ref")] pattern: Option<String>,
     #[flatten] call: Call,
 ) -> Result<Value> {
-    let operands = [&["--", &remote], pattern.as_deref().as_slice()].concat();
-    Ok(refs_in(&call.run(host, &cwd, &["ls-remote"], &operands)?).into())
+    check_remote(&remote)?;
+    let operands = [&[remote.as_str()], pattern.as_deref().as_slice()].concat();
+    Ok(refs_in(&answer_about(&remote, call.output(host, &cwd.0, None, &["ls-remote"], &operands)?)?).into())
 }
 
 /// Return the refs of the repository at `url`, or only its branches or tags.
@@ -200,13 +207,14 @@ fn remote_refs(
     url: String,
     #[default(false)] heads: bool,
     #[default(false)] tags: bool,
-    #[keyword]
-    #[flatten]
-    call: Call,
+    #[keyword] filter: Option<String>,
+    #[flatten] call: Call,
 ) -> Result<Value> {
     let verb: Vec<_> =
         [Some("ls-remote"), heads.then_some("--heads"), tags.then_some("--tags")].into_iter().flatten().collect();
-    Ok(refs_in(&call.run(host, &AbsPath("/".into()), &verb, &["--", &url])?).into())
+    check_remote(&url)?;
+    let operands = [&[url.as_str()], filter.as_deref().as_slice()].concat();
+    Ok(refs_in(&answer_about(&url, call.output(host, "/".as_ref(), None, &verb, &operands)?)?).into())
 }
 
 /// Return the value of a key, or with `all` every value, in the repository `cwd` or with `global` for the user.

@@ -3,14 +3,16 @@
 pub mod change;
 pub mod inspect;
 
+use std::path::Path;
+
 use brine_data::Value;
 use brine_macros::Params;
 use brine_wire::{Context, FromArg, Result};
 
-use crate::Host;
 use crate::host::files::AbsPath;
 use crate::host::files::git::{Git, Login, answer};
 use crate::host::process::Output;
+use crate::{Host, text};
 
 /// Options, as a list or as text that is split like a shell's words.
 pub struct Words(Vec<String>);
@@ -40,13 +42,32 @@ pub struct Call {
 }
 
 impl Call {
-    fn output(self, host: &Host, cwd: &AbsPath, verb: &[&str], operands: &[&str]) -> Result<Output> {
-        let git = self.login.open(&host.in_saltenv(self.saltenv.as_deref()), &cwd.0)?;
-        host.run(&git.command(&[]).args(self.git_opts.0).args(verb).args(self.opts.0).args(operands))
+    /// `changed` is the repository that the command writes to, if it writes.
+    fn output(
+        self,
+        host: &Host,
+        cwd: &Path,
+        changed: Option<&Path>,
+        verb: &[&str],
+        operands: &[&str],
+    ) -> Result<Output> {
+        let encoding = self.login.output_encoding;
+        let git = self.login.open(&host.in_saltenv(self.saltenv.as_deref()), cwd)?;
+        changed.map_or(Ok(()), |folder| git.refuse_planted_links(host, folder))?;
+        let command = git.command(&[]).args(self.git_opts.0).args(verb).args(self.opts.0).args(operands);
+        let mut output = host.run(&command)?;
+        if let Some(encoding) = encoding {
+            output.stdout = text::encode(&encoding.decode(&output.stdout).context(|| "git's output")?);
+        }
+        Ok(output)
+    }
+
+    fn read(self, host: &Host, cwd: &AbsPath, verb: &[&str], operands: &[&str]) -> Result<String> {
+        answer(self.output(host, &cwd.0, None, verb, operands)?)
     }
 
     fn run(self, host: &Host, cwd: &AbsPath, verb: &[&str], operands: &[&str]) -> Result<String> {
-        answer(self.output(host, cwd, verb, operands)?)
+        answer(self.output(host, &cwd.0, Some(&cwd.0), verb, operands)?)
     }
 }
 
@@ -60,6 +81,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn init(&self, host: &Host, git: &Git, bare: bool, options: &[String]) -> Result<String> {
+        if let Some(folder) = &self.separate_git_dir {
+            git.refuse_planted_links(host, &Path::new("/").join(folder))?;
+        }
         let shared = self.shared.as_ref().map(|shared| match shared {
             Value::Int(digits) => format!("0{digits}"),
             word => word.to_string().to_lowercase(),

@@ -4,7 +4,7 @@ use brine_data::{Value, dict};
 use brine_macros::{Params, state};
 use brine_wire::{Context, Result, fail};
 
-use super::{Goal, RevKind, check_names, clear, needs_clearing, new_clone, update, update_submodules};
+use super::{Goal, RevKind, check_names, clear, needs_clearing, new_clone, update};
 use crate::host::files::AbsPath;
 use crate::host::files::git::{Git, Login};
 use crate::registry::module;
@@ -57,7 +57,7 @@ pub struct Latest {
 #[state]
 fn latest(probe: &Probe, #[flatten] args: Latest, #[flatten] login: Login) -> Result<Plan> {
     check_names([&args.rev, &args.remote].into_iter().chain(&args.branch))?;
-    let (git, is_bare) = (login.open(probe, &args.target.0)?, args.bare || args.mirror);
+    let (git, is_bare) = (login.open_to_change(probe, &args.target.0)?, args.bare || args.mirror);
     if is_bare && args.rev != "HEAD" {
         fail!("'rev' is not compatible with the 'mirror' and 'bare' arguments");
     }
@@ -73,7 +73,7 @@ fn latest(probe: &Probe, #[flatten] args: Latest, #[flatten] login: Login) -> Re
         (false, goal) => plan_clone(git, args, goal),
         (true, _) if is_bare => update::plan_bare(probe, git, args, &refs),
         (true, Some(goal)) => update::plan(probe, git, args, goal, &refs),
-        (true, None) if git.commit(probe, "HEAD")?.is_none() => Ok(update::up_to_date(&git, "")),
+        (true, None) if git.commit(probe, "HEAD")?.is_none() => Ok(Plan::settled(update::up_to_date(&git, ""))),
         (true, None) => fail!("Remote repository is empty, cannot update from a non-empty to an empty repository"),
     }
 }
@@ -88,9 +88,6 @@ fn plan_clone(git: Git, args: Latest, goal: Option<Goal>) -> Result<Plan> {
         forecast.say("What the target holds would be deleted first");
     }
     Ok(Plan::pending(forecast, move |host, report| {
-        if clears {
-            clear(host, &git, report, "forced clone")?;
-        }
         let depth = args.depth.map(|depth| depth.to_string());
         let mut options = match () {
             () if args.mirror => vec!["--mirror"],
@@ -98,10 +95,12 @@ fn plan_clone(git: Git, args: Latest, goal: Option<Goal>) -> Result<Plan> {
             () => vec!["--origin", &args.remote],
         };
         options.extend(depth.iter().flat_map(|depth| ["--depth", depth, "--branch", &args.rev]));
-        git.clone_from(host, &args.url, &options)?;
+        git.clone_from(host, &args.url, &options, |draft| {
+            goal.map_or(Ok(()), |goal| check_out(host, draft, &args, &goal))?;
+            if clears { clear(host, &git, report, "forced clone") } else { Ok(()) }
+        })?;
         report.changes.extend(new_clone(&args.url, &git));
         report.say(format!("{} {route}", redact(&args.url)));
-        goal.map_or(Ok(()), |goal| check_out(host, &git, &args, &goal))?;
         if let Some(new) = git.commit(host, "HEAD")? {
             report.change("revision", dict! { "old" => (), "new" => new });
         }
@@ -117,5 +116,5 @@ fn check_out(host: &Host, git: &Git, args: &Latest, goal: &Goal) -> Result<()> {
         None => git.run(host, &["reset", "--hard", &commit, "--"])?,
     };
     update::track(host, git, args, goal)?;
-    if args.submodules { update_submodules(host, git) } else { Ok(()) }
+    if args.submodules { git.update_submodules(host, false) } else { Ok(()) }
 }

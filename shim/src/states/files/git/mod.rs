@@ -10,9 +10,10 @@ use std::collections::BTreeMap;
 use brine_data::dict;
 use brine_wire::{Result, fail};
 
-use crate::host::files::{self, git::Git};
+use crate::host::files;
+use crate::host::files::git::{Git, Submodules};
 use crate::source::http::redact;
-use crate::{Host, Report};
+use crate::{Host, Plan, Probe, Report};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum RevKind {
@@ -78,7 +79,7 @@ fn needs_clearing(git: &Git, is_allowed: bool, option: &str) -> Result<bool> {
         None => Ok(false),
         Some(found) if !found.is_dir() => fail!("Target '{target}' exists and is a regular file, cannot proceed"),
         Some(_) if is_allowed && files::normalize(&git.folder).parent().is_some() => Ok(true),
-        Some(_) if files::walk(&git.folder, Some(1))?.is_empty() => Ok(false),
+        Some(_) if git.contents()?.is_empty() => Ok(false),
         Some(_) => fail!(
             "Target '{target}' exists, is non-empty and is not a git repository; set '{option}' to True to empty it"
         ),
@@ -87,11 +88,56 @@ fn needs_clearing(git: &Git, is_allowed: bool, option: &str) -> Result<bool> {
 
 /// Empties the folder, which keeps its owner and mode, and reports that under `key`.
 fn clear(host: &Host, git: &Git, report: &mut Report, key: &str) -> Result<()> {
-    files::walk(&git.folder, Some(1))?.iter().try_for_each(|entry| host.remove(&entry.path).map(drop))?;
+    git.contents()?.iter().try_for_each(|path| host.remove(path).map(drop))?;
     report.change(key, true);
     Ok(())
 }
 
-fn update_submodules(host: &Host, git: &Git) -> Result<()> {
-    git.run(host, &["submodule", "update", "--init", "--recursive"]).map(drop)
+/// How the files of a clone differ from its HEAD.
+struct Worktree {
+    is_dirty: bool,
+    /// Its changes may be what a failed checkout left.
+    is_unfinished: bool,
+    /// Some are empty, or at another commit.
+    lacks_submodules: bool,
+}
+
+impl Worktree {
+    fn of(probe: &Probe, git: &Git, with_submodules: bool) -> Result<Self> {
+        let submodules = if with_submodules { git.submodules(probe)? } else { Submodules::default() };
+        let is_dirty = if with_submodules {
+            submodules.are_edited() || git.has_own_changes(probe)?
+        } else {
+            git.has_local_changes(probe)?
+        };
+        let is_unfinished = is_dirty && git.may_be_unfinished(probe)?;
+        Ok(Self { is_dirty, is_unfinished, lacks_submodules: submodules.are_due() })
+    }
+
+    /// Cut-off files cannot be told from edits made since, so only an argument may discard them.
+    fn refuse_if_unfinished(&self, git: &Git, remedy: &str) -> Result<()> {
+        if self.is_unfinished {
+            fail!(
+                "A checkout in {} did not finish, and its files may be cut off. {remedy}, or run 'git reset --hard' \
+                 there and in each submodule.",
+                git.folder.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Nothing to do. Where someone has repaired an unfinished checkout, its mark goes.
+fn settled(git: &Git, worktree: &Worktree, comment: String) -> Plan {
+    let (plan, git) = (Plan::settled(comment), git.clone());
+    if worktree.is_dirty { plan } else { plan.with_chore(move |host| git.mark_finished(host)) }
+}
+
+const SUBMODULES_DUE: &str = "Submodules would be updated";
+
+fn fill_submodules(host: &Host, git: &Git, report: &mut Report) -> Result<()> {
+    git.checking_out(host, || git.fill_submodules(host))?;
+    report.say("Submodules were updated");
+    report.change("submodules", "updated");
+    Ok(())
 }

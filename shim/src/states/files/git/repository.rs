@@ -4,7 +4,10 @@ use brine_data::{Dict, dict};
 use brine_macros::{Params, state};
 use brine_wire::{Context, Result};
 
-use super::{Goal, check_names, clear, is_commit_id, needs_clearing, new_clone, update_submodules};
+use super::{
+    Goal, SUBMODULES_DUE, Worktree, check_names, clear, fill_submodules, is_commit_id, needs_clearing, new_clone,
+    settled,
+};
 use crate::functions::files::git::Layout;
 use crate::host::files::AbsPath;
 use crate::host::files::git::{Git, Login};
@@ -25,7 +28,7 @@ fn present(
     #[flatten] layout: Layout,
     #[flatten] login: Login,
 ) -> Result<Plan> {
-    let (git, kind) = (login.open(probe, &name.0)?, if bare { "bare repository" } else { "repository" });
+    let (git, kind) = (login.open_to_change(probe, &name.0)?, if bare { "bare repository" } else { "repository" });
     if git.exists(bare) {
         return Ok(Plan::settled(""));
     }
@@ -55,23 +58,28 @@ fn cloned(
     #[flatten] login: Login,
 ) -> Result<Plan> {
     check_names(&branch)?;
-    let (git, shown) = (login.open(probe, &target.0)?, target.0.display());
+    let (git, shown) = (login.open_to_change(probe, &target.0)?, target.0.display());
     if !git.exists(false) {
         needs_clearing(&git, false, "force_clone of git.latest")?;
         let (url, changes) = (redact(&name), new_clone(&name, &git));
         let forecast = Report::new(format!("{url} would be cloned to {shown}"), changes.clone());
         return Ok(step(forecast, Report::new(format!("{url} cloned to {shown}"), changes), move |host| {
-            git.clone_from(host, &name, &branch.iter().flat_map(|branch| ["--branch", branch]).collect::<Vec<_>>())
+            let options: Vec<_> = branch.iter().flat_map(|branch| ["--branch", branch]).collect();
+            git.clone_from(host, &name, &options, |_| Ok(()))
         }));
     }
+    let worktree = Worktree::of(probe, &git, false)?;
+    worktree.refuse_if_unfinished(&git, "Remove the folder")?;
     let current = git.branch(probe)?.unwrap_or("HEAD".into());
     let Some(branch) = branch.filter(|branch| *branch != current) else {
-        return Ok(Plan::settled(format!("Repository already exists at {shown}")));
+        return Ok(settled(&git, &worktree, format!("Repository already exists at {shown}")));
     };
     let changes = dict! { "branch" => dict! { "old" => current, "new" => &branch } };
     let forecast = Report::new(format!("Branch would be changed to '{branch}'"), changes.clone());
     let done = Report::new(format!("Branch changed to '{branch}'"), changes);
-    Ok(step(forecast, done, move |host| git.run(host, &["checkout", &branch, "--"]).map(drop)))
+    Ok(step(forecast, done, move |host| {
+        git.checking_out(host, || git.run(host, &["checkout", &branch, "--"]).map(drop))
+    }))
 }
 
 #[derive(Params)]
@@ -97,42 +105,53 @@ struct Detached {
 #[state]
 fn detached(probe: &Probe, #[flatten] args: Detached, #[flatten] login: Login) -> Result<Plan> {
     check_names([&args.rev, &args.remote])?;
-    let git = login.open(probe, &args.target.0)?;
-    let (is_new, target) = (!git.exists(false), args.target.0.display());
-    let clears = is_new && needs_clearing(&git, args.force_clone, "force_clone")?;
-    let wanted = args.commit(probe, &git)?;
-    let head = if is_new { None } else { git.commit(probe, "HEAD")? };
-    let (is_there, resets) = (
-        head.as_ref().is_some_and(|head| head.starts_with(&wanted)),
-        args.hard_reset && !is_new && git.has_local_changes(probe)?,
-    );
+    let git = login.open_to_change(probe, &args.target.0)?;
+    if !git.exists(false) {
+        let clears = needs_clearing(&git, args.force_clone, "force_clone")?;
+        let wanted = args.commit(probe, &git)?;
+        return Ok(args.plan_clone(git, wanted, clears));
+    }
+    let (wanted, head) = (args.commit(probe, &git)?, git.commit(probe, "HEAD")?);
+    let worktree = Worktree::of(probe, &git, args.submodules)?;
+    let is_there = head.as_ref().is_some_and(|head| head.starts_with(&wanted));
+    let resets = worktree.is_dirty && (args.hard_reset || (worktree.is_unfinished && args.force_checkout));
+    if !resets {
+        worktree.refuse_if_unfinished(&git, "Set 'hard_reset' to True to discard its changes")?;
+    }
+    let target = git.folder.display();
     let forecast = match () {
-        () if is_new => remark(format!("Repository {} would be cloned to {target}", redact(&args.name))),
         () if is_there && resets => remark(format!("Hard reset to HEAD would be performed on {target}")),
-        () if is_there => return Ok(Plan::settled("Already checked out at correct revision")),
+        () if is_there && worktree.lacks_submodules => {
+            let forecast = Report::new(SUBMODULES_DUE, dict! { "submodules" => "updated" });
+            return Ok(Plan::pending(forecast, move |host, report| fill_submodules(host, &git, report)));
+        }
+        () if is_there => return Ok(settled(&git, &worktree, "Already checked out at correct revision".into())),
         () => Report::new(
             format!("Commit ID {wanted} would be checked out at {target}"),
             moved(head.clone(), Some(wanted.clone())),
         ),
     };
     Ok(Plan::pending(forecast, move |host, report| {
-        if clears {
-            clear(host, &git, report, "forced clone")?;
-        }
-        if is_new {
-            git.clone_from(host, &args.name, &["--no-checkout", "--origin", &args.remote])?;
-        }
-        if resets {
-            git.run(host, &["reset", "--hard", "HEAD", "--"])?;
-            report.say("Repository was reset to HEAD before checking out revision");
-        }
-        if !is_there {
-            args.check_out(host, &git, &wanted, is_new)?;
-            report.changes.extend(moved(head, git.commit(host, "HEAD")?));
-            report.say(format!("Commit ID {wanted} was checked out at {}", git.folder.display()));
-        }
-        if args.submodules { update_submodules(host, &git) } else { Ok(()) }
+        args.fetch(host, &git, &wanted)?;
+        git.checking_out(host, || {
+            if resets {
+                git.run(host, &["reset", "--hard", "HEAD", "--"])?;
+                report.say("Repository was reset to HEAD before checking out revision");
+            }
+            if !is_there {
+                let force = if args.force_checkout { "--force" } else { "--quiet" };
+                git.run(host, &["checkout", force, "--detach", &wanted, "--"])?;
+                report_checkout(host, &git, head, &wanted, report)?;
+            }
+            if args.submodules { git.update_submodules(host, resets) } else { Ok(()) }
+        })
     }))
+}
+
+fn report_checkout(host: &Host, git: &Git, old: Option<String>, wanted: &str, report: &mut Report) -> Result<()> {
+    report.changes.extend(moved(old, git.commit(host, "HEAD")?));
+    report.say(format!("Commit ID {wanted} was checked out at {}", git.folder.display()));
+    Ok(())
 }
 
 fn moved(old: Option<String>, new: Option<String>) -> Dict {
@@ -152,13 +171,27 @@ impl Detached {
         branch.or(git.commit(probe, &format!("refs/tags/{}", self.rev))?).context(missing)
     }
 
-    fn check_out(&self, host: &Host, git: &Git, commit: &str, is_new: bool) -> Result<()> {
+    fn plan_clone(self, git: Git, wanted: String, clears: bool) -> Plan {
+        let forecast = remark(format!("Repository {} would be cloned to {}", redact(&self.name), git.folder.display()));
+        Plan::pending(forecast, move |host, report| {
+            git.clone_from(host, &self.name, &["--no-checkout", "--origin", &self.remote], |draft| {
+                self.fetch(host, draft, &wanted)?;
+                draft.run(host, &["checkout", "--force", "--detach", &wanted, "--"])?;
+                if self.submodules {
+                    draft.update_submodules(host, false)?;
+                }
+                if clears { clear(host, &git, report, "forced clone") } else { Ok(()) }
+            })?;
+            report_checkout(host, &git, None, &wanted, report)
+        })
+    }
+
+    fn fetch(&self, host: &Host, git: &Git, commit: &str) -> Result<()> {
         if self.fetch_remote && git.commit(host, commit)?.is_none() {
             git.set_remote(host, &self.remote, &self.name)?;
             let branches = format!("+refs/heads/*:refs/remotes/{}/*", self.remote);
             git.run(host, &["fetch", "--", &self.remote, &branches, "+refs/tags/*:refs/tags/*"])?;
         }
-        let force = if self.force_checkout || is_new { "--force" } else { "--quiet" };
-        git.run(host, &["checkout", force, "--detach", commit, "--"]).map(drop)
+        Ok(())
     }
 }

@@ -6,15 +6,15 @@ use brine_data::{Dict, Value, dict, glob};
 use brine_wire::{Context, Result, fail};
 
 use super::latest::Latest;
-use super::{Goal, RevKind, short, update_submodules};
+use super::{Goal, RevKind, SUBMODULES_DUE, Worktree, fill_submodules, settled, short};
 use crate::host::files::git::Git;
 use crate::source::http::redact;
 use crate::{Host, Plan, Probe, Report};
 
 type Refs = BTreeMap<String, String>;
 
-pub fn up_to_date(git: &Git, caveat: &str) -> Plan {
-    Plan::settled(format!("Repository {} is up-to-date{caveat}", git.folder.display()))
+pub fn up_to_date(git: &Git, caveat: &str) -> String {
+    format!("Repository {} is up-to-date{caveat}", git.folder.display())
 }
 
 fn revision(old: Option<&String>, new: Option<&String>) -> Dict {
@@ -67,7 +67,9 @@ struct Update {
     args: Latest,
     goal: Goal,
     head: Option<String>,
-    is_dirty: bool,
+    worktree: Worktree,
+    /// An earlier checkout did not finish.
+    is_resumed: bool,
     had_goal: bool,
     switch_to: Option<String>,
     new_tags: Vec<String>,
@@ -77,7 +79,8 @@ struct Update {
 pub fn plan(probe: &Probe, git: Git, args: Latest, goal: Goal, refs: &Refs) -> Result<Plan> {
     let (head, current, local) = (git.commit(probe, "HEAD")?, git.branch(probe)?, git.local_refs(probe)?);
     let update = Update {
-        is_dirty: git.has_local_changes(probe)?,
+        worktree: Worktree::of(probe, &git, args.submodules)?,
+        is_resumed: git.may_be_unfinished(probe)?,
         had_goal: git.commit(probe, &goal.id)?.is_some(),
         switch_to: args.branch.clone().filter(|branch| Some(branch) != current.as_ref()),
         // A shallow clone lacks most tags by design.
@@ -89,32 +92,45 @@ pub fn plan(probe: &Probe, git: Git, args: Latest, goal: Goal, refs: &Refs) -> R
         head,
     };
     let is_at_goal = update.goal.is(update.head.as_ref());
-    if update.is_dirty && is_at_goal && update.args.force_reset != Value::Bool(true) && update.switch_to.is_none() {
-        return Ok(up_to_date(
-            &update.git,
-            ", but with uncommitted changes. Set 'force_reset' to True to purge uncommitted changes.",
-        ));
+    let Update { git, args, worktree, .. } = &update;
+    if !update.may_discard() || !update.moves_head() {
+        worktree.refuse_if_unfinished(git, "Set 'force_reset' to True to discard its changes")?;
+    }
+    let keeps_changes = args.force_reset != Value::Bool(true) && !worktree.is_unfinished && update.switch_to.is_none();
+    if worktree.is_dirty && is_at_goal && keeps_changes {
+        if worktree.lacks_submodules {
+            let forecast = Report::new(SUBMODULES_DUE, dict! { "submodules" => "updated" });
+            return Ok(Plan::pending(forecast, move |host, report| fill_submodules(host, &update.git, report)));
+        }
+        let caveat = ", but with uncommitted changes. Set 'force_reset' to True to purge uncommitted changes.";
+        return Ok(Plan::settled(up_to_date(git, caveat)));
     }
     if update.moves_head() {
         update.is_fast_forward(probe)?;
     }
     let forecast = update.forecast(probe)?;
     if forecast.comment.is_empty() {
-        return Ok(up_to_date(&update.git, if is_at_goal { "" } else { ", except for HEAD, since update_head=False" }));
+        let caveat = if is_at_goal { "" } else { ", except for HEAD, since update_head=False" };
+        return Ok(settled(git, worktree, up_to_date(git, caveat)));
     }
     Ok(Plan::pending(forecast, move |host, report| update.apply(host, report)))
 }
 
 impl Update {
+    fn may_discard(&self) -> bool {
+        let resets = self.args.force_reset.is_truthy();
+        if self.switch_to.is_some() { self.args.force_checkout || (resets && self.is_resumed) } else { resets }
+    }
+
     fn moves_head(&self) -> bool {
-        self.switch_to.is_some() || if self.goal.is(self.head.as_ref()) { self.is_dirty } else { self.args.update_head }
+        self.switch_to.is_some()
+            || if self.goal.is(self.head.as_ref()) { self.worktree.is_dirty } else { self.args.update_head }
     }
 
     /// `None` until the goal has been fetched. It fails where moving would lose work, and no argument allows that.
     fn is_fast_forward(&self, probe: &Probe) -> Result<Option<bool>> {
         let Self { git, args, goal, .. } = self;
-        let may_discard = if self.switch_to.is_some() { args.force_checkout } else { args.force_reset.is_truthy() };
-        if self.is_dirty && !may_discard {
+        if self.worktree.is_dirty && !self.may_discard() {
             let option = if self.switch_to.is_some() { "force_checkout" } else { "force_reset" };
             fail!(
                 "Repository would be updated, but there are uncommitted changes. Set '{option}' to True to discard them."
@@ -152,13 +168,17 @@ impl Update {
         if let Some(branch) = &self.switch_to {
             report.say(format!("Branch '{branch}' would be checked out"));
         }
-        if self.is_dirty && self.moves_head() {
+        if self.worktree.is_dirty && self.moves_head() {
             report.say("Uncommitted changes would be discarded");
             report.changes.extend(dict! { "forced update" => true }.into_iter().filter(|_| is_at_goal));
         }
         if !is_at_goal && self.moves_head() {
             report.say(format!("Repository would be updated to {}", short(&goal.id)));
             report.change("revision", revision(head.as_ref(), Some(&goal.id)));
+        }
+        if self.worktree.lacks_submodules && !self.moves_head() {
+            report.say(SUBMODULES_DUE);
+            report.change("submodules", "updated");
         }
         if (is_at_goal || args.update_head) && misdirected(probe, git, args, goal)?.is_some() {
             report.say("Tracking branch would be updated");
@@ -191,21 +211,29 @@ impl Update {
         let Self { git, args, goal, head, .. } = self;
         self.fetch(host, report)?;
         if !self.moves_head() {
+            if self.worktree.lacks_submodules {
+                fill_submodules(host, git, report)?;
+            }
             return if goal.is(head.as_ref()) { track(host, git, args, goal) } else { Ok(()) };
         }
         let is_forward =
             self.is_fast_forward(host)?.context(|| format!("Fetch did not retrieve rev '{}'", args.rev))?;
+        // A merge would not overwrite the new files that an unfinished one left.
+        let discards = self.worktree.is_dirty || (self.is_resumed && self.may_discard());
+        git.checking_out(host, || self.move_head(host, is_forward, discards, report))
+    }
+
+    fn move_head(&self, host: &Host, is_forward: bool, discards: bool, report: &mut Report) -> Result<()> {
+        let Self { git, args, goal, head, .. } = self;
         match &self.switch_to {
             Some(branch) => {
-                let force = if args.force_checkout { "--force" } else { "--quiet" };
+                let force = if args.force_checkout || discards { "--force" } else { "--quiet" };
                 git.run(host, &["checkout", force, "-B", branch, &goal.id, "--"])?
             }
-            None if is_forward && !self.is_dirty && head.is_some() => {
-                git.run(host, &["merge", "--ff-only", &goal.id])?
-            }
+            None if is_forward && !discards && head.is_some() => git.run(host, &["merge", "--ff-only", &goal.id])?,
             None => git.run(host, &["reset", "--hard", &goal.id, "--"])?,
         };
-        if !is_forward || (self.is_dirty && self.had_goal && args.force_reset == Value::Bool(true)) {
+        if !is_forward || (self.worktree.is_dirty && self.had_goal && args.force_reset == Value::Bool(true)) {
             report.change("forced update", true);
         }
         let (new, verb) = (git.commit(host, "HEAD")?, if is_forward { "fast-forwarded" } else { "hard-reset" });
@@ -214,7 +242,7 @@ impl Update {
         }
         report.say(format!("Repository was {verb} to {} ({})", args.rev, short(&goal.id)));
         track(host, git, args, goal)?;
-        if args.submodules { update_submodules(host, git) } else { Ok(()) }
+        if args.submodules { git.update_submodules(host, discards) } else { Ok(()) }
     }
 }
 
@@ -227,7 +255,7 @@ pub fn plan_bare(probe: &Probe, git: Git, args: Latest, refs: &Refs) -> Result<P
         .filter(|(name, _)| prefixes.iter().any(|prefix| name.starts_with(prefix)) && !name.ends_with("^{}"));
     let has_stale = args.mirror && local.keys().any(|name| !refs.contains_key(name));
     if followed.all(|(name, id)| local.get(name) == Some(id)) && !has_stale && has_url(probe, &git, &args)? {
-        return Ok(up_to_date(&git, ""));
+        return Ok(Plan::settled(up_to_date(&git, "")));
     }
     let forecast = Report::new(format!("Bare repository at {} would be fetched", git.folder.display()), Dict::new());
     Ok(Plan::pending(forecast, move |host, report| {

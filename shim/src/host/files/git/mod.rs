@@ -1,17 +1,26 @@
 //! Runs the host's git in one repository, as one user, with no prompts.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+mod checkout;
+mod clone;
+mod config;
+mod submodules;
 
-use brine_data::Value;
+use std::collections::BTreeMap;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use brine_macros::Params;
 use brine_wire::{Context, Result, fail};
 use tempfile::TempPath;
 
 use crate::host::accounts;
 use crate::host::process::{Command, Output};
-use crate::source::{self, http::redact};
+use crate::source::{self, Content, http::redact, url};
+use crate::text::{self, encoding::Encoding};
 use crate::{Host, Probe};
+pub use config::{Scope, config_values};
+pub use submodules::Submodules;
 
 /// Answers git's questions from the environment, which other users cannot read.
 const CREDENTIALS: &str =
@@ -23,16 +32,17 @@ pub struct Login {
     user: Option<String>,
     _password: Option<String>,
     identity: Vec<String>,
-    https_user: Option<String>,
-    https_pass: Option<String>,
-    _output_encoding: Option<String>,
+    pub https_user: Option<String>,
+    pub https_pass: Option<String>,
+    pub output_encoding: Option<Encoding>,
 }
 
+#[derive(Clone)]
 pub struct Git {
     pub folder: PathBuf,
     base: Command,
-    /// Private keys from the controller, which go when this does.
-    _keys: Vec<TempPath>,
+    /// Private keys from the controller, and the script that names them, which go when this does.
+    _scratch: Arc<Vec<TempPath>>,
 }
 
 impl Login {
@@ -40,25 +50,38 @@ impl Login {
         let mut base =
             Command::new("git").user(self.user.clone()).env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
         if let Some(user) = self.https_user {
+            text::check_one_line("'https_user'", &user)?;
             base = base.args(["-c", "credential.helper=", "-c", CREDENTIALS]).env("BRINE_GIT_USER", user);
             base = base.env("BRINE_GIT_PASS", self.https_pass.unwrap_or_default());
         }
-        let (mut ssh, mut keys) = (String::from("ssh -o IdentitiesOnly=yes"), Vec::new());
+        let (mut ssh, mut scratch) = (String::from("ssh -o IdentitiesOnly=yes"), Vec::new());
         for identity in &self.identity {
             let mut path = super::expand_home(identity);
             if source::is_on_controller(identity) {
                 let key = source::from_controller(probe.controller(), identity, None)?.to_scratch(probe, None, "")?;
-                let owner = self.user.as_deref().and_then(accounts::user).map(|user| user.uid);
+                let owner = self.user.as_deref().or(probe.runas()).and_then(accounts::user).map(|user| user.uid);
                 std::os::unix::fs::chown(&key, owner, None).context(|| "cannot hand the identity to the user")?;
                 path = key.to_path_buf();
-                keys.push(key);
+                scratch.push(key);
             }
             ssh += &format!(" -i {}", shell_words::quote(&path.to_string_lossy()));
         }
         if !self.identity.is_empty() {
-            base = base.env("GIT_SSH_COMMAND", ssh);
+            // Before 2.3, git knows only GIT_SSH, which must name a program.
+            let script =
+                Content::Bytes(format!("#!/bin/sh\nexec {ssh} \"$@\"\n").into()).to_scratch(probe, None, "")?;
+            std::fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).context(|| "cannot wrap ssh")?;
+            base = base.env("GIT_SSH_COMMAND", ssh).env("GIT_SSH", script.to_string_lossy());
+            scratch.push(script);
         }
-        Ok(Git { folder: folder.into(), base, _keys: keys })
+        Ok(Git { folder: folder.into(), base, _scratch: Arc::new(scratch) })
+    }
+
+    /// As [`Login::open`], for a repository that may be changed.
+    pub fn open_to_change(self, probe: &Probe, folder: &Path) -> Result<Git> {
+        let git = self.open(probe, folder)?;
+        git.refuse_planted_links(probe, folder)?;
+        Ok(git)
     }
 }
 
@@ -70,12 +93,46 @@ pub fn answer(output: Output) -> Result<String> {
     })
 }
 
+/// As [`answer`], for a command that was given `remote`.
+pub fn answer_about(remote: &str, output: Output) -> Result<String> {
+    if url::is_ambiguous(remote) && remote.starts_with("http") && !output.success() {
+        fail!("git exited with status {}: {}", output.status, url::quote_program(remote, ""));
+    }
+    answer(output)
+}
+
+/// For `ls-remote`, which in git 1.8 rejects the `--` that would keep such a name from being an option.
+pub fn check_remote(remote: &str) -> Result<()> {
+    if remote.starts_with('-') {
+        fail!("the name or URL of a remote cannot start with '-'");
+    }
+    Ok(())
+}
+
 /// Each name with its commit, from lines in the form of `ls-remote`.
 pub fn refs_in(listing: &str) -> BTreeMap<String, String> {
     listing.lines().filter_map(|line| line.split_once(['\t', ' '])).map(|(id, name)| (name.into(), id.into())).collect()
 }
 
 impl Git {
+    /// Another repository, with the same user and login.
+    pub fn at(&self, folder: PathBuf) -> Self {
+        Self { folder, ..self.clone() }
+    }
+
+    /// git follows every link, so root's git must not be sent through a user's link to what is not theirs.
+    pub fn refuse_planted_links(&self, probe: &Probe, folder: &Path) -> Result<()> {
+        let user = self.base.user.as_deref().or(probe.runas());
+        if user.is_some_and(|name| accounts::user(name).is_none_or(|user| user.uid != 0)) {
+            return Ok(());
+        }
+        super::resolve(&folder.join(".git/config"))?;
+        if folder.join("HEAD").exists() {
+            super::resolve(&folder.join("config"))?;
+        }
+        Ok(())
+    }
+
     /// For a command that needs no repository.
     pub fn anywhere(&self, args: &[&str]) -> Command {
         self.base.clone().cwd("/").args(args)
@@ -100,7 +157,10 @@ impl Git {
     }
 
     pub fn exists(&self, bare: bool) -> bool {
-        self.folder.join(if bare { "refs" } else { ".git" }).exists()
+        // git passes over a folder that lacks one of these, and would work on a repository above it instead.
+        let is_whole = |folder: &Path| ["HEAD", "objects", "refs"].iter().all(|part| folder.join(part).exists());
+        let inner = self.folder.join(".git");
+        if bare { is_whole(&self.folder) } else { inner.is_file() || is_whole(&inner) }
     }
 
     /// The commit that a name or an id stands for, if the repository has it.
@@ -119,83 +179,17 @@ impl Git {
         self.ask(probe, &["config", "--get", key])
     }
 
-    /// Untracked files do not count.
-    pub fn has_local_changes(&self, probe: &Probe) -> Result<bool> {
-        Ok(!self.read(probe, &["status", "--porcelain", "--untracked-files=no"])?.is_empty())
-    }
-
     pub fn local_refs(&self, probe: &Probe) -> Result<BTreeMap<String, String>> {
         Ok(refs_in(&self.read(probe, &["for-each-ref", "--format=%(objectname) %(refname)"])?))
     }
 
     pub fn remote_refs(&self, probe: &Probe, url: &str) -> Result<BTreeMap<String, String>> {
-        Ok(refs_in(&answer(probe.inspect(&self.anywhere(&["ls-remote", "--", url]))?)?))
-    }
-
-    pub fn clone_from(&self, host: &Host, url: &str, options: &[&str]) -> Result<()> {
-        answer(host.run(&self.anywhere(&["clone"]).args(options).args(["--", url]).arg(&self.folder))?).map(drop)
+        check_remote(url)?;
+        Ok(refs_in(&answer_about(url, probe.inspect(&self.anywhere(&["ls-remote", url]))?)?))
     }
 
     pub fn set_remote(&self, host: &Host, remote: &str, url: &str) -> Result<()> {
         let verb = if self.config(host, &format!("remote.{remote}.url"))?.is_some() { "set-url" } else { "add" };
         self.run(host, &["remote", verb, "--", remote, url]).map(drop)
-    }
-}
-
-/// The configuration of one repository, or the user's own.
-pub struct Config(Git, &'static str);
-
-#[derive(Params)]
-pub struct Scope {
-    #[default(false)]
-    pub global: bool,
-    #[flatten]
-    login: Login,
-}
-
-impl Scope {
-    pub fn open(self, probe: &Probe, repository: Option<PathBuf>) -> Result<Config> {
-        let folder = if self.global { Some("/".into()) } else { repository };
-        let folder = folder.context(|| "name the repository, or set global to True")?;
-        Ok(Config(self.login.open(probe, &folder)?, if self.global { "--global" } else { "--local" }))
-    }
-}
-
-impl Config {
-    pub fn values(&self, probe: &Probe, key: &str) -> Result<Option<Vec<String>>> {
-        let listed = self.0.ask(probe, &["config", self.1, "--null", "--get-all", "--", key])?;
-        Ok(listed.map(|listed| listed.split_terminator('\0').map(String::from).collect()))
-    }
-
-    pub fn matching(&self, probe: &Probe, key: &str, value: Option<&str>) -> Result<BTreeMap<String, Vec<String>>> {
-        let args = [&["config", self.1, "--null", "--get-regexp", "--", key], value.as_slice()].concat();
-        let mut all = BTreeMap::<_, Vec<_>>::new();
-        for entry in self.0.ask(probe, &args)?.unwrap_or_default().split_terminator('\0') {
-            let (key, value) = entry.split_once('\n').unwrap_or((entry, ""));
-            all.entry(key.into()).or_default().push(value.into());
-        }
-        Ok(all)
-    }
-
-    pub fn set(&self, host: &Host, key: &str, values: &[String], add: bool) -> Result<()> {
-        values.iter().enumerate().try_for_each(|(position, value)| {
-            let verb = if position == 0 && !add { "--replace-all" } else { "--add" };
-            self.0.run(host, &["config", self.1, verb, "--", key, value]).map(drop)
-        })
-    }
-
-    pub fn unset(&self, host: &Host, key: &str, value: Option<&str>, all: bool) -> Result<()> {
-        let args = ["config", self.1, if all { "--unset-all" } else { "--unset" }, "--", key];
-        self.0.run(host, &[&args, value.as_slice()].concat()).map(drop)
-    }
-}
-
-/// `value`, or the several of `multivar`, which may be text with commas.
-pub fn config_values(value: Option<String>, multivar: Option<Value>) -> Result<Vec<String>> {
-    match (value, multivar) {
-        (Some(value), None) => Ok(vec![value]),
-        (None, Some(Value::Str(text))) => Ok(text.split(',').map(String::from).collect()),
-        (None, Some(list)) if list.is_truthy() => Ok(list.as_items().iter().map(ToString::to_string).collect()),
-        _ => fail!("Exactly one of 'value' and 'multivar' is needed"),
     }
 }
