@@ -15,6 +15,10 @@ pub enum Encoding {
     Utf16BeWithMark,
     Utf16Le,
     Utf16Be,
+    Utf32WithMark,
+    Utf32BeWithMark,
+    Utf32Le,
+    Utf32Be,
 }
 
 const MARK: char = '\u{feff}';
@@ -32,7 +36,10 @@ impl FromArg for Encoding {
             "utf16" => Self::Utf16WithMark,
             "utf16le" => Self::Utf16Le,
             "utf16be" => Self::Utf16Be,
-            _ => return Err("utf-8, utf-8-sig, ascii, latin-1, cp1252, utf-16, utf-16-le or utf-16-be".into()),
+            "utf32" => Self::Utf32WithMark,
+            "utf32le" => Self::Utf32Le,
+            "utf32be" => Self::Utf32Be,
+            _ => return Err("utf-8, utf-8-sig, ascii, latin-1, cp1252, or utf-16 or utf-32 with any -le or -be".into()),
         })
     }
 }
@@ -44,6 +51,8 @@ impl Encoding {
             (Self::Utf8, [0xef, 0xbb, 0xbf, ..]) => Self::Utf8WithMark,
             (Self::Utf16Le, [0xff, 0xfe, ..]) => Self::Utf16WithMark,
             (Self::Utf16Be | Self::Utf16WithMark, [0xfe, 0xff, ..]) => Self::Utf16BeWithMark,
+            (Self::Utf32Le, [0xff, 0xfe, 0, 0, ..]) => Self::Utf32WithMark,
+            (Self::Utf32Be | Self::Utf32WithMark, [0, 0, 0xfe, 0xff, ..]) => Self::Utf32BeWithMark,
             _ => self,
         }
     }
@@ -57,6 +66,10 @@ impl Encoding {
             Self::Utf16BeWithMark => Self::Utf16Be.encode(&format!("{MARK}{text}"), errors),
             Self::Utf16Le => Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
             Self::Utf16Be => Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+            Self::Utf32WithMark => Self::Utf32Le.encode(&format!("{MARK}{text}"), errors),
+            Self::Utf32BeWithMark => Self::Utf32Be.encode(&format!("{MARK}{text}"), errors),
+            Self::Utf32Le => Ok(text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
+            Self::Utf32Be => Ok(text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect()),
             Self::Ascii | Self::Latin1 | Self::Windows1252 => {
                 let table: Vec<_> = (0..=u8::MAX).map_while(|byte| self.character(byte)).collect();
                 let mut bytes = Vec::new();
@@ -76,6 +89,10 @@ impl Encoding {
             (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
             _ => None,
         };
+        let widest = |unit: fn([u8; 4]) -> u32| match bytes.as_chunks() {
+            (units, []) => units.iter().map(|bytes| char::from_u32(unit(*bytes))).collect::<Option<String>>(),
+            _ => None,
+        };
         let unmarked = |text: String| text.strip_prefix(MARK).unwrap_or(&text).into();
         let decoded = match self.marked_as(bytes) {
             Self::Utf8 => Some(super::decode(bytes)),
@@ -84,6 +101,10 @@ impl Encoding {
             Self::Utf16WithMark => wide(u16::from_le_bytes).map(unmarked),
             Self::Utf16Le => wide(u16::from_le_bytes),
             Self::Utf16Be => wide(u16::from_be_bytes),
+            Self::Utf32WithMark => widest(u32::from_le_bytes).map(unmarked),
+            Self::Utf32BeWithMark => widest(u32::from_be_bytes).map(unmarked),
+            Self::Utf32Le => widest(u32::from_le_bytes),
+            Self::Utf32Be => widest(u32::from_be_bytes),
             Self::Ascii | Self::Latin1 | Self::Windows1252 => bytes.iter().map(|byte| self.character(*byte)).collect(),
         };
         decoded.context(|| "the file is not in the given encoding")

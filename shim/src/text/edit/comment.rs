@@ -18,7 +18,9 @@ impl Lines<'_> {
         if self.pattern.is_empty() || self.mark.is_empty() {
             fail!("'regex' and 'char' cannot be empty; to match every line, write ^");
         }
-        text::check_one_line("'char'", self.mark)?;
+        if self.mark.contains('\0') {
+            fail!("'char' holds a NUL, which would make the file binary");
+        }
         let commented = || format!("^{}\\s*(?:{})", regex::escape(self.mark), self.pattern.trim_start_matches('^'));
         let regex = Regex::new(&if to_comment { self.pattern.into() } else { commented() })?;
         let mut changed = Vec::new();
@@ -26,6 +28,13 @@ impl Lines<'_> {
             if regex.match_start(&line.replace("\r\n", "\n"))?.is_some() {
                 let bare = || line.trim_start_matches(|c| self.mark.contains(c)).into();
                 changed.push((number, if to_comment { format!("{}{line}", self.mark) } else { bare() }));
+            }
+        }
+        if to_comment && self.mark.contains('\n') {
+            for line in changed.iter().flat_map(|(_, lines)| lines.lines()) {
+                if regex.match_start(line)?.is_some() {
+                    fail!("'char' has several lines and 'regex' matches one of them, so each run would add more");
+                }
             }
         }
         Ok(changed)

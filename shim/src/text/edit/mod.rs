@@ -72,6 +72,14 @@ impl TextFile {
         Ok(controller.call("config.get", Args::positional([option, default]))?.value.to_string().into())
     }
 
+    /// A NUL would make it a binary file, which no later run could edit.
+    pub fn check_stays_text(&self, new: &str) -> Result<()> {
+        if new.contains('\0') && !self.text.contains('\0') {
+            fail!("the new text holds a NUL, which would make {} binary", self.path.display());
+        }
+        Ok(())
+    }
+
     pub fn diff(&self, new: &str) -> String {
         super::diff::unified(&self.text, new)
     }

@@ -78,6 +78,7 @@ fn seek_write(host: &Host, path: UserPath, data: String, offset: u64) -> Result<
 
 /// Saves unless `backup` is `None`, and returns the diff or whether there is one.
 fn finish(host: &Host, file: &TextFile, new: &str, backup: Option<BackupSuffix>, show_changes: bool) -> Result<Value> {
+    file.check_stays_text(new)?;
     if let Some(backup) = backup.filter(|_| new != file.text) {
         file.save(host, new, &backup)?;
     }

@@ -132,6 +132,7 @@ fn prepend(
 
 /// `addition` is its comment and its diff, if there is one.
 fn plan_addition(file: TextFile, new: String, addition: Option<(String, String)>, makedirs: bool) -> Result<Plan> {
+    file.check_stays_text(&new)?;
     let (name, is_new) = (file.path.display(), files::stat(&file.path)?.is_none());
     let created = Report::new(format!("File {name} is set to be created"), dict! { "new" => &file.path });
     let done = match addition {

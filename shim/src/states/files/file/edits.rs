@@ -27,6 +27,9 @@ pub fn plan_edit(file: TextFile, new: String, backup: BackupSuffix, show_changes
     if new == file.text {
         return Plan::settled(UNCHANGED);
     }
+    if let Err(refusal) = file.check_stays_text(&new) {
+        return refusal.into();
+    }
     let changes = changes_of(&file, &new, show_changes);
     let (forecast, done) = (Report::new(forecast, changes.clone()), Report::new("Changes were made", changes));
     step(forecast, done, move |host| file.save(host, &new, &backup))
