@@ -32,3 +32,22 @@ steps:
     exit: nonzero
     contains: [did not finish]
     lacks: ['"result": true']
+  - host: |
+      set -e; cd /srv/app; echo 3 >a; echo 4 >b; git commit -qam more
+      git -C /srv/copy config filter.die.smudge /usr/local/bin/die
+    exit: 0
+  - run: host1 state.apply app
+    exit: nonzero
+  - host: |    # Back at the old commit, the half-written files would pass for edits.
+      set -e; git -C /srv/app reset -q --hard HEAD~
+      cd /srv/copy; git config --remove-section filter.die; rm -f .git/index.lock
+    exit: 0
+  - run: host1 state.apply app
+    exit: nonzero
+    contains: [did not finish]
+  - host: git -C /srv/copy reset -q --hard
+    exit: 0
+  - run: host1 state.apply app
+    exit: 0
+  - host: git -C /srv/copy config brine.unfinished || echo unset
+    expect: [unset]
