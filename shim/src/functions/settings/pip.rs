@@ -33,6 +33,7 @@ fn listed(pkgs: Option<Value>) -> Vec<String> {
     loose,
     ignores(use_vt, use_wheel, disable_version_check),
     lacks(
+        runas,
         no_use_wheel,
         mirrors,
         build,
@@ -83,13 +84,13 @@ fn uninstall(
 }
 
 /// List the installed packages as requirements.
-#[function(loose, ignores(use_vt))]
+#[function(loose, lacks(runas), ignores(use_vt))]
 fn freeze(probe: &Probe, #[flatten] pip: Pip) -> Result<Vec<String>> {
     pip.freeze(probe)
 }
 
 /// Map each installed package, or those that start with `prefix`, to its version.
-#[function(loose)]
+#[function(loose, lacks(runas))]
 fn list(probe: &Probe, prefix: Option<String>, #[flatten] pip: Pip) -> Result<BTreeMap<String, String>> {
     let mut listed = pip.versions(probe, None)?;
     listed.retain(|name, _| name.starts_with(&normalized(prefix.as_deref().unwrap_or_default())));
@@ -111,7 +112,7 @@ fn version(
     user: Option<String>,
     env_vars: Option<Dict>,
 ) -> Result<Option<String>> {
-    let pip = Pip { bin_env, user, cwd, env_vars };
+    let pip = Pip { bin_env, user, cwd, env_vars, env: Vec::new(), umask: None };
     Ok(pip.ask(probe, "--version", &[])?.split(' ').nth(1).map(String::from))
 }
 

@@ -15,7 +15,7 @@ use crate::{Host, Probe};
 module!(Function "virtualenv" contends Packages: create, get_site_packages);
 
 /// Make a virtual environment, and give the tool's output.
-#[function(loose, ignores(use_vt, distribute, pip, saltenv), lacks(upgrade))]
+#[function(loose, ignores(use_vt, distribute, pip, saltenv), lacks(upgrade, runas, env, cwd, umask))]
 fn create(
     host: &Host,
     path: PathBuf,

@@ -10,6 +10,9 @@ use crate::host::kernel;
 use crate::host::settings::write_config;
 use crate::{Host, text};
 
+/// The kernel's limit for a host's name.
+const LONGEST_NAME: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     Any,
@@ -53,7 +56,11 @@ pub fn resolve(name: &str, family: Family) -> Option<Resolved> {
             Family::V4 => "ahostsv4",
             Family::V6 => "ahostsv6",
         };
-        let answer = Command::new("getent").args(["--", database, name]).stdin(Stdio::null()).output().ok()?;
+        // The getent of Alpine has no `--`, so what would pass for an option is never asked.
+        if name.starts_with('-') {
+            return None;
+        }
+        let answer = Command::new("getent").args([database, name]).stdin(Stdio::null()).output().ok()?;
         let answer = String::from_utf8_lossy(&answer.stdout);
         let canonical = answer.lines().next()?.split_whitespace().last()?.into();
         let listed = answer.lines().filter_map(|line| line.split_whitespace().next()?.parse::<IpAddr>().ok());
@@ -83,11 +90,13 @@ fn in_hosts(hosts: &str, name: &str, family: Family) -> Option<Resolved> {
 
 /// Renames the host, now and for the next boot.
 pub fn rename(host: &Host, name: &str) -> Result<()> {
-    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
+    if name.is_empty()
+        || name.len() > LONGEST_NAME
+        || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    {
         return Err(CallError::bad_argument(format_args!("'{name}' is not a host name")));
     }
     let (old, hosts) = (hostname(), Path::new("/etc/hosts"));
-    rustix::system::sethostname(name.as_bytes()).context(|| "cannot set the host name")?;
     write_config(host, Path::new("/etc/hostname"), &format!("{name}\n"))?;
     let renamed = |word: &str| {
         if word.trim_end() == old && old != "localhost" { word.replacen(&old, name, 1) } else { word.into() }
@@ -97,6 +106,9 @@ pub fn rename(host: &Host, name: &str) -> Result<()> {
         hosts,
         &text::read_or_empty(hosts)?.split_inclusive(char::is_whitespace).map(renamed).collect::<String>(),
     )?;
+    // This comes last, as a second try needs the old name to find it in the files.
+    rustix::system::sethostname(name.as_bytes())
+        .context(|| "the files have the new name, but the kernel refused it")?;
     host.reload_grains();
     Ok(())
 }

@@ -127,6 +127,13 @@ impl Packages<'_> {
             installed.and(held.iter().try_for_each(|name| self.provider.set_hold(host, name, true)))
         })?;
         let inventory = self.inventory()?;
+        // A package manager may keep another version in place of a file's, and still succeed.
+        for file in files.iter().filter(|_| !options.only_downloads()) {
+            let installed = inventory.installed.get(&file.name);
+            if installed.is_some_and(|versions| !versions.contains(&file.version)) {
+                fail!("{} is at version {}, not the file's {}", file.name, inventory.version(&file.name), file.version);
+            }
+        }
         for target in targets.iter().filter(|target| target.step == Step::Reinstall) {
             let version = inventory.version(&target.name);
             changes.entry((&target.name).into()).or_insert(change(&version, &version).into());

@@ -69,8 +69,15 @@ impl<'a> Packages<'a> {
         Ok(self.provider.normalize(self.probe, name))
     }
 
-    pub fn normalized(&self, list: PackageList) -> Result<PackageList> {
-        list.0.into_iter().map(|(name, detail)| Ok((self.name(&name)?, detail))).collect::<Result<_>>().map(PackageList)
+    pub fn normalized(&self, mut list: PackageList, options: &Options) -> Result<PackageList> {
+        for (name, _) in &mut list.0 {
+            let normal = self.name(name)?;
+            // A colon is never part of a name, so with apt there is nothing to keep.
+            if options.normalize || name.contains(':') {
+                *name = normal;
+            }
+        }
+        Ok(list)
     }
 
     /// Read once, and again only after something may have changed it.
@@ -117,7 +124,7 @@ impl<'a> Packages<'a> {
 
     /// As [`Self::upgrades`], for only these packages.
     pub fn upgrades_of(&self, list: PackageList, options: &Options) -> Result<BTreeMap<String, String>> {
-        let names = self.resolved(self.normalized(list)?, Reach::Installed, options)?.names();
+        let names = self.resolved(self.normalized(list, options)?, Reach::Installed, options)?.names();
         let mut upgrades = self.upgrades(true, options)?;
         upgrades.retain(|name, _| names.contains(name));
         Ok(upgrades)

@@ -92,6 +92,9 @@ pub struct Options {
     pub setopt: Vec<String>,
     pub sysupgrade: Option<bool>,
     pub env: Vec<Dict>,
+    /// False keeps what looks like an architecture at the end of a name.
+    #[default(true)]
+    pub normalize: bool,
 }
 
 impl Options {

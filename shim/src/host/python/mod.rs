@@ -13,6 +13,7 @@ use brine_wire::{CallError, Context, Result};
 use tempfile::TempPath;
 
 use super::process::{Command, Output};
+use super::umask::Umask;
 use super::{accounts, values};
 use crate::source::{self, Verification};
 use crate::{Host, Probe};
@@ -25,6 +26,10 @@ pub struct Pip {
     pub user: Option<String>,
     pub cwd: Option<PathBuf>,
     pub env_vars: Option<Dict>,
+    /// More variables, as for `cmd.run`. Old trees have the name of a salt environment here, which has no effect.
+    #[keyword]
+    pub env: Vec<Value>,
+    pub umask: Option<Umask>,
 }
 
 /// The options that `pip.installed` and `virtualenv.managed` spell alike.
@@ -84,7 +89,9 @@ impl Pip {
             Some(program) => Command::new(program),
         };
         command.cwd = self.cwd.clone();
-        command.env.extend(self.env_vars.iter().flatten().map(|(name, value)| (name.to_string(), value.to_string())));
+        command.umask = self.umask.map(|umask| umask.0);
+        let variables = self.env.iter().filter_map(Value::as_dict).chain(&self.env_vars).flatten();
+        command.env.extend(variables.map(|(name, value)| (name.to_string(), value.to_string())));
         command.user(self.user.as_ref()).env("PIP_DISABLE_PIP_VERSION_CHECK", "1").env("PIP_NO_INPUT", "1").arg(verb)
     }
 

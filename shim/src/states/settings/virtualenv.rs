@@ -39,6 +39,7 @@ fn managed(
     #[flatten] index: Index,
     cwd: Option<PathBuf>,
     env_vars: Option<Dict>,
+    env: Vec<Value>,
     pip_pkgs: Vec<String>,
     #[default(false)] pip_upgrade: bool,
     #[default(false)] pip_ignore_installed: bool,
@@ -49,7 +50,7 @@ fn managed(
     venv::check_path(&name)?;
     let shown = name.display().to_string();
     let exists = venv::is_whole(&name);
-    let pip = Pip { bin_env: Some(name.clone()), user: venv.user.clone(), cwd, env_vars };
+    let pip = Pip { bin_env: Some(name.clone()), user: venv.user.clone(), cwd, env_vars, env, umask: None };
     let has_packages = !(pip_pkgs.is_empty() && index.requirements.is_empty());
     let install = Install {
         editable: Vec::new(),

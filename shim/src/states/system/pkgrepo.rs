@@ -47,13 +47,14 @@ fn absent(probe: &Probe, name: String, ppa: Option<String>, keyid: Option<Value>
     }
     let forecast = Report::new(format!("Package repo '{name}' will be removed. {CAVEAT}"), Dict::new());
     Ok(Plan::pending(forecast, move |host, report| {
-        edits.apply(host)?;
-        report.change("repo", &name);
-        report.say(format!("Removed repo {name}"));
+        // The key goes first: once the repository is gone, the next run takes all for done.
         if let Some(id) = keyid.filter(Value::is_truthy) {
             host.run(&Command::new("apt-key").args(["del", &key_id(&id)]))?.checked()?;
             report.change("keyid", id);
         }
+        edits.apply(host)?;
+        report.change("repo", &name);
+        report.say(format!("Removed repo {name}"));
         repositories::forget_removed(host)
     }))
 }

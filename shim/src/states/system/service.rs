@@ -90,8 +90,9 @@ fn missing(name: &str, done: &'static str) -> Plan {
 /// Keep a service running, and with `enable`, say whether it starts at boot.
 ///
 /// When a watched state changes, the service restarts, or with `reload` reloads. An edited unit file is loaded first.
+/// As in Salt, a run that starts or enables the service does not also restart it.
 /// A oneshot unit that ends is started on every run, unless it has `RemainAfterExit=yes`.
-#[state(loose, on_watch = restarted, lacks(enabled), ignores(reload, force, full_restart, timeout))]
+#[state(loose, on_watch = restarted, lacks(enabled), ignores(reload, force, full_restart, timeout, wait))]
 fn running(
     probe: &Probe,
     #[flatten] wish: Wish,

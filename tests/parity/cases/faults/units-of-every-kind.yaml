@@ -9,7 +9,8 @@ files:
     lab-daemon: {service.running: [{enable: ''}]}
     /etc/systemd/system/worker@.service.d/more.conf:
       file.managed: [{makedirs: true}, {contents: ['[Service]', 'ExecStart=', 'ExecStart=/bin/sleep 222']}]
-    worker@a: {service.running: [{enable: true}, {watch: [{file: /etc/systemd/system/worker@.service.d/more.conf}]}]}
+    worker at boot: {service.enabled: [{name: worker@a}]}
+    worker@a: {service.running: [{watch: [{file: /etc/systemd/system/worker@.service.d/more.conf}]}]}
     /etc/systemd/system/vendor-app.service:
       file.managed: [{contents: ['[Service]', 'ExecStart=/bin/sleep 333']}]
     vendor-app: {service.running: [{watch: [{file: /etc/systemd/system/vendor-app.service}]}]}

@@ -14,7 +14,7 @@ module!(Function "pkg" contends Packages: install, remove, purge, upgrade, autor
 #[function(
     loose,
     lacks(debconf, root, diff_attr, branch),
-    ignores(normalize, split_arch, resolve_capabilities, ignore_repo_failure)
+    ignores(split_arch, resolve_capabilities, ignore_repo_failure)
 )]
 fn install(
     host: &Host,
@@ -40,13 +40,13 @@ fn install(
         };
         Ok((name, wanted))
     };
-    let list = packages.normalized(PackageList::of_call(sources.or(pkgs), name, version)?)?;
+    let list = packages.normalized(PackageList::of_call(sources.or(pkgs), name, version)?, &options)?;
     let wanted = list.0.into_iter().map(wish).collect::<Result<Vec<_>>>()?;
     collect(|changes| packages.install(host, &wanted, (Some(refresh), reinstall), &options, changes))
 }
 
 /// Remove the package `name`, or those in `pkgs`. A name may be a pattern.
-#[function(loose, aliases(delete), lacks(version, root))]
+#[function(loose, aliases(delete), lacks(version, root), ignores(split_arch))]
 fn remove(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten] options: Options) -> Result<Dict> {
     uninstall(host, PackageList::of_call(pkgs, name, None)?, false, &options)
 }
@@ -62,7 +62,6 @@ fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten
 /// With `dist_upgrade`, apt and zypper may also add and remove some.
 #[function(
     loose,
-    ignores(normalize),
     lacks(
         root,
         diff_attr,
@@ -83,7 +82,21 @@ fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten
         secseverity,
         nobest,
         allowerasing,
-        skip_broken
+        skip_broken,
+        assumeno,
+        best,
+        bzs,
+        cacheonly,
+        destdir,
+        disableplugin,
+        downloaddir,
+        enableplugin,
+        installroot,
+        newpackage,
+        nodocs,
+        nogpgcheck,
+        noplugins,
+        releasever
     )
 )]
 fn upgrade(
@@ -130,7 +143,7 @@ fn autoremove(host: &Host, #[default(false)] list_only: bool, #[default(false)] 
 }
 
 /// Fetch the repositories' indexes.
-#[function(loose, lacks(failhard, root, gpgautoimport, repos, branch), ignores(force, check_update))]
+#[function(loose, lacks(failhard, root, gpgautoimport, repos, branch, timeout), ignores(force, check_update))]
 fn refresh_db(
     host: &Host,
     #[default(0)] cache_valid_time: u64,
@@ -144,7 +157,7 @@ fn refresh_db(
 
 fn uninstall(host: &Host, list: PackageList, purge: bool, options: &Options) -> Result<Dict> {
     let packages = Packages::of(host)?;
-    let list = packages.resolved(packages.normalized(list)?, Reach::Foreign, options)?;
+    let list = packages.resolved(packages.normalized(list, options)?, Reach::Foreign, options)?;
     let inventory = packages.inventory()?;
     let left_over = inventory.residual.iter().filter(|(name, _)| purge || inventory.unfinished.contains(*name));
     let present = inventory.installed.iter().chain(left_over);

@@ -6,20 +6,20 @@ use brine_data::{Dict, dict};
 use brine_macros::function;
 use brine_wire::Result;
 
-use crate::host::packages::{PackageList, Packages};
+use crate::host::packages::{Options, PackageList, Packages, Reach};
 use crate::registry::module;
 use crate::{Host, Probe};
 
 module!(Function "pkg" contends Packages: hold, unhold, list_holds);
 
 /// Hold packages at their installed versions.
-#[function(loose)]
+#[function(loose, lacks(root, normalize = true))]
 fn hold(host: &Host, name: Option<String>, pkgs: Option<PackageList>, sources: Option<PackageList>) -> Result<Dict> {
     apply_holds(host, PackageList::of_call(pkgs.or(sources), name, None)?, true)
 }
 
 /// Release held packages.
-#[function(loose)]
+#[function(loose, lacks(root, normalize = true))]
 fn unhold(host: &Host, name: Option<String>, pkgs: Option<PackageList>, sources: Option<PackageList>) -> Result<Dict> {
     apply_holds(host, PackageList::of_call(pkgs.or(sources), name, None)?, false)
 }
@@ -31,7 +31,8 @@ fn list_holds(probe: &Probe) -> Result<BTreeSet<String>> {
 }
 
 fn apply_holds(host: &Host, list: PackageList, held: bool) -> Result<Dict> {
-    let names = Packages::of(host)?.normalized(list)?.names();
+    let (packages, options) = (Packages::of(host)?, Options::plain()?);
+    let names = packages.resolved(packages.normalized(list, &options)?, Reach::Installed, &options)?.names();
     names.iter().map(|name| Ok((name, apply_hold(host, name, held)?))).collect()
 }
 

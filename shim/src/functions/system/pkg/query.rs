@@ -67,7 +67,7 @@ fn latest_version(
 }
 
 /// Whether the repositories have a newer version of the package.
-#[function(loose)]
+#[function(loose, lacks(root))]
 fn upgrade_available(
     probe: &Probe,
     name: String,

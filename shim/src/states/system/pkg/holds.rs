@@ -44,7 +44,8 @@ fn unheld(probe: &Probe, name: String, pkgs: Option<PackageList>, #[default(fals
 }
 
 fn meant(packages: &Packages, list: PackageList) -> Result<PackageList> {
-    packages.resolved(packages.normalized(list)?, Reach::Installed, &Options::plain()?)
+    let options = Options::plain()?;
+    packages.resolved(packages.normalized(list, &options)?, Reach::Installed, &options)
 }
 
 /// With dnf and zypper Salt can lock another version than the installed one. With apt it passes over the version.

@@ -19,7 +19,7 @@ type Wishes = Vec<(String, Wanted)>;
 /// the packages. The repositories' indexes are refreshed once a run, before the first install, unless `refresh` is
 /// False. A virtual name is met by a package that provides it.
 #[state(loose, on_watch = super::again, foresee = find_sources, lacks(pkg_verify, debconf, root, diff_attr, branch),
-    ignores(resolve_capabilities, ignore_repo_failure, skip_suggestions, normalize, split_arch))]
+    ignores(resolve_capabilities, ignore_repo_failure, skip_suggestions, split_arch))]
 fn installed(
     probe: &Probe,
     name: String,
@@ -42,7 +42,8 @@ fn installed(
     }
     let packages = Packages::of(probe)?;
     let from_files = sources.is_some();
-    let mut list = packages.normalized(sources.unwrap_or_else(|| PackageList::or_named(pkgs, name, version)))?;
+    let mut list =
+        packages.normalized(sources.unwrap_or_else(|| PackageList::or_named(pkgs, name, version)), &options)?;
     let is_latest = |(_, version): &&(String, Option<String>)| version.as_deref() == Some("latest");
     let follows_repositories = list.0.iter().any(|entry| is_latest(&entry));
     if follows_repositories && refresh != Some(false) {

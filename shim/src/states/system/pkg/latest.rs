@@ -19,7 +19,7 @@ type Upgrades = BTreeMap<String, String>;
 ///
 /// Unless `refresh` is False, the repositories' indexes are refreshed first, once a run and in test mode too.
 #[state(loose, on_watch = super::again, lacks(sources, debconf, reinstall, root, diff_attr, branch),
-    ignores(resolve_capabilities, ignore_repo_failure, normalize, watch_flags, skip_suggestions))]
+    ignores(resolve_capabilities, ignore_repo_failure, watch_flags, skip_suggestions))]
 fn latest(
     probe: &Probe,
     name: String,
@@ -28,7 +28,7 @@ fn latest(
     #[flatten] options: Options,
 ) -> Result<Plan> {
     let packages = Packages::of(probe)?;
-    let list = packages.normalized(PackageList::or_named(pkgs, name, None))?;
+    let list = packages.normalized(PackageList::or_named(pkgs, name, None), &options)?;
     if list.0.is_empty() {
         return Ok(Plan::settled("No packages to install provided"));
     }
@@ -72,7 +72,7 @@ fn latest(
 /// Upgrade every package, or only those in `pkgs`. With `dist_upgrade`, apt and zypper may also add and remove some.
 #[state(
     loose,
-    ignores(resolve_capabilities, normalize),
+    ignores(resolve_capabilities),
     lacks(
         root,
         diff_attr,
@@ -93,7 +93,21 @@ fn latest(
         secseverity,
         nobest,
         allowerasing,
-        skip_broken
+        skip_broken,
+        assumeno,
+        best,
+        bzs,
+        cacheonly,
+        destdir,
+        disableplugin,
+        downloaddir,
+        enableplugin,
+        installroot,
+        newpackage,
+        nodocs,
+        nogpgcheck,
+        noplugins,
+        releasever
     )
 )]
 fn uptodate(

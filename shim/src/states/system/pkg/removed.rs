@@ -22,13 +22,13 @@ struct Removal {
 }
 
 /// Remove the package `name`, or those in `pkgs`. With a version, only a package that has it goes.
-#[state(loose, on_watch = super::again, lacks(root), ignores(normalize))]
+#[state(loose, on_watch = super::again, lacks(root))]
 fn removed(probe: &Probe, #[flatten] removal: Removal) -> Result<Plan> {
     plan(probe, removal, false)
 }
 
 /// Remove the package `name`, or those in `pkgs`, with their configuration files.
-#[state(loose, on_watch = super::again, lacks(root), ignores(normalize))]
+#[state(loose, on_watch = super::again, lacks(root))]
 fn purged(probe: &Probe, #[flatten] removal: Removal) -> Result<Plan> {
     plan(probe, removal, true)
 }
@@ -36,7 +36,7 @@ fn purged(probe: &Probe, #[flatten] removal: Removal) -> Result<Plan> {
 fn plan(probe: &Probe, removal: Removal, purge: bool) -> Result<Plan> {
     let Removal { name, version, pkgs, ignore_epoch, options } = removal;
     let packages = Packages::of(probe)?;
-    let list = packages.normalized(PackageList::or_named(pkgs, name, version))?;
+    let list = packages.normalized(PackageList::or_named(pkgs, name, version), &options)?;
     // A virtual name never removes the package that provides it.
     let list = packages.resolved(list, Reach::Foreign, &options)?;
     let targets = targets(&packages, &list, ignore_epoch, purge)?;
