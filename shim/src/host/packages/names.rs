@@ -32,7 +32,8 @@ impl Packages<'_> {
             _ => self.provider.installed_providers(self.probe, &missing)?,
         };
         let stand_in = |name: &String| {
-            let provider = providers.get(name).and_then(|packages| packages.iter().min());
+            let provider = providers.get(name).or(inventory.providers.get(name)).filter(|_| reach != Reach::Foreign);
+            let provider = provider.and_then(|packages| packages.iter().min());
             self.foreign(name, inventory.installed.keys()).or(provider).cloned()
         };
         if reach != Reach::Offered {

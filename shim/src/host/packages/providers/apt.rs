@@ -7,7 +7,7 @@ use std::time::Duration;
 use brine_data::{Dict, Value};
 use brine_wire::{Context, Result};
 
-use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, grouped, tool, words};
+use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, tool, words};
 use crate::host::packages::version;
 use crate::host::process::{Command, Output};
 use crate::{Host, Probe};
@@ -71,12 +71,18 @@ impl Provider for Apt {
 
     fn inventory(&self, probe: &Probe) -> Result<Inventory> {
         let mut inventory = Inventory::default();
-        for line in query(probe, "${Status} ${Package}:${Architecture} ${Version}\n", None)?.lines() {
-            let [_, flag, status, name, version] = words(line)[..] else { continue };
-            let name = self.normalize(probe, name);
+        for line in query(probe, "${Status} ${Package}:${Architecture} ${Version} ${Provides}\n", None)?.lines() {
+            let mut fields = line.splitn(6, ' ');
+            let [_, flag, status, package, version, provides] = [(); 6].map(|()| fields.next().unwrap_or_default());
+            let name = self.normalize(probe, package);
             if is_installed(flag, status) {
+                let architecture = package.split_once(':').map_or("all", |(_, architecture)| architecture);
+                for provided in provides.split(',').filter_map(|item| item.split_whitespace().next()) {
+                    let provided = self.normalize(probe, &format!("{provided}:{architecture}"));
+                    inventory.providers.entry(provided).or_default().push(name.clone());
+                }
                 inventory.installed.insert(name, vec![version.into()]);
-            } else if status != "not-installed" {
+            } else if status != "not-installed" && !version.is_empty() {
                 if status != "config-files" {
                     inventory.unfinished.insert(name.clone());
                 }
@@ -84,21 +90,6 @@ impl Provider for Apt {
             }
         }
         Ok(inventory)
-    }
-
-    fn installed_providers(&self, probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
-        let mut pairs = Vec::new();
-        for line in query(probe, "${Status} ${Package}:${Architecture} ${Provides}\n", None)?.lines() {
-            let [_, flag, status, package, provides] = line.splitn(5, ' ').collect::<Vec<_>>()[..] else { continue };
-            let architecture = package.split_once(':').map_or("all", |(_, architecture)| architecture);
-            for provided in provides.split(", ").filter_map(|item| item.split(' ').next()) {
-                let provided = self.normalize(probe, &format!("{provided}:{architecture}"));
-                if is_installed(flag, status) && names.contains(&provided) {
-                    pairs.push((provided, self.normalize(probe, package)));
-                }
-            }
-        }
-        Ok(grouped(pairs))
     }
 
     fn offered_providers(&self, probe: &Probe, name: &str, options: &Options) -> Result<Vec<String>> {

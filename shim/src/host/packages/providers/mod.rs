@@ -29,6 +29,8 @@ pub struct Inventory {
     pub residual: Versions,
     /// Those of `residual` whose install or removal was cut short.
     pub unfinished: BTreeSet<String>,
+    /// For each virtual name, the installed packages that provide it, where the same query tells.
+    pub providers: BTreeMap<String, Vec<String>>,
 }
 
 /// What the repositories have of one package.
@@ -79,8 +81,10 @@ pub trait Provider: Sync {
 
     fn inventory(&self, probe: &Probe) -> Result<Inventory>;
 
-    /// For each of these names that installed packages provide, those packages.
-    fn installed_providers(&self, probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>>;
+    /// For each of these names that installed packages provide, those packages, unless the inventory has them.
+    fn installed_providers(&self, _probe: &Probe, _names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+        Ok(BTreeMap::new())
+    }
 
     /// The packages in the repositories that provide a virtual name.
     fn offered_providers(&self, _probe: &Probe, _name: &str, _options: &Options) -> Result<Vec<String>> {
