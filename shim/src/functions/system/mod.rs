@@ -11,6 +11,7 @@ mod ps;
 mod service;
 mod shadow;
 mod status;
+mod temp;
 mod user;
 
 pub const MODULES: &[brine_wire::Module<crate::Function>] = &[
@@ -30,5 +31,6 @@ pub const MODULES: &[brine_wire::Module<crate::Function>] = &[
     service::MODULE,
     shadow::MODULE,
     status::MODULE,
+    temp::MODULE,
     user::MODULE,
 ];
