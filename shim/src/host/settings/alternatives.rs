@@ -50,5 +50,6 @@ pub fn link(name: &str) -> Option<String> {
 
 /// Gives what the tool said.
 pub fn change(host: &Host, args: &[&str]) -> Result<String> {
+    args.iter().try_for_each(|arg| crate::host::values::filled_line("the name, the link or the path", arg))?;
     Ok(host.run(&tool(host).args(args))?.checked()?.text())
 }

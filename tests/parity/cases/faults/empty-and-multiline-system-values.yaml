@@ -22,6 +22,7 @@ files:
     r: {module.run: [{debconf.set: [lab, lab/a, string, "x\nlab lab/b string evil"]}]}
     s: {module.run: [{virtualenv.create: ['', {clear: true}]}]}
     t: {module.run: [{system.reboot: [{at_time: null}]}]}
+    u: {alternatives.install: [{name: "a\nb"}, {link: /usr/local/bin/x}, {path: /bin/true}, {priority: 1}]}
   states/good.sls: |
     net.ipv4.ip_default_ttl: {sysctl.present: [{value: '0x40'}, {config: /srv/sysctl.conf}]}
     deploy: {user.present: [{groups: null}, {shell: false}, {password: false}]}

@@ -160,6 +160,10 @@ fn boot_through_others(probe: &Probe, name: &str) -> Result<Boot> {
     for other in loaded.settings(|key| key == "Also") {
         others.push(file_state(probe, &other)?);
     }
+    // A unit that could be enabled itself, and is not, also counts as indirect once someone links a name to it.
+    if !loaded.settings(|key| matches!(key, "WantedBy" | "RequiredBy" | "UpheldBy")).is_empty() {
+        others.push("disabled".into());
+    }
     let any_is = |state: &str| others.iter().any(|other| other == state);
     Ok(match (any_is("enabled"), any_is("disabled")) {
         (true, true) => Boot::Partly,
