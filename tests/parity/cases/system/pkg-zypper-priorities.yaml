@@ -13,6 +13,7 @@ steps:
   - host: |
       set -e; echo 'deb [trusted=yes] file:/var/cache/lab-systems ./' >>/etc/apt/sources.list; apt-get update -qq 2>/dev/null
       apt-get install -yqq --no-install-recommends zypper rpm createrepo-c >/dev/null 2>&1
+      rm -f /etc/zypp/systemCheck # It asks for an rpm of glibc.
       mkdir -p /etc/rpm /etc/zypp/repos.d; echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros
       build() {
         printf "Name: lab-$2\nVersion: $3\nRelease: 1\nSummary: test\nLicense: none\n$5\n%%description\n%%files\n" >/tmp/lab.spec

@@ -34,6 +34,7 @@ steps:
   - host: |
       set -e; echo 'deb [trusted=yes] file:/var/cache/lab-systems ./' >>/etc/apt/sources.list; apt-get update -qq 2>/dev/null
       apt-get install -yqq --no-install-recommends zypper rpm createrepo-c >/dev/null 2>&1
+      rm -f /etc/zypp/systemCheck # It asks for an rpm of glibc.
       mkdir -p /etc/rpm; echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros
       for package in hello-1.0 hello-2.0 extra-1.0; do
         printf 'Name: lab-%s\nVersion: %s\nRelease: 1\nSummary: test\nLicense: none\nBuildArch: noarch\n%%description\n%%files\n' ${package/-/ } >/tmp/lab.spec
