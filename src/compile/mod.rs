@@ -43,7 +43,11 @@ impl Errors {
 
 impl From<CallError> for Errors {
     fn from(error: CallError) -> Self {
-        Self(vec![error.message])
+        let heading = crate::pillar::NOT_RENDERED;
+        match error.message.strip_prefix(heading).and_then(|rest| rest.strip_prefix(": ")) {
+            Some(cause) => Self(vec![format!("{heading} with the following messages:"), cause.into()]),
+            None => Self(vec![error.message]),
+        }
     }
 }
 

@@ -12,6 +12,9 @@ pub use view::View;
 
 use crate::config::Config;
 use crate::scope::Scope;
+
+/// Starts the message of every fault in pillar.
+pub const NOT_RENDERED: &str = "Pillar failed to render";
 use external::External;
 
 /// Where pillar comes from, and how its parts merge.

@@ -51,7 +51,7 @@ impl View {
         }
         let compile = || super::compile(scope, self.env.as_deref()).map(Arc::new);
         let compiled = self.compiled.lock().get_or_insert_with(compile).clone();
-        let mut pillar = compiled.map_err(|error| error.within("Pillar failed to render"))?;
+        let mut pillar = compiled.map_err(|error| error.within(super::NOT_RENDERED))?;
         for overrides in &self.overrides {
             scope.project().pillar_sources.merge(Arc::make_mut(&mut pillar), overrides.clone());
         }

@@ -80,6 +80,8 @@ fn show_pillar(
 /// Call an execution function on the controller: its name, and then its arguments.
 #[function(relays)]
 fn cmd(scope: &Scope, words: Varargs, kwargs: Kwargs) -> Result<Returned> {
-    let (function, args) = Args { positional: words.0, keywords: kwargs.0 }.split_off_name("fun")?;
+    let (function, mut args) = Args { positional: words.0, keywords: kwargs.0 }.split_off_name("fun")?;
+    // The controller's pillar is always there for a function that reads it.
+    args.keywords.remove("with_pillar");
     scope.call_for_operator(&function, args)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use brine_wire::{Args, Result, fail};
+use brine_wire::{Args, CallError, Result, fail};
 use parking_lot::Mutex;
 
 use super::{Role, Scope};
@@ -40,6 +40,17 @@ impl Scope {
         other.close();
         other.events.take().into_iter().try_for_each(|event| self.fleet.events.add(event))?;
         done
+    }
+
+    /// A host may not choose a roster: `scan` would turn the controller on any address.
+    pub fn refuse_other_roster(&self, kind: Option<String>) -> Result<()> {
+        let own = crate::roster::kind(&self.project().config)?;
+        match kind {
+            Some(kind) if kind != own => Err(CallError::unsupported(format_args!(
+                "brine does not support the argument 'roster' as '{kind}'; only the run's own, '{own}'"
+            ))),
+            _ => Ok(()),
+        }
     }
 
     pub fn select(&self, target: &Target) -> Result<Selection> {

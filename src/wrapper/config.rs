@@ -24,6 +24,7 @@ struct Omit {
 
 impl Omit {
     const NOTHING: Self = Self { omit_opts: false, omit_pillar: false, omit_master: false, omit_grains: false };
+    const ALL: Self = Self { omit_opts: true, omit_pillar: true, omit_master: true, omit_grains: true };
 }
 
 /// What each source has for the key, from the one that wins. Sources are read only as far as the caller goes.
@@ -87,8 +88,10 @@ fn option(
     #[keyword]
     #[default(false)]
     wildcard: bool,
+    #[default(false)] omit_all: bool,
     #[flatten] omit: Omit,
 ) -> Result<Value> {
+    let omit = if omit_all { Omit::ALL } else { omit };
     if !wildcard {
         return Ok(sources(scope, &value, "", &omit).next().transpose()?.or(default).unwrap_or("".into()));
     }
@@ -103,9 +106,17 @@ fn option(
 }
 
 /// Return a top-level key, with the mappings or lists of opts and pillar joined.
-#[function(pure)]
-fn merge(scope: &Scope, value: String, #[default("")] default: Value, #[flatten] omit: Omit) -> Result<Value> {
-    let found: Vec<Value> = sources(scope, &value, "", &Omit { omit_grains: true, ..omit }).collect::<Result<_>>()?;
+#[function(pure, ignores(omit_grains))]
+fn merge(
+    scope: &Scope,
+    value: String,
+    #[default("")] default: Value,
+    #[default(false)] omit_opts: bool,
+    #[default(false)] omit_master: bool,
+    #[default(false)] omit_pillar: bool,
+) -> Result<Value> {
+    let omit = Omit { omit_opts, omit_master, omit_pillar, omit_grains: true };
+    let found: Vec<Value> = sources(scope, &value, "", &omit).collect::<Result<_>>()?;
     let join = |first, second| match (first, second) {
         (Value::Dict(first), Value::Dict(second)) => Value::Dict(second.into_iter().chain(first).collect()),
         (Value::List(first), Value::List(second)) => Value::List([first, second].concat()),
@@ -114,10 +125,12 @@ fn merge(scope: &Scope, value: String, #[default("")] default: Value, #[flatten]
     Ok(found.into_iter().reduce(join).unwrap_or(default))
 }
 
-/// Return all of opts.
+/// Return all of opts, with the grains.
 #[function(pure)]
 fn items(scope: &Scope) -> Result<Dict> {
-    Ok(Dict::clone(&scope.opts()))
+    let mut opts = Dict::clone(&scope.opts());
+    opts.insert("grains", Dict::clone(&*scope.grains(None)?));
+    Ok(opts)
 }
 
 /// Return the options whose names start with `value` and a dot.
@@ -136,7 +149,7 @@ fn manage_mode(mode: Option<String>) -> Result<Option<String>> {
 /// Return `backup`, or else the option `backup_mode`.
 #[function(pure)]
 fn backup_mode(scope: &Scope, #[default("")] backup: Value) -> Result<Value> {
-    if backup.is_truthy() { Ok(backup) } else { option(scope, "backup_mode".into(), None, false, Omit::NOTHING) }
+    if backup.is_truthy() { Ok(backup) } else { option(scope, "backup_mode".into(), None, false, false, Omit::NOTHING) }
 }
 
 /// Return whether a URL is one that files can be fetched from.

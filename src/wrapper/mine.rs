@@ -13,7 +13,7 @@ module!("mine": get, valid, send, update);
 
 /// Return each matching host's value of a mine function; for a list of functions, one such mapping each.
 /// A host that cannot answer is left out, unless `strict` or the setting `mine_strict` is on.
-#[function(lacks(regular_minions, ssh_minions = true), ignores(roster))]
+#[function(lacks(regular_minions, ssh_minions = true))]
 fn get(
     scope: &Scope,
     tgt: Value,
@@ -22,7 +22,9 @@ fn get(
     #[default(false)] exclude_minion: bool,
     strict: Option<bool>,
     expr_form: Option<String>,
+    roster: Option<String>,
 ) -> Result<Dict> {
+    scope.refuse_other_roster(roster)?;
     let target = Target { kind: expr_form.unwrap_or(tgt_type), expression: tgt };
     let strict = strict.unwrap_or(scope.project().config.flag("mine_strict"));
     let values = |name: &str| {

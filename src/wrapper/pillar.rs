@@ -47,10 +47,15 @@ fn get(
     key: String,
     default: Given,
     #[default(false)] merge: bool,
-    merge_nested_lists: Option<bool>,
+    merge_nested_lists: Option<Value>,
     #[default(":")] delimiter: String,
     #[flatten] env: Env,
 ) -> Result<Value> {
+    // By position, salt-ssh takes the delimiter where a minion takes this flag.
+    let (merge_nested_lists, delimiter) = match merge_nested_lists {
+        Some(Value::Str(text)) if !text.contains(char::is_alphanumeric) => (None, text),
+        flag => (Option::<bool>::from_arg(flag.into()).context(|| "merge_nested_lists must be")?, delimiter),
+    };
     let (pillar, config) = (env.pillar(scope, None)?, &scope.project().config);
     Ok(match (traverse::get(&pillar, &key, &delimiter).cloned(), default.0) {
         (Some(found @ Value::Dict(_)), Some(mut default @ Value::Dict(_))) if merge => {

@@ -19,22 +19,25 @@ struct Job {
     arg: Vec<Value>,
     #[default("glob")]
     tgt_type: String,
+    #[keyword]
+    roster: Option<String>,
 }
 
 /// Run a function on the matching hosts, and return each one's value. A host that cannot answer is left out.
-#[function(lacks(returner, via_master, regular_minions), ignores(timeout, roster, ssh_minions))]
+#[function(lacks(returner, via_master, regular_minions, ssh_minions = true), ignores(timeout))]
 fn publish(scope: &Scope, #[flatten] job: Job) -> Result<Dict> {
     Ok(run(scope, job)?.into_iter().map(|(id, returned)| (id, returned.value)).collect())
 }
 
 /// As `publish.publish`, with each value under `ret` beside its `retcode`.
-#[function(lacks(returner, regular_minions), ignores(timeout, roster, ssh_minions))]
+#[function(lacks(returner, regular_minions, ssh_minions = true), ignores(timeout))]
 fn full_data(scope: &Scope, #[flatten] job: Job) -> Result<Dict> {
     let full = |(id, Returned { value, retcode })| (id, dict! { "ret" => value, "retcode" => retcode });
     Ok(run(scope, job)?.into_iter().map(full).collect())
 }
 
-fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type }: Job) -> Result<Vec<(String, Returned)>> {
+fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type, roster }: Job) -> Result<Vec<(String, Returned)>> {
+    scope.refuse_other_roster(roster)?;
     if !scope.reaches_fleet {
         fail!("a function that was published, or that the mine runs, cannot publish");
     }

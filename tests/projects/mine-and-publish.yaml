@@ -49,3 +49,22 @@ steps:
   - run: b publish.publish a test.echo hello
     exit: 20
     contains: ["'b' may not publish"]
+  - run: a publish.full_data b test.echo hello
+    expect: {a: {b: {ret: hello, retcode: 0}}}
+  - run: a mine.get b test.ping roster=flat
+    files: {pillar/peers.sls: ''}
+    expect: {a: {b: true}}
+  - run: a mine.get b test.ping roster=scan
+    exit: 20
+    contains: ["'roster'"]
+  - runner: mine.get 'b*' counted
+    expect: {b: value}
+  - run: a mine.valid
+    contains: [counted, broken]
+  - run: a state.apply sent
+    files:
+      states/sent.sls: |
+        {% do salt['mine.send']('word', 'sent', mine_function='test.echo') %}
+        {% set before = salt['mine.get']('a', 'word') %}
+        {{ before.a }} {{ salt['mine.update']() }} {{ salt['mine.get']('a', 'word') | length }}: test.nop
+    expect: {a: [sent True 0 true]}

@@ -56,3 +56,9 @@ steps:
   - run: here event.send app/x word=__slot__:salt:test.ping
     exit: 20
     contains: [must not hold a __slot__]
+  - run: "here event.fire_master '{word: plain}' app/raw"
+    expect: {here: true}
+  - shell: cat new
+    expect: [here plain]
+  - runner: "event.send quiet/tag '{word: runner}'"
+    expect: true

@@ -183,7 +183,13 @@ impl<E: Executor> Run<'_, E> {
     fn take_turn(&self, position: usize, run_number: usize, gate: Gate) {
         let summary = self.report(position, &self.chunks[position], run_number, || match gate {
             Gate::Closed(outcome) => outcome,
-            Gate::Open(triggers) => self.act(position, &triggers, self.mode),
+            Gate::Open(triggers) => {
+                let mut outcome = self.act(position, &triggers, self.mode);
+                if self.chunks[position].args.flag("parallel") {
+                    outcome.extra.insert("__parallel__", true);
+                }
+                outcome
+            }
         });
         let _ = self.outcomes[position].set(summary);
     }

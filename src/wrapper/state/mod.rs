@@ -15,7 +15,17 @@ use crate::scope::Scope;
 /// Salt's retcode for a tree that does not compile.
 const NOT_COMPILED: i32 = 1;
 /// Salt's keywords that mean nothing here.
-const IGNORED: [&str; 7] = ["extra_filerefs", "sync_mods", "state_events", "force", "cache", "timeout", "terse"];
+const IGNORED: [&str; 9] = [
+    "extra_filerefs",
+    "orchestration_jid",
+    "cache_name",
+    "sync_mods",
+    "state_events",
+    "force",
+    "cache",
+    "timeout",
+    "terse",
+];
 const LACKING: [&str; 2] = ["pillar_enc", "localconfig"];
 
 /// Whether the function's value is the results of states, or why they did not compile.

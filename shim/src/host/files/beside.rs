@@ -30,7 +30,7 @@ struct SweptFolders(Mutex<HashSet<PathBuf>>);
 impl Host {
     pub(super) fn beside(&self, path: &Path) -> Beside {
         self.sweep(parent(path));
-        Beside(parent(path).join(format!("{PREFIX}{:016x}{SUFFIX}", fastrand::u64(..))))
+        Beside(parent(path).join(format!("{PREFIX}{}-{:016x}{SUFFIX}", std::process::id(), fastrand::u64(..))))
     }
 
     /// Removes, once a run, what a killed run left in a folder.
@@ -40,13 +40,19 @@ impl Host {
         if !swept.insert(folder.into()) {
             return;
         }
-        let is_ours = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX);
+        let is_left = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX) && !has_living_maker(name);
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_ours)) {
+        for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_left)) {
             let Ok(place) = Place::of(&entry.path()) else { return };
             if place.open(OFlags::RDONLY | OFlags::NONBLOCK, 0).is_ok_and(|left| left.try_lock().is_ok()) {
                 let _ = tree::remove(&entry.path());
             }
         }
     }
+}
+
+/// Its maker may be about to lock it.
+fn has_living_maker(name: &str) -> bool {
+    let maker = name.strip_prefix(PREFIX).and_then(|rest| rest.split_once('-')?.0.parse::<u32>().ok());
+    maker.is_some_and(|id| Path::new("/proc").join(id.to_string()).exists())
 }

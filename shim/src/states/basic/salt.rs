@@ -93,7 +93,7 @@ struct StateStep {
 /// Apply `sls`, a `top` file or the `highstate` on the hosts of `tgt`. A dry run is one on the hosts too.
 ///
 /// `allow_fail` hosts may fail. With `failhard`, no further batch starts after more have.
-#[state(lacks(ret, ret_config, ret_kwargs), ignores(ssh, timeout))]
+#[state(lacks(ret, ret_config, ret_kwargs), ignores(ssh, timeout, orchestration_jid))]
 fn state(probe: &Probe, _name: Value, #[flatten] step: StateStep) -> Result<Plan> {
     let dry = {
         let step = step.clone();

@@ -1,0 +1,75 @@
+//! Holds a step's outcome against what it states or what Salt gave, by the rules of `tests/parity/parity.py`.
+
+use std::sync::LazyLock;
+
+use fancy_regex::Regex;
+use serde_json::{Map, Value};
+use similar::TextDiff;
+
+use crate::case::{Recording, Step};
+use crate::stage::Outcome;
+
+const VOLATILE: [&str; 4] = ["start_time", "duration", "pid", "jid"];
+static TIMES: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" *\d\d:\d\d:\d\d\.\d+| *\d+\.\d+ +m?s\b").unwrap());
+
+pub fn faults(step: &Step, got: &Outcome, recording: Option<&Option<Recording>>) -> Vec<String> {
+    let (exit, out) = match recording {
+        _ if step.is_stated() => (step.exit.clone().unwrap_or(0.into()), step.expect.as_ref()),
+        Some(Some(recording)) => (recording.exit.clone(), Some(&recording.out)),
+        _ => return vec!["nothing is recorded for this step".into()],
+    };
+    let printed = format!("{}{}", got.stdout, got.stderr);
+    let mut faults = Vec::new();
+    if !(exit == got.exit || (exit == "nonzero" && got.exit != 0)) {
+        faults.push(format!("exit status {}, expected {exit}: {printed:.600}", got.exit));
+    }
+    let missing = step.contains.iter().flatten().filter(|text| !printed.contains(*text));
+    faults.extend(missing.map(|text| format!("the output lacks {text:?}: {printed:.600}")));
+    let unwanted = step.lacks.iter().flatten().filter(|text| printed.contains(*text));
+    faults.extend(unwanted.map(|text| format!("the output holds {text:?}")));
+    faults.extend(out.and_then(|expected| difference(expected, &comparable(step, &got.stdout))));
+    faults
+}
+
+fn difference(expected: &Value, got: &Value) -> Option<String> {
+    let [expected, got] = [expected, got].map(|value| {
+        let mut value = value.clone();
+        value.sort_all_objects();
+        format!("{value:#}\n")
+    });
+    let diff = || TextDiff::from_lines(&expected, &got).unified_diff().header("expected", "got").to_string();
+    (expected != got).then(|| format!("{:.1500}", diff()))
+}
+
+fn comparable(step: &Step, stdout: &str) -> Value {
+    match serde_json::from_str(stdout) {
+        Ok(value) if step.run.is_some() && !step.text => steady(value, step),
+        _ => TIMES.replace_all(stdout, " <time>").replace("\r\n", "\n").replace('\r', "\n").lines().collect(),
+    }
+}
+
+/// Drops what differs from run to run, and turns state results into a list in run order.
+fn steady(value: Value, step: &Step) -> Value {
+    let is_state = |(key, item): (&String, &Value)| key.contains("_|-") && item.is_object();
+    match value {
+        Value::Array(items) => items.into_iter().map(|item| steady(item, step)).collect(),
+        Value::Object(states) if !states.is_empty() && states.iter().all(is_state) => {
+            let mut states = Vec::from_iter(states);
+            states.sort_by_key(|(_, state)| state["__run_num__"].as_i64().unwrap_or_default());
+            states.into_iter().map(|(tag, state)| steady(summary(tag, &state, step), step)).collect()
+        }
+        Value::Object(entries) => {
+            let is_kept =
+                |key: &String| !(VOLATILE.contains(&&**key) || key.starts_with("__pub_") || step.ignore.contains(key));
+            entries.into_iter().filter(|(key, _)| is_kept(key)).map(|(key, item)| (key, steady(item, step))).collect()
+        }
+        other => other,
+    }
+}
+
+fn summary(tag: String, state: &Value, step: &Step) -> Value {
+    let keys = ["result", "changes", "__sls__"].into_iter().chain(step.comments.then_some("comment"));
+    let mut kept = Map::from_iter(keys.map(|key| (key.into(), state[key].clone())));
+    kept.insert("state".into(), tag.into());
+    kept.into()
+}
