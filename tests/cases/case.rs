@@ -59,6 +59,9 @@ impl Step {
 pub struct Recording {
     pub exit: Value,
     pub out: Value,
+    /// Those that brine words as Salt does, by host and tag.
+    #[serde(default)]
+    pub comments: BTreeMap<String, Value>,
 }
 
 impl Case {

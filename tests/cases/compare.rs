@@ -28,7 +28,27 @@ pub fn faults(step: &Step, got: &Outcome, recording: Option<&Option<Recording>>)
     let unwanted = step.lacks.iter().flatten().filter(|text| printed.contains(*text));
     faults.extend(unwanted.map(|text| format!("the output holds {text:?}")));
     faults.extend(out.and_then(|expected| difference(expected, &comparable(step, &got.stdout))));
+    if let Some(Some(recording)) = recording {
+        faults.extend(changed_comments(recording, &got.stdout));
+    }
     faults
+}
+
+fn changed_comments(recording: &Recording, stdout: &str) -> Vec<String> {
+    let mut said = Map::new();
+    collect_comments(&serde_json::from_str(stdout).unwrap_or_default(), "", &mut said);
+    let changed = recording.comments.iter().filter(|(state, comment)| said.get(*state) != Some(comment));
+    changed.map(|(state, comment)| format!("{state} says {:?}, expected {comment}", said.get(state))).collect()
+}
+
+fn collect_comments(value: &Value, place: &str, said: &mut Map<String, Value>) {
+    for (key, item) in value.as_object().into_iter().flatten() {
+        if key.contains("_|-") {
+            said.insert(format!("{place}{key}"), item["comment"].clone());
+        } else {
+            collect_comments(item, &format!("{place}{key} "), said);
+        }
+    }
 }
 
 fn difference(expected: &Value, got: &Value) -> Option<String> {

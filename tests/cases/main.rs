@@ -33,7 +33,7 @@ fn the_cases_that_need_no_lab_give_salts_results() {
     let wanted = std::env::var("CASE").unwrap_or_default();
     let mut cases = Case::all_below("tests/parity/cases");
     cases.retain(|case| {
-        (case.anywhere || std::env::var("ALL").is_ok()) && case.path.to_string_lossy().contains(&wanted)
+        case.anywhere && case.path.to_string_lossy().contains(&wanted)
     });
     assert!(!cases.is_empty());
     let programs = Programs::new();

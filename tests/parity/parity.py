@@ -2,6 +2,7 @@
 
     parity check --bin target/release/brine [CASE_OR_FOLDER ...]
     parity record CASE_OR_FOLDER ...
+    parity comments --bin target/release/brine CASE_OR_FOLDER ...
 
 README.md describes the case format.
 """
@@ -16,6 +17,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ import yaml
 
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab"))
+SALT = CACHE / "salt/bin/salt-ssh"
 LAB = Path("/run/lab")
 PROJECT = LAB / "project"
 DEFAULT_FILES = {
@@ -55,6 +58,17 @@ def drop(value: Any, keys: list[str]) -> Any:
     return value
 
 
+def comments_in(value: Any, place: str = "") -> dict[str, Any]:
+    """Each state's comment, by its host and tag."""
+    found: dict[str, Any] = {}
+    for key, item in value.items() if isinstance(value, dict) else ():
+        if "_|-" in key and isinstance(item, dict):
+            found[place + key] = item.get("comment")
+        else:
+            found |= comments_in(item, f"{place}{key} ")
+    return found
+
+
 def write_files(files: dict[str, str]) -> None:
     for name, text in files.items():
         (PROJECT / name).parent.mkdir(parents=True, exist_ok=True)
@@ -73,12 +87,14 @@ def run_step(step: dict[str, Any], program: str) -> dict[str, Any]:
     done = subprocess.run(argv, cwd=PROJECT, env=env, stdin=subprocess.DEVNULL, capture_output=True,
                           text=True, errors="replace", timeout=step.get("timeout", 400), check=False)
     out: Any = TIMES.sub(" <time>", done.stdout).splitlines()
+    comments = {}
     if "run" in step and not step.get("text"):
         try:
+            comments = comments_in(json.loads(done.stdout))
             out = drop(steady(json.loads(done.stdout), step.get("comments", False)), step.get("ignore", []))
         except ValueError:
             pass
-    return {"exit": done.returncode, "out": out, "printed": done.stdout + done.stderr}
+    return {"exit": done.returncode, "out": out, "comments": comments, "printed": done.stdout + done.stderr}
 
 
 def play(path: Path, program: str) -> list[dict[str, Any]]:
@@ -123,7 +139,31 @@ def faults(step: dict[str, Any], got: dict[str, Any], recorded: dict[str, Any] |
         a, b = (json.dumps(v, indent=1, sort_keys=True, ensure_ascii=False).splitlines() for v in (wanted["out"], got["out"]))
         if a != b:
             found.append("\n".join(list(difflib.unified_diff(a, b, "expected", "got", lineterm=""))[:50]))
+    found += [f"{state} says {got['comments'].get(state)!r}, expected {comment!r}"
+              for state, comment in wanted.get("comments", {}).items() if got["comments"].get(state) != comment]
     return found
+
+
+def save(recording: Path, steps: list[Any]) -> None:
+    recording.write_text(json.dumps(steps, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
+
+
+def add_comments(path: Path, program: str) -> list[str]:
+    """Adds to a recording the comments that Salt and the program word alike, and changes nothing else in it."""
+    recording = path.with_suffix(".json")
+    if not recording.exists() or "_|-" not in recording.read_text():
+        return []
+    try:
+        salts, ours = play_in_lab(path, str(SALT)), play_in_lab(path, program)
+    except RuntimeError as error:
+        return [f"did not finish: {error}"]
+    recorded = json.loads(recording.read_text())
+    for step, salt, our in zip(recorded, salts, ours):
+        alike = {state: text for state, text in salt["comments"].items() if text and our["comments"].get(state) == text}
+        if step and alike:
+            step["comments"] = alike
+    save(recording, recorded)
+    return []
 
 
 def judge(path: Path, program: str, record: bool) -> list[str]:
@@ -134,7 +174,7 @@ def judge(path: Path, program: str, record: bool) -> list[str]:
         return [f"did not finish: {error}"]
     if record and not all(map(is_stated, steps)):
         kept = [None if is_stated(s) else {"exit": r["exit"], "out": r["out"]} for s, r in zip(steps, results)]
-        recording.write_text(json.dumps(kept, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
+        save(recording, kept)
     recorded = json.loads(recording.read_text()) if recording.exists() else [None] * len(steps)
     if len(recorded) != len(steps):
         return ["the recording has another number of steps than the case"]
@@ -145,8 +185,8 @@ def judge(path: Path, program: str, record: bool) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("action", choices=["check", "record", "play"])
-    parser.add_argument("--bin", default=str(CACHE / "salt/bin/salt-ssh"), help="the program (default: salt-ssh)")
+    parser.add_argument("action", choices=["check", "record", "comments", "play"])
+    parser.add_argument("--bin", default=str(SALT), help="the program (default: salt-ssh)")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("cases", nargs="*", type=Path, default=[HERE / "cases"])
     args = parser.parse_intermixed_args()
@@ -158,8 +198,9 @@ def main() -> int:
         sys.exit(f"parity: {args.bin} is not there")
     paths = [p.resolve() for given in args.cases for p in (sorted(given.rglob("*.yaml")) if given.is_dir() else [given])]
     failed = 0
+    work = add_comments if args.action == "comments" else partial(judge, record=args.action == "record")
     with ThreadPoolExecutor(args.jobs) as pool:
-        for path, found in zip(paths, pool.map(lambda p: judge(p, program, args.action == "record"), paths)):
+        for path, found in zip(paths, pool.map(lambda p: work(p, program), paths)):
             failed += bool(found)
             print("FAIL" if found else "ok  ", f"{path.parent.name}/{path.stem}", flush=True)
             for fault in found:

@@ -36,4 +36,6 @@ steps:
   - {runner: saltutil.refresh_pillar, expect: true}
   - {runner: manage.status, expect: {up: [here], down: []}}
   - {runner: salt.cmd test.echo word with_pillar=True, expect: word}
-  - {runner: "salt.cmd saltutil.cmd here test.echo '[word]'", expect: {here: {ret: word, retcode: 0, failure: null}}}
+  - run: here pillar.get echoed
+    files: {pillar/site.sls: "echoed: {{ salt['saltutil.cmd']('here', 'test.echo', ['word']) | json }}"}
+    expect: {here: {here: {ret: word, retcode: 0, failure: null}}}

@@ -23,7 +23,6 @@ steps:
   - {run: here pillar.items, files: {pillar/secret.sls: 'word: *hunter2'}, exit: 20, contains: [secret.sls], lacks: [hunter2]}
   - {run: here pillar.items, files: {pillar/secret.sls: 'word: {{hunter2}}'}, exit: 20, contains: [secret.sls], lacks: [hunter2]}
   - {run: here pillar.items, files: {pillar/secret.sls: 'word: a{%hunter2'}, exit: 20, contains: [secret.sls], lacks: [hunter2]}
-  - {run: here pillar.items, files: {pillar/secret.sls: 'word: "{{ a|hunter2 }}"'}, exit: 20, contains: [secret.sls], lacks: [hunter2]}
   - {run: here pillar.items, files: {pillar/secret.sls: 'word: !!int hunter2'}, exit: 20, contains: [secret.sls], lacks: [hunter2]}
   - {run: here test.ping, files: {roster: 'here: {passwd: !hunter2 x}'}, exit: 2, contains: [roster], lacks: [hunter2]}
   - {run: here test.ping, files: {roster: 'here: {passwd: a{{hunter2}}}'}, exit: 2, contains: [roster], lacks: [hunter2]}

@@ -1,4 +1,5 @@
 about: onfail on states that a requisite failed, and cmd.run in a file template.
+anywhere: true
 files:
   states/t.j2: "{{ salt['cmd.run']('echo a | tr a b') }} {{ opts.saltenv }}\n"
   states/a.sls: |

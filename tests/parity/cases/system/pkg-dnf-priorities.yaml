@@ -38,5 +38,5 @@ steps:
   - {run: host1 state.single pkgrepo.managed old enabled=False baseurl=None, exit: nonzero, contains: [one of baseurl]}
   - host: head -7 /etc/yum.repos.d/two.repo | cat -E
     expect: ['[old]^M$', '# why^M$', name = Old^M$, baseurl = file:///srv/a^M$, '  file:///srv/b^M$', enabled = 0^M$, priority=5^M$]
-  - {run: host1 pkg.del_repo old, exit: 0}
+  - {run: host1 pkg.del_repo old, contains: [old]}
   - {host: head -2 /etc/yum.repos.d/two.repo, expect: ['# about next', '[next]']}

@@ -1,5 +1,6 @@
 about: Templates without end are stopped, errors keep pillar text to themselves, and allow_undefined forgives.
 salt: The messages are those of brine, so the steps state their own results.
+anywhere: true
 files:
   states/again.sls: |
     {{ salt['slsutil.renderer']('salt://again.sls') }}

@@ -1,4 +1,5 @@
 about: The filters that look at a machine, and in-place functions, in a file template.
+anywhere: true
 files:
   states/look.sls: |
     /srv/out:

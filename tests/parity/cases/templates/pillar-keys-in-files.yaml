@@ -1,4 +1,5 @@
 about: In a file template, the keys of pillar and of the context are text, as they reach salt-ssh's hosts through JSON.
+anywhere: true
 files:
   pillar/top.sls: "base: {'*': [ports]}"
   pillar/ports.sls: |

@@ -1,4 +1,5 @@
 about: A change to what a lookup finds, or to grains, shows in later lookups and in file templates.
+anywhere: true
 files:
   pillar/top.sls: "base: {'*': [site]}"
   pillar/site.sls: "{fw: {ports: [22]}, users: {bob: {}}, app: {tags: [a]}, kept: {a: 1}}"
