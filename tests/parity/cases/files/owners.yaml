@@ -31,6 +31,8 @@ files:
       file.managed: [{name: /srv/t/kept}, {contents: new}]
     owner kept by an edit:
       file.replace: [{name: /srv/t/edited}, {pattern: same}, {repl: other}, {backup: false}]
+    backed up:
+      file.managed: [{name: /srv/t/saved}, {contents: second}, {backup: minion}]
     link:
       file.symlink: [{name: /srv/t/sub/link}, {target: ../owner}, {makedirs: true}, {user: deploy}, {group: deploy}]
     copy:
@@ -43,7 +45,7 @@ steps:
   - host: |
       mkdir /srv/t && cd /srv/t
       for d in top all shallow children; do mkdir -p $d/sub && touch $d/f $d/sub/g; done
-      echo same | tee owner numeric kept edited; chown operator1:operator1 kept edited; tar --sort=name -czf ../top.tgz top
+      echo same | tee owner numeric kept edited saved; chown operator1:operator1 kept edited saved; tar --sort=name -czf ../top.tgz top
   - run: host1 state.apply owners test=True
   - run: host1 state.apply owners
   - host: cd /srv/t && find . -mindepth 1 -printf '%p %y %m %u:%g\n' | sort
