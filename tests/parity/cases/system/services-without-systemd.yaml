@@ -27,7 +27,7 @@ steps:
   - number: 2
     host: |
       set -e; echo 'deb [trusted=yes] file:/var/cache/lab-systems ./' >>/etc/apt/sources.list; apt-get update -qq 2>/dev/null
-      apt-get install -yqq --no-install-recommends openrc systemd-sysv- >/dev/null 2>&1
+      apt-get install -yqq --no-install-recommends --allow-remove-essential openrc systemd-sysv- >/dev/null 2>&1
       cat >/etc/init.d/demo <<'SCRIPT'
       #!/sbin/openrc-run
       extra_started_commands=reload
