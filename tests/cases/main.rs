@@ -32,9 +32,7 @@ fn faults_of(case: &Case, programs: &Programs) -> Vec<String> {
 fn the_cases_that_need_no_lab_give_salts_results() {
     let wanted = std::env::var("CASE").unwrap_or_default();
     let mut cases = Case::all_below("tests/parity/cases");
-    cases.retain(|case| {
-        case.anywhere && case.path.to_string_lossy().contains(&wanted)
-    });
+    cases.retain(|case| case.anywhere && case.path.to_string_lossy().contains(&wanted));
     assert!(!cases.is_empty());
     let programs = Programs::new();
     let waiting = Mutex::new(cases.iter());

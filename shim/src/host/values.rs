@@ -47,3 +47,9 @@ pub fn without_credentials(text: &str) -> String {
 pub fn hide_credentials(error: CallError) -> CallError {
     CallError::new(error.kind, without_credentials(&error.message))
 }
+
+/// Blank text in place of a list counts as not given. An empty list is given.
+pub fn given_names(names: Vec<String>) -> Option<Vec<String>> {
+    let is_blank = matches!(&names[..], [only] if only.trim().is_empty());
+    (!is_blank).then_some(names)
+}

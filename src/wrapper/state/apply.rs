@@ -57,8 +57,13 @@ fn sls_id(scope: &Scope, id_: String, mods: Value, #[flatten] settings: Settings
 
 /// Apply one state, such as `state.single file.directory /srv/app mode=755`.
 #[function(relays)]
-fn single(scope: &Scope, fun: String, name: String, kwargs: Kwargs) -> Result<Returned> {
+fn single(scope: &Scope, fun: String, name: Value, kwargs: Kwargs) -> Result<Returned> {
     let Kwargs(mut args) = kwargs;
+    // Beside `pkgs` the name is only a label.
+    let name = match name {
+        Value::None if args.flag("pkgs") => name.to_string(),
+        _ => String::from_arg(name).context(|| "the argument 'name' must be")?,
+    };
     let (module, function) =
         fun.split_once('.').context(|| format!("'{fun}' is no state; name one as file.managed"))?;
     let own = ["test", "mock", "queue", "concurrent", "saltenv", "pillar", "pillarenv"];

@@ -264,7 +264,7 @@ fn push(
     upload_path: Option<PathBuf>,
     #[default(false)] remove_source: bool,
 ) -> Result<bool> {
-    let path = if keep_symlinks { path.0 } else { files::resolve_source(&path.0)? };
+    let path = if keep_symlinks { path.0 } else { files::resolve(&path.0)? };
     send(host, &path, upload_path.as_ref().unwrap_or(&path))?;
     if remove_source {
         host.remove(&path)?;
@@ -283,7 +283,7 @@ fn push_dir(
     if path.0.is_file() {
         return push(host, path, false, upload_path, false);
     }
-    let root = files::resolve_source(&path.0)?;
+    let root = files::resolve(&path.0)?;
     let fits =
         |path: &Path| pattern.as_ref().is_none_or(|pattern| glob::matches(pattern, base_name(&path.to_string_lossy())));
     let chosen: Vec<_> =

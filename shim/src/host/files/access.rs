@@ -222,8 +222,9 @@ impl Perms {
 
     /// Whether setting it on a link would make that one which root refuses to follow.
     pub fn would_discredit(&self, link: &Path) -> bool {
-        let Ok(target) = link.metadata() else { return false };
-        link.is_symlink() && self.access.uid.is_some_and(|uid| uid != 0 && uid != target.uid())
+        let Some(uid) = self.access.uid.filter(|_| link.is_symlink()) else { return false };
+        let (Ok(folder), Ok(end)) = (super::parent(link).canonicalize(), link.canonicalize()) else { return false };
+        !super::place::is_trusted(&folder.join(link.file_name().unwrap_or_default()), uid, &end)
     }
 
     /// Which account does not exist yet.

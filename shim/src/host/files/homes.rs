@@ -1,11 +1,10 @@
 //! A text file that belongs to an account, such as those in `~/.ssh`.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use brine_wire::{CallError, Result, fail};
 
-use super::{Access, lstat, parent, stat};
+use super::{Access, parent, resolve, stat};
 use crate::host::accounts::{self, User};
 use crate::{Host, text};
 
@@ -33,7 +32,7 @@ impl AccountFile {
             None if pattern.starts_with('/') => pattern.into(),
             None => fail!("If not specifying a \"user\", specify an absolute \"config\"."),
         };
-        refuse_planted_links(&path)?;
+        resolve(&path)?;
         if stat(&path)?.is_some_and(|found| !found.is_file()) {
             fail!("{} is not a regular file", path.display());
         }
@@ -66,18 +65,4 @@ impl AccountFile {
         }
         Ok(())
     }
-}
-
-/// A user could otherwise have root write to any file, by putting a link to it in their home.
-fn refuse_planted_links(path: &Path) -> Result<()> {
-    for step in path.ancestors() {
-        let Some(link) = lstat(step)?.filter(|found| found.is_symlink() && found.uid() != 0) else { continue };
-        if stat(step)?.is_none_or(|target| target.uid() != link.uid()) {
-            fail!(
-                "{} is a user's link to something that is not theirs; remove it, or give the link to root",
-                step.display()
-            );
-        }
-    }
-    Ok(())
 }

@@ -35,7 +35,7 @@ pub use backups::{Backup, backups_of};
 pub use copies::Owners;
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
-pub use place::{follow, is_root, resolve, resolve_source};
+pub use place::{follow, is_root, resolve};
 pub use scratch::{cache_folder, wipe_cache};
 pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};
@@ -160,9 +160,7 @@ pub fn open(path: &Path) -> Result<fs::File> {
 
 /// For a file whose content goes elsewhere: a user's link must not have root hand out what the user cannot read.
 pub fn open_guarded(path: &Path) -> Result<fs::File> {
-    place::Place::of(&resolve_source(path)?)?
-        .open(OFlags::RDONLY, 0)
-        .context(|| format!("cannot read {}", path.display()))
+    place::Place::of(&resolve(path)?)?.open(OFlags::RDONLY, 0).context(|| format!("cannot read {}", path.display()))
 }
 
 fn if_present<T>(found: io::Result<T>, path: &Path) -> Result<Option<T>> {

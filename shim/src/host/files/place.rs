@@ -25,12 +25,7 @@ pub fn is_root() -> bool {
 
 /// The path with every link resolved, whether or not anything is there. It fails on a link that root must not follow.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
-    Walk { is_for_reading: false, links_followed: 0 }.resolve(path)
-}
-
-/// As [`resolve`], for a file that is only read. A link in a folder that only root can write to then counts as root's.
-pub fn resolve_source(path: &Path) -> Result<PathBuf> {
-    Walk { is_for_reading: true, links_followed: 0 }.resolve(path)
+    Walk { links_followed: 0 }.resolve(path)
 }
 
 /// Where a link at `path` leads, as [`resolve`] finds it. Any other path is returned as it is.
@@ -39,7 +34,6 @@ pub fn follow(path: &Path) -> Result<PathBuf> {
 }
 
 struct Walk {
-    is_for_reading: bool,
     links_followed: u32,
 }
 
@@ -74,11 +68,7 @@ impl Walk {
             fail!("the link {} changed while it was read; run again", path.display());
         }
         let end = self.descend(parent(&path).into(), &target)?;
-        let is_trusted = link.uid() == 0
-            || !is_root()
-            || owner_of(&end) == Some(link.uid())
-            || (self.is_for_reading && matches!(open_if_exposed(parent(&path)), Ok(None)));
-        if !is_trusted {
+        if is_root() && !is_trusted(&path, link.uid(), &end) {
             fail!(
                 "{} is a user's link to something that is not theirs; remove it, or give the link to root",
                 path.display()
@@ -86,6 +76,15 @@ impl Walk {
         }
         Ok(end)
     }
+}
+
+/// Whether root follows a link of this owner. `link` is in a real folder, and `end` is a real path.
+pub(super) fn is_trusted(link: &Path, owner: u32, end: &Path) -> bool {
+    // A user could as well replace a file in a folder of theirs.
+    let is_theirs = || owner_of(end) == Some(owner) || (!end.is_dir() && owner_of(parent(end)) == Some(owner));
+    // No user can have put it where only root can write.
+    let is_roots_work = || matches!(open_if_exposed(parent(link)), Ok(None));
+    owner == 0 || is_theirs() || is_roots_work()
 }
 
 /// What does not exist yet belongs to the owner of the folder that it would be made in.

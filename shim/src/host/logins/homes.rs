@@ -20,6 +20,7 @@ impl NewHome {
         let defaults = kernel::assignments(&host.inspect(&Command::new("useradd").arg("-D"))?.text());
         let default = |key: &str, usual: &str| PathBuf::from(defaults.get(key).map_or(usual, String::as_str));
         let path = home.map_or_else(|| default("HOME", "/home").join(name), PathBuf::from);
+        files::resolve(&path)?;
         let is_new = matches!(files::lstat(&path), Ok(None)) && accounts::user(name).is_none();
         Ok(is_new.then(|| Self { path, skeleton: default("SKEL", "/etc/skel") }))
     }
@@ -57,6 +58,7 @@ impl Host {
         if !with_contents {
             return self.account_tool("usermod", &["--home", home], &user.name);
         }
+        files::resolve(Path::new(home))?;
         let existed = kernel::exists(home);
         let moved = self.account_tool("usermod", &["--home", home, "--move-home"], &user.name);
         // usermod changes the account first. Left so, the next run would take the move for done.

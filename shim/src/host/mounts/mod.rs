@@ -150,7 +150,7 @@ impl Host {
         opts: &[String],
         user: Option<&str>,
     ) -> Result<()> {
-        values::filled_line("the mount point", point)?;
+        check_point(point)?;
         let mut command = Command::new("mount").user(user);
         if let Some(device) = device {
             values::filled_line("the device", device)?;
@@ -173,7 +173,7 @@ impl Host {
     }
 
     pub fn unmount(&self, point: &str, lazy: bool, user: Option<&str>) -> Result<()> {
-        values::filled_line("the mount point", point)?;
+        check_point(point)?;
         self.run(&Command::new("umount").args(lazy.then_some("-l")).args(["--", point]).user(user))?.checked().map(drop)
     }
 
@@ -184,4 +184,10 @@ impl Host {
             .remove(&*device.to_string_lossy())
             .ok_or_else(|| CallError::failed(format_args!("{} is still not in use", device.display())))
     }
+}
+
+/// `mount` and `umount` follow any link, also a user's.
+fn check_point(point: &str) -> Result<()> {
+    values::filled_line("the mount point", point)?;
+    super::files::resolve(Path::new(point)).map(drop)
 }

@@ -19,7 +19,7 @@ pub fn check_path(path: &Path) -> Result<()> {
     if path.to_string_lossy().trim().is_empty() || path.parent().is_none() {
         return Err(CallError::bad_argument("a virtual environment needs a folder of its own; its path is empty or /"));
     }
-    Ok(())
+    crate::host::files::resolve(path).map(drop)
 }
 
 /// How a virtual environment is made.

@@ -58,9 +58,7 @@ fn plan_removal(
 fn present(
     probe: &Probe,
     name: String,
-    #[default("root")]
-    #[not_null]
-    user: String,
+    #[default("root")] user: String,
     #[default("*")]
     #[not_null]
     minute: String,
@@ -105,9 +103,7 @@ fn claims(state: &Chunk, command: &str, user: &str) -> bool {
 fn absent(
     probe: &Probe,
     name: String,
-    #[default("root")]
-    #[not_null]
-    user: String,
+    #[default("root")] user: String,
     #[default(false)] identifier: Value,
     special: Option<String>,
 ) -> Result<Plan> {
@@ -124,9 +120,7 @@ fn env_present(
     probe: &Probe,
     name: String,
     #[default("")] value: String,
-    #[default("root")]
-    #[not_null]
-    user: String,
+    #[default("root")] user: String,
 ) -> Result<Plan> {
     let mut tab = Crontab::read(probe, &user)?;
     let effect = tab.set_variable(&name, &value)?;
@@ -135,13 +129,7 @@ fn env_present(
 
 /// Make sure that a user's crontab does not set a variable.
 #[state]
-fn env_absent(
-    probe: &Probe,
-    name: String,
-    #[default("root")]
-    #[not_null]
-    user: String,
-) -> Result<Plan> {
+fn env_absent(probe: &Probe, name: String, #[default("root")] user: String) -> Result<Plan> {
     plan_removal(probe, "Cron env", name.trim(), &user, |tab| tab.remove_variable(name.trim()))
 }
 

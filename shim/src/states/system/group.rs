@@ -33,7 +33,8 @@ fn present(
     #[default(false)] non_unique: bool,
 ) -> Result<Plan> {
     values::filled_line("the group's name", &name)?;
-    // Blank text would empty the group.
+    let members = members.and_then(values::given_names);
+    let [addusers, delusers] = [addusers, delusers].map(|names| values::given_names(names).unwrap_or_default());
     members.iter().flatten().try_for_each(|member| values::filled_line("a name in members", member))?;
     if members.is_some() && !(addusers.is_empty() && delusers.is_empty()) {
         return Err(CallError::bad_argument("members cannot be used with addusers or delusers"));

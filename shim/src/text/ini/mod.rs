@@ -65,6 +65,11 @@ fn parse(text: &str, dialect: &Dialect) -> Vec<Section> {
     sections
 }
 
+/// Whether it can be the value of an option that shares its name with a section.
+fn is_setting(value: &Value) -> bool {
+    !(value.is_none() || value.is_container() || value.to_string().trim().is_empty())
+}
+
 /// An option as it will read once it is written.
 fn as_written(key: &Value, value: &Value) -> (String, String) {
     let value = value.to_string().replace("\r\n", "\n");
@@ -131,7 +136,7 @@ impl Ini {
                     self.set(&text, options.iter().map(|(key, value)| as_written(key, value)))?;
                     changes.insert(&text, transition((), self.section(&text)));
                 }
-                Value::None if self.has_section(&text) => {
+                _ if self.has_section(&text) && !is_setting(value) => {
                     fail!("the section '{text}' is given no options; give it a mapping, or leave it out")
                 }
                 _ => outside.push(as_written(name, value)),

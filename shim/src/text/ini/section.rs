@@ -41,6 +41,11 @@ fn margin(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches(BLANKS).len()]
 }
 
+/// As in Salt, a tab counts as four spaces.
+fn depth(line: &str) -> usize {
+    margin(line).chars().map(|blank| if blank == '\t' { 4 } else { 1 }).sum()
+}
+
 impl Item {
     fn key(&self) -> Option<&str> {
         self.option.as_ref().map(|(key, _)| key.as_str())
@@ -83,7 +88,7 @@ impl Section {
             return self.items.push(Item { text: line.into(), option: None });
         }
         match self.items.last_mut() {
-            Some(Item { text, option: Some((_, value)) }) if margin(line).len() > margin(text).len() => {
+            Some(Item { text, option: Some((_, value)) }) if depth(line) > depth(text) => {
                 text.extend(["\n", line]);
                 value.extend(["\n", line]);
             }

@@ -1,5 +1,5 @@
 about: Virtual and foreign names, pins, half-configured packages and empty lists, with apt.
-salt: It fails on virtual and foreign names, passes over pins in a range, and removes the state's ID for an empty list.
+salt: It fails on virtual and foreign names, and passes over pins in a range.
 files:
   states/names.sls: |
     libthing-dev: {pkg.latest: [{refresh: false}]}
@@ -10,7 +10,6 @@ files:
     pinned: {pkg.installed: [{version: '>=1'}]}
     half: pkg.installed
     doomed: pkg.removed
-    cron: {pkg.removed: [{pkgs: []}]}
   states/later.sls: |
     narrow: {pkg.latest: [{refresh: false}]}
     vendor: pkg.removed
@@ -45,4 +44,3 @@ steps:
   - {run: host1 state.apply later, exit: 0}
   - host: *list
     expect: [classic 1 ii half 1 ii libthing1-dev 1 ii narrow 2 ii pinned 1 ii tool 1 hi]
-  - {host: command -v crontab, expect: [/usr/bin/crontab]}

@@ -11,7 +11,6 @@ files:
     g: {mount.mounted: [{name: /mnt}, {device: ''}, {fstype: tmpfs}, {mount: false}]}
     h: {user.present: [{name: deploy}, {fullname: "A\nevil"}]}
     i: {user.present: [{name: deploy}, {password: "x\nroot:evil"}]}
-    j: {group.present: [{name: users}, {members: ''}]}
     k: {pkgrepo.managed: [{name: 'deb file:/srv/x stable main'}, {dist: "stable main\ndeb file:/evil x"}, {refresh: false}]}
     l: {pkgrepo.managed: [{name: "deb file:/srv/x stable main\0"}, {refresh: false}]}
     m: {virtualenv.managed: [{name: ' '}, {clear: true}]}

@@ -179,7 +179,7 @@ fn copy(
     #[default(false)] recurse: bool,
     #[default(false)] remove_existing: bool,
 ) -> Result<bool> {
-    let from = files::resolve_source(&src.0)?;
+    let from = files::resolve(&src.0)?;
     let original = metadata(&from, true)?;
     let to = files::follow(&dst.0)?;
     if !original.is_dir() {

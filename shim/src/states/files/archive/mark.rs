@@ -2,6 +2,7 @@
 //!
 //! tar writes in place, so after a full disk or a kill every member may be there, and one cut off.
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,13 @@ const PREFIX: &str = ".brine-unfinished-1-";
 
 pub fn is_unfinished_mark(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+}
+
+/// The topmost paths that an extraction would make, from `root` down.
+pub fn missing_paths(root: &Path, members: &[Member]) -> BTreeSet<PathBuf> {
+    let is_missing = |path: &&Path| path.starts_with(root) && matches!(files::lstat(path), Ok(None));
+    let topmost = |path: PathBuf| path.ancestors().take_while(is_missing).last().map(Path::to_path_buf);
+    members.iter().filter_map(|member| topmost(root.join(member.path()))).collect()
 }
 
 #[derive(Clone)]

@@ -114,11 +114,14 @@ fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
                 // First, as `if_missing` may name the destination, or something that outlasts a cut-off clearing.
                 mark.set_aside(host);
                 args.clear(host, report, doomed, &root)?;
+                let new = mark::missing_paths(&args.name.0, &members);
                 args.make_root(host, report, &root)?;
                 mark.set(host)?;
                 args.unpack(host, report, &archive, &members).inspect_err(|_| {
                     // The next run tries again, and the cause is what matters here.
                     let _ = mark.remove_cut_files(host, &members);
+                    // `creates` and `unless` would take these for a finished extraction.
+                    new.iter().for_each(|path| drop(host.remove(path)));
                 })?;
                 report.say(format!("{name} extracted to {root}{reason}"));
                 if own(host, &args.owned(&members), &perms)? {

@@ -177,7 +177,7 @@ fn hardlink(
         }
         Some(_) => fail!("File exists where the hard link {name} should be; set force to True to replace it"),
     };
-    let real = files::resolve_source(&original)?;
+    let real = files::resolve(&original)?;
     files::resolve(files::parent(&path))?;
     let perms = Perms::with_default_owner(owner.user(), owner.group, dir_mode);
     let obstacle = perms.obstacle().or(missing_folder(&path, makedirs, "hard link"));

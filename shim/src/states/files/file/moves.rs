@@ -43,7 +43,7 @@ fn copy(
     if let Some(settled) = occupied(&path, &from, force)? {
         return Ok(settled);
     }
-    let original = files::resolve_source(&from)?;
+    let original = files::resolve(&from)?;
     if files::holds(&path, &original) {
         fail!("replacing {} would remove the source {}", path.display(), from.display());
     }

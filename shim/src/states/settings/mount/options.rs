@@ -73,7 +73,12 @@ pub fn key_of(option: &str) -> &str {
 /// As `exec` does an earlier `noexec`, or one `size` another.
 fn overrides(later: &str, earlier: &str) -> bool {
     let are_opposed = IMPLIED.iter().any(|pair| *pair == (later, earlier) || *pair == (earlier, later));
-    are_opposed || (later.contains('=') && key_of(later) == key_of(earlier))
+    let is_restricted = match later {
+        "user" | "users" => matches!(earlier, "exec" | "suid" | "dev"),
+        "owner" | "group" => matches!(earlier, "suid" | "dev"),
+        _ => false,
+    };
+    are_opposed || is_restricted || (later.contains('=') && key_of(later) == key_of(earlier))
 }
 
 /// Whether the kernel, asked for this option, went on with the opposite or with another owner or mode.

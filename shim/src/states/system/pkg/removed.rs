@@ -36,6 +36,8 @@ fn purged(probe: &Probe, #[flatten] removal: Removal) -> Result<Plan> {
 fn plan(probe: &Probe, removal: Removal, purge: bool) -> Result<Plan> {
     let Removal { name, version, pkgs, ignore_epoch, options } = removal;
     let packages = Packages::of(probe)?;
+    // As in Salt, an empty list counts as none.
+    let pkgs = pkgs.filter(|pkgs| !pkgs.0.is_empty());
     let list = packages.normalized(PackageList::or_named(pkgs, name, version), &options)?;
     // A virtual name never removes the package that provides it.
     let list = packages.resolved(list, Reach::Foreign, &options)?;

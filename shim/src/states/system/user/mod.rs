@@ -49,6 +49,7 @@ fn present(
 ) -> Result<Plan> {
     values::filled_line("the user's name", &name)?;
     logins::edited_gecos("", &gecos.given())?;
+    let groups = groups.and_then(values::given_names);
     let exists = |group: &String| accounts::group(group).is_some();
     let optional: Vec<_> = optional_groups.into_iter().filter(exists).collect();
     let is_exclusive = remove_groups && (groups.is_some() || !optional.is_empty());
