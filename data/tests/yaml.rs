@@ -20,7 +20,7 @@ fn refuses_an_alias_bomb_and_deep_nesting() {
     let levels = (1..40).map(|n| format!("l{n}: &l{n} [*l{0}, *l{0}]\n", n - 1)).collect::<String>();
     assert!(yaml::load(&format!("l0: &l0 [x]\n{levels}")).unwrap_err().problem.contains("aliases expand"));
     assert!(yaml::load(&"[".repeat(5000)).unwrap_err().problem.contains("levels deep"));
-    assert!(yaml::load("a: &a [*a]").unwrap_err().problem.contains("*a"));
+    assert!(yaml::load("a: &a [*a]").unwrap_err().problem.contains("no finished anchor"));
 }
 
 fn any_value() -> impl Strategy<Value = Value> {

@@ -11,7 +11,7 @@ const FLAG: &str = "--raw-shell";
 
 /// Flags that no ordinary command has. They are brine's even after an unquoted command, since losing one could
 /// widen a run or show a password.
-const ALWAYS_OURS: [&str; 26] = [
+const ALWAYS_OURS: [&str; 25] = [
     "--askpass",
     "--batch-size",
     "--batch-wait",
@@ -36,7 +36,6 @@ const ALWAYS_OURS: [&str; 26] = [
     "--saltfile",
     "--ssh-option",
     "--state-output",
-    "--static",
     "--subset",
 ];
 
@@ -44,13 +43,17 @@ const ALWAYS_OURS: [&str; 26] = [
 pub fn split(program: &Program, mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
     let Some(position) = unquoted_command(program, &words) else { return (words, Vec::new()) };
     let is_all_the_commands = words[..position].iter().any(|word| word == "--");
-    let mut rest = words.split_off(position + 1).into_iter().peekable();
+    let rest = words.split_off(position + 1);
+    let has_our_out = rest.iter().any(|word| word == "--out" || word.to_string_lossy().starts_with("--out="));
+    let mut rest = rest.into_iter().peekable();
     let mut commands_own = Vec::new();
     while let Some(word) = rest.next() {
         let text = word.to_string_lossy().into_owned();
         let (name, attached) = text.split_once('=').map_or((&*text, None), |(name, value)| (name, Some(value)));
         let next = rest.peek().map(|next| next.to_string_lossy().into_owned());
-        if is_all_the_commands || !is_ours(name, attached.or(next.as_deref())) {
+        // `--static` is also hostnamectl's.
+        let is_ours = is_ours(name, attached.or(next.as_deref())) || (name == "--static" && has_our_out);
+        if is_all_the_commands || !is_ours {
             commands_own.push(text);
             continue;
         }

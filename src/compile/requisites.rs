@@ -87,7 +87,10 @@ pub fn link(states: &mut [Low], high: &High, errors: &mut Errors) -> Vec<Requisi
                     }
                 };
                 let Some(named) = table.named(kind, &reference, || index.find(&reference, kind, high)) else {
-                    refuse(&reference.name, format!("{reference}, which does not exist{}", index.hint(&reference)));
+                    refuse(
+                        &reference.name,
+                        format!("{reference}, which does not exist{}", index.hint(&reference, states)),
+                    );
                     continue;
                 };
                 if key == "listen_in" {
@@ -194,14 +197,18 @@ impl Index {
         }
     }
 
-    fn hint(&self, Reference { kind, name }: &Reference) -> String {
+    fn hint(&self, Reference { kind, name }: &Reference, states: &[Low]) -> String {
+        let is_hidden = |name: &str, at: &usize| states[*at].chunk.args.flag("no_log") && states[*at].chunk.id != name;
+        let may_show = |(name, found): &(&String, &Vec<usize>)| !found.iter().any(|at| is_hidden(name, at));
         let others = self.known.iter().filter(|(other, names)| *other != "id" && names.contains_key(name));
         match (others.map(|(other, _)| other).min(), self.known.get(kind)) {
             (Some(other), _) => format!("; did you mean '{other}: {name}'?"),
-            (None, names) => match suggest::closest(name, names.into_iter().flat_map(BTreeMap::keys)) {
-                Some(close) => format!("; did you mean '{close}'?"),
-                None => "; include the SLS that declares it".into(),
-            },
+            (None, names) => {
+                match suggest::closest(name, names.into_iter().flatten().filter(may_show).map(|it| it.0)) {
+                    Some(close) => format!("; did you mean '{close}'?"),
+                    None => "; include the SLS that declares it".into(),
+                }
+            }
         }
     }
 }

@@ -51,6 +51,7 @@ fn sources<'a>(
 fn from_opts(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>> {
     match key.strip_prefix("grains").and_then(|rest| rest.strip_prefix(delimiter)) {
         Some(grain) if !delimiter.is_empty() => grains::find(scope, grain, delimiter),
+        _ if key == "grains" => Ok(Some(Dict::clone(&*scope.grains(None)?).into())),
         _ => Ok(traverse::get(&scope.opts(), key, delimiter).cloned()),
     }
 }

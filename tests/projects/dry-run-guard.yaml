@@ -10,6 +10,8 @@ files:
     new: {module.run: [{cmd.run: [touch $HERE/mark, {test: true}]}]}
     old: {module.run: [{name: cmd.run}, {cmd: touch $HERE/mark}, {test: true}]}
   states/own_argument.sls: '$HERE/mark: {file.touch: [{test: true}]}'
+  states/say.sh: echo value {{ test }}
+  states/variable.sls: "salt://say.sh: {cmd.script: [{template: jinja}, {test: 'on'}]}"
   states/escape.sls: "{% do salt['state.apply']('mark', test=false) %}"
 steps:
   - {run: here state.apply mark test=, exit: 20, contains: ["'test' is empty"]}
@@ -27,6 +29,13 @@ steps:
   - {run: here file.touch "$HERE/mark" test=True, exit: 20, contains: [nothing was done]}
   - {run: here cmd.run "touch $HERE/mark" test=True, exit: 20, contains: [nothing was done]}
   - {run: here cmd.run "touch $HERE/mark" dry_run=True, exit: 20, contains: [nothing was done]}
+  - {run: here cmd.run "touch $HERE/mark" dry_run=Ture, exit: 20, contains: [nothing was done]}
+  - {run: here cmd.run "touch $HERE/mark" chek=True, exit: 20, contains: [nothing was done]}
+  - {run: here state.apply mark mock=, exit: 20, contains: [empty]}
+  - {run: here -r "touch $HERE/mark" test=, exit: 2, contains: [no dry run]}
+  - {run: here match.grain test:true, expect: {here: false}}
+  - {run: here test.echo test:1, expect: {here: 'test:1'}}
+  - {run: here state.apply variable, contains: ['"value on"']}
   - {run: here -r touch $HERE/mark test=True, exit: 2, contains: [no dry run]}
   - {run: here state.apply mark --dry-run, exit: 2, contains: [test=True]}
   - {run: --check here state.apply mark, exit: 2, contains: [test=True]}

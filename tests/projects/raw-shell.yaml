@@ -4,3 +4,5 @@ steps:
   - {shell: '"$PROGRAM" -r here echo -i --out=json', contains: ['"-i\n"']}
   - {shell: '"$PROGRAM" here -r "echo a" -l quiet --out json', contains: ['"a\n"']}
   - {shell: '"$PROGRAM" --out=json -r here -- echo --out=yaml', contains: ['"--out=yaml\n"']}
+  - {shell: '"$PROGRAM" --out=json here -r echo --static --dry-run=true', contains: ['"--static --dry-run=true\n"']}
+  - {shell: '"$PROGRAM" here -r echo a --out=json --static', contains: ['"a\n"']}

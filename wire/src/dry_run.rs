@@ -29,8 +29,15 @@ const WORDS: [&str; 17] = [
 
 /// Whether a keyword or a flag of this name may be meant to ask for a dry run.
 pub fn is_word_for_it(name: &str) -> bool {
-    let letters: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    WORDS.contains(&letters.as_str()) || suggest::closest(&letters, ["test", "dryrun"]).is_some()
+    is_exact_word(name) || suggest::closest(&letters(name), ["test", "dryrun", "check"]).is_some()
+}
+
+fn is_exact_word(name: &str) -> bool {
+    WORDS.contains(&letters(name).as_str())
+}
+
+fn letters(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// For every call and every state: `test` must have a value, and must not be on where nothing would heed it.
@@ -52,7 +59,14 @@ pub fn refuse_unheeded_test(args: &Args, knows: &dyn Fn(&str) -> bool) -> Result
 pub fn refuse_lookalikes(args: &Args, knows: &dyn Fn(&str) -> bool) -> Result<()> {
     for (key, value) in &args.keywords {
         let key = key.to_string();
-        if key != "test" && is_word_for_it(&key) && (is_yes(value) || is_blank(value)) && !knows(&key) {
+        let may_ask = match is_exact_word(&key) {
+            true => may_be_yes(value),
+            false => is_word_for_it(&key) && (is_yes(value) || is_blank(value)),
+        };
+        if key == "mock" && is_blank(value) {
+            return Err(CallError::bad_argument("the argument 'mock' is empty; give mock=True or mock=False"));
+        }
+        if key != "test" && may_ask && !knows(&key) {
             return Err(CallError::bad_argument(format_args!(
                 "there is no argument '{key}'; did you mean 'test'? A dry run is test=True, and nothing was done"
             )));
@@ -67,11 +81,23 @@ pub fn refuse_lookalikes(args: &Args, knows: &dyn Fn(&str) -> bool) -> Result<()
 
 /// Whether one word of a command line is `test=True`, or a slip for it such as `test:True` or `dryrun==yes`.
 pub fn is_request(word: &str) -> bool {
-    let Some((name, value)) = word.split_once(['=', ':']) else { return false };
-    !word.contains(char::is_whitespace)
-        && !name.contains('/')
-        && is_word_for_it(name)
-        && is_yes(&typed_word(value.trim_start_matches('=')))
+    if word.contains(char::is_whitespace) || word.contains('/') || word.starts_with('-') {
+        return false;
+    }
+    match (word.split_once('='), word.split_once(':')) {
+        (Some((name, "")), _) => is_exact_word(name),
+        (Some((name, value)), _) => is_word_for_it(name) && is_yes(&typed_word(value.trim_start_matches('='))),
+        // Keys, targets and images are written with a colon too, as in `test:1`.
+        (None, Some((name, value))) => is_exact_word(name) && value.eq_ignore_ascii_case("true"),
+        (None, None) => false,
+    }
+}
+
+/// Anything as short as `True` that is no clear no, such as `Ture`.
+fn may_be_yes(value: &Value) -> bool {
+    let word = value.to_string().to_lowercase();
+    let is_no = matches!(word.as_str(), "false" | "no" | "n" | "off" | "0" | "none");
+    !is_no && word.chars().count() <= "true,".len() && !word.contains('/')
 }
 
 fn is_yes(value: &Value) -> bool {

@@ -18,8 +18,10 @@ pub struct Module<T: 'static> {
 pub enum Contends {
     /// Any file or table of the host, since two modules may edit the same one.
     Files,
+    /// As `Files`, but only while they write. What they write does not depend on what was there.
+    FilesToReplace,
     Packages,
-    /// They wait, download or replace things whole, and so may overlap.
+    /// They wait, download or run programs, and so may overlap.
     Nothing,
 }
 
@@ -112,17 +114,25 @@ impl Signature {
     }
 
     /// The warning for a keyword that it takes and does not use.
-    pub fn no_effect(&self, key: &str) -> String {
+    pub fn no_effect(&self, key: &str, value: &Value) -> String {
         let names = self.params().into_iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
-        format!("the argument '{key}' is unknown and has no effect{}", suggest::hint(key, names))
+        let hint = suggest::hint(key, names);
+        // Within braces, what follows a comma in an unquoted secret becomes a key with no value.
+        if hint.is_empty() && value.is_none() {
+            return "an unknown argument with no value has no effect; put a value with a comma in quotes".into();
+        }
+        format!("the argument '{key}' is unknown and has no effect{hint}")
     }
 
     /// Checks the names of the keywords, and returns a warning for each that will have no effect.
     pub fn check(&self, args: &Args) -> Result<Vec<String>> {
-        dry_run::refuse_unheeded_test(args, &|name| self.knows(name))?;
         let params = self.params();
         let names = || params.iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
         let takes_any = params.iter().any(|param| param.kind == ParamKind::Kwargs);
+        // With a template, further keywords are its variables, whatever their names.
+        if !(takes_any && args.keywords.flag("template")) {
+            dry_run::refuse_unheeded_test(args, &|name| self.knows(name))?;
+        }
         let mut warnings = Vec::new();
         for (key, value) in &args.keywords {
             let key = key.to_string();
@@ -135,7 +145,7 @@ impl Signature {
                     let hint = suggest::hint(&key, names());
                     return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
                 }
-                warnings.push(self.no_effect(&key));
+                warnings.push(self.no_effect(&key, value));
             }
         }
         Ok(warnings)

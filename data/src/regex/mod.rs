@@ -10,7 +10,7 @@ use replacement::Replacement;
 #[error("regular expression '{pattern}': {problem}")]
 pub struct Error {
     pattern: String,
-    problem: String,
+    pub problem: String,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -45,8 +45,9 @@ pub fn compile(pattern: &str, ignore_case: bool, multiline: bool) -> Result<Arc<
     if let Some(regex) = CACHE.lock().get(&key) {
         return Ok(regex.clone());
     }
-    let regex =
-        Arc::new(Regex::with_flags(pattern, Flags { ignore_case, multiline, ..Flags::default() }).map_err(fault)?);
+    let regex = Arc::new(
+        Regex::with_flags(pattern, Flags { ignore_case, multiline, ..Flags::default() }).map_err(without_pattern)?,
+    );
     let mut cache = CACHE.lock();
     if cache.len() >= CACHED_PATTERNS {
         cache.clear();
@@ -84,4 +85,9 @@ fn listed(value: &Obj, patterns: &Obj) -> Result<Option<bool>> {
     };
     let patterns = if patterns.as_str().is_some() { vec![patterns.clone()] } else { patterns.items()? };
     patterns.iter().try_fold(false, |found, pattern| Ok(found || fits(pattern.str()?))).map(Some)
+}
+
+/// A pattern is often built from pillar, and one that does not parse most often from a password.
+fn without_pattern(error: regex::Error) -> minijinja::Error {
+    fault(format!("the regular expression is bad: {}", error.problem))
 }

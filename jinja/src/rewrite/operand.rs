@@ -7,6 +7,19 @@ use super::{Code, Result, Rewriter, VARIABLE_PREFIX};
 /// A longer expression is named by its type in "... has no key".
 const LONGEST_LABEL: usize = 80;
 
+/// Whether each string in it is a subscript or a lookup's key. Any other could be a password.
+fn quotes_only_keys(label: &str) -> bool {
+    let is_key_next = |code: &str| {
+        let subscripted = code.strip_suffix('[').and_then(|before| before.chars().last());
+        subscripted.is_some_and(|last| last.is_alphanumeric() || "_])".contains(last))
+            || code.ends_with(".get(")
+            || code == "]("
+    };
+    // Every other piece is code, and the last has no string after it.
+    let code = Vec::from_iter(label.split(['\'', '"']).step_by(2));
+    code.split_last().is_none_or(|(_, before_strings)| before_strings.iter().all(|code| is_key_next(code)))
+}
+
 impl<'s> Rewriter<'s> {
     pub(super) fn operand(&mut self) -> Result {
         self.operand_with_caller(None)
@@ -18,7 +31,8 @@ impl<'s> Rewriter<'s> {
         let mut value = self.primary()?;
         loop {
             let label = Some(self.tokens.text_since(start)).filter(|text| text.len() <= LONGEST_LABEL);
-            let label = Code::text(label.filter(|text| !text.contains('\n')).unwrap_or_default());
+            let label =
+                Code::text(label.filter(|text| !text.contains('\n') && quotes_only_keys(text)).unwrap_or_default());
             value = match self.tokens.current() {
                 "." => self.attribute(value, label)?,
                 "[" => self.subscript(value, label)?,

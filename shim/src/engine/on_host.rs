@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict};
 use brine_wire::{Args, Binder, CallError, Chunk, FromShim, Mode, Outcome, PythonKind, Result, StateResult};
-use brine_wire::{StateRun, Verdict};
+use brine_wire::{Contends, StateRun, Verdict};
 use jiff::Timestamp;
 
 use super::{Executor, Phase, Turns, conditions, no_log, options, slots};
@@ -177,8 +177,15 @@ fn cannot_listen(chunk: &Chunk) -> CallError {
 fn plan_and_settle(host: &Host, state: &State, chunk: &Chunk, mode: Mode) -> Result<Outcome> {
     let mut args = options::state_arguments(&chunk.args, &state.signature);
     slots::fill(host, &mut args.keywords)?;
-    let _turn = host.wait_for_turn(registry::state_contends(&chunk.state()));
-    under_umask(&chunk.args, || plan::settle((state.plan)(host, args).unwrap_or_else(Plan::from), mode, host))
+    let plan = |host: &Host| (state.plan)(host, args).unwrap_or_else(Plan::from);
+    let settle = |host: &Host, plan| plan::settle(plan, mode, host);
+    under_umask(&chunk.args, || match registry::state_contends(&chunk.state()) {
+        Contends::FilesToReplace => {
+            let plan = plan(host);
+            host.in_turn(Contends::Files, |host| settle(host, plan))
+        }
+        contends => host.in_turn(contends, |host| settle(host, plan(host))),
+    })
 }
 
 fn under_umask<T>(declared: &Dict, work: impl FnOnce() -> T) -> Result<T> {

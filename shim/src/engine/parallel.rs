@@ -42,7 +42,7 @@ pub struct Turns {
 impl Turns {
     pub fn take(&self, contends: Contends) -> Option<MutexGuard<'_, ()>> {
         match contends {
-            Contends::Files => Some(self.files.lock()),
+            Contends::Files | Contends::FilesToReplace => Some(self.files.lock()),
             Contends::Packages => Some(self.packages.lock()),
             Contends::Nothing => None,
         }

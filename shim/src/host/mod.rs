@@ -34,7 +34,6 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_wire::{Args, Chunk, Contends, FromShim, Level, RequisiteKind, Result, Returned, StateRun};
-use parking_lot::MutexGuard;
 
 pub use machine::{Machine, Notify};
 
@@ -113,11 +112,6 @@ impl Probe {
         self.turn.iter().flat_map(|turn| &turn.triggers).filter_map(|position| self.chunks().get(*position))
     }
 
-    /// Holds up every parallel state that contends for the same thing, until it is dropped.
-    pub(crate) fn wait_for_turn(&self, contends: Contends) -> Option<MutexGuard<'_, ()>> {
-        self.turn.as_ref()?.turns.take(contends)
-    }
-
     /// The run's one `T`, for what states share, such as a list of installed packages. Put a lock inside it.
     pub fn memo<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         self.machine.memo()
@@ -168,6 +162,13 @@ impl Host {
     /// For a built-in function that a custom module calls.
     pub(crate) fn for_module(&self) -> Self {
         Self(Probe { for_module: true, ..self.0.clone() })
+    }
+
+    /// Holds up every parallel state that contends for the same thing. What `work` calls in turn does not wait again.
+    pub(crate) fn in_turn<T>(&self, contends: Contends, work: impl FnOnce(&Self) -> T) -> T {
+        let Some(turn) = &self.turn else { return work(self) };
+        let Some(_taken) = turn.turns.take(contends) else { return work(self) };
+        work(&Self(Probe { turn: Some(Turn { turns: Arc::default(), ..turn.clone() }), ..self.0.clone() }))
     }
 
     /// For a built-in state that a custom one calls, which must see its own arguments as those of the state in hand.

@@ -190,6 +190,9 @@ impl Probe {
         process.stdin(if command.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
         // SAFETY: `enter` makes only system calls, as befits the time between fork and exec.
         unsafe { process.pre_exec(move || setup.enter()) };
+        // Until its exec, a child holds every open file, and a script that another thread just wrote is too busy to run.
+        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _starting = ONE_AT_A_TIME.lock();
         process.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => missing("program", &name.display()),
             _ => CallError::failed(format_args!("cannot run {}: {error}", name.display())),

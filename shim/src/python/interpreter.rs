@@ -97,6 +97,10 @@ impl Interpreter {
             State { ending: Some(ending), .. } => fail!("{ending}"),
             state => state.requests.insert(id, sender),
         };
+        // Like a command, the call may outlive a shim that is killed.
+        if let Some(machine) = self.machine.upgrade() {
+            machine.run_lock.note_command(self.group.as_raw_pid().unsigned_abs());
+        }
         self.send(request)?;
         // Only Python's own time counts. What it asks of brine has its own limits.
         let mut left = if self.timeout == 0 { Duration::MAX } else { Duration::from_secs(self.timeout) };

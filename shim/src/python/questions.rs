@@ -7,7 +7,7 @@ use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, Result,
 use super::{Dispatcher, lacks_grains, mapping, states};
 use crate::host::process;
 use crate::host::umask::Umask;
-use crate::{Host, dispatch};
+use crate::{Host, dispatch, registry};
 
 /// No grain has it as its value or in its name.
 const UNLIKE_ANY: &str = "\0";
@@ -32,14 +32,18 @@ fn work(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Resul
     match (op.as_str(), salt) {
         ("call", _) => {
             // Python has already looked among the site's own functions.
-            let built_in = |args| dispatch::built_in(&host.for_module(), &function, args);
+            let built_in = |args| {
+                let call = |host: &Host| dispatch::built_in(&host.for_module(), &function, args);
+                host.in_turn(registry::function_contends(&function), call)
+            };
             let returned = if let Some(salt) = salt { salt.call(&function, args) } else { built_in(args) }?;
             Ok(vec![returned.value, returned.retcode.into()].into())
         }
         ("has", Some(salt)) => salt.has_function(&function).map(Value::from),
         ("state", _) => {
             let mode = if take("test").is_truthy() { Mode::Test } else { Mode::Apply };
-            states::run_built_in(host, &function, args, mode).map(Value::from)
+            let run = |host: &Host| states::run_built_in(host, &function, args, mode);
+            host.in_turn(registry::state_contends(&function), run).map(Value::from)
         }
         ("read", _) => read(host, &take("name").to_string(), question.get("key")),
         ("load_yaml", _) => yaml::load(&take("text").to_string()).context(|| "invalid YAML"),

@@ -66,7 +66,7 @@ fn single(scope: &Scope, fun: String, name: Value, kwargs: Kwargs) -> Result<Ret
     };
     let (module, function) =
         fun.split_once('.').context(|| format!("'{fun}' is no state; name one as file.managed"))?;
-    let own = ["test", "mock", "queue", "concurrent", "saltenv", "pillar", "pillarenv"];
+    let own = ["test", "mock", "queue", "concurrent", "saltenv", "pillar", "pillarenv", "pillar_enc", "localconfig"];
     let given: Dict = own.into_iter().filter_map(|key| Some((key, args.remove(key)?))).collect();
     scope.guard_state(module, function, &args)?;
     let settings = Settings::bind(&mut Binder::new(Args::keywords(given)))?;

@@ -128,10 +128,10 @@ impl ScriptCall {
     fn run(self, host: &Host, part: fn(Ran) -> Value) -> Result<Returned> {
         let Self { source, args, options, context, variables: Kwargs(mut variables) } = self;
         if options.template.template.is_none() {
-            for key in variables.keys() {
+            for (key, value) in &variables {
                 host.log(
                     Level::Warning,
-                    format!("cmd.script: {}", script::DEFINITION.signature.no_effect(&key.to_string())),
+                    format!("cmd.script: {}", script::DEFINITION.signature.no_effect(&key.to_string(), value)),
                 );
             }
         }

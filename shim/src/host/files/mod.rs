@@ -36,7 +36,7 @@ pub use copies::Owners;
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
 pub use place::{follow, is_root, resolve};
-pub use scratch::{cache_folder, wipe_cache};
+pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, wipe_cache};
 pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};
 

@@ -41,12 +41,19 @@ pub fn cache_folder() -> PathBuf {
     if rustix::process::geteuid().is_root() { "/var/cache/brine".into() } else { expand_home("~/.cache/brine") }
 }
 
-/// For `--wipe`. Backups are the user's own data, and stay.
+/// The cache's folder for the hashes of the archives that were unpacked.
+pub const ARCHIVE_HASHES: &str = "archive_hash";
+/// Starts the name of an unfinished extraction's mark, with the version of the format.
+pub const UNFINISHED: &str = ".brine-unfinished-1-";
+
+/// For `--wipe`. Backups are the user's own data, and stay. So do hashes and marks, without which a later run would
+/// take an old or partial extraction for the right one.
 pub fn wipe_cache() -> io::Result<()> {
     let folder = cache_folder();
     for entry in fs::read_dir(&folder).into_iter().flatten() {
         let entry = entry?;
-        if entry.file_name() == backups::FOLDER {
+        let name = entry.file_name();
+        if name == backups::FOLDER || name == ARCHIVE_HASHES || name.to_string_lossy().starts_with(UNFINISHED) {
             continue;
         }
         let path = entry.path();

@@ -91,8 +91,9 @@ fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Op
         let ran = load_for_run(host, url, &name, args)?.run(host, &for_run.settings)?;
         for_run.report(ran, format!("Command '{name}' run"), report)
     });
-    let plan =
-        unused.keys().fold(plan, |plan, key| plan.warning(script::DEFINITION.signature.no_effect(&key.to_string())));
+    let plan = unused
+        .iter()
+        .fold(plan, |plan, (key, value)| plan.warning(script::DEFINITION.signature.no_effect(&key.to_string(), value)));
     Ok(match options.test_name() {
         Some(name) => plan.previewed_by(move |probe| {
             let source = ScriptSource { name, ..source };

@@ -59,8 +59,7 @@ fn refuse_stray_test(strays: &Dict) -> Result<()> {
 }
 
 fn call_in_turn(host: &Host, name: &str, args: Args) -> Result<Returned> {
-    let _turn = host.wait_for_turn(registry::function_contends(name));
-    host.call(name, args)
+    host.in_turn(registry::function_contends(name), |host| host.call(name, args))
 }
 
 /// The remark on a success or on a failure.

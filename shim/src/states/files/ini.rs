@@ -40,7 +40,7 @@ fn options_present(
         fail!("'{empty}' is empty, and strict would remove what it should hold; give it a value, or leave it out");
     }
     plan(name, dialect, |ini| {
-        let mut changes = if strict && !wanted.is_empty() { ini.retain(&wanted) } else { Dict::new() };
+        let mut changes = if strict && !wanted.is_empty() { ini.retain(&wanted)? } else { Dict::new() };
         merge::update(&mut changes, ini.update(&wanted)?, false);
         Ok(changes)
     })

@@ -1,6 +1,6 @@
 //! The shapes of plan that the states of this area share.
 
-use brine_data::{Dict, suggest};
+use brine_data::Dict;
 use brine_wire::{Binder, Params, Result, Signature};
 
 use crate::engine::{GUARD_SETTINGS, state_arguments};
@@ -32,8 +32,6 @@ pub fn warn_of_unused(plan: Plan, extra: &Dict, signature: &Signature) -> Plan {
             || GUARD_SETTINGS.contains(&key)
             || signature.lacks.iter().any(|(name, _)| *name == key)
     };
-    extra.keys().map(ToString::to_string).filter(|key| !is_known(key)).fold(plan, |plan, key| {
-        let hint = suggest::hint(&key, signature.params().iter().map(|param| param.name));
-        plan.warning(format!("the argument '{key}' is unknown and has no effect{hint}"))
-    })
+    let unknown = extra.iter().map(|(key, value)| (key.to_string(), value)).filter(|(key, _)| !is_known(key));
+    unknown.fold(plan, |plan, (key, value)| plan.warning(signature.no_effect(&key, value)))
 }

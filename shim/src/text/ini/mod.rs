@@ -118,8 +118,18 @@ impl Ini {
         all
     }
 
+    /// What an empty variable leaves of a section must not pass for an option of that name.
+    fn refuse_blank_sections(&self, wanted: &Dict) -> Result<()> {
+        let is_blank = |value: &Value| value.as_dict().is_none() && !is_setting(value);
+        match wanted.iter().find(|(name, value)| is_blank(value) && self.has_section(&name.to_string())) {
+            Some((name, _)) => fail!("the section '{name}' is given no options; give it a mapping, or leave it out"),
+            None => Ok(()),
+        }
+    }
+
     /// Sets options, in sections or outside them, and returns the changes.
     pub fn update(&mut self, wanted: &Dict) -> Result<Dict> {
+        self.refuse_blank_sections(wanted)?;
         let mut changes = Dict::new();
         let mut outside = Vec::new();
         for (name, value) in wanted {
@@ -135,9 +145,6 @@ impl Ini {
                     self.sections.push(Section::named(&text));
                     self.set(&text, options.iter().map(|(key, value)| as_written(key, value)))?;
                     changes.insert(&text, transition((), self.section(&text)));
-                }
-                _ if self.has_section(&text) && !is_setting(value) => {
-                    fail!("the section '{text}' is given no options; give it a mapping, or leave it out")
                 }
                 _ => outside.push(as_written(name, value)),
             }
@@ -190,7 +197,8 @@ impl Ini {
     }
 
     /// Removes what `wanted` does not name, and returns the changes.
-    pub fn retain(&mut self, wanted: &Dict) -> Dict {
+    pub fn retain(&mut self, wanted: &Dict) -> Result<Dict> {
+        self.refuse_blank_sections(wanted)?;
         let name_of = |key: &Value| key.to_string().trim().to_owned();
         let mut kept = HashMap::<String, HashSet<String>>::from([(String::new(), HashSet::new())]);
         for (name, value) in wanted {
@@ -210,7 +218,7 @@ impl Ini {
                 changes.insert(name, removed);
             }
         }
-        changes
+        Ok(changes)
     }
 
     /// Returns the values that they had.

@@ -10,14 +10,11 @@ use brine_wire::{Digest, Result};
 
 use crate::Host;
 use crate::host::files::archive::Member;
-use crate::host::files::{self, Access};
+use crate::host::files::{self, Access, UNFINISHED};
 use crate::source::{Sources, url};
 
-/// With the version of the format.
-const PREFIX: &str = ".brine-unfinished-1-";
-
 pub fn is_unfinished_mark(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(UNFINISHED.as_bytes()))
 }
 
 /// The topmost paths that an extraction would make, from `root` down.
@@ -38,7 +35,7 @@ impl Mark {
     pub fn new(root: &Path, source: &Sources) -> Self {
         let urls: Vec<_> = source.candidates.iter().map(|(url, _)| url::public_part(url)).collect();
         let digest = Digest::of(format!("{}\n{}", root.display(), urls.join("\n")).as_bytes()).to_string();
-        Self { root: root.into(), name: format!("{PREFIX}{digest:.16}") }
+        Self { root: root.into(), name: format!("{UNFINISHED}{digest:.16}") }
     }
 
     /// The second is also for a destination that takes no new file, such as `/` on a read-only root.

@@ -84,7 +84,7 @@ pub struct Record(PathBuf);
 impl Record {
     pub fn new(url: &str, folder: &Path) -> Self {
         let name = HashKind::Sha256.of_bytes(format!("{url}\n{}", folder.display()).as_bytes());
-        Self(files::cache_folder().join("archive_hash").join(name))
+        Self(files::cache_folder().join(files::ARCHIVE_HASHES).join(name))
     }
 
     /// `None` where nothing of that kind was recorded.

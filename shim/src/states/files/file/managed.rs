@@ -16,7 +16,7 @@ use crate::source::{self, Content, Location, Sources, Templating, Verification, 
 use crate::states::files::plans::{bind, blocked_if, warn_of_unused};
 use crate::{Controller, Plan, Probe};
 
-module!(State "file" contends Nothing: managed);
+module!(State "file" contends FilesToReplace: managed);
 
 #[derive(Params)]
 struct Managed {

@@ -13,7 +13,7 @@ use crate::registry::module;
 use crate::states::files::plans::{blocked_if, remark, step};
 use crate::{Plan, Probe, Report};
 
-module!(State "file" contends Nothing: copy, rename);
+module!(State "file" contends FilesToReplace: copy, rename);
 
 /// Copy a file or a folder of the host to `name`, unless something is there. With `force` it acts on every run.
 ///

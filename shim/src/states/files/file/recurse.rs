@@ -18,7 +18,7 @@ use crate::source::{self, Content};
 use crate::states::files::plans::{bind, blocked_if, remark, warn_of_unused};
 use crate::{Controller, Plan, Probe, Report};
 
-module!(State "file" contends Nothing: recurse);
+module!(State "file" contends FilesToReplace: recurse);
 
 #[derive(Params)]
 struct Recurse {
