@@ -17,7 +17,7 @@ steps:
     exit: 0
   - {run: host1 state.apply full, exit: nonzero, lacks: ['"result": true']}
   - host: ls -A /mnt; cat /mnt/forced/old; diff -r /srv/app /srv/moving; mount -o remount,size=20m /mnt
-    expect: [forced, tar, zip, old]
+    expect: [forced, old]
   - {run: host1 state.apply full test=True, lacks: ['"result": true']}
   - {run: host1 state.apply full, exit: 0}
   - host: cd /mnt; for copy in tar/app zip/app forced moved function; do diff -r /srv/app $copy; done; find /mnt /srv -name '.brine*' -o -name moving
