@@ -21,6 +21,7 @@
 //! | --- | --- |
 //! | `name = "true"`, `aliases(a, b)` | What the user calls it |
 //! | `lacks(a, b = true)` | Salt's arguments that fail unless they are off, or for `= true`, on |
+//! | `lacks = CONSTANT` | The same, from a shared list of each name with its default |
 //! | `ignores(a, b)` | Salt's arguments that have no meaning in brine |
 //! | `loose` | Salt takes `**kwargs`: an unknown argument warns instead of failing |
 //! | `relays` | Its `Kwargs` are only data, or go to a call that checks them, so `test=True` is not refused |

@@ -12,7 +12,8 @@ use crate::params::Parameter;
 pub struct Options {
     name: Option<String>,
     aliases: Vec<(String, bool)>,
-    lacks: Vec<(String, bool)>,
+    /// An expression for the list.
+    lacks: Option<Tokens>,
     ignores: Vec<(String, bool)>,
     loose: bool,
     relays: bool,
@@ -26,7 +27,7 @@ impl Options {
         match meta.path.to_token_stream().to_string().as_str() {
             "name" => self.name = Some(meta.value()?.parse::<LitStr>()?.value()),
             "aliases" => self.aliases = names(meta)?,
-            "lacks" => self.lacks = names(meta)?,
+            "lacks" => self.lacks = Some(lacking(meta)?),
             "ignores" => self.ignores = names(meta)?,
             "loose" => self.loose = true,
             "relays" => self.relays = true,
@@ -43,7 +44,7 @@ impl Options {
         let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
         let doc = docs.filter_map(|attribute| attribute.meta.require_name_value().ok()).map(|doc| &doc.value);
         let (aliases, ignores) = (self.aliases.iter().map(|(name, _)| name), self.ignores.iter().map(|(name, _)| name));
-        let lacks = self.lacks.iter().map(|(name, default)| quote!((#name, #default)));
+        let lacks = self.lacks.clone().unwrap_or(quote!(&[]));
         let describe = parameters.iter().map(Parameter::describe);
         let Self { loose, relays, .. } = self;
         quote!(::brine_wire::Signature {
@@ -51,12 +52,21 @@ impl Options {
             aliases: &[#(#aliases),*],
             doc: concat!(#(#doc, "\n"),*),
             describe: |params| { #(#describe)* },
-            lacks: &[#(#lacks),*],
+            lacks: #lacks,
             ignores: &[#(#ignores),*],
             loose: #loose,
             relays: #relays,
         })
     }
+}
+
+/// A list of names, or `= CONSTANT` for one that several signatures share.
+fn lacking(meta: &ParseNestedMeta) -> syn::Result<Tokens> {
+    if meta.input.peek(syn::Token![=]) {
+        return Ok(meta.value()?.parse::<Path>()?.into_token_stream());
+    }
+    let pairs = names(meta)?.into_iter().map(|(name, default)| quote!((#name, #default)));
+    Ok(quote!(&[#(#pairs),*]))
 }
 
 /// `(a, b = true)`.

@@ -90,8 +90,9 @@ def run_step(step: dict[str, Any], program: str) -> dict[str, Any]:
     comments = {}
     if "run" in step and not step.get("text"):
         try:
-            comments = comments_in(json.loads(done.stdout))
-            out = drop(steady(json.loads(done.stdout), step.get("comments", False)), step.get("ignore", []))
+            returned = json.loads(done.stdout)
+            comments = comments_in(returned)
+            out = drop(steady(returned, step.get("comments", False)), step.get("ignore", []))
         except ValueError:
             pass
     return {"exit": done.returncode, "out": out, "comments": comments, "printed": done.stdout + done.stderr}

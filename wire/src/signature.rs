@@ -110,7 +110,11 @@ impl Signature {
 
     /// Whether it has any use for an argument of this name.
     pub fn knows(&self, name: &str) -> bool {
-        self.relays || self.declares(name) || self.ignores.contains(&name) || self.lacks.iter().any(|it| it.0 == name)
+        self.relays || self.declares(name) || self.ignores.contains(&name) || self.is_lacking(name)
+    }
+
+    pub fn is_lacking(&self, name: &str) -> bool {
+        self.lacks.iter().any(|(lacking, _)| *lacking == name)
     }
 
     /// The warning for a keyword that it takes and does not use.

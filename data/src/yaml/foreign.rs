@@ -5,12 +5,10 @@ use std::collections::HashMap;
 use base64::Engine;
 
 use super::libyaml::{Emitter, Event, Parser, Quoting};
+use super::load::MAX_ALIASED;
 use super::{Error, Flow, Style, dump, plain_scalar};
 use crate::document::{Entry, Node, Scalar, Spelling, Table};
 use crate::{MAX_DEPTH, Value};
-
-/// How many nodes, and bytes of text in sixty-fourths, the aliases of one document may copy.
-const MAX_ALIASED: usize = 2_000_000;
 
 /// Aliases and `<<` are expanded. No error quotes the text.
 pub fn load_document(text: &str) -> Result<Node, Error> {

@@ -11,7 +11,7 @@ use super::{Error, plain_scalar};
 use crate::{Dict, MAX_DEPTH, Value};
 
 /// How many nodes, and bytes of text in sixty-fourths, the aliases of one document may copy.
-const MAX_ALIASED: usize = 2_000_000;
+pub(super) const MAX_ALIASED: usize = 2_000_000;
 
 const UNKNOWN_TAG: &str = "this tag is unknown; put a value that starts with ! in quotes";
 

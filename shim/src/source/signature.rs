@@ -72,10 +72,7 @@ impl Signing {
     pub fn check_source(&self, probe: &Probe, content: &Content, url: &str, verify_ssl: bool) -> Result<()> {
         let Some(signature) = &self.signature else { return Ok(()) };
         let file = content.to_large_scratch(probe)?;
-        let checked = self.verify(probe, signature, &file, verify_ssl, None);
-        checked.map_err(|error| {
-            error.within(format_args!("{}: The file's signature could not be verified", http::redact(url)))
-        })
+        self.verify(probe, signature, &file, verify_ssl, None).map_err(|error| unverified(url, error))
     }
 
     /// Only what the signature covers: anyone can add lines around an inline one.
@@ -83,10 +80,7 @@ impl Signing {
         let mut text = list.read(probe.controller())?;
         let Some(signature) = &self.source_hash_sig else { return Ok(text) };
         let file = list.to_scratch(probe, None, "")?;
-        let checked = self.verify(probe, signature, &file, verify_ssl, Some(&mut text));
-        checked.map_err(|error| {
-            error.within(format_args!("{}: The file's signature could not be verified", http::redact(url)))
-        })?;
+        self.verify(probe, signature, &file, verify_ssl, Some(&mut text)).map_err(|error| unverified(url, error))?;
         Ok(text)
     }
 
@@ -163,6 +157,10 @@ impl Signing {
         };
         Err(CallError::blocked(refusal))
     }
+}
+
+fn unverified(url: &str, cause: CallError) -> CallError {
+    cause.within(format_args!("{}: The file's signature could not be verified", http::redact(url)))
 }
 
 /// The fingerprints of the primary keys, in gpg's status lines. A key that expired or was revoked gets no `GOODSIG`.

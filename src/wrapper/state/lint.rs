@@ -59,9 +59,7 @@ fn lint(scope: &Scope, mods: Option<Value>, #[flatten] settings: Settings) -> Re
 
 /// Where any keyword is taken, as for a template's variables, one that nearly is an argument is suspect.
 fn misspelling(key: &str, signature: &Signature) -> Vec<String> {
-    let is_known = signature.declares(key)
-        || signature.ignores.contains(&key)
-        || signature.lacks.iter().any(|(name, _)| *name == key);
+    let is_known = signature.declares(key) || signature.ignores.contains(&key) || signature.is_lacking(key);
     let names = signature.params().into_iter().map(|param| param.name).chain(COMMON);
     let meant = suggest::closest(key, names).filter(|_| !is_known && key.len() > 4);
     Vec::from_iter(

@@ -35,7 +35,7 @@ fn records(file: &str) -> Result<Vec<BTreeMap<String, String>>> {
 
 /// Read from debconf's files, as its own tool for that is in a package that few hosts have.
 pub fn answers() -> Result<Vec<Answer>> {
-    let secrets = if rustix::process::geteuid().is_root() { records("passwords.dat")? } else { Vec::new() };
+    let secrets = if crate::host::files::is_root() { records("passwords.dat")? } else { Vec::new() };
     let answer = |mut record: BTreeMap<String, String>| {
         Some(Answer {
             owners: record.get("Owners")?.split(", ").map(String::from).collect(),

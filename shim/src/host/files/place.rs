@@ -1,7 +1,7 @@
 //! Root's guard against a user's links. Every change to a file finds its place here.
 //!
 //! A user who can write to a folder can put a link in it, and so aim root at any file. Root therefore follows a user's
-//! link only to what is that user's.
+//! link only to what is that user's, or where no user can have put it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -25,7 +25,8 @@ pub fn is_root() -> bool {
 
 /// The path with every link resolved, whether or not anything is there. It fails on a link that root must not follow.
 pub fn resolve(path: &Path) -> Result<PathBuf> {
-    Walk { links_followed: 0 }.resolve(path)
+    let absolute = std::path::absolute(path).context(|| format!("cannot use the path '{}'", path.display()))?;
+    Walk { links_followed: 0 }.descend(PathBuf::new(), &absolute)
 }
 
 /// Where a link at `path` leads, as [`resolve`] finds it. Any other path is returned as it is.
@@ -38,11 +39,6 @@ struct Walk {
 }
 
 impl Walk {
-    fn resolve(mut self, path: &Path) -> Result<PathBuf> {
-        let absolute = std::path::absolute(path).context(|| format!("cannot use the path '{}'", path.display()))?;
-        self.descend(PathBuf::new(), &absolute)
-    }
-
     fn descend(&mut self, mut real: PathBuf, path: &Path) -> Result<PathBuf> {
         for part in path.components() {
             match part {

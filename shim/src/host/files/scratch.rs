@@ -38,7 +38,7 @@ impl Probe {
 
 /// Where backups and cached files are kept. Create what is below it with mode 0700.
 pub fn cache_folder() -> PathBuf {
-    if rustix::process::geteuid().is_root() { "/var/cache/brine".into() } else { expand_home("~/.cache/brine") }
+    if super::is_root() { "/var/cache/brine".into() } else { expand_home("~/.cache/brine") }
 }
 
 /// The cache's folder for the hashes of the archives that were unpacked.

@@ -19,7 +19,7 @@ pub use install::{PackageFile, Wanted};
 pub use names::Reach;
 pub(crate) use providers::silence_apt;
 pub use providers::{Inventory, Offer, Provider, Versions};
-pub use request::{Options, PackageList};
+pub use request::{LACKING_FOR_UPGRADE, Options, PackageList};
 
 use super::values::hide_credentials;
 use super::{Host, Probe, kernel};

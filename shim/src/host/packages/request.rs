@@ -115,3 +115,41 @@ impl Options {
         self.no_recommends.then_some(false).or(self.install_recommends)
     }
 }
+
+/// Salt's arguments for an upgrade that brine refuses, each with whether it is on by default. Most are dnf's options.
+pub const LACKING_FOR_UPGRADE: &[(&str, bool)] = &[
+    ("root", false),
+    ("diff_attr", false),
+    ("branch", false),
+    ("dryrun", false),
+    ("novendorchange", false),
+    ("minimal", false),
+    ("obsoletes", true),
+    ("security", false),
+    ("bugfix", false),
+    ("enhancement", false),
+    ("advisory", false),
+    ("advisories", false),
+    ("cve", false),
+    ("cves", false),
+    ("bz", false),
+    ("sec_severity", false),
+    ("secseverity", false),
+    ("nobest", false),
+    ("allowerasing", false),
+    ("skip_broken", false),
+    ("assumeno", false),
+    ("best", false),
+    ("bzs", false),
+    ("cacheonly", false),
+    ("destdir", false),
+    ("disableplugin", false),
+    ("downloaddir", false),
+    ("enableplugin", false),
+    ("installroot", false),
+    ("newpackage", false),
+    ("nodocs", false),
+    ("nogpgcheck", false),
+    ("noplugins", false),
+    ("releasever", false),
+];

@@ -27,11 +27,8 @@ pub fn bind<T: Params>(declared: &Dict, signature: &Signature) -> Result<T> {
 
 /// Warns of the `**kwargs` that only a template could have used.
 pub fn warn_of_unused(plan: Plan, extra: &Dict, signature: &Signature) -> Plan {
-    let is_known = |key: &str| {
-        signature.ignores.contains(&key)
-            || GUARD_SETTINGS.contains(&key)
-            || signature.lacks.iter().any(|(name, _)| *name == key)
-    };
+    let is_known =
+        |key: &str| signature.ignores.contains(&key) || GUARD_SETTINGS.contains(&key) || signature.is_lacking(key);
     let unknown = extra.iter().map(|(key, value)| (key.to_string(), value)).filter(|(key, _)| !is_known(key));
     unknown.fold(plan, |plan, (key, value)| plan.warning(signature.no_effect(&key, value)))
 }

@@ -5,7 +5,7 @@ use brine_macros::function;
 use brine_wire::{CallError, Result, fail};
 
 use crate::Host;
-use crate::host::packages::{Options, PackageList, Packages, Reach, Wanted};
+use crate::host::packages::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted};
 use crate::registry::module;
 
 module!(Function "pkg" contends Packages: install, remove, purge, upgrade, autoremove, refresh_db);
@@ -62,42 +62,7 @@ fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten
 /// With `dist_upgrade`, apt and zypper may also add and remove some.
 #[function(
     loose,
-    lacks(
-        root,
-        diff_attr,
-        branch,
-        dryrun,
-        novendorchange,
-        minimal,
-        obsoletes = true,
-        security,
-        bugfix,
-        enhancement,
-        advisory,
-        advisories,
-        cve,
-        cves,
-        bz,
-        sec_severity,
-        secseverity,
-        nobest,
-        allowerasing,
-        skip_broken,
-        assumeno,
-        best,
-        bzs,
-        cacheonly,
-        destdir,
-        disableplugin,
-        downloaddir,
-        enableplugin,
-        installroot,
-        newpackage,
-        nodocs,
-        nogpgcheck,
-        noplugins,
-        releasever
-    )
+    lacks = LACKING_FOR_UPGRADE
 )]
 fn upgrade(
     host: &Host,

@@ -7,7 +7,7 @@ use brine_macros::state;
 use brine_wire::{CallError, Result, fail};
 
 use super::listed;
-use crate::host::packages::{Options, PackageList, Packages, Reach, Wanted, change};
+use crate::host::packages::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted, change};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -73,42 +73,7 @@ fn latest(
 #[state(
     loose,
     ignores(resolve_capabilities),
-    lacks(
-        root,
-        diff_attr,
-        branch,
-        dryrun,
-        novendorchange,
-        minimal,
-        obsoletes = true,
-        security,
-        bugfix,
-        enhancement,
-        advisory,
-        advisories,
-        cve,
-        cves,
-        bz,
-        sec_severity,
-        secseverity,
-        nobest,
-        allowerasing,
-        skip_broken,
-        assumeno,
-        best,
-        bzs,
-        cacheonly,
-        destdir,
-        disableplugin,
-        downloaddir,
-        enableplugin,
-        installroot,
-        newpackage,
-        nodocs,
-        nogpgcheck,
-        noplugins,
-        releasever
-    )
+    lacks = LACKING_FOR_UPGRADE
 )]
 fn uptodate(
     probe: &Probe,
