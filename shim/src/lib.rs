@@ -3,16 +3,15 @@
 pub mod controller;
 mod dispatch;
 pub mod engine;
-mod functions;
 mod grains;
 pub mod host;
 mod launch;
+mod modules;
 mod plan;
 pub mod python;
 pub mod registry;
 mod serve;
 pub mod source;
-mod states;
 pub mod text;
 
 pub use controller::Controller;

@@ -2,8 +2,9 @@
 
 use brine_data::{Dict, suggest};
 use brine_wire::{Args, CallError, Contends, ErrorKind, Module, PythonKind, PythonSetup, Result, Signature};
+use linkme::distributed_slice;
 
-use crate::{Controller, Host, Plan, Probe, functions, states};
+use crate::{Controller, Host, Plan, Probe};
 
 pub type Function = brine_wire::Function<Host>;
 
@@ -19,46 +20,49 @@ pub struct State {
 /// Runs on the controller, with a state's arguments, and asks what the state will ask. It must not touch the machine.
 pub type Foresee = fn(&Controller, &Dict) -> Result<()>;
 
-/// Declares a file's `MODULE`. Several files may add to one Salt module.
+/// What each `module!` declares, which the linker gathers from all files.
+#[distributed_slice]
+pub(crate) static FUNCTION_MODULES: [Module<Function>];
+#[distributed_slice]
+pub(crate) static STATE_MODULES: [Module<State>];
+
+/// Registers a file's functions or states. Several files may add to one Salt module.
 ///
 /// `contends` names a variant of [`Contends`], where that is not `Files`.
 macro_rules! module {
-    ($kind:ident $name:literal $(contends $contends:ident)?: $($item:ty),+ $(,)?) => {
-        pub const MODULE: brine_wire::Module<crate::$kind> = brine_wire::Module::new($name, &[$(<$item>::DEFINITION),+])
-            $(.contending(brine_wire::Contends::$contends))?;
+    (Function $($rest:tt)+) => { module!(@register FUNCTION_MODULES Function $($rest)+); };
+    (State $($rest:tt)+) => { module!(@register STATE_MODULES State $($rest)+); };
+    (@register $list:ident $kind:ident $name:literal $(contends $contends:ident)?: $($item:ty),+ $(,)?) => {
+        const _: () = {
+            #[linkme::distributed_slice(crate::registry::$list)]
+            static MODULE: brine_wire::Module<crate::$kind> = brine_wire::Module::new($name, &[$(<$item>::DEFINITION),+])
+                $(.contending(brine_wire::Contends::$contends))?;
+        };
     };
 }
 pub(crate) use module;
 
-fn function_modules() -> impl Iterator<Item = &'static Module<Function>> {
-    functions::AREAS.iter().copied().flatten()
-}
-
-fn state_modules() -> impl Iterator<Item = &'static Module<State>> {
-    states::AREAS.iter().copied().flatten()
-}
-
 pub fn function(name: &str) -> Option<&'static Function> {
-    find(function_modules(), name, |function| &function.signature)
+    find(FUNCTION_MODULES.iter(), name, |function| &function.signature)
 }
 
 /// A function that is not the shim's own contends for nothing.
 pub(crate) fn function_contends(name: &str) -> Contends {
-    let holder = function_modules().find(|module| find([*module], name, |function| &function.signature).is_some());
+    let holder = FUNCTION_MODULES.iter().find(|module| find([*module], name, |function| &function.signature).is_some());
     holder.map_or(Contends::Nothing, |module| module.contends)
 }
 
 pub(crate) fn state_contends(name: &str) -> Contends {
-    let holder = state_modules().find(|module| find([*module], name, |state| &state.signature).is_some());
+    let holder = STATE_MODULES.iter().find(|module| find([*module], name, |state| &state.signature).is_some());
     holder.map_or(Contends::Nothing, |module| module.contends)
 }
 
 pub fn has_state_module(name: &str) -> bool {
-    state_modules().any(|module| module.name == name)
+    STATE_MODULES.iter().any(|module| module.name == name)
 }
 
 pub fn state(module: &str, name: &str) -> Result<&'static State> {
-    let mut items = state_modules().filter(|known| known.name == module).flat_map(|known| known.items);
+    let mut items = STATE_MODULES.iter().filter(|known| known.name == module).flat_map(|known| known.items);
     items
         .find(|item| item.signature.answers_to(name))
         .ok_or_else(|| unknown_state(&format!("{module}.{name}"), &PythonSetup::default()))
@@ -74,12 +78,12 @@ pub fn unknown_state(name: &str, python: &PythonSetup) -> CallError {
 
 /// Every function under each of its full names.
 pub fn function_signatures() -> Vec<(String, &'static Signature)> {
-    signatures(function_modules(), |function| &function.signature)
+    signatures(FUNCTION_MODULES.iter(), |function| &function.signature)
 }
 
 /// Every state under each of its full names.
 pub fn state_signatures() -> Vec<(String, &'static Signature)> {
-    signatures(state_modules(), |state| &state.signature)
+    signatures(STATE_MODULES.iter(), |state| &state.signature)
 }
 
 pub fn find<T>(

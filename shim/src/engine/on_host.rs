@@ -8,8 +8,9 @@ use brine_wire::{Contends, StateRun, Verdict};
 use jiff::Timestamp;
 
 use super::{Executor, Phase, Turns, conditions, no_log, options, slots};
+use crate::host::lock;
 use crate::host::umask::Umask;
-use crate::host::{lock, packages};
+use crate::host::unattended;
 use crate::python::states::WATCH;
 use crate::python::{self, Custom};
 use crate::{Host, Plan, State, dispatch, plan, registry};
@@ -20,7 +21,7 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<()> {
     if !turn.is_nested() {
         host.machine.forget_memos();
     }
-    packages::silence_apt(host);
+    unattended::silence_apt(host);
     host.controller().accept(std::mem::take(&mut run.prepared));
     // The state that started a nested run may be holding one of the host's turns.
     let turns = if run.is_nested { Arc::default() } else { host.machine.turns.clone() };

@@ -5,7 +5,7 @@ use std::path::Path;
 use brine_data::{Dict, Value, dict, traverse, yaml};
 use brine_wire::{Context, Result, fail};
 
-use crate::host::settings::write_config;
+use crate::host::config_files::write_config;
 use crate::{Host, text};
 
 pub const FILE: &str = "/etc/salt/grains";

@@ -4,28 +4,20 @@
 
 pub mod accounts;
 mod capture;
-pub mod command_template;
+pub mod config_files;
 pub mod files;
 mod janitor;
 pub mod kernel;
 pub(crate) mod lock;
 pub mod logins;
 mod machine;
-pub mod mounts;
 pub mod network;
 pub(crate) mod open_files;
 pub mod os;
-pub mod packages;
-pub mod postgres;
 pub mod process;
 pub mod processes;
-pub mod python;
-pub mod repositories;
-pub mod script;
-pub mod services;
-pub mod settings;
-pub mod shell;
 pub mod umask;
+pub(crate) mod unattended;
 pub mod values;
 
 use std::any::Any;
@@ -88,6 +80,11 @@ impl Probe {
     /// The state whose turn it is, if this is a state run.
     pub fn chunk(&self) -> Option<&Chunk> {
         self.chunks().get(self.turn.as_ref()?.position)
+    }
+
+    /// Whether the caller is a site's own Python module.
+    pub(crate) fn is_called_by_module(&self) -> bool {
+        self.for_module
     }
 
     /// All states of the run.

@@ -5,6 +5,7 @@ pub mod checksum;
 mod content;
 pub mod http;
 mod signature;
+mod template_args;
 pub mod url;
 
 use std::path::{Path, PathBuf};
@@ -16,9 +17,10 @@ use brine_wire::{CallError, Context, FromArg, Result, TemplateSource, fail};
 use checksum::Checksum;
 pub use content::Content;
 pub use signature::Signing;
+pub use template_args::TemplateArgs;
 
 use crate::host::files;
-use crate::{Controller, Probe};
+use crate::{Controller, Host, Probe};
 
 pub enum Location {
     Controller,
@@ -229,4 +231,11 @@ impl Sources {
         let tried: Vec<_> = self.candidates.iter().map(|(url, _)| http::redact(url)).collect();
         fail!("none of the specified sources were found: {}", tried.join(", "))
     }
+}
+
+/// With a `template` argument, a function's paths are themselves templates.
+pub fn rendered_path(host: &Host, path: String, template: Option<&Templating>) -> Result<String> {
+    let Some(template) = template else { return Ok(path) };
+    let rendered = template.render_text(host.controller(), "a path", path)?.read(host.controller())?;
+    Ok(String::from_utf8_lossy(&rendered).into_owned())
 }

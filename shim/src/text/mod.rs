@@ -1,15 +1,8 @@
 //! Files as text. Bytes that are not UTF-8 survive an edit, as characters of a private plane.
 
-pub mod aliases;
-pub mod authorized_keys;
-pub mod crontab;
 pub mod diff;
 pub mod edit;
 pub mod encoding;
-pub mod hosts;
-pub mod ini;
-pub mod known_hosts;
-pub mod serializer;
 
 use std::path::Path;
 
@@ -19,7 +12,8 @@ use crate::host::files;
 
 const ESCAPES: u32 = 0x10_FF00;
 
-fn escaped_byte(c: char) -> Option<u8> {
+/// The byte that a character stands for, if [`decode`] made it of one that was not UTF-8.
+pub fn escaped_byte(c: char) -> Option<u8> {
     u8::try_from(u32::from(c).checked_sub(ESCAPES)?).ok()
 }
 

@@ -3,13 +3,10 @@
 //! [`Host::write_file`](crate::Host::write_file) is the call for "this text at that path".
 
 mod access;
-pub mod acl;
-pub mod archive;
 mod attributes;
 mod backups;
 mod beside;
 mod copies;
-pub mod git;
 mod homes;
 mod labels;
 mod patterns;
@@ -36,7 +33,7 @@ pub use copies::Owners;
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
 pub use place::{follow, is_root, resolve};
-pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, wipe_cache};
+pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, is_unfinished_mark, wipe_cache};
 pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};
 

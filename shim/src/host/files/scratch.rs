@@ -6,11 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use brine_wire::{Context, Result};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use super::{backups, expand_home};
 use crate::Probe;
-use crate::host::janitor;
+use crate::host::{accounts, janitor};
 
 impl Probe {
     /// A file with mode 0600, in `folder` or else the system's temporary folder.
@@ -20,6 +20,18 @@ impl Probe {
         let file = created.context(|| format!("cannot make a temporary file in {}", folder.display()))?;
         janitor::remove_at_exit(file.path());
         Ok(file)
+    }
+
+    /// Gives a scratch file to the account that will use it: `user`, or else the state's `runas`.
+    pub fn hand_over(&self, scratch: &TempPath, user: Option<&str>) -> Result<()> {
+        let Some(user) = user.or(self.runas()).and_then(accounts::user) else { return Ok(()) };
+        std::os::unix::fs::lchown(scratch, Some(user.uid), None)
+            .context(|| format!("cannot hand {} to {}", scratch.display(), user.name))
+    }
+
+    pub fn set_scratch_mode(&self, scratch: &TempPath, mode: u32) -> Result<()> {
+        fs::set_permissions(scratch, Permissions::from_mode(mode))
+            .context(|| format!("cannot set the mode of {}", scratch.display()))
     }
 
     /// A folder with mode 0700.
@@ -45,6 +57,10 @@ pub fn cache_folder() -> PathBuf {
 pub const ARCHIVE_HASHES: &str = "archive_hash";
 /// Starts the name of an unfinished extraction's mark, with the version of the format.
 pub const UNFINISHED: &str = ".brine-unfinished-1-";
+
+pub fn is_unfinished_mark(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(UNFINISHED.as_bytes()))
+}
 
 /// For `--wipe`. Backups are the user's own data, and stay. So do hashes and marks, without which a later run would
 /// take an old or partial extraction for the right one.

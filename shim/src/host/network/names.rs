@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use brine_wire::{CallError, Context, Result};
 
+use crate::host::config_files::write_config;
 use crate::host::kernel;
-use crate::host::settings::write_config;
 use crate::{Host, text};
 
 /// The kernel's limit for a host's name.

@@ -1,9 +1,0 @@
-//! The execution functions, by area. Each area lists its modules.
-
-pub mod basic;
-pub mod files;
-pub mod settings;
-pub mod system;
-
-pub const AREAS: &[&[brine_wire::Module<crate::Function>]] =
-    &[basic::MODULES, files::MODULES, settings::MODULES, system::MODULES];

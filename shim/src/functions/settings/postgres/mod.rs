@@ -1,4 +1,0 @@
-//! PostgreSQL. `runas` is the account that runs psql, `postgres` by default; `user` and the like make the connection.
-
-pub mod objects;
-pub mod roles;

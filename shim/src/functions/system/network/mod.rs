@@ -1,5 +1,0 @@
-//! The network.
-
-pub mod addresses;
-pub mod interfaces;
-pub mod reach;

@@ -1,6 +1,0 @@
-//! Packages.
-
-pub mod change;
-pub mod holds;
-pub mod query;
-pub mod repos;

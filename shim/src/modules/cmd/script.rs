@@ -1,0 +1,84 @@
+//! Runs a script from any source, out of a private temporary file.
+
+use std::path::Path;
+
+use brine_data::Value;
+use brine_wire::{Context, Result};
+use tempfile::TempPath;
+
+use super::shell::{self, Ran, Settings};
+use crate::host::{Host, Probe, accounts};
+use crate::source::Content;
+
+pub struct Script {
+    pub content: Content,
+    /// Its name decides the temporary file's extension, which some interpreters want.
+    pub url: String,
+    /// A list of words, or text that is split into words.
+    pub args: Value,
+}
+
+impl Script {
+    pub fn run(&self, host: &Host, settings: &Settings) -> Result<Ran> {
+        self.with_file(host, settings, |line, settings| settings.run(host, line))
+    }
+
+    /// For a script that the user wrote for dry runs.
+    pub fn inspect(&self, probe: &Probe, settings: &Settings) -> Result<Ran> {
+        self.with_file(probe, settings, |line, settings| {
+            Ok(settings.judge(probe.inspect(&settings.command(probe, line)?)?))
+        })
+    }
+
+    fn with_file(
+        &self,
+        probe: &Probe,
+        settings: &Settings,
+        run: impl FnOnce(&Value, &Settings) -> Result<Ran>,
+    ) -> Result<Ran> {
+        let extension = Path::new(self.url.split('?').next().unwrap_or_default()).extension();
+        let suffix = extension.map(|extension| format!(".{}", extension.display())).unwrap_or_default();
+        let user = settings.runas.as_deref().or(probe.runas()).and_then(accounts::user);
+        // `/tmp` may not let programs run. The shim's own folder does, but only its own user can enter it.
+        let own_folder = std::env::current_exe().ok().filter(|_| user.is_none() && is_noexec(&std::env::temp_dir()));
+        let folder =
+            settings.cwd.as_deref().filter(|cwd| cwd.is_dir()).or(own_folder.as_deref().and_then(Path::parent));
+        let mut path = self.content.to_scratch(probe, folder, &suffix)?;
+        if settings.bg {
+            path = outliving_the_shim(path)?;
+        }
+        probe.set_scratch_mode(&path, 0o500)?;
+        probe.hand_over(&path, settings.runas.as_deref())?;
+        let args = match &self.args {
+            Value::Str(words) => shell::split(words)?,
+            other => other.as_items().iter().map(Value::to_string).collect(),
+        };
+        // The shell only starts it, which lets it lack a `#!` line. No word is expanded.
+        let line = shell_words::join([path.to_string_lossy().into_owned()].into_iter().chain(args));
+        let mut settings = settings.clone();
+        if !settings.bg {
+            settings.python_shell.get_or_insert(true);
+            return run(&line.into(), &settings);
+        }
+        // A script in the background has yet to be read, so its own shell removes it.
+        settings.python_shell = Some(true);
+        let line = format!("{line}; rm -f {}", shell_words::quote(&path.to_string_lossy()));
+        let started = run(&line.into(), &settings);
+        path.disable_cleanup(started.is_ok());
+        started
+    }
+}
+
+/// Gives a scratch file another name, since its first is removed when the shim ends.
+fn outliving_the_shim(scratch: TempPath) -> Result<TempPath> {
+    let path = scratch.with_file_name(format!("bg-{}", scratch.file_name().unwrap_or_default().display()));
+    scratch.persist_noclobber(&path).context(|| format!("cannot make {}", path.display()))?;
+    TempPath::try_from_path(&path).context(|| path.display())
+}
+
+fn is_noexec(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder).is_ok_and(|mount| mount.f_flag.bits() & NOEXEC != 0)
+}
+
+/// `ST_NOEXEC`, which only Linux names.
+const NOEXEC: u64 = 8;

@@ -1,0 +1,137 @@
+//! Reads and edits users' crontabs.
+
+use brine_data::{Dict, Value};
+use brine_macros::{Params, function};
+use brine_wire::Result;
+
+use super::crontab::{self, Crontab, Job, Schedule};
+use crate::host::files::UserPath;
+use crate::registry::module;
+use crate::text::edit::Effect;
+use crate::{Host, Probe, text};
+
+module!(Function "cron": raw_cron, list_tab, get_entry, set_job, set_special, rm_job, rm_special, set_env, rm_env,
+    write_cron_file);
+
+/// Return a user's crontab as text.
+#[function]
+fn raw_cron(probe: &Probe, user: String) -> Result<String> {
+    Ok(text::shown(&crontab::read_text(probe, &user)?))
+}
+
+/// Return the managed jobs and variables of a user's crontab, and the lines before them.
+#[function(aliases(ls))]
+fn list_tab(probe: &Probe, user: String) -> Result<Dict> {
+    Ok(Crontab::read(probe, &user)?.to_dict())
+}
+
+/// Return the job with this identifier, or else this command, or False.
+#[function]
+fn get_entry(probe: &Probe, user: String, identifier: Option<String>, cmd: Option<String>) -> Result<Value> {
+    let fits = |job: &&Job| {
+        if identifier.is_some() { job.identifier == identifier } else { Some(&job.command) == cmd.as_ref() }
+    };
+    Ok(Crontab::read(probe, &user)?.jobs().find(fits).map_or(false.into(), |job| job.to_dict().into()))
+}
+
+fn set(host: &Host, user: &str, edit: impl FnOnce(&mut Crontab) -> Result<Effect>) -> Result<&'static str> {
+    let mut tab = Crontab::read(host, user)?;
+    match edit(&mut tab)? {
+        Effect::Nothing => Ok("present"),
+        Effect::Added => tab.save(host).map(|()| "new"),
+        Effect::Updated => tab.save(host).map(|()| "updated"),
+    }
+}
+
+fn remove(host: &Host, user: &str, edit: impl FnOnce(&mut Crontab) -> bool) -> Result<&'static str> {
+    let mut tab = Crontab::read(host, user)?;
+    if edit(&mut tab) { tab.save(host).map(|()| "removed") } else { Ok("absent") }
+}
+
+#[derive(Params)]
+struct Task {
+    cmd: String,
+    #[default(false)]
+    commented: bool,
+    comment: Option<String>,
+    identifier: Option<String>,
+}
+
+impl Task {
+    fn at(self, schedule: Schedule) -> Job {
+        let Self { cmd, commented, comment, identifier } = self;
+        Job { schedule, command: cmd.trim().into(), identifier, comment, is_disabled: commented }
+    }
+}
+
+/// Add or update a job, and return `new`, `updated` or `present`.
+#[function]
+fn set_job(
+    host: &Host,
+    user: String,
+    minute: String,
+    hour: String,
+    daymonth: String,
+    month: String,
+    dayweek: String,
+    #[flatten] task: Task,
+) -> Result<&'static str> {
+    set(host, &user, |tab| tab.set_job(task.at(Schedule::Fields([minute, hour, daymonth, month, dayweek])), true))
+}
+
+/// Add or update a job for a time such as `@reboot`.
+#[function]
+fn set_special(host: &Host, user: String, special: String, #[flatten] task: Task) -> Result<&'static str> {
+    set(host, &user, |tab| tab.set_job(task.at(Schedule::Special(special)), true))
+}
+
+/// Remove a job, if it has the given fields, and return `removed` or `absent`.
+#[function(aliases(rm))]
+fn rm_job(
+    host: &Host,
+    user: String,
+    cmd: String,
+    minute: Option<String>,
+    hour: Option<String>,
+    daymonth: Option<String>,
+    month: Option<String>,
+    dayweek: Option<String>,
+    identifier: Option<String>,
+) -> Result<&'static str> {
+    let wanted = [minute, hour, daymonth, month, dayweek];
+    let agrees = |(wanted, field): (&Option<String>, &String)| wanted.as_ref().is_none_or(|wanted| wanted == field);
+    let fits =
+        |schedule: &Schedule| matches!(schedule, Schedule::Fields(fields) if wanted.iter().zip(fields).all(agrees));
+    remove(host, &user, |tab| tab.remove_job(cmd.trim(), identifier.as_deref(), fits))
+}
+
+/// Remove a job that runs at a time such as `@reboot`.
+#[function]
+fn rm_special(
+    host: &Host,
+    user: String,
+    cmd: String,
+    special: Option<String>,
+    identifier: Option<String>,
+) -> Result<&'static str> {
+    let fits = |schedule: &Schedule| matches!(schedule, Schedule::Special(own) if special.as_ref().is_none_or(|special| special == own));
+    remove(host, &user, |tab| tab.remove_job(cmd.trim(), identifier.as_deref(), fits))
+}
+
+/// Set a variable in a user's crontab.
+#[function]
+fn set_env(host: &Host, user: String, name: String, #[default("")] value: String) -> Result<&'static str> {
+    set(host, &user, |tab| tab.set_variable(&name, &value))
+}
+
+/// Remove a variable from a user's crontab.
+#[function]
+fn rm_env(host: &Host, user: String, name: String) -> Result<&'static str> {
+    remove(host, &user, |tab| tab.remove_variable(&name))
+}
+
+/// Make a file of the host a user's whole crontab.
+#[function]
+fn write_cron_file(host: &Host, user: String, path: UserPath) -> Result<bool> {
+    crontab::write_text(host, &user, &text::read(&path.0)?).map(|()| true)
+}

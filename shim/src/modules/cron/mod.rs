@@ -1,0 +1,5 @@
+//! Users' crontabs.
+
+mod crontab;
+mod functions;
+mod states;

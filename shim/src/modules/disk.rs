@@ -1,0 +1,74 @@
+//! Disks and the space on them.
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::function;
+use brine_wire::{CallError, Context, Result};
+
+use crate::Probe;
+use crate::host::process::Command;
+use crate::modules::mount;
+use crate::registry::module;
+
+module!(Function "disk": usage, inodeusage, percent, blkid, fstype, get_fstype_from_path);
+
+/// `df` as a mapping by mount point. `flags` are its one-letter options.
+fn df(probe: &Probe, flags: &str, columns: [&str; 4]) -> Result<Dict> {
+    if !flags.chars().all(|flag| "aBhHiklPtTxv".contains(flag)) {
+        return Err(CallError::bad_argument(format_args!("df has no options '{flags}'")));
+    }
+    let output = probe.inspect(&Command::new("df").arg(format!("-P{flags}")))?;
+    let row = |line: &str| {
+        let words: Vec<_> = line.split_whitespace().collect();
+        let point = words.iter().skip(5).position(|word| word.starts_with('/'))? + 5;
+        let mut row = dict! { "filesystem" => words[..point - 4].join(" ") };
+        row.extend(columns.iter().zip(&words[point - 4..]).map(|(column, word)| ((*column).into(), (*word).into())));
+        Some((words[point..].join(" "), row))
+    };
+    // One mount that cannot be read makes df fail, though it lists the others.
+    Ok(if output.stdout.is_empty() { output.checked()? } else { output }.text().lines().filter_map(row).collect())
+}
+
+/// The space on each mounted file system, in blocks of 1K.
+#[function]
+fn usage(probe: &Probe, #[default("")] args: String) -> Result<Dict> {
+    df(probe, &args, ["1K-blocks", "used", "available", "capacity"])
+}
+
+/// The inodes on each mounted file system.
+#[function]
+fn inodeusage(probe: &Probe, #[default("")] args: String) -> Result<Dict> {
+    df(probe, &format!("i{args}"), ["inodes", "used", "free", "use"])
+}
+
+/// How full each file system is, or the one mounted at a path.
+#[function]
+fn percent(probe: &Probe, args: Option<String>) -> Result<Value> {
+    let mut all: Dict = usage(probe, String::new())?.iter().map(|(point, row)| (point, row.get("capacity"))).collect();
+    match args {
+        Some(point) => all.remove(&point).context(|| format!("nothing is mounted at {point}")),
+        None => Ok(all.into()),
+    }
+}
+
+/// The tags of each block device, of one, or of those with a `token` such as `TYPE=ext4`.
+#[function]
+fn blkid(probe: &Probe, device: Option<String>, token: Option<String>) -> Result<Dict> {
+    let token = token.into_iter().flat_map(|token| ["-t".into(), token]);
+    let said = probe.inspect(&Command::new("blkid").args(token).arg("--").args(device))?.text();
+    let tags = |text: &str| {
+        shell_words::split(text).unwrap_or_default().iter().filter_map(|tag| tag.split_once('=')).collect::<Dict>()
+    };
+    Ok(said.lines().filter_map(|line| line.split_once(": ")).map(|(device, text)| (device, tags(text))).collect())
+}
+
+/// The type of the file system on a device; empty where it has none.
+#[function]
+fn fstype(probe: &Probe, device: String) -> Result<String> {
+    Ok(probe.inspect(&Command::new("blkid").args(["-o", "value", "-s", "TYPE", "--", &device]))?.text())
+}
+
+/// The type of the file system that holds a path.
+#[function]
+fn get_fstype_from_path(_probe: &Probe, path: String) -> Result<Option<String>> {
+    Ok(mount::holding(&path).map(|mount| mount.fstype))
+}

@@ -1,0 +1,9 @@
+//! The `file` functions.
+
+mod change;
+mod edit;
+mod find;
+mod inspect;
+mod ownership;
+mod paths;
+mod read;

@@ -1,0 +1,224 @@
+//! `file.managed`.
+
+use std::path::Path;
+
+use brine_data::{Dict, Value, dict};
+use brine_macros::{Params, state};
+use brine_wire::{ErrorKind, Kwargs, Result, fail};
+
+use super::Owner;
+use super::accumulated::Accumulators;
+use super::contents::Contents;
+use super::wanted::{ModeChoice, WantedFile, Writing};
+use crate::host::files::{self, AbsPath, Attributes, Mode};
+use crate::plan::shapes::{bind, blocked_if, warn_of_unused};
+use crate::registry::module;
+use crate::source::TemplateArgs;
+use crate::source::{self, Content, Location, Sources, Templating, Verification, cache};
+use crate::{Controller, Plan, Probe};
+
+module!(State "file" contends FilesToReplace: managed);
+
+#[derive(Params)]
+struct Managed {
+    name: AbsPath,
+    source: Sources,
+    #[flatten]
+    verification: Verification,
+    #[default(true)]
+    keep_source: bool,
+    #[flatten]
+    contents: Contents,
+    #[flatten]
+    owner: Owner,
+    mode: Option<ModeChoice>,
+    attrs: Option<Attributes>,
+    #[flatten]
+    template: TemplateArgs,
+    #[default(false)]
+    makedirs: bool,
+    dir_mode: Option<Mode>,
+    #[default(true)]
+    replace: bool,
+    #[default(true)]
+    create: bool,
+    #[flatten]
+    writing: Writing,
+    extra: Kwargs,
+}
+
+#[derive(Default)]
+struct Fetched {
+    content: Option<Content>,
+    mode: Option<Mode>,
+    /// Why the content may not be used.
+    mismatch: Option<String>,
+    fresh: Option<cache::Fresh>,
+}
+
+/// Make sure that a file has the given content, owner and mode.
+///
+/// The content comes from `source` (a `salt://` URL, a path on the host, an HTTP or FTP URL, or a list of which the
+/// first that exists counts), `contents`, `contents_pillar` or `contents_grains`. With none of them, a missing file
+/// is made empty. A template also sees any other argument as a variable.
+///
+/// With `use_etag`, a download is kept and fetched again only when it changes. `signature` and `source_hash_sig` name a
+/// GPG signature of the source and of its list of hashes, or are True for an inline one.
+#[state(
+    foresee = foresee,
+    lacks(selinux),
+    ignores(win_owner, win_perms, win_deny_perms, win_inheritance, win_perms_reset)
+)]
+fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
+    args.validate()?;
+    let (path, is_there) = (&args.name.0, args.name.0.exists());
+    if !args.create && !path.is_file() {
+        return Ok(Plan::settled(format!("File {} is not present and is not set for creation", path.display())));
+    }
+    let inline = args.inline(probe.controller())?;
+    let fetched = match () {
+        () if is_there && !args.replace => Fetched::default(),
+        () if args.source.is_empty() => Fetched { content: inline, ..Fetched::default() },
+        () => args.fetch(probe)?,
+    };
+    let wanted = WantedFile {
+        path: path.clone(),
+        content: fetched.content,
+        has_source: !args.source.is_empty(),
+        perms: args.owner.perms(args.mode.and_then(ModeChoice::fixed).or(fetched.mode)),
+        attrs: args.attrs,
+        makedirs: args.makedirs,
+        dir_mode: args.dir_mode,
+        writing: args.writing,
+    };
+    let plan = blocked_if(wanted.plan(probe)?, fetched.mismatch);
+    let plan = cache::keeping(plan, fetched.fresh);
+    Ok(if args.template.is_on() { plan } else { warn_of_unused(plan, &args.extra.0, &managed::DEFINITION.signature) })
+}
+
+fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+    let args: Managed = bind(declared, &managed::DEFINITION.signature)?;
+    if args.source.is_empty() {
+        return args.inline(controller).map(drop);
+    }
+    let (url, _) = args.source.choose(controller, None, &args.verification)?;
+    if source::is_on_controller(&url) {
+        args.offered(controller, &url, args.templating(&url).as_ref())?;
+    }
+    Ok(())
+}
+
+/// What a template sees beside the user's own variables.
+pub fn template_variables(path: &Path, url: &str, owner: &Owner, mode: Option<ModeChoice>, extra: &Dict) -> Dict {
+    let mut variables = extra.clone();
+    variables.extend(dict! {
+        "name" => path,
+        "source" => url,
+        "user" => owner.user().map(|user| user.0),
+        "group" => owner.group.as_ref().map(|group| &group.0),
+        "mode" => mode.and_then(ModeChoice::fixed),
+        "attrs" => Value::None,
+    });
+    variables
+}
+
+impl Managed {
+    fn validate(&self) -> Result<()> {
+        const INLINE: &str = "'contents', 'contents_pillar', or 'contents_grains'";
+        if self.source.is_empty() && self.verification.signing.covers_source() {
+            fail!("'signature' needs a 'source'");
+        }
+        match self.contents.count() {
+            0 => Ok(()),
+            _ if !self.source.is_empty() => fail!("'source' cannot be used in combination with {INLINE}"),
+            _ if self.mode == Some(ModeChoice::Keep) => {
+                fail!("'mode: keep' cannot be used in combination with {INLINE}")
+            }
+            1 => Ok(()),
+            _ => fail!("Only one of {INLINE} is permitted"),
+        }
+    }
+
+    fn inline(&self, controller: &Controller) -> Result<Option<Content>> {
+        let name = format!("the contents of {}", self.name.0.display());
+        self.contents.resolve(controller, &name, self.template.templating().as_ref())
+    }
+
+    fn templating(&self, url: &str) -> Option<Templating> {
+        let mut variables = template_variables(&self.name.0, url, &self.owner, self.mode, &self.extra.0);
+        variables.insert("attrs", self.attrs.map(|attrs| attrs.to_string()));
+        Some(self.template.templating()?.over(variables))
+    }
+
+    fn offered(&self, controller: &Controller, url: &str, template: Option<&Templating>) -> Result<Fetched> {
+        let content = Some(source::from_controller(controller, url, template)?);
+        let keeps_mode = self.mode == Some(ModeChoice::Keep);
+        let mode = if keeps_mode { source::from_controller(controller, url, None)?.mode() } else { None };
+        Ok(Fetched { content, mode, ..Fetched::default() })
+    }
+
+    fn fetch(&self, probe: &Probe) -> Result<Fetched> {
+        let (path, controller) = (&self.name.0, probe.controller());
+        let (url, verification) = self.source.choose(controller, Some(probe), &self.verification)?;
+        let mut template = self.templating(&url);
+        if let (Some(template), Some(gathered)) = (&mut template, probe.memo::<Accumulators>().by_name(path)) {
+            template.variables.insert("accumulator", gathered);
+        }
+        let location = Location::of(&url)?;
+        let expected = verification.expected(probe, &url, path)?;
+        match &location {
+            Location::Controller if !verification.signing.covers_source() => {
+                return self.offered(controller, &url, template.as_ref());
+            }
+            Location::Host(local) if template.is_some() && self.would_replace(local) => {
+                fail!("the template {} is its own destination, and rendering would destroy it", local.display())
+            }
+            Location::Web
+                if template.is_none() && expected.as_ref().map_or(Ok(false), |hash| hash.is_of_file(path))? =>
+            {
+                return Ok(Fetched::default());
+            }
+            _ => {}
+        }
+        let (content, fresh) = match location {
+            Location::Controller => (source::from_controller(controller, &url, None)?, None),
+            _ => cache::revalidated(probe, &url, &verification)?,
+        };
+        let mode = if matches!(location, Location::Web) { None } else { self.kept_mode(&content) };
+        // A signature vouches for a change, so a converged host needs no gpg.
+        let is_in_place = verification.signing.covers_source()
+            && template.is_none()
+            && expected.is_none()
+            && path.is_file()
+            && content.is_in(controller, path)?;
+        // What fails its check is never rendered: a template can run commands.
+        if !is_in_place && let Err(refusal) = verification.check(probe, &content, &url, expected.as_ref()) {
+            if refusal.kind != ErrorKind::Blocked {
+                return Err(refusal);
+            }
+            return Ok(Fetched { content: Some(content), mode, mismatch: Some(refusal.message), fresh: None });
+        }
+        let content = match location {
+            Location::Controller => source::from_controller(controller, &url, template.as_ref())?,
+            _ => source::rendered(probe, &url, content, template.as_ref())?,
+        };
+        Ok(Fetched { content: Some(content), mode, mismatch: None, fresh: fresh.filter(|_| self.keep_source) })
+    }
+
+    fn would_replace(&self, local: &Path) -> bool {
+        let path = &self.name.0;
+        let replaces_link = path.is_symlink() && !self.writing.follow_symlinks;
+        files::holds(path, local) || (!replaces_link && files::is_same(path, local))
+    }
+
+    /// What `mode: keep` takes from a source.
+    fn kept_mode(&self, content: &Content) -> Option<Mode> {
+        if self.mode != Some(ModeChoice::Keep) {
+            return None;
+        }
+        match content.metadata() {
+            Some(local) => self.owner.perms(None).for_copy_of(&local).mode(),
+            None => content.mode(),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! `file.recurse`.
+
+use std::path::{Path, PathBuf};
+
+use brine_data::{Dict, dict};
+use brine_macros::{Params, state};
+use brine_wire::{Blob, Chunk, Kwargs, Result, fail};
+
+use super::directory::{self, Repair};
+use super::links::WantedLink;
+use super::selection::{Choice, Selection};
+use super::wanted::{ModeChoice, WantedFile, Writing};
+use super::{Owner, clean, managed};
+use crate::host::files::{self, AbsPath, Mode, Perms};
+use crate::plan::shapes::{bind, blocked_if, remark, warn_of_unused};
+use crate::registry::module;
+use crate::source::TemplateArgs;
+use crate::source::{self, Content};
+use crate::{Controller, Plan, Probe, Report};
+
+module!(State "file" contends FilesToReplace: recurse);
+
+#[derive(Params)]
+struct Recurse {
+    name: AbsPath,
+    #[flatten]
+    choice: Choice,
+    #[flatten]
+    owner: Owner,
+    dir_mode: Option<Mode>,
+    file_mode: Option<ModeChoice>,
+    sym_mode: Option<Mode>,
+    #[flatten]
+    template: TemplateArgs,
+    #[default(true)]
+    replace: bool,
+    #[flatten]
+    writing: Writing,
+    extra: Kwargs,
+}
+
+/// Copy a `salt://` folder to the host.
+///
+/// `source` may be a list, of which the first that exists counts, or with `merge` all, the earlier winning.
+/// `include_pat` and `exclude_pat` are globs, or regular expressions after `E@`. `clean` removes what else is there.
+#[state(
+    foresee = foresee,
+    lacks(selinux, signature, source_hash_sig, signed_by_any, signed_by_all, create = true),
+    ignores(keep_source, makedirs, win_owner, win_perms, win_deny_perms, win_inheritance)
+)]
+fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
+    let (root, folder_perms) = (&args.name.0, args.owner.perms(args.dir_mode));
+    if args.extra.0.contains_key("mode") {
+        fail!("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'.");
+    }
+    let selection = args.select(probe.controller(), Some(probe))?;
+    let mut plan = Plan::settled(format!("The directory {} is in the correct state", root.display()));
+    if !root.is_dir() {
+        plan = make_root(root, &selection, folder_perms.clone())?;
+    }
+    let key = |path: &Path| files::shown(path);
+    for folder in selection.folders.iter().filter(|folder| *folder != root || root.is_dir()) {
+        plan = plan.with_part(key(folder), args.plan_folder(folder, &folder_perms).unwrap_or_else(Plan::from));
+    }
+    for (path, (url, blob)) in &selection.files {
+        plan = plan.with_part(key(path), args.plan_file(probe, path, url, blob, &folder_perms)?);
+    }
+    for (path, target) in &selection.links {
+        let perms = Perms::with_default_owner(args.owner.user(), args.owner.group.clone(), args.sym_mode);
+        let (target, force) = (target.clone(), args.choice.force_symlinks);
+        let link = WantedLink {
+            path: path.clone(),
+            target,
+            perms,
+            force,
+            makedirs: true,
+            backup: None,
+            may_copy_backup: false,
+        };
+        plan = plan.with_part(key(path), link.plan()?);
+    }
+    if args.choice.clean && root.is_dir() {
+        let strays = clean::strays(probe, root, selection.paths(), &args.choice.exclude_pat)?;
+        if selection.paths().is_empty() && !strays.is_empty() {
+            fail!(
+                "nothing of the source is selected, so clean would empty {}; see include_pat and exclude_pat",
+                root.display()
+            );
+        }
+        plan = remove(plan, strays, &selection);
+    }
+    if !plan.is_settled() {
+        files::resolve(root)?;
+        let comment = format!("Recursively updated {}", root.display());
+        plan = plan.then(Report::default(), |_, report| {
+            report.say(comment);
+            Ok(())
+        });
+    }
+    let plan = blocked_if(plan, folder_perms.obstacle());
+    Ok(if args.template.is_on() { plan } else { warn_of_unused(plan, &args.extra.0, &recurse::DEFINITION.signature) })
+}
+
+fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+    let args: Recurse = bind(declared, &recurse::DEFINITION.signature)?;
+    for (path, (url, blob)) in &args.select(controller, None)?.files {
+        // A template that cannot be rendered ahead is rendered in its turn; the others still travel with the run.
+        let _ = args.content(controller, path, url, blob);
+    }
+    Ok(())
+}
+
+/// What another `file.recurse` of the run manages.
+pub fn paths_of(probe: &Probe, chunk: &Chunk) -> Result<Vec<PathBuf>> {
+    let args: Recurse = bind(&chunk.args, &recurse::DEFINITION.signature)?;
+    let controller = probe.controller().in_saltenv(chunk.args.get_str("saltenv").unwrap_or(&chunk.saltenv));
+    Ok([args.select(&controller, Some(probe))?.paths(), vec![args.name.0]].concat())
+}
+
+/// As in Salt, only test mode reports the new top folder, unless there is no other change to report.
+fn make_root(root: &Path, selection: &Selection, perms: Perms) -> Result<Plan> {
+    if files::lstat(root)?.is_some() {
+        fail!("The path {} exists and is not a directory", root.display());
+    }
+    let (is_alone, root) = (selection.paths().is_empty(), root.to_path_buf());
+    let changes = dict! { &root => dict! { &root => dict! { "directory" => "new" } } };
+    let predicted = if is_alone || selection.folders.contains(&root) { changes.clone() } else { Dict::new() };
+    Ok(Plan::pending(Report::new("", predicted), move |host, report| {
+        host.make_folders(&root, perms.access()?)?;
+        report.changes.extend(changes.into_iter().filter(|_| is_alone));
+        Ok(())
+    }))
+}
+
+fn remove(plan: Plan, mut strays: Vec<PathBuf>, selection: &Selection) -> Plan {
+    // A folder in the place of a file or a link has gone by then, with its contents.
+    let is_replaced = |path: &Path| selection.files.contains_key(path) || selection.links.contains_key(path);
+    strays.retain(|path| !path.ancestors().any(is_replaced));
+    if strays.is_empty() {
+        return plan;
+    }
+    let listed: Vec<_> = strays.iter().map(files::shown).collect();
+    plan.then(remark(format!("#### removed ####\n{}", listed.join("\n"))), move |host, report| {
+        let removed = clean::outermost(strays);
+        removed.iter().try_for_each(|path| host.remove(path).map(drop))?;
+        report.change("removed", removed);
+        Ok(())
+    })
+}
+
+/// Removes what is at `path` before the steps of `successor`, whose report stands for both.
+fn after_removing(path: &Path, successor: Plan) -> Plan {
+    let path = path.to_path_buf();
+    successor.preceded_by(move |host, _| host.remove(&path).map(drop))
+}
+
+impl Recurse {
+    /// With no `probe`, as in `foresee`, it does not look at the host.
+    fn select(&self, controller: &Controller, probe: Option<&Probe>) -> Result<Selection> {
+        self.choice.select(controller, probe, &self.name.0)
+    }
+
+    fn content(&self, controller: &Controller, path: &Path, url: &str, blob: &Blob) -> Result<Content> {
+        let Some(template) = self.template.templating() else { return Ok(Content::Blob(*blob)) };
+        let variables = managed::template_variables(path, url, &self.owner, self.file_mode, &self.extra.0);
+        source::from_controller(controller, url, Some(&template.over(variables)))
+    }
+
+    fn plan_folder(&self, path: &Path, perms: &Perms) -> Result<Plan> {
+        if path.is_dir() {
+            let repair = if perms.would_discredit(path) { None } else { Repair::of(path, perms, false)? };
+            return directory::update(path, Vec::from_iter(repair), Vec::new(), false);
+        }
+        match files::lstat(path)? {
+            None => directory::create(path, perms.clone()),
+            Some(_) if self.choice.clean => Ok(after_removing(path, directory::create(path, perms.clone())?)),
+            Some(_) => fail!("it exists and is not a directory; set clean to True to replace it"),
+        }
+    }
+
+    fn plan_file(&self, probe: &Probe, path: &Path, url: &str, blob: &Blob, owner: &Perms) -> Result<Plan> {
+        let is_left = !self.replace && path.exists();
+        let mode = match self.file_mode {
+            Some(ModeChoice::Keep) => Content::Blob(*blob).mode().filter(|_| !is_left),
+            choice => choice.and_then(ModeChoice::fixed),
+        };
+        let wanted = WantedFile {
+            path: path.into(),
+            content: if is_left { None } else { Some(self.content(probe.controller(), path, url, blob)?) },
+            has_source: true,
+            perms: owner.with_mode(mode),
+            attrs: None,
+            makedirs: true,
+            dir_mode: self.dir_mode,
+            writing: self.writing.clone(),
+        };
+        if self.choice.clean && self.replace && path.is_dir() {
+            let forecast = format!("Replacing directory {} with a file", path.display());
+            return Ok(after_removing(path, wanted.create(probe, files::shown(path), forecast)?));
+        }
+        wanted.plan(probe)
+    }
+}

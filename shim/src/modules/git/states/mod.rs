@@ -1,0 +1,143 @@
+//! The `git` states, and what those that clone share.
+
+mod config;
+mod latest;
+mod repository;
+mod update;
+
+use std::collections::BTreeMap;
+
+use brine_data::dict;
+use brine_wire::{Result, fail};
+
+use super::{Git, Submodules};
+use crate::host::files;
+use crate::source::http::redact;
+use crate::{Host, Plan, Probe, Report};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RevKind {
+    Head,
+    Branch,
+    Tag,
+    Commit,
+}
+
+/// What `rev` means on the remote. The id of a commit may be abbreviated.
+struct Goal {
+    kind: RevKind,
+    id: String,
+}
+
+impl Goal {
+    /// `None` for the HEAD of an empty repository.
+    fn find(rev: &str, refs: &BTreeMap<String, String>) -> Result<Option<Self>> {
+        let names = [
+            (RevKind::Branch, format!("refs/heads/{rev}")),
+            (RevKind::Tag, format!("refs/tags/{rev}^{{}}")),
+            (RevKind::Tag, format!("refs/tags/{rev}")),
+        ];
+        let named = |kind, name: &str| refs.get(name).map(|id| Self { kind, id: id.clone() });
+        match names.iter().find_map(|(kind, name)| named(*kind, name)) {
+            _ if rev == "HEAD" => Ok(named(RevKind::Head, rev)),
+            None if is_commit_id(rev) => Ok(Some(Self { kind: RevKind::Commit, id: rev.to_lowercase() })),
+            None => fail!("No revision matching '{rev}' exists in the remote repository"),
+            found => Ok(found),
+        }
+    }
+
+    fn is(&self, commit: Option<&String>) -> bool {
+        commit.is_some_and(|commit| commit.starts_with(&self.id))
+    }
+}
+
+fn is_commit_id(rev: &str) -> bool {
+    (4..=64).contains(&rev.len()) && rev.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn short(commit: &str) -> &str {
+    commit.get(..7).unwrap_or(commit)
+}
+
+/// git would take such a name for an option.
+fn check_names<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    match names.into_iter().find(|name| name.is_empty() || name.starts_with('-')) {
+        Some(name) => fail!("'{name}' is not a valid name for a revision, a branch or a remote"),
+        None => Ok(()),
+    }
+}
+
+/// The change for a new clone.
+fn new_clone(url: &str, git: &Git) -> brine_data::Dict {
+    dict! { "new" => format!("{} => {}", redact(url), git.folder.display()) }
+}
+
+/// Whether the place of a new repository must be emptied first. `option` is the argument that allows it.
+fn needs_clearing(git: &Git, is_allowed: bool, option: &str) -> Result<bool> {
+    let target = git.folder.display();
+    match files::stat(&git.folder)? {
+        None => Ok(false),
+        Some(found) if !found.is_dir() => fail!("Target '{target}' exists and is a regular file, cannot proceed"),
+        Some(_) if is_allowed && files::normalize(&git.folder).parent().is_some() => Ok(true),
+        Some(_) if git.contents()?.is_empty() => Ok(false),
+        Some(_) => fail!(
+            "Target '{target}' exists, is non-empty and is not a git repository; set '{option}' to True to empty it"
+        ),
+    }
+}
+
+/// Empties the folder, which keeps its owner and mode, and reports that under `key`.
+fn clear(host: &Host, git: &Git, report: &mut Report, key: &str) -> Result<()> {
+    git.contents()?.iter().try_for_each(|path| host.remove(path).map(drop))?;
+    report.change(key, true);
+    Ok(())
+}
+
+/// How the files of a clone differ from its HEAD.
+struct Worktree {
+    is_dirty: bool,
+    /// Its changes may be what a failed checkout left.
+    is_unfinished: bool,
+    /// Some are empty, or at another commit.
+    lacks_submodules: bool,
+}
+
+impl Worktree {
+    fn of(probe: &Probe, git: &Git, with_submodules: bool) -> Result<Self> {
+        let submodules = if with_submodules { git.submodules(probe)? } else { Submodules::default() };
+        let is_dirty = if with_submodules {
+            submodules.are_edited() || git.has_own_changes(probe)?
+        } else {
+            git.has_local_changes(probe)?
+        };
+        let is_unfinished = is_dirty && git.may_be_unfinished(probe)?;
+        Ok(Self { is_dirty, is_unfinished, lacks_submodules: submodules.are_due() })
+    }
+
+    /// Cut-off files cannot be told from edits made since, so only an argument may discard them.
+    fn refuse_if_unfinished(&self, git: &Git, remedy: &str) -> Result<()> {
+        if self.is_unfinished {
+            fail!(
+                "A checkout in {} did not finish, and its files may be cut off. {remedy}, or run 'git reset --hard' \
+                 there and in each submodule.",
+                git.folder.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Nothing to do. Where someone has repaired an unfinished checkout, its mark goes.
+fn settled(git: &Git, worktree: &Worktree, comment: String) -> Plan {
+    let (plan, git) = (Plan::settled(comment), git.clone());
+    if worktree.is_dirty { plan } else { plan.with_chore(move |host| git.mark_finished(host)) }
+}
+
+const SUBMODULES_DUE: &str = "Submodules would be updated";
+
+fn fill_submodules(host: &Host, git: &Git, report: &mut Report) -> Result<()> {
+    git.checking_out(host, || git.fill_submodules(host))?;
+    report.say("Submodules were updated");
+    report.change("submodules", "updated");
+    Ok(())
+}

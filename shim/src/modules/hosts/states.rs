@@ -1,0 +1,113 @@
+//! Names and addresses in `/etc/hosts`.
+
+use brine_data::{Dict, Value, dict, merge};
+use brine_macros::state;
+use brine_wire::{CallError, FromArg, Result, fail};
+
+use super::{Hosts, names_in};
+use crate::plan::shapes::{remark, step};
+use crate::registry::module;
+use crate::{Controller, Plan, Probe, Report};
+
+module!(State "host": present, absent, only);
+
+fn foresee(controller: &Controller, _: &Dict) -> Result<()> {
+    Hosts::path(controller).map(drop)
+}
+
+/// Make sure that `name` has each address in `ip`. With `clean`, it loses any other.
+#[state(foresee = foresee)]
+fn present(
+    probe: &Probe,
+    name: String,
+    ip: Vec<String>,
+    #[default("")] comment: String,
+    #[default(false)] clean: bool,
+) -> Result<Plan> {
+    if ip.is_empty() {
+        fail!("the argument 'ip' is missing");
+    }
+    let names = names_in(&name)?;
+    let mut hosts = Hosts::open(probe.controller())?;
+    let (mut forecast, mut done, mut warnings) = (Report::default(), Report::default(), Vec::new());
+    let mut note = |kind: &str, address: &str, value: &str, [predicted, past]: [String; 2]| {
+        merge::update(&mut done.changes, dict! { kind => dict! { address => vec![value] } }, false);
+        forecast.say(predicted);
+        done.say(past);
+    };
+    for address in &ip {
+        if hosts.add(address, &names)? {
+            let pair = format!("{name} ({address})");
+            note("added", address, &name, [format!("Host {pair} would be added"), format!("Added host {pair}")]);
+        }
+        if !comment.trim().is_empty() && hosts.set_comment(address, &comment)? {
+            let pair = format!("{address} ({comment})");
+            note(
+                "comment_added",
+                address,
+                &comment,
+                [format!("Comment for {pair} would be added"), format!("Set comment for host {pair}")],
+            );
+        }
+    }
+    let is_other = |address: &str| !ip.iter().any(|wanted| wanted == address);
+    if clean {
+        for address in hosts.remove(&names, is_other) {
+            let pair = format!("{name} ({address})");
+            note("removed", &address, &name, [format!("Host {pair} would be removed"), format!("Removed host {pair}")]);
+        }
+    } else {
+        for entry in hosts.entries().iter().filter(|entry| entry.names.contains(&name) && is_other(&entry.address)) {
+            warnings
+                .push(format!("{name} also has the address {}; add it to 'ip', or set 'clean' to True", entry.address));
+        }
+    }
+    forecast.changes = done.changes.clone();
+    let plan = match done.changes.is_empty() {
+        true => Plan::settled(each(&ip, |address| format!("Host {name} ({address}) already present"))),
+        false => step(forecast, done, move |host| hosts.save(host)),
+    };
+    Ok(warnings.into_iter().fold(plan, Plan::warning))
+}
+
+fn each(addresses: &[String], line: impl Fn(&String) -> String) -> String {
+    addresses.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Make sure that `name` has no address in `ip`.
+#[state(foresee = foresee)]
+fn absent(probe: &Probe, name: String, ip: Vec<String>) -> Result<Plan> {
+    if ip.is_empty() {
+        fail!("the argument 'ip' is missing");
+    }
+    let mut hosts = Hosts::open(probe.controller())?;
+    let found = hosts.remove(&names_in(&name)?, |address| ip.iter().any(|given| given == address));
+    if found.is_empty() {
+        return Ok(Plan::settled(each(&ip, |address| format!("Host {name} ({address}) already absent"))));
+    }
+    let forecast = remark(each(&found, |address| format!("Host {name} ({address}) needs to be removed")));
+    let done =
+        Report::new(each(&found, |address| format!("Removed host {name} ({address})")), dict! { "host" => &name });
+    Ok(step(forecast, done, move |host| hosts.save(host)))
+}
+
+/// Make sure that the address `name` has exactly these host names. Only an empty list removes them all.
+#[state(foresee = foresee)]
+fn only(probe: &Probe, name: String, #[not_null] hostnames: Value) -> Result<Plan> {
+    let mut hosts = Hosts::open(probe.controller())?;
+    let mut names = Vec::new();
+    for given in Vec::<String>::from_arg(hostnames)
+        .map_err(|what| CallError::bad_argument(format!("the argument 'hostnames' must be {what}")))?
+    {
+        names.extend(names_in(&given)?);
+    }
+    let (old, new) = (hosts.entry(&name).map(|entry| entry.names.join(" ")).unwrap_or_default(), names.join(" "));
+    if old == new {
+        return Ok(Plan::settled(format!("IP address {name} already set to \"{new}\"")));
+    }
+    hosts.set(&name, names, None)?;
+    let change = format!("{name} from \"{old}\" to \"{new}\"");
+    let done =
+        Report::new(format!("successfully changed {change}"), dict! { name => dict! { "old" => old, "new" => new } });
+    Ok(step(remark(format!("Would change {change}")), done, move |host| hosts.save(host)))
+}

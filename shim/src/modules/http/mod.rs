@@ -1,0 +1,4 @@
+//! Requests from the host. Downloads, which other modules need too, are in `source::http`.
+
+mod functions;
+mod states;

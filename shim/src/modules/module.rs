@@ -1,0 +1,159 @@
+//! States that call execution functions.
+
+use brine_data::{Dict, Value};
+use brine_macros::state;
+use brine_wire::{Args, CallError, Kwargs, Level, PythonKind, Result, Returned, dry_run, fail};
+
+use crate::python::{self, Custom};
+use crate::registry::{self, module};
+use crate::{Host, Plan, Probe, Report};
+
+module!(State "module" contends Nothing: run, wait);
+
+/// Call functions, each written as `module.function:` with a list of its arguments.
+///
+/// In the older syntax `name` is the function, and its arguments stand beside it, with `m_` before one called `name`.
+#[state(on_watch = woken, relays, lacks(returner))]
+fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
+    let (calls, others): (Dict, Dict) =
+        arguments.0.into_iter().fold(Default::default(), |(mut calls, mut others), (key, value)| {
+            if key.to_string().contains('.') { &mut calls } else { &mut others }.insert(key, value);
+            (calls, others)
+        });
+    // An argument of the older syntax may have a dot in its name, and one of the newer may be a stray.
+    if calls.is_empty() || (!others.is_empty() && argspec(probe, &name).is_ok()) {
+        return in_older_syntax(probe, name, others.into_iter().chain(calls).collect());
+    }
+    refuse_stray_test(&others)?;
+    let function = |key: &Value| key.to_string().split(':').next().unwrap_or_default().to_string();
+    let names: Vec<_> = calls.keys().map(function).collect();
+    names.iter().try_for_each(|name| argspec(probe, name).map(drop))?;
+    let plural = if names.len() > 1 { "s" } else { "" };
+    let forecast = Report::new(format!("Function{plural} {} to be executed.", names.join(", ")), Dict::new());
+    let plan = Plan::pending(forecast, move |host, report| {
+        let outcomes = calls.iter().zip(&names).map(|((key, args), name)| call_listed(host, name, key, args, report));
+        let (succeeded, failed): (Vec<_>, Vec<_>) = outcomes.partition(Result::is_ok);
+        let remarks = failed.iter().chain(&succeeded).map(|outcome| outcome.clone().unwrap_or_else(|failure| failure));
+        report.say(Vec::from_iter(remarks).join(", "));
+        if failed.is_empty() { Ok(()) } else { Err(CallError::failed("")) }
+    });
+    Ok(others
+        .keys()
+        .fold(plan, |plan, key| plan.warning(format!("the argument '{key}' is no function and has no effect"))))
+}
+
+/// Call functions only when a watched state has changed.
+#[state(on_watch = woken, aliases(watch), relays, lacks(returner))]
+fn wait(_name: String, _arguments: Kwargs) -> Result<Plan> {
+    Ok(Plan::settled(""))
+}
+
+#[state]
+fn woken(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
+    run(probe, name, arguments)
+}
+
+/// A `test` that reaches no function would leave the call a real one.
+fn refuse_stray_test(strays: &Dict) -> Result<()> {
+    dry_run::refuse_unheeded_test(&Args::keywords(strays.clone()), &|_| false)
+}
+
+fn call_in_turn(host: &Host, name: &str, args: Args) -> Result<Returned> {
+    host.in_turn(registry::function_contends(name), |host| host.call(name, args))
+}
+
+/// The remark on a success or on a failure.
+fn call_listed(host: &Host, name: &str, key: &Value, args: &Value, report: &mut Report) -> Result<String, String> {
+    let returned = call_in_turn(host, name, Args::from_list(args.as_items()))
+        .map_err(|error| format!("'{key}' failed: {error}"))?;
+    let (succeeded, value) = (has_succeeded(name, &returned), returned.value);
+    let remark = value.get("comment").map(Value::to_string);
+    if !succeeded {
+        return Err(format!("'{key}' failed: {}", remark.unwrap_or_else(|| value.to_string())));
+    }
+    let remark = if value.as_dict().is_some() { remark.unwrap_or("Success".into()) } else { value.to_string() };
+    report.change(key, value);
+    Ok(format!("{key}: {remark}"))
+}
+
+fn in_older_syntax(probe: &Probe, name: String, given: Dict) -> Result<Plan> {
+    let (args, unused) = arguments_for(probe, &argspec(probe, &name)?, given);
+    refuse_stray_test(&unused)?;
+    let forecast = Report::new(format!("Module function {name} is set to execute"), Dict::new());
+    let unused: Vec<_> = unused.keys().map(|key| format!("{name} has no argument '{key}'; it is not passed")).collect();
+    let plan = Plan::pending(forecast, move |host, report| {
+        let returned = call_in_turn(host, &name, args)?;
+        let succeeded = has_succeeded(&name, &returned);
+        if succeeded && returned.retcode != 0 {
+            host.log(
+                Level::Info,
+                format!("{name} ended with retcode {}, which module.run does not count", returned.retcode),
+            );
+        }
+        report.change("ret", returned.value);
+        report.say(format!("Module function {name} executed"));
+        if succeeded { Ok(()) } else { Err(CallError::failed("")) }
+    });
+    Ok(unused.into_iter().fold(plan, Plan::warning))
+}
+
+/// The function's arguments from among the state's, and those that are left over.
+fn arguments_for(probe: &Probe, argspec: &Value, mut given: Dict) -> (Args, Dict) {
+    let mut args = Args::default();
+    let declared = argspec.get("args").map(Value::as_items).unwrap_or_default();
+    for parameter in declared.iter().map(Value::to_string) {
+        // The engine keeps back what any state may have, such as `runas`; here the function has a claim on it too.
+        let kept_back = || probe.chunk()?.args.get(parameter.as_str()).filter(|_| parameter != "name").cloned();
+        if let Some(value) =
+            given.remove(&format!("m_{parameter}")).or_else(|| given.remove(&parameter)).or_else(kept_back)
+        {
+            args.keywords.insert(parameter, value);
+        }
+    }
+    args.positional.extend_from_slice(given.remove("args").unwrap_or_default().as_items());
+    if let Some(Value::Dict(more)) = given.remove("kwargs") {
+        args.keywords.extend(more);
+    }
+    // Values for `*args` follow the named parameters, which must then go by position too.
+    if !args.positional.is_empty() {
+        let leading = declared.iter().map_while(|parameter| args.keywords.shift_remove(parameter));
+        args.positional = Vec::from_iter(leading).into_iter().chain(args.positional).collect();
+    }
+    (args, given)
+}
+
+/// Fails where neither the shim nor the controller has the function.
+fn argspec(probe: &Probe, name: &str) -> Result<Value> {
+    let reason = match python::find(probe, PythonKind::Modules, name)? {
+        Custom::Found(mut described) => return Ok(described.remove("argspec").unwrap_or_default()),
+        Custom::Absent(reason) => reason,
+    };
+    if let Some(function) = registry::function(name) {
+        return Ok(function.signature.argspec().into());
+    }
+    let known = probe.controller().call("sys.argspec", Args::positional([name]))?.value;
+    match known.get(name) {
+        Some(argspec) => Ok(argspec.clone()),
+        None if !reason.is_empty() => fail!("Module function {name} is not available: {reason}"),
+        None => {
+            let built_in = registry::function_signatures().into_iter().map(|(name, _)| name);
+            let hint = brine_data::suggest::hint(name, built_in.chain(probe.python().claims(PythonKind::Modules)));
+            fail!("Module function {name} is not available in brine{hint}")
+        }
+    }
+}
+
+/// A nested run that did not compile, or was refused, gives a list of messages and a retcode.
+fn has_succeeded(function: &str, returned: &Returned) -> bool {
+    is_success(&returned.value) && !(function.starts_with("state.") && returned.retcode != 0)
+}
+
+/// Not False, and no mapping with a false `result` or a `retcode` other than 0, at any depth.
+fn is_success(value: &Value) -> bool {
+    let Value::Dict(dict) = value else { return value.as_bool() != Some(false) };
+    dict.iter().all(|(key, value)| match (key.as_str(), value) {
+        (Some("result"), Value::Bool(result)) => *result,
+        (Some("retcode"), retcode) => *retcode == Value::Int(0),
+        (_, nested) => nested.as_dict().is_none() || is_success(nested),
+    })
+}

@@ -1,0 +1,5 @@
+//! The network.
+
+mod addresses;
+mod interfaces;
+mod reach;

@@ -1,0 +1,147 @@
+//! Installs, removes and upgrades. Each returns the old and new version of every package that moved.
+
+use brine_data::{Dict, Value, glob};
+use brine_macros::function;
+use brine_wire::{CallError, Result, fail};
+
+use crate::Host;
+use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted};
+use crate::registry::module;
+
+module!(Function "pkg" contends Packages: install, remove, purge, upgrade, autoremove, refresh_db);
+
+/// Install or upgrade the package `name`, those in `pkgs`, or the files in `sources`.
+#[function(
+    loose,
+    lacks(debconf, root, diff_attr, branch),
+    ignores(split_arch, resolve_capabilities, ignore_repo_failure)
+)]
+fn install(
+    host: &Host,
+    name: Option<String>,
+    #[default(false)] refresh: bool,
+    #[keyword] version: Option<String>,
+    pkgs: Option<PackageList>,
+    sources: Option<PackageList>,
+    #[default(false)] reinstall: bool,
+    ignore_epoch: Option<bool>,
+    #[default(true)] verify_ssl: bool,
+    saltenv: Option<String>,
+    #[flatten] options: Options,
+) -> Result<Dict> {
+    let host = &host.in_saltenv(saltenv.as_deref());
+    let packages = Packages::of(host)?;
+    let sources = sources.filter(|sources| !sources.0.is_empty() || (pkgs.is_none() && name.is_none()));
+    let from_files = sources.is_some();
+    let wish = |(name, detail): (String, Option<String>)| {
+        let wanted = match from_files {
+            true => Wanted::file(&name, detail, verify_ssl)?,
+            false => Wanted::version(detail.as_deref(), ignore_epoch)?,
+        };
+        Ok((name, wanted))
+    };
+    let list = packages.normalized(PackageList::of_call(sources.or(pkgs), name, version)?, &options)?;
+    let wanted = list.0.into_iter().map(wish).collect::<Result<Vec<_>>>()?;
+    collect(|changes| packages.install(host, &wanted, (Some(refresh), reinstall), &options, changes))
+}
+
+/// Remove the package `name`, or those in `pkgs`. A name may be a pattern.
+#[function(loose, aliases(delete), lacks(version, root), ignores(split_arch))]
+fn remove(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten] options: Options) -> Result<Dict> {
+    uninstall(host, PackageList::of_call(pkgs, name, None)?, false, &options)
+}
+
+/// Remove packages with their configuration files.
+#[function(loose, lacks(version, root))]
+fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten] options: Options) -> Result<Dict> {
+    uninstall(host, PackageList::of_call(pkgs, name, None)?, true, &options)
+}
+
+/// Upgrade every package, or only `name` or those in `pkgs`.
+///
+/// With `dist_upgrade`, apt and zypper may also add and remove some.
+#[function(
+    loose,
+    lacks = LACKING_FOR_UPGRADE
+)]
+fn upgrade(
+    host: &Host,
+    #[default(true)] refresh: Value,
+    #[default(false)] dist_upgrade: bool,
+    #[keyword]
+    #[not_null]
+    name: Option<String>,
+    #[not_null] pkgs: Option<PackageList>,
+    #[flatten] options: Options,
+) -> Result<Dict> {
+    // Salt takes a package's name in this place on some systems.
+    if refresh.as_str().is_some_and(|text| !["true", "false"].contains(&&*text.to_lowercase())) {
+        return Err(CallError::bad_argument("refresh must be True or False; to upgrade one package, give name=NAME"));
+    }
+    let packages = Packages::of(host)?;
+    if refresh.is_truthy() {
+        packages.refresh(&options)?;
+    }
+    if name.is_none() && pkgs.is_none() {
+        return collect(|changes| packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options)));
+    }
+    let due = packages.upgrades_of(PackageList::of_call(pkgs, name, None)?, &options)?;
+    let wanted: Vec<_> = due.into_keys().map(|name| (name, Wanted::Any)).collect();
+    collect(|changes| packages.install(host, &wanted, (Some(false), false), &options, changes))
+}
+
+/// Remove the packages that nothing needs any more, or with `list_only`, name them.
+#[function]
+fn autoremove(host: &Host, #[default(false)] list_only: bool, #[default(false)] purge: bool) -> Result<Value> {
+    let packages = Packages::of(host)?;
+    let mut orphans = packages.provider.orphans(host)?;
+    orphans.sort();
+    if list_only {
+        return Ok(orphans.into());
+    }
+    let targets: Vec<_> = orphans.into_iter().map(|name| (name, None)).collect();
+    let remove = || match targets.is_empty() {
+        true => Ok(()),
+        false => packages.provider.remove(host, &targets, purge, &Options::plain()?),
+    };
+    collect(|changes| packages.track(changes, remove)).map(Value::from)
+}
+
+/// Fetch the repositories' indexes.
+#[function(loose, lacks(failhard, root, gpgautoimport, repos, branch, timeout), ignores(force, check_update))]
+fn refresh_db(
+    host: &Host,
+    #[default(0)] cache_valid_time: u64,
+    #[keyword]
+    #[flatten]
+    mut options: Options,
+) -> Result<Value> {
+    options.cache_valid_time = cache_valid_time;
+    Packages::of(host)?.refresh_now(&options)
+}
+
+fn uninstall(host: &Host, list: PackageList, purge: bool, options: &Options) -> Result<Dict> {
+    let packages = Packages::of(host)?;
+    let list = packages.resolved(packages.normalized(list, options)?, Reach::Foreign, options)?;
+    let inventory = packages.inventory()?;
+    let left_over = inventory.residual.iter().filter(|(name, _)| purge || inventory.unfinished.contains(*name));
+    let present = inventory.installed.iter().chain(left_over);
+    let mut targets = PackageList::default();
+    for (name, versions) in present {
+        match list.0.iter().find(|(pattern, _)| glob::matches(pattern, name)) {
+            Some((_, Some(version))) if !versions.contains(version) => {}
+            Some((_, version)) => targets.0.push((name.clone(), version.clone())),
+            None => {}
+        }
+    }
+    collect(|changes| packages.remove(host, &targets, purge, options, changes))
+}
+
+/// A failure names the packages that moved before it.
+fn collect(work: impl FnOnce(&mut Dict) -> Result<()>) -> Result<Dict> {
+    let mut changes = Dict::new();
+    match work(&mut changes) {
+        Err(error) if !changes.is_empty() => fail!("{error}\nThese changes were made: {}", Value::from(changes)),
+        done => done.map(|()| changes),
+    }
+}

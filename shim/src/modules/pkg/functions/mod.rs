@@ -1,0 +1,6 @@
+//! Packages.
+
+mod change;
+pub mod holds;
+mod query;
+mod repos;

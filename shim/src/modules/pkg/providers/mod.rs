@@ -1,0 +1,193 @@
+//! The package managers, behind one trait.
+
+mod apk;
+mod apt;
+mod dnf;
+mod pacman;
+mod rpm;
+mod zypper;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use brine_data::Value;
+use brine_wire::{CallError, Result};
+
+use super::Options;
+use super::version::Comparison;
+use crate::host::process::Command;
+use crate::{Host, Probe};
+
+/// The versions of each package; rpm keeps several kernels.
+pub type Versions = BTreeMap<String, Vec<String>>;
+
+#[derive(Default)]
+pub struct Inventory {
+    pub installed: Versions,
+    /// Not installed, but with files left that a purge removes.
+    pub residual: Versions,
+    /// Those of `residual` whose install or removal was cut short.
+    pub unfinished: BTreeSet<String>,
+    /// For each virtual name, the installed packages that provide it, where the same query tells.
+    pub providers: BTreeMap<String, Vec<String>>,
+}
+
+/// What the repositories have of one package.
+#[derive(Clone, Default)]
+pub struct Offer {
+    pub versions: Vec<String>,
+    /// What a plain install would choose, under the host's pins and priorities.
+    pub candidate: Option<String>,
+    /// The versions that a pin keeps out, unless they are asked for by number.
+    pub barred: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Install,
+    Upgrade,
+    Downgrade,
+    Reinstall,
+}
+
+pub struct Target {
+    pub name: String,
+    /// One of those on offer; `None` leaves the choice to the package manager.
+    pub version: Option<String>,
+    pub file: Option<String>,
+    pub step: Step,
+}
+
+impl Target {
+    /// As most package managers take it.
+    fn spelled(&self) -> String {
+        let pinned = self.version.as_ref().map(|version| format!("{}={version}", self.name));
+        self.file.clone().or(pinned).unwrap_or_else(|| self.name.clone())
+    }
+}
+
+pub trait Provider: Sync {
+    fn traits(&self) -> &'static Traits;
+
+    /// The name under which [`Self::inventory`] lists a package.
+    fn normalize(&self, _probe: &Probe, name: &str) -> String {
+        name.into()
+    }
+
+    fn without_architecture<'n>(&self, name: &'n str) -> &'n str {
+        name
+    }
+
+    fn inventory(&self, probe: &Probe) -> Result<Inventory>;
+
+    /// For each of these names that installed packages provide, those packages, unless the inventory has them.
+    fn installed_providers(&self, _probe: &Probe, _names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
+        Ok(BTreeMap::new())
+    }
+
+    /// The packages in the repositories that provide a virtual name.
+    fn offered_providers(&self, _probe: &Probe, _name: &str, _options: &Options) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>>;
+
+    /// The version that each package would get from [`Self::upgrade`].
+    fn upgrades(&self, probe: &Probe, whole: bool, options: &Options) -> Result<BTreeMap<String, String>>;
+
+    /// Fetches the repositories' indexes, which are a cache, and so needs no [`Host`].
+    fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value>;
+
+    fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()>;
+
+    /// A version is given only where several are installed.
+    fn remove(&self, host: &Host, targets: &[(String, Option<String>)], purge: bool, options: &Options) -> Result<()>;
+
+    /// With `whole`, an upgrade may also add and remove packages.
+    fn upgrade(&self, host: &Host, whole: bool, options: &Options) -> Result<()>;
+
+    /// The name and the version in a package file.
+    fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)>;
+
+    fn owner(&self, probe: &Probe, path: &str) -> Result<Option<String>>;
+
+    fn files(&self, probe: &Probe, name: &str) -> Result<Vec<String>>;
+
+    fn holds(&self, _probe: &Probe) -> Result<BTreeSet<String>> {
+        Ok(BTreeSet::new())
+    }
+
+    fn set_hold(&self, _host: &Host, _name: &str, _held: bool) -> Result<()> {
+        Err(self.lacks("hold packages"))
+    }
+
+    /// The packages that were installed for others which are now gone.
+    fn orphans(&self, _probe: &Probe) -> Result<Vec<String>> {
+        Err(self.lacks("find unused packages"))
+    }
+
+    /// Salt's `pkg.info_installed` for one package.
+    fn details(&self, _probe: &Probe, _name: &str) -> Result<brine_data::Dict> {
+        Err(self.lacks("describe packages"))
+    }
+
+    fn lacks(&self, what: &str) -> CallError {
+        CallError::unsupported(format_args!("brine cannot {what} with {}", self.traits().name))
+    }
+}
+
+/// The plain facts about a package manager.
+pub struct Traits {
+    pub name: &'static str,
+    pub compare: Comparison,
+    pub file_suffix: &'static str,
+    /// A file that is replaced whenever the installed packages change, if there is one.
+    pub database: Option<&'static str>,
+    /// The files and folders that define the repositories.
+    pub repositories: &'static [&'static str],
+    /// What is renewed by a refresh, for `cache_valid_time`.
+    pub indexes: Option<&'static str>,
+}
+
+/// Goes by the `os_family` grain, and for any other family by the programs that are there.
+pub fn detect(probe: &Probe) -> Result<&'static dyn Provider> {
+    let known: [(&str, &[&str], &'static dyn Provider); 5] = [
+        ("Debian", &["apt-get"], &apt::Apt),
+        ("Suse", &["zypper"], &zypper::Zypper),
+        ("RedHat", &dnf::PROGRAMS, &dnf::Dnf),
+        ("Arch", &["pacman"], &pacman::Pacman),
+        ("Alpine", &["apk"], &apk::Apk),
+    ];
+    let family = probe.grain("os_family");
+    let by_program = || known.iter().find(|(_, programs, _)| programs.iter().any(|name| probe.which(name).is_some()));
+    let found = known.iter().find(|(name, ..)| *name == family).or_else(by_program);
+    found.map(|(.., provider)| *provider).ok_or_else(|| {
+        CallError::unsupported(format_args!("this {family} host has none of apt, dnf, yum, zypper, pacman and apk"))
+    })
+}
+
+fn tool(program: &str, options: &Options) -> Command {
+    let variables = options.env.iter().flatten();
+    variables.fold(Command::new(program), |command, (name, value)| command.env(name.to_string(), value.to_string()))
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+fn grouped(pairs: impl IntoIterator<Item = (String, String)>) -> BTreeMap<String, Vec<String>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (key, item) in pairs {
+        groups.entry(key).or_default().push(item);
+    }
+    groups
+}
+
+/// From names and versions, with the newest of each as its candidate.
+fn offered(pairs: impl IntoIterator<Item = (String, String)>, compare: Comparison) -> BTreeMap<String, Offer> {
+    let offer = |versions: Vec<String>| {
+        let candidate = versions.iter().max_by(|a, b| compare(a, b)).cloned();
+        Offer { versions, candidate, barred: Vec::new() }
+    };
+    grouped(pairs).into_iter().map(|(name, versions)| (name, offer(versions))).collect()
+}

@@ -1,0 +1,128 @@
+//! The states that follow the repositories: `pkg.latest` and `pkg.uptodate`.
+
+use std::collections::BTreeMap;
+
+use brine_data::Dict;
+use brine_macros::state;
+use brine_wire::{CallError, Result, fail};
+
+use super::listed;
+use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted, change};
+use crate::registry::module;
+use crate::{Host, Plan, Probe, Report};
+
+module!(State "pkg" contends Packages: latest, uptodate);
+
+type Upgrades = BTreeMap<String, String>;
+
+/// Install the newest version of the package `name`, or of those in `pkgs`.
+///
+/// Unless `refresh` is False, the repositories' indexes are refreshed first, once a run and in test mode too.
+#[state(loose, on_watch = super::again, lacks(sources, debconf, reinstall, root, diff_attr, branch),
+    ignores(resolve_capabilities, ignore_repo_failure, watch_flags, skip_suggestions))]
+fn latest(
+    probe: &Probe,
+    name: String,
+    refresh: Option<bool>,
+    pkgs: Option<PackageList>,
+    #[flatten] options: Options,
+) -> Result<Plan> {
+    let packages = Packages::of(probe)?;
+    let list = packages.normalized(PackageList::or_named(pkgs, name, None), &options)?;
+    if list.0.is_empty() {
+        return Ok(Plan::settled("No packages to install provided"));
+    }
+    if refresh != Some(false) {
+        packages.refresh(&options)?;
+    }
+    let mut names = packages.resolved(list, Reach::Offered, &options)?.names();
+    names.sort();
+    names.dedup();
+    let inventory = packages.inventory()?;
+    let upgrades = packages.newer(&names, &options)?;
+    let is_unknown = |name: &&String| !upgrades.contains_key(*name) && !inventory.installed.contains_key(*name);
+    let unknown: Vec<_> =
+        names.iter().filter(is_unknown).map(|name| format!("No information found for '{name}'.")).collect();
+    if !unknown.is_empty() {
+        // An earlier state may add the repository.
+        return Err(CallError::blocked(unknown.join(" ")));
+    }
+    let absent: Vec<_> = names.iter().filter(|name| !inventory.installed.contains_key(*name)).collect();
+    if upgrades.is_empty() {
+        return Ok(Plan::settled(match &names[..] {
+            [name] => format!("Package {name} is already up-to-date"),
+            _ if names.len() > 10 => format!("All {} packages are up-to-date.", names.len()),
+            _ => format!("All packages are up-to-date ({}).", listed(&names)),
+        }));
+    }
+    let comment = format!("The following packages would be installed/upgraded: {}", listed(upgrades.keys()));
+    let obstacle = format!("only_upgrade does not install what is missing: {}", listed(&absent));
+    if options.only_upgrade && absent.len() == upgrades.len() {
+        return Err(CallError::blocked(obstacle));
+    }
+    let is_hindered = options.only_upgrade && !absent.is_empty();
+    Ok(Plan::pending(Report::new(comment, predicted(&packages, &upgrades)?), move |host, report| {
+        let installed = install(host, &upgrades, &options, &mut report.changes);
+        installed.map_err(|error| if is_hindered { error.within(obstacle) } else { error })?;
+        report.say(format!("The following packages were successfully installed/upgraded: {}", listed(upgrades.keys())));
+        Ok(())
+    }))
+}
+
+/// Upgrade every package, or only those in `pkgs`. With `dist_upgrade`, apt and zypper may also add and remove some.
+#[state(
+    loose,
+    ignores(resolve_capabilities),
+    lacks = LACKING_FOR_UPGRADE
+)]
+fn uptodate(
+    probe: &Probe,
+    _name: String,
+    #[default(false)] refresh: bool,
+    pkgs: Option<PackageList>,
+    #[default(false)] dist_upgrade: bool,
+    #[flatten] options: Options,
+) -> Result<Plan> {
+    super::refuse_null_pkgs(probe)?;
+    let packages = Packages::of(probe)?;
+    if refresh {
+        packages.refresh(&options)?;
+    }
+    let upgrades = match &pkgs {
+        Some(pkgs) => packages.upgrades_of(pkgs.clone(), &options)?,
+        None => packages.upgrades(dist_upgrade, &options)?,
+    };
+    if upgrades.is_empty() {
+        return Ok(Plan::settled("System is already up-to-date"));
+    }
+    let forecast = Report::new("System update will be performed", predicted(&packages, &upgrades)?);
+    Ok(Plan::pending(forecast, move |host, report| {
+        let packages = Packages::of(host)?;
+        match pkgs {
+            Some(_) => install(host, &upgrades, &options, &mut report.changes)?,
+            None => packages.track(&mut report.changes, || packages.provider.upgrade(host, dist_upgrade, &options))?,
+        }
+        report.say("Upgrade ran successfully");
+        Ok(())
+    }))
+}
+
+fn predicted(packages: &Packages, upgrades: &Upgrades) -> Result<Dict> {
+    let inventory = packages.inventory()?;
+    Ok(upgrades.iter().map(|(name, version)| (name, change(&inventory.version(name), version))).collect())
+}
+
+fn install(host: &Host, upgrades: &Upgrades, options: &Options, changes: &mut Dict) -> Result<()> {
+    let packages = Packages::of(host)?;
+    let wanted: Vec<_> = upgrades.keys().map(|name| (name.clone(), Wanted::Any)).collect();
+    packages.install(host, &wanted, (Some(false), false), options, changes)?;
+    let inventory = packages.inventory()?;
+    let has_arrived = |name: &String, wanted: &String| {
+        inventory.installed.get(name).into_iter().flatten().any(|version| packages.compare()(version, wanted).is_ge())
+    };
+    let failed: Vec<_> = upgrades.iter().filter(|(name, version)| !has_arrived(name, version)).collect();
+    if !failed.is_empty() && !options.only_downloads() {
+        fail!("The following packages failed to update: {}", listed(failed.iter().map(|(name, _)| name)));
+    }
+    Ok(())
+}

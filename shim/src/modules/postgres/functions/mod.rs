@@ -1,0 +1,4 @@
+//! PostgreSQL. `runas` is the account that runs psql, `postgres` by default; `user` and the like make the connection.
+
+mod objects;
+mod roles;

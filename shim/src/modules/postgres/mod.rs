@@ -1,0 +1,170 @@
+//! PostgreSQL, through `psql`. Statements travel on its input and a password in its environment, never as arguments.
+
+mod functions;
+pub mod objects;
+pub mod privileges;
+pub mod roles;
+mod secret;
+mod states;
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use brine_data::{Dict, Value};
+use brine_macros::Params;
+use brine_wire::{Args, CallError, Context, Result};
+
+use crate::host::os;
+use crate::host::process::Command;
+use crate::{Host, Probe};
+
+const OPTIONS: [&str; 6] = ["user", "host", "port", "maintenance_db", "pass", "bins_dir"];
+
+/// A connection, as the functions name its parts.
+#[derive(Clone, Params)]
+pub struct Server {
+    user: Option<String>,
+    host: Option<String>,
+    port: Option<String>,
+    maintenance_db: Option<String>,
+    password: Option<String>,
+    runas: Option<String>,
+}
+
+/// A connection, as the states name its parts: `user` is the account that runs psql.
+#[derive(Params)]
+pub struct Login {
+    user: Option<String>,
+    maintenance_db: Option<String>,
+    db_user: Option<String>,
+    db_password: Option<String>,
+    db_host: Option<String>,
+    db_port: Option<String>,
+}
+
+impl From<Login> for Server {
+    fn from(login: Login) -> Self {
+        let Login { user: runas, maintenance_db, db_user: user, db_password: password, db_host: host, db_port: port } =
+            login;
+        Self { user, host, port, maintenance_db, password, runas }
+    }
+}
+
+/// The `postgres.*` options of the config and the pillar, asked for once a run.
+#[derive(Default)]
+struct Defaults(OnceLock<Result<Dict>>);
+
+fn default(probe: &Probe, option: &str) -> Result<Option<String>> {
+    let ask = |option| {
+        Ok((option, probe.controller().call("config.option", Args::positional([format!("postgres.{option}")]))?.value))
+    };
+    let memo = probe.memo::<Defaults>();
+    let known = memo.0.get_or_init(|| OPTIONS.into_iter().map(ask).collect()).clone()?;
+    Ok(known.get(option).filter(|value| value.is_truthy()).map(Value::to_string))
+}
+
+/// One of PostgreSQL's programs, from `PATH` or from `postgres.bins_dir`.
+pub fn program(probe: &Probe, name: &str) -> Result<PathBuf> {
+    let configured = default(probe, "bins_dir")?.map(|folder| PathBuf::from(folder).join(name));
+    Ok(probe.which(name).or(configured).unwrap_or_else(|| name.into()))
+}
+
+/// psql drops the rest of a line after a NUL, closing quote and all, and would then read the next value as SQL.
+pub fn refuse_nul(text: &str) -> Result<()> {
+    if text.contains('\0') {
+        return Err(CallError::bad_argument("PostgreSQL takes no NUL in a name, a password or a statement"));
+    }
+    Ok(())
+}
+
+pub fn identifier(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+pub fn literal(text: &str) -> String {
+    format!("E'{}'", text.replace('\\', "\\\\").replace('\'', "''"))
+}
+
+impl Server {
+    pub fn in_database(&self, name: &str) -> Self {
+        Self { maintenance_db: Some(name.into()), ..self.clone() }
+    }
+
+    fn psql(&self, probe: &Probe, sql: &str, separators: &Separators) -> Result<Command> {
+        refuse_nul(sql)?;
+        let mut command = Command::new(program(probe, "psql")?)
+            .args(["--no-align", "--no-psqlrc", "--no-password", "--quiet", "--pset=footer=off"])
+            .args(["--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse", "-F", &separators.field, "-R", &separators.row])
+            .env("PGCLIENTENCODING", "UTF8")
+            .env("PGDATABASE", "postgres")
+            .stdin(sql);
+        let settings = [
+            ("PGUSER", &self.user, "user"),
+            ("PGHOST", &self.host, "host"),
+            ("PGPORT", &self.port, "port"),
+            ("PGDATABASE", &self.maintenance_db, "maintenance_db"),
+            ("PGPASSWORD", &self.password, "pass"),
+        ];
+        for (variable, given, option) in settings {
+            let value = given.clone().filter(|value| !value.is_empty()).or(default(probe, option)?);
+            value.as_deref().map_or(Ok(()), refuse_nul)?;
+            command.env.extend(value.map(|value| (variable.into(), value)));
+        }
+        let is_local = command.env.get("PGHOST").is_none_or(|host| host.starts_with('/'));
+        Ok(command.user(self.runas.as_deref().or(is_local.then_some("postgres"))))
+    }
+
+    /// Each row maps its columns to text. An earlier state may yet start the server or make the database, so a failure
+    /// is a `Blocked` error.
+    pub fn query(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
+        let separators = Separators::new()?;
+        let output = probe.inspect(&self.psql(probe, sql, &separators)?)?;
+        Ok(separators.rows(&output.checked().map_err(CallError::blocked)?.stdout))
+    }
+
+    /// For SQL that is not brine's own. A pooler hands the connection on, so no setting may outlive the query.
+    pub fn query_read_only(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
+        self.query(probe, &format!("BEGIN READ ONLY;\n{sql}\n;ROLLBACK"))
+    }
+
+    /// The rows by their first column, which each then lacks.
+    pub fn table(&self, probe: &Probe, sql: &str) -> Result<Dict> {
+        Ok(self
+            .query(probe, sql)?
+            .into_iter()
+            .filter_map(|mut row| row.shift_remove_index(0).map(|(_, key)| (key, row)))
+            .collect())
+    }
+
+    /// Runs statements, and stops at the first that fails.
+    pub fn execute(&self, host: &Host, statements: &[String]) -> Result<Vec<Dict>> {
+        let separators = Separators::new()?;
+        let output = host.run(&self.psql(host, &statements.join(";\n"), &separators)?)?;
+        Ok(separators.rows(&output.checked()?.stdout))
+    }
+}
+
+/// What psql prints between fields and rows. They are random, since a stored name may hold any character.
+struct Separators {
+    field: String,
+    row: String,
+}
+
+impl Separators {
+    fn new() -> Result<Self> {
+        let token = hex::encode(os::random_bytes::<8>().context(|| "cannot read random bytes")?);
+        Ok(Self { field: format!("\u{1f}{token}"), row: format!("\u{1e}{token}") })
+    }
+
+    fn rows(&self, output: &[u8]) -> Vec<Dict> {
+        let text = String::from_utf8_lossy(output);
+        let mut lines = text.strip_suffix('\n').unwrap_or(&text).split(&self.row).map(|row| row.split(&self.field));
+        let Some(columns) = lines.next() else { return Vec::new() };
+        lines.map(|row| columns.clone().zip(row).collect()).collect()
+    }
+}
+
+/// A column of a row; empty where it is NULL.
+pub fn column<'a>(row: &'a Value, name: &str) -> &'a str {
+    row.get(name).and_then(Value::as_str).unwrap_or_default()
+}

@@ -1,0 +1,89 @@
+//! The host as a whole: its power, its clock and its name.
+
+use brine_macros::function;
+use brine_wire::Result;
+
+use crate::host::network::names;
+use crate::host::process::Command;
+use crate::modules::timezone;
+use crate::registry::module;
+use crate::{Host, Probe};
+
+module!(Function "system": reboot, shutdown, poweroff, halt, init, get_system_date, get_system_time,
+    get_system_date_time, get_computer_name, set_computer_name);
+
+fn order(host: &Host, program: &str, args: &[&str]) -> Result<String> {
+    Ok(host.run(&Command::new(program).args(args))?.checked()?.text())
+}
+
+/// BusyBox has no `shutdown`, and so no later time.
+fn go_down(host: &Host, flag: &str, busybox: &str, at_time: Option<String>) -> Result<String> {
+    match at_time {
+        None if host.which("shutdown").is_none() => order(host, busybox, &[]),
+        time => order(host, "shutdown", &[flag, time.as_deref().unwrap_or("now")]),
+    }
+}
+
+fn clock(format: &str) -> Result<String> {
+    Ok(timezone::now()?.strftime(format).to_string())
+}
+
+/// Reboot now, or after `at_time` minutes.
+#[function]
+fn reboot(host: &Host, #[not_null] at_time: Option<String>) -> Result<String> {
+    go_down(host, "-r", "reboot", at_time)
+}
+
+/// Shut down now, or after `at_time` minutes.
+#[function]
+fn shutdown(host: &Host, #[not_null] at_time: Option<String>) -> Result<String> {
+    go_down(host, "-h", "poweroff", at_time)
+}
+
+/// Power off now.
+#[function]
+fn poweroff(host: &Host) -> Result<String> {
+    order(host, "poweroff", &[])
+}
+
+/// Halt now.
+#[function]
+fn halt(host: &Host) -> Result<String> {
+    order(host, "halt", &[])
+}
+
+/// Change to a runlevel.
+#[function]
+fn init(host: &Host, runlevel: String) -> Result<String> {
+    order(host, "init", &[&runlevel])
+}
+
+/// The local date.
+#[function(lacks(utc_offset))]
+fn get_system_date(_probe: &Probe) -> Result<String> {
+    clock("%a %m/%d/%Y")
+}
+
+/// The local time.
+#[function(lacks(utc_offset))]
+fn get_system_time(_probe: &Probe) -> Result<String> {
+    clock("%I:%M:%S %p")
+}
+
+/// The local date and time.
+#[function(lacks(utc_offset))]
+fn get_system_date_time(_probe: &Probe) -> Result<String> {
+    clock("%Y-%m-%d %H:%M:%S")
+}
+
+/// The host's name.
+#[function]
+fn get_computer_name(_probe: &Probe) -> Result<String> {
+    Ok(names::hostname())
+}
+
+/// Rename the host, as `network.mod_hostname` does.
+#[function]
+fn set_computer_name(host: &Host, hostname: String) -> Result<bool> {
+    names::rename(host, &hostname).map(|()| true)
+}
