@@ -18,7 +18,7 @@ mod units;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, CallError};
+use brine_wire::{Args, CallError, Lookup};
 
 pub use options::Options;
 pub use renderer::Renderer;
@@ -33,6 +33,7 @@ pub trait Loader: Send + Sync {
 pub trait Salt: Send + Sync {
     fn call(&self, function: &str, args: Args) -> Result<Value, CallError>;
     fn has_function(&self, function: &str) -> Result<bool, CallError>;
+    fn convention(&self, function: &str) -> Convention;
     /// Grains that hold `wanted` if the host has it. `None` asks for all, which may wait for DNS.
     fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>, CallError>;
     /// The grains whose lists are tuples.
@@ -45,6 +46,24 @@ pub trait Salt: Send + Sync {
     fn replace_pillar(&self, pillar: Dict);
     /// The same for `grains`; keys that are left out stay as they are.
     fn update_grains(&self, grains: Dict);
+}
+
+/// How a function shares values with the template that calls it, as it would in Python.
+#[derive(Clone, Copy)]
+pub enum Convention {
+    /// It shares none.
+    Plain,
+    /// It gives the very container that it finds, and its default may be undefined as long as it is not needed.
+    Lookup(Lookup),
+    /// It merges `source` into `target`, unless it has a `switch` that is off.
+    InPlace { target: Parameter, source: Parameter, switch: Option<Parameter> },
+}
+
+/// A parameter that may be given by position or by name.
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub position: usize,
+    pub name: &'static str,
 }
 
 /// The top-level template of a render.

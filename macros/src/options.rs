@@ -3,7 +3,7 @@
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::{ItemFn, LitBool, LitStr, Path};
+use syn::{Expr, Ident, ItemFn, LitBool, LitStr, Path};
 
 use crate::Tokens;
 use crate::params::Parameter;
@@ -17,9 +17,11 @@ pub struct Options {
     ignores: Vec<(String, bool)>,
     loose: bool,
     relays: bool,
-    pub pure: bool,
+    /// Fields of `Traits`, each with its value.
+    pub traits: Vec<(Ident, Tokens)>,
     pub on_watch: Option<Path>,
-    pub foresee: Option<Path>,
+    pub prefetch: Option<Path>,
+    pub calls: Option<Path>,
 }
 
 impl Options {
@@ -31,10 +33,10 @@ impl Options {
             "ignores" => self.ignores = names(meta)?,
             "loose" => self.loose = true,
             "relays" => self.relays = true,
-            "pure" => self.pure = true,
             "on_watch" => self.on_watch = Some(meta.value()?.parse()?),
-            "foresee" => self.foresee = Some(meta.value()?.parse()?),
-            _ => return Err(meta.error("unknown option")),
+            "prefetch" => self.prefetch = Some(meta.value()?.parse()?),
+            "calls" => self.calls = Some(meta.value()?.parse()?),
+            _ => self.traits.push(function_trait(meta)?),
         }
         Ok(())
     }
@@ -43,7 +45,8 @@ impl Options {
         let name = self.name.clone().unwrap_or_else(|| function.sig.ident.unraw().to_string());
         let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
         let doc = docs.filter_map(|attribute| attribute.meta.require_name_value().ok()).map(|doc| &doc.value);
-        let (aliases, ignores) = (self.aliases.iter().map(|(name, _)| name), self.ignores.iter().map(|(name, _)| name));
+        let aliases = self.aliases.iter().map(|(name, _)| name);
+        let ignores = self.ignores.iter().map(|(name, _)| name);
         let lacks = self.lacks.clone().unwrap_or(quote!(&[]));
         let describe = parameters.iter().map(Parameter::describe);
         let Self { loose, relays, .. } = self;
@@ -58,6 +61,16 @@ impl Options {
             relays: #relays,
         })
     }
+}
+
+/// `word` or `word = VALUE`. The compiler refuses a word that is no field of `Traits`.
+fn function_trait(meta: &ParseNestedMeta) -> syn::Result<(Ident, Tokens)> {
+    let field = meta.path.require_ident()?.clone();
+    if !meta.input.peek(syn::Token![=]) {
+        return Ok((field, quote!(true)));
+    }
+    let value: Expr = meta.value()?.parse()?;
+    Ok((field, quote!(Some(#value))))
 }
 
 /// A list of names, or `= CONSTANT` for one that several signatures share.

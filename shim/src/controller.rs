@@ -26,13 +26,15 @@ pub trait Ask: Send + Sync {
 #[derive(Clone)]
 pub struct Controller {
     line: Arc<dyn Ask>,
-    offers: Arc<Mutex<Offers>>,
+    received: Arc<Mutex<Received>>,
     saltenv: String,
 }
 
+/// What the controller has sent so far, and need not be asked for again.
 #[derive(Default)]
-struct Offers {
-    prepared: HashMap<Digest, Result<Answer>>,
+struct Received {
+    /// The answers that came with the run, by the key of their question.
+    prefetched: HashMap<Digest, Result<Answer>>,
     recalled: HashMap<&'static str, Arc<Dict>>,
     /// In the order in which the run will meet them.
     upcoming: VecDeque<Blob>,
@@ -41,7 +43,7 @@ struct Offers {
 
 impl Controller {
     pub fn new(line: Arc<dyn Ask>, saltenv: &str) -> Self {
-        Self { line, offers: Arc::default(), saltenv: saltenv.into() }
+        Self { line, received: Arc::default(), saltenv: saltenv.into() }
     }
 
     /// Where a `salt://` URL points unless it says otherwise.
@@ -57,19 +59,23 @@ impl Controller {
     pub fn call(&self, function: &str, args: Args) -> Result<Returned> {
         match self.ask(Question::Call { function: function.into(), args })? {
             Answer::Returned(returned) => Ok(returned),
+            Answer::Renewed(returned) => {
+                self.forget_prefetched();
+                returned
+            }
             _ => Err(mismatch()),
         }
     }
 
     /// The mapping that a function without arguments gives, asked for once a request.
     pub(crate) fn recall(&self, function: &'static str) -> Result<Arc<Dict>> {
-        if let Some(known) = self.offers.lock().recalled.get(function) {
+        if let Some(known) = self.received.lock().recalled.get(function) {
             return Ok(known.clone());
         }
         let brine_data::Value::Dict(mapping) = self.call(function, Args::default())?.value else {
             return Err(mismatch());
         };
-        Ok(self.offers.lock().recalled.entry(function).or_insert(Arc::new(mapping)).clone())
+        Ok(self.received.lock().recalled.entry(function).or_insert(Arc::new(mapping)).clone())
     }
 
     pub fn find(&self, url: &str) -> Result<Option<Blob>> {
@@ -133,24 +139,24 @@ impl Controller {
         Ok(())
     }
 
-    pub(crate) fn accept(&self, prepared: Vec<(Digest, Result<Answer>)>) {
-        let mut offers = self.offers.lock();
-        prepared.iter().flat_map(|(_, answer)| answer).for_each(|answer| offers.expect(answer));
-        offers.prepared.extend(prepared);
+    pub(crate) fn accept(&self, prefetched: Vec<(Digest, Result<Answer>)>) {
+        let mut received = self.received.lock();
+        prefetched.iter().flat_map(|(_, answer)| answer).for_each(|answer| received.expect(answer));
+        received.prefetched.extend(prefetched);
     }
 
     /// For when the grains or the pillar changed, from which the answers were made.
-    pub(crate) fn forget_prepared(&self) {
-        let mut offers = self.offers.lock();
-        offers.prepared.clear();
-        offers.recalled.clear();
+    pub(crate) fn forget_prefetched(&self) {
+        let mut received = self.received.lock();
+        received.prefetched.clear();
+        received.recalled.clear();
     }
 
     fn ask(&self, question: Question) -> Result<Answer> {
-        if let Some(answer) = question.key().and_then(|key| self.offers.lock().prepared.get(&key).cloned()) {
+        if let Some(answer) = question.key().and_then(|key| self.received.lock().prefetched.get(&key).cloned()) {
             return answer;
         }
-        self.line.ask(question)().inspect(|answer| self.offers.lock().expect(answer))
+        self.line.ask(question)().inspect(|answer| self.received.lock().expect(answer))
     }
 
     fn part(&self, blob: &Blob, offset: u64) -> Awaited {
@@ -158,9 +164,11 @@ impl Controller {
     }
 
     fn small(&self, blob: &Blob) -> Result<Vec<u8>> {
-        let others = match self.offers.lock() {
-            offers if offers.fetched.contains_key(&blob.digest) => return Ok(offers.fetched[&blob.digest].clone()),
-            mut offers => offers.take_after(blob),
+        let others = match self.received.lock() {
+            received if received.fetched.contains_key(&blob.digest) => {
+                return Ok(received.fetched[&blob.digest].clone());
+            }
+            mut received => received.take_after(blob),
         };
         let wanted = self.part(blob, 0);
         let others: Vec<_> = others.iter().map(|other| (other.digest, self.part(other, 0))).collect();
@@ -168,16 +176,16 @@ impl Controller {
         let mut fetched: HashMap<_, _> =
             others.into_iter().filter_map(|(digest, part)| Some((digest, bytes_of(part).ok()?))).collect();
         fetched.insert(blob.digest, bytes.clone());
-        let mut offers = self.offers.lock();
-        if offers.fetched.values().map(|kept| kept.len() as u64).sum::<u64>() > 4 * READ_AHEAD.0 {
-            offers.fetched.clear();
+        let mut received = self.received.lock();
+        if received.fetched.values().map(|kept| kept.len() as u64).sum::<u64>() > 4 * READ_AHEAD.0 {
+            received.fetched.clear();
         }
-        offers.fetched.extend(fetched);
+        received.fetched.extend(fetched);
         Ok(bytes)
     }
 }
 
-impl Offers {
+impl Received {
     fn expect(&mut self, answer: &Answer) {
         match answer {
             Answer::Blob(blob) => self.upcoming.extend(Some(*blob).filter(is_small)),

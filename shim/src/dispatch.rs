@@ -21,9 +21,6 @@ pub fn call(host: &Host, name: &str, args: Args) -> Result<Returned> {
 
 pub(crate) fn built_in(host: &Host, name: &str, args: Args) -> Result<Returned> {
     let Some(function) = registry::function(name) else {
-        if name.starts_with("saltutil.") && name.contains("pillar") {
-            host.controller().forget_prepared();
-        }
         return host.controller().call(name, args);
     };
     python::await_grains(host, name)?;

@@ -1,7 +1,8 @@
 //! Finds functions and states by name.
 
 use brine_data::{Dict, suggest};
-use brine_wire::{Args, CallError, Contends, ErrorKind, Module, PythonKind, PythonSetup, Result, Signature};
+use brine_wire::{Args, CallError, Chunk, Contends, ErrorKind, Module, ModuleTraits, PythonKind, PythonSetup};
+use brine_wire::{Result, Signature};
 use linkme::distributed_slice;
 
 use crate::{Controller, Host, Plan, Probe};
@@ -14,11 +15,15 @@ pub struct State {
     pub plan: fn(&Probe, Args) -> Result<Plan>,
     /// Runs with the same arguments when a watched state changed and this one did not.
     pub on_watch: Option<&'static State>,
-    pub foresee: Option<Foresee>,
+    pub prefetch: Option<Prefetch>,
+    pub calls: Option<Calls>,
 }
 
 /// Runs on the controller, with a state's arguments, and asks what the state will ask. It must not touch the machine.
-pub type Foresee = fn(&Controller, &Dict) -> Result<()>;
+pub type Prefetch = fn(&Controller, &Dict) -> Result<()>;
+
+/// The functions that a state's arguments name, each with its own arguments as far as they are known.
+pub type Calls = fn(&Chunk) -> Vec<(String, Args)>;
 
 /// What each `module!` declares, which the linker gathers from all files.
 #[distributed_slice]
@@ -28,15 +33,25 @@ pub(crate) static STATE_MODULES: [Module<State>];
 
 /// Registers a file's functions or states. Several files may add to one Salt module.
 ///
-/// `contends` names a variant of [`Contends`], where that is not `Files`.
+/// `contends` names a variant of [`Contends`], where that is not `Files`. Each word after a comma turns on that
+/// field of [`ModuleTraits`], as in `module!(State "pip" contends Packages, installs_software: installed)`.
 macro_rules! module {
     (Function $($rest:tt)+) => { module!(@register FUNCTION_MODULES Function $($rest)+); };
     (State $($rest:tt)+) => { module!(@register STATE_MODULES State $($rest)+); };
-    (@register $list:ident $kind:ident $name:literal $(contends $contends:ident)?: $($item:ty),+ $(,)?) => {
+    (@register $list:ident $kind:ident $name:literal $(contends $contends:ident)? $(, $flag:ident)*:
+        $($item:ty),+ $(,)?
+    ) => {
         const _: () = {
             #[linkme::distributed_slice(crate::registry::$list)]
-            static MODULE: brine_wire::Module<crate::$kind> = brine_wire::Module::new($name, &[$(<$item>::DEFINITION),+])
-                $(.contending(brine_wire::Contends::$contends))?;
+            static MODULE: brine_wire::Module<crate::$kind> = brine_wire::Module {
+                name: $name,
+                items: &[$(<$item>::DEFINITION),+],
+                traits: brine_wire::ModuleTraits {
+                    $(contends: brine_wire::Contends::$contends,)?
+                    $($flag: true,)*
+                    ..brine_wire::ModuleTraits::USUAL
+                },
+            };
         };
     };
 }
@@ -46,23 +61,33 @@ pub fn function(name: &str) -> Option<&'static Function> {
     find(FUNCTION_MODULES.iter(), name, |function| &function.signature)
 }
 
+/// What the `module!` that lists a function declares.
+fn traits_around_function(name: &str) -> Option<ModuleTraits> {
+    let lists_it = |module: &&'static Module<Function>| find([*module], name, |function| &function.signature).is_some();
+    FUNCTION_MODULES.iter().find(lists_it).map(|module| module.traits)
+}
+
 /// A function that is not the shim's own contends for nothing.
 pub(crate) fn function_contends(name: &str) -> Contends {
-    let holder = FUNCTION_MODULES.iter().find(|module| find([*module], name, |function| &function.signature).is_some());
-    holder.map_or(Contends::Nothing, |module| module.contends)
+    traits_around_function(name).map_or(Contends::Nothing, |traits| traits.contends)
+}
+
+pub(crate) fn needs_grains(function: &str) -> bool {
+    traits_around_function(function).is_some_and(|traits| traits.needs_grains)
 }
 
 pub(crate) fn state_contends(name: &str) -> Contends {
     let holder = STATE_MODULES.iter().find(|module| find([*module], name, |state| &state.signature).is_some());
-    holder.map_or(Contends::Nothing, |module| module.contends)
+    holder.map_or(Contends::Nothing, |module| module.traits.contends)
 }
 
-pub fn has_state_module(name: &str) -> bool {
-    STATE_MODULES.iter().any(|module| module.name == name)
+/// Each `module!` that adds states to the module of this name. There is none if brine lacks the module.
+pub fn state_module(name: &str) -> impl Iterator<Item = &'static Module<State>> {
+    STATE_MODULES.iter().filter(move |part| part.name == name)
 }
 
 pub fn state(module: &str, name: &str) -> Result<&'static State> {
-    let mut items = STATE_MODULES.iter().filter(|known| known.name == module).flat_map(|known| known.items);
+    let mut items = state_module(module).flat_map(|known| known.items);
     items
         .find(|item| item.signature.answers_to(name))
         .ok_or_else(|| unknown_state(&format!("{module}.{name}"), &PythonSetup::default()))
@@ -107,5 +132,7 @@ pub fn signatures<T>(
             all.extend(names.map(|name| (format!("{}.{name}", module.name), signature)));
         }
     }
+    // The linker chooses the order of the modules.
+    all.sort_by(|(first, _), (second, _)| first.cmp(second));
     all
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use brine_data::{Dict, dict};
-use brine_wire::{Args, CallError, Result, Returned};
+use brine_wire::{Args, CallError, Result, Returned, Traits};
 use parking_lot::Mutex;
 
 use super::last_run::LastRun;
@@ -46,6 +46,13 @@ impl Job {
         }
     }
 
+    pub fn traits(&self) -> Traits {
+        match self {
+            Self::Shell(_) => Traits::NONE,
+            Self::Call(function, _) => wrapper::traits(function),
+        }
+    }
+
     fn name(&self) -> &str {
         if let Self::Call(function, _) = self { function } else { "--raw-shell" }
     }
@@ -58,9 +65,9 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     }
     let (target, job) = read_words(fleet, words)?;
     let rollout = rollout(config)?;
-    let printer = Printer::new(config, &fleet.progress, wrapper::runs_states(job.name()))?;
+    let printer = Printer::new(config, &fleet.progress, job.traits().runs_states)?;
     let mut selection = select(fleet, &target)?;
-    if job.name().starts_with("cp.push") {
+    if job.traits().pushes_files {
         fleet.accept_pushes();
     }
     let held_back =
@@ -144,9 +151,7 @@ fn select(fleet: &Arc<Fleet>, target: &Target) -> Result<Selection> {
 fn remember(config: &Config, job: &Job, statuses: &[(String, Status)]) -> Result<()> {
     let record = LastRun::new(job.name(), statuses);
     let is_dry = match job {
-        Job::Call(function, args) => {
-            function == "state.test" || args.keywords.flag("test") || args.keywords.flag("mock")
-        }
+        Job::Call(_, args) => job.traits().always_dry || args.keywords.flag("test") || args.keywords.flag("mock"),
         Job::Shell(_) => false,
     };
     match config.flag("rerun") {

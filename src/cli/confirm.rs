@@ -11,13 +11,12 @@ use super::brine::Job;
 use super::say;
 use crate::fleet::{Fleet, HostReport, Rollout, Selection};
 use crate::output::{Outputter, wants_colour};
-use crate::wrapper;
 
 /// Leaves in `selection` the hosts to go on with, and returns the reports of the others.
 /// A host whose dry run could not be shown is never changed.
 pub fn preview_and_ask(fleet: &Arc<Fleet>, selection: &mut Selection, job: &Job) -> Result<Vec<HostReport>> {
     let dry = match job {
-        Job::Call(function, args) if wrapper::runs_states(function) => {
+        Job::Call(function, args) if job.traits().runs_states => {
             Job::Call(function.clone(), args.clone().with("test", true))
         }
         _ => fail!("--confirm needs a function with a dry run, such as state.apply"),

@@ -11,9 +11,6 @@ use super::graph::Step;
 use super::{Errors, High, order, requisites};
 use crate::render::Place;
 
-/// The modules whose states act on `watch`. For the others that brine has, Salt lists it as `require`.
-const WATCHING: [&str; 7] = ["cmd", "event", "module", "mount", "pkg", "service", "test"];
-
 #[derive(Clone)]
 pub struct Low {
     /// Its arguments still hold the requisites as written.
@@ -54,10 +51,12 @@ impl High {
         Ok(Compiled { states, requisites, steps })
     }
 
-    /// Only the host can tell for a module that is not built in.
+    /// For a module that cannot act on `watch`, Salt lists it as `require`.
     fn acts_on_watch(&self, module: &str) -> bool {
-        WATCHING.contains(&module)
-            || !brine_shim::registry::has_state_module(module)
+        let mut built_in = brine_shim::registry::state_module(module).flat_map(|part| part.items).peekable();
+        // Only the host can tell for a module that is not built in.
+        built_in.peek().is_none()
+            || built_in.any(|state| state.on_watch.is_some())
             || self.custom_watchers.iter().any(|name| name == module)
     }
 

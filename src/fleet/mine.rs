@@ -11,19 +11,7 @@ use brine_wire::{Args, CallError, Result, fail};
 use super::{Asker, Fleet, Remote, Target, parallel};
 use crate::once::Once;
 use crate::scope::Scope;
-
-/// salt-ssh runs any function for the mine, and trees count on that for these. They only tell what a host is.
-const ALWAYS_OFFERED: [&str; 9] = [
-    "grains.items",
-    "network.get_fqdn",
-    "network.get_hostname",
-    "network.interfaces",
-    "network.ip_addrs",
-    "network.ip_addrs6",
-    "network.subnets",
-    "test.ping",
-    "test.version",
-];
+use crate::wrapper;
 
 /// A host's id, and a function or a target.
 type Key = (String, String);
@@ -113,7 +101,7 @@ impl Mine {
         fleet.visit(remote, |scope| {
             let definition = match definitions()?.get(name) {
                 Some(definition) => definition.clone(),
-                None if ALWAYS_OFFERED.contains(&name) => Dict::new().into(),
+                None if wrapper::traits(name).always_in_mine => Dict::new().into(),
                 None => fail!("it is not in the host's mine_functions"),
             };
             run(&scope.cut_off(), name, &definition).map(Arc::new)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_jinja::{Loader, Options, Renderer, Salt};
+use brine_jinja::{Convention, Loader, Options, Renderer, Salt};
 use brine_wire::{Args, CallError, Context, Result};
 use parking_lot::Mutex;
 
@@ -105,6 +105,10 @@ impl Salt for Scope {
 
     fn has_function(&self, function: &str) -> Result<bool> {
         Scope::has_function(self, function)
+    }
+
+    fn convention(&self, function: &str) -> Convention {
+        crate::wrapper::convention(function)
     }
 
     fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>> {

@@ -24,18 +24,17 @@ impl Scope {
 
     /// A function that touches no host runs in place, which saves a round trip.
     pub fn call_from_template(&self, name: &str, mut args: Args) -> Result<Returned> {
-        let is_pure = wrapper::function(name).is_none() && registry::function(name).is_some_and(|it| it.pure);
+        let is_pure = wrapper::function(name).is_none() && registry::function(name).is_some_and(|it| it.traits.pure);
         if is_pure && !self.may_be_custom(PythonKind::Modules, name) {
             return self.deeper()?.local_host().call(name, args);
         }
-        let is_command =
-            matches!(name, "cmd.run" | "cmd.run_stdout" | "cmd.run_stderr" | "cmd.run_all" | "cmd.retcode");
+        let traits = wrapper::traits(name);
         // As in salt-ssh, only a host's state files get a shell without asking for one.
-        if is_command && (self.serves_host() || self.runs_here()) {
+        if traits.optional_shell && (self.serves_host() || self.runs_here()) {
             args.keywords.entry("python_shell".into()).or_insert(false.into());
         }
         let returned = self.call(name, args)?;
-        if returned.retcode != 0 && matches!(name, "cmd.run" | "cmd.shell") {
+        if returned.retcode != 0 && traits.hides_status {
             let advice = "the template uses its output all the same; ignore_retcode=True says that this is meant";
             output::log(
                 Level::Warning,
@@ -68,7 +67,12 @@ impl Scope {
     }
 
     pub fn call_function(&self, name: &str, function: &Function, args: Args) -> Result<Returned> {
-        if self.on_trial && !function.pure {
+        if self.serves_host() && !function.traits.for_hosts {
+            fail!(
+                "{name}: a host may not ask for this, as it acts on the whole fleet or reads what is not the host's own"
+            );
+        }
+        if self.on_trial && !function.traits.pure {
             fail!("{name} must wait for its state's turn");
         }
         let called = function.signature.check(&args).and_then(|warnings| {

@@ -12,12 +12,10 @@ impl Scope {
     pub fn call_for_operator(&self, name: &str, args: Args) -> Result<Returned> {
         let own = wrapper::function(name);
         // What only looks things up can do no harm, and its targets may look like anything.
-        if own.is_some_and(|function| function.pure) && !self.may_be_custom(PythonKind::Modules, name) {
+        if own.is_some_and(|function| function.traits.pure) && !self.may_be_custom(PythonKind::Modules, name) {
             return self.call(name, args);
         }
-        let own = own.map(|function| &function.signature);
-        let signature = own.or_else(|| registry::function(name).map(|function| &function.signature));
-        self.guard(PythonKind::Modules, name, signature, &args)?;
+        self.guard(PythonKind::Modules, name, wrapper::signature(name), &args)?;
         self.call(name, args)
     }
 

@@ -35,7 +35,14 @@ impl Answerer {
     pub fn reply_to(&self, question: Question) -> Result<Answer> {
         let Self(scope) = self;
         match question {
-            Question::Call { function, args } => scope.call_for_shim(&function, args).map(Answer::Returned),
+            Question::Call { function, args } => {
+                let returned = scope.call_for_shim(&function, args);
+                if crate::wrapper::traits(&function).renews_pillar {
+                    Ok(Answer::Renewed(returned))
+                } else {
+                    returned.map(Answer::Returned)
+                }
+            }
             Question::Find { url, saltenv } => {
                 let path = scope.project().files.find(&Url::parse(&url, &saltenv)?)?;
                 path.map_or(Ok(Answer::Absent), |path| self.offer(&path).map(Answer::Blob))

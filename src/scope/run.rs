@@ -17,13 +17,13 @@ const REFUSED: i32 = 1;
 const STATE_FAILED: i32 = 2;
 
 impl Scope {
-    /// It fills in what the scope knows: the mode, the nesting and the prepared answers.
+    /// It fills in what the scope knows: the mode, the nesting and the prefetched answers.
     pub fn run_states(&self, mut run: StateRun) -> Result<Returned> {
         let tags = engine::shown_tags(&run.chunks);
         run.mode = if self.is_test() { Mode::Test } else { Mode::Apply };
         run.is_nested = self.serves_host();
         if !self.runs_here() && !run.mock {
-            run.prepared = self.foresee(&run.chunks)?;
+            run.prefetched = self.prefetch(&run.chunks)?;
         }
         let mut collector = Collector { answerer: Answerer::new(self)?, results: Vec::new(), running: None };
         let ended = match &self.remote {
@@ -67,14 +67,15 @@ impl Scope {
 
     /// Answers ahead what the states will ask, so that round trips do not grow with their number.
     /// What fails here, or needs the host, is asked again when its state runs.
-    fn foresee(&self, chunks: &[Chunk]) -> Result<Vec<(Digest, Result<Answer>)>> {
+    fn prefetch(&self, chunks: &[Chunk]) -> Result<Vec<(Digest, Result<Answer>)>> {
         let answerer = Answerer::new(&Self { on_trial: true, ..self.clone() })?;
         let line = Arc::new(InPlace { answerer, kept: Some(Mutex::default()) });
         let controller = Controller::new(line.clone(), &self.saltenv);
         for chunk in chunks {
-            if let Some(foresee) = registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.foresee)
+            if let Some(prefetch) =
+                registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.prefetch)
             {
-                foresee(&controller.in_saltenv(chunk.source_saltenv()), &chunk.args).ok();
+                prefetch(&controller.in_saltenv(chunk.source_saltenv()), &chunk.args).ok();
             }
         }
         let kept = line.kept.iter().flat_map(|kept| std::mem::take(&mut *kept.lock()));

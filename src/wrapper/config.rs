@@ -3,7 +3,7 @@
 use brine_data::merge::Strategy;
 use brine_data::{Dict, Value, glob, traverse};
 use brine_macros::{Params, function};
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, Lookup, Result};
 
 use super::{grains, module};
 use crate::scope::Scope;
@@ -57,7 +57,7 @@ fn from_opts(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>>
 }
 
 /// Return a value from opts, or else grains, or else pillar. `merge=recurse` merges what all three have.
-#[function(pure)]
+#[function(for_hosts, pure, looks_up = Lookup::Config)]
 fn get(
     scope: &Scope,
     key: String,
@@ -81,7 +81,7 @@ fn get(
 }
 
 /// Return a top-level key from opts, grains or pillar; or with `wildcard`, all that match it.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn option(
     scope: &Scope,
     value: String,
@@ -107,7 +107,7 @@ fn option(
 }
 
 /// Return a top-level key, with the mappings or lists of opts and pillar joined.
-#[function(pure, ignores(omit_grains))]
+#[function(for_hosts, pure, ignores(omit_grains))]
 fn merge(
     scope: &Scope,
     value: String,
@@ -127,7 +127,7 @@ fn merge(
 }
 
 /// Return all of opts, with the grains.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn items(scope: &Scope) -> Result<Dict> {
     let mut opts = Dict::clone(&scope.opts());
     opts.insert("grains", Dict::clone(&*scope.grains(None)?));
@@ -135,26 +135,26 @@ fn items(scope: &Scope) -> Result<Dict> {
 }
 
 /// Return the options whose names start with `value` and a dot.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn dot_vals(scope: &Scope, value: String) -> Result<Dict> {
     let prefix = format!("{value}.");
     Ok(scope.opts().iter().filter(|(key, _)| key.to_string().starts_with(&prefix)).collect())
 }
 
 /// Return a file mode as four digits.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn manage_mode(mode: Option<String>) -> Result<Option<String>> {
     Ok(mode.map(|mode| format!("{:0>4}", mode.trim_matches(['"', '\'']).trim_start_matches(['0', 'o']))))
 }
 
 /// Return `backup`, or else the option `backup_mode`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn backup_mode(scope: &Scope, #[default("")] backup: Value) -> Result<Value> {
     if backup.is_truthy() { Ok(backup) } else { option(scope, "backup_mode".into(), None, false, false, Omit::NOTHING) }
 }
 
 /// Return whether a URL is one that files can be fetched from.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn valid_fileproto(uri: String) -> Result<bool> {
     Ok(["salt://", "http://", "https://", "ftp://"].iter().any(|scheme| uri.starts_with(scheme)))
 }

@@ -16,13 +16,13 @@ use crate::scope::Scope;
 module!("cp": envs, list_states, list_master, list_master_dirs, list_master_symlinks, get_file_str, hash_file, stat_file);
 
 /// Return the names of the environments.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn envs(scope: &Scope) -> Result<Value> {
     Ok(scope.project().files.envs().collect())
 }
 
 /// Return the names of all SLS files.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_states(scope: &Scope, saltenv: Option<String>) -> Result<Vec<String>> {
     scope.project().files.sls_names(saltenv.as_ref().unwrap_or(&scope.saltenv))
 }
@@ -32,19 +32,19 @@ fn everything(scope: &Scope, saltenv: Option<String>) -> Result<Arc<Listing>> {
 }
 
 /// Return the paths of all files that start with `prefix`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_master(scope: &Scope, saltenv: Option<String>, #[default("")] prefix: String) -> Result<Value> {
     Ok(everything(scope, saltenv)?.files.keys().filter(|path| path.starts_with(prefix.trim_matches('/'))).collect())
 }
 
 /// Return the paths of all folders that start with `prefix`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_master_dirs(scope: &Scope, saltenv: Option<String>, #[default("")] prefix: String) -> Result<Value> {
     Ok(everything(scope, saltenv)?.folders.iter().filter(|path| path.starts_with(prefix.trim_matches('/'))).collect())
 }
 
 /// Return all links that start with `prefix`, with their targets.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_master_symlinks(scope: &Scope, saltenv: Option<String>, #[default("")] prefix: String) -> Result<Dict> {
     Ok(everything(scope, saltenv)?
         .symlinks
@@ -98,7 +98,7 @@ fn ask_host(scope: &Scope, function: &str, url: &str) -> Result<Option<Value>> {
 }
 
 /// Return a file's contents, or False if there is no such file.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn get_file_str(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
     match in_roots(scope, &path, saltenv)? {
         Some(Some(file)) => Ok(match Value::from_bytes(std::fs::read(&file).context(|| file.display())?) {
@@ -112,7 +112,7 @@ fn get_file_str(scope: &Scope, path: String, saltenv: Option<String>) -> Result<
 }
 
 /// Return a file's SHA-256, or empty text if the file roots lack it.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn hash_file(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
     let sum = match in_roots(scope, &path, saltenv)? {
         Some(Some(file)) => scope.project().files.blob(&file)?.digest.to_string().into(),
@@ -126,7 +126,7 @@ fn hash_file(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Val
 }
 
 /// Return a file's mode, or None if there is no such file. With `octal` off it is a number, with the file's type.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn stat_file(scope: &Scope, path: String, saltenv: Option<String>, #[default(true)] octal: bool) -> Result<Value> {
     const REGULAR_FILE: u32 = 0o100_000;
     let digits = match in_roots(scope, &path, saltenv)? {

@@ -12,7 +12,7 @@ use crate::user_file;
 module!("defaults": get, merge, update, deepcopy);
 
 /// Return `FORMULA:key` from the formula's `defaults.yaml` or `defaults.json`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn get(scope: &Scope, key: String, #[default("")] default: Value) -> Result<Value> {
     let (formula, key) = key.split_once(':').unwrap_or((&key, ""));
     let find = |format| scope.project().files.find(&Url::new(&scope.saltenv, &format!("{formula}/defaults.{format}"))?);
@@ -26,7 +26,7 @@ fn get(scope: &Scope, key: String, #[default("")] default: Value) -> Result<Valu
 }
 
 /// Merge `src` into `dest`, at every depth.
-#[function(pure, ignores(convert_none))]
+#[function(for_hosts, pure, merges_in_place, ignores(convert_none))]
 fn merge(
     dest: Option<Dict>,
     src: Option<Dict>,
@@ -39,7 +39,7 @@ fn merge(
 }
 
 /// Merge each value of `dest` over `defaults`.
-#[function(pure, ignores(convert_none))]
+#[function(for_hosts, pure, merges_in_place, ignores(convert_none))]
 fn update(
     dest: Option<Dict>,
     defaults: Option<Dict>,
@@ -55,7 +55,7 @@ fn update(
 }
 
 /// Return a copy that shares nothing with `source`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn deepcopy(source: Value) -> Result<Value> {
     Ok(source)
 }

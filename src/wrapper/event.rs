@@ -13,7 +13,7 @@ module!("event": send, fire_master);
 /// Fire an event. A reactor sees the sender as `data['id']`, and `data` with any further keywords as `data['data']`.
 ///
 /// Each `with_` argument is True, or a list of the keys to add.
-#[function(lacks(preload))]
+#[function(for_hosts, lacks(preload))]
 fn send(
     scope: &Scope,
     tag: String,
@@ -46,7 +46,7 @@ fn send(
 }
 
 /// Fire an event with exactly this data.
-#[function(aliases(fire), lacks(preload))]
+#[function(for_hosts, aliases(fire), lacks(preload))]
 fn fire_master(scope: &Scope, data: Value, tag: String) -> Result<bool> {
     let stamp = jiff::Timestamp::now().strftime("%FT%T%.6f").to_string();
     let data = dict! { "id" => scope.id(), "tag" => &tag, "data" => data, "_stamp" => stamp };

@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, Value, traverse};
 use brine_macros::function;
-use brine_wire::{Result, Varargs};
+use brine_wire::{Lookup, Result, Varargs};
 
 use super::lookup::{self, Fallbacks};
 use super::module;
@@ -16,13 +16,13 @@ pub fn find(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>> 
 }
 
 /// Return a grain. `a:b` reaches into a nested one.
-#[function(pure, aliases(fetch), ignores(ordered))]
+#[function(for_hosts, pure, looks_up = Lookup::Grains, aliases(fetch), ignores(ordered))]
 fn get(scope: &Scope, key: String, #[default("")] default: Value, #[default(":")] delimiter: String) -> Result<Value> {
     Ok(find(scope, &key, &delimiter)?.unwrap_or(default))
 }
 
 /// Return the named grains as a mapping. One that the host lacks is left out, unless there is a `default`.
-#[function(pure, lacks(sanitize))]
+#[function(for_hosts, pure, lacks(sanitize))]
 fn item(scope: &Scope, keys: Varargs, default: Option<Value>, #[default(":")] delimiter: String) -> Result<Dict> {
     let mut found = Dict::new();
     for key in keys.0 {
@@ -32,31 +32,31 @@ fn item(scope: &Scope, keys: Varargs, default: Option<Value>, #[default(":")] de
 }
 
 /// Return all grains.
-#[function(pure, lacks(sanitize))]
+#[function(for_hosts, pure, always_in_mine, lacks(sanitize))]
 fn items(scope: &Scope) -> Result<Dict> {
     Ok(Dict::clone(&*scope.grains(None)?))
 }
 
 /// Return the names of all grains.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn ls(scope: &Scope) -> Result<Value> {
     Ok(scope.grains(None)?.sorted().into_iter().map(|(name, _)| name).collect())
 }
 
 /// Return whether the grain exists.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn has_value(scope: &Scope, key: String) -> Result<bool> {
     Ok(find(scope, &key, traverse::DELIMITER)?.is_some())
 }
 
 /// Return whether the grain has this value, compared as text.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn equals(scope: &Scope, key: String, value: Value) -> Result<bool> {
     Ok(find(scope, &key, traverse::DELIMITER)?.unwrap_or("".into()).to_string() == value.to_string())
 }
 
 /// Return the entry whose key, which may be a glob, matches a grain; over the entry `base`, and under `merge`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn filter_by(
     scope: &Scope,
     lookup_dict: Dict,

@@ -16,25 +16,25 @@ fn write(scope: &Scope, level: Level, message: &Value) -> Result<bool> {
 }
 
 /// Log a message that shows with `-l debug`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn debug(scope: &Scope, message: Value) -> Result<bool> {
     write(scope, Level::Debug, &message)
 }
 
 /// Log a message that shows with `-l info`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn info(scope: &Scope, message: Value) -> Result<bool> {
     write(scope, Level::Info, &message)
 }
 
 /// Log a warning.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn warning(scope: &Scope, message: Value) -> Result<bool> {
     write(scope, Level::Warning, &message)
 }
 
 /// Log an error. It does not fail the run.
-#[function(pure, aliases(critical, exception))]
+#[function(for_hosts, pure, aliases(critical, exception))]
 fn error(scope: &Scope, message: Value) -> Result<bool> {
     write(scope, Level::Error, &message)
 }

@@ -23,7 +23,7 @@ fn matches(scope: &Scope, kind: &str, target: &Value, minion_id: Option<&str>) -
 macro_rules! by_id {
     ($($(#[$doc:meta])* $name:ident),+) => {
         $($(#[$doc])*
-        #[function(pure)]
+        #[function(for_hosts, pure)]
         fn $name(scope: &Scope, tgt: Value, minion_id: Option<String>) -> Result<bool> {
             matches(scope, stringify!($name), &tgt, minion_id.as_deref())
         })+
@@ -33,7 +33,7 @@ macro_rules! by_id {
 macro_rules! by_data {
     ($($(#[$doc:meta])* $name:ident),+) => {
         $($(#[$doc])*
-        #[function(pure)]
+        #[function(for_hosts, pure)]
         fn $name(scope: &Scope, tgt: Value, #[default(":")] delimiter: String) -> Result<bool> {
             Syntax::new(&Dict::new()).with_delimiter(&delimiter).parse(stringify!($name), &tgt)?.matches(scope)
         })+
@@ -63,13 +63,13 @@ by_data! {
 }
 
 /// Return whether the host has an address in a network.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn ipcidr(scope: &Scope, tgt: Value) -> Result<bool> {
     scope.matches("ipcidr", &tgt)
 }
 
 /// Return the entry of the first target that matches, with `merge` over it; or else the entry `default`.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn filter_by(
     scope: &Scope,
     lookup: Dict,
@@ -88,7 +88,7 @@ fn filter_by(
 }
 
 /// Return the keys that have a matching target in their list, or None.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn search_by(
     scope: &Scope,
     lookup: Dict,
@@ -107,7 +107,7 @@ fn search_by(
 }
 
 /// Take pairs of a target and a value, and then a last value. Return the value of the first match, or else the last.
-#[function(pure, lacks(merge, merge_lists))]
+#[function(for_hosts, pure, lacks(merge, merge_lists))]
 fn ifelse(
     scope: &Scope,
     args: Varargs,

@@ -13,7 +13,7 @@ module!("mine": get, valid, send, update);
 
 /// Return each matching host's value of a mine function; for a list of functions, one such mapping each.
 /// A host that cannot answer is left out, unless `strict` or the setting `mine_strict` is on.
-#[function(lacks(regular_minions, ssh_minions = true))]
+#[function(for_hosts, lacks(regular_minions, ssh_minions = true))]
 fn get(
     scope: &Scope,
     tgt: Value,
@@ -39,21 +39,21 @@ fn get(
 }
 
 /// Return this host's `mine_functions`.
-#[function]
+#[function(for_hosts)]
 fn valid(scope: &Scope) -> Result<Dict> {
     let remote = scope.remote.as_ref().filter(|_| scope.reaches_fleet).context(|| "only a host has mine functions")?;
     Ok(Dict::clone(&*scope.fleet.mine.definitions(&scope.fleet, remote)?))
 }
 
 /// Run a function and offer its value under `name`, until this command ends.
-#[function]
+#[function(for_hosts)]
 fn send(scope: &Scope, name: String, args: Varargs, kwargs: Kwargs) -> Result<bool> {
     let definition = args.0.into_iter().chain([kwargs.0.into()]).collect();
     scope.fleet.mine.send(scope, &name, &definition).map(|()| true)
 }
 
 /// Forget this host's values, so that the next `mine.get` fetches them again.
-#[function(aliases(flush), ignores(clear), lacks(mine_functions))]
+#[function(for_hosts, aliases(flush), ignores(clear), lacks(mine_functions))]
 fn update(scope: &Scope) -> Result<bool> {
     scope.fleet.mine.forget(scope.id());
     Ok(true)

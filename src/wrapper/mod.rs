@@ -20,10 +20,9 @@ mod sys;
 
 use std::collections::BTreeMap;
 
+use brine_jinja::{Convention, Parameter};
 use brine_shim::registry;
-use brine_wire::{Module, Signature};
-
-pub use state::runs_states;
+use brine_wire::{Module, Signature, Traits};
 
 use crate::Function;
 
@@ -59,6 +58,37 @@ pub(crate) use module;
 
 pub fn function(name: &str) -> Option<&'static Function> {
     registry::find(MODULES, name, |function| &function.signature)
+}
+
+/// What is declared of a function of the controller's or the shim's. Of any other, nothing is.
+pub fn traits(name: &str) -> Traits {
+    match function(name) {
+        Some(own) => own.traits,
+        None => registry::function(name).map_or(Traits::NONE, |function| function.traits),
+    }
+}
+
+/// The signature of a function of the controller's or the shim's.
+pub fn signature(name: &str) -> Option<&'static Signature> {
+    match function(name) {
+        Some(own) => Some(&own.signature),
+        None => registry::function(name).map(|function| &function.signature),
+    }
+}
+
+/// How a function shares values with a template, going by its traits and its signature.
+pub fn convention(name: &str) -> Convention {
+    let Some(function) = function(name) else { return Convention::Plain };
+    if let Some(lookup) = function.traits.looks_up {
+        return Convention::Lookup(lookup);
+    }
+    if !function.traits.merges_in_place {
+        return Convention::Plain;
+    }
+    let params = function.signature.params();
+    let mut parameters = params.iter().enumerate().map(|(position, param)| Parameter { position, name: param.name });
+    let (Some(target), Some(source)) = (parameters.next(), parameters.next()) else { return Convention::Plain };
+    Convention::InPlace { target, source, switch: parameters.find(|parameter| parameter.name == "in_place") }
 }
 
 pub fn names() -> Vec<String> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value, merge, traverse};
 use brine_macros::{Params, function};
-use brine_wire::{Context, FromArg, Result, Varargs, fail};
+use brine_wire::{Context, FromArg, Lookup, Result, Varargs, fail};
 
 use super::lookup::{self, Fallbacks};
 use super::module;
@@ -41,7 +41,7 @@ impl FromArg for Given {
 
 /// Return a pillar value, or else `default`, or else empty text. `a:b` reaches into a nested one.
 /// With `merge`, the value is merged over `default`.
-#[function(pure, aliases(fetch), ignores(unmask))]
+#[function(for_hosts, pure, looks_up = Lookup::Pillar, aliases(fetch), ignores(unmask))]
 fn get(
     scope: &Scope,
     key: String,
@@ -75,7 +75,7 @@ fn get(
 }
 
 /// Return the named pillar values as a mapping. One that is missing is left out, unless there is a `default`.
-#[function(pure, ignores(unmask))]
+#[function(for_hosts, pure, ignores(unmask))]
 fn item(
     scope: &Scope,
     keys: Varargs,
@@ -91,21 +91,21 @@ fn pick(pillar: &Dict, keys: &[Value], default: Option<&Value>, delimiter: &str)
 }
 
 /// Return the whole pillar, or the named keys, with `pillar` merged over it.
-#[function(pure, aliases(data), lacks(pillar_enc), ignores(unmask))]
+#[function(for_hosts, pure, aliases(data), lacks(pillar_enc), ignores(unmask))]
 fn items(scope: &Scope, keys: Varargs, pillar: Option<Dict>, #[flatten] env: Env) -> Result<Dict> {
     let pillar = env.pillar(scope, pillar)?;
     Ok(if keys.0.is_empty() { Dict::clone(&pillar) } else { pick(&pillar, &keys.0, None, traverse::DELIMITER) })
 }
 
 /// Return the whole pillar, or one top-level key.
-#[function(pure, ignores(unmask))]
+#[function(for_hosts, pure, ignores(unmask))]
 fn raw(scope: &Scope, key: Option<Value>) -> Result<Value> {
     let pillar = scope.pillar()?;
     Ok(key.map_or_else(|| Dict::clone(&pillar).into(), |key| pillar.get(&key).cloned().unwrap_or(Dict::new().into())))
 }
 
 /// Return the keys of a mapping in pillar.
-#[function(pure, ignores(unmask))]
+#[function(for_hosts, pure, ignores(unmask))]
 fn keys(scope: &Scope, key: String, #[default(":")] delimiter: String) -> Result<Value> {
     let pillar = scope.pillar()?;
     let value = traverse::get(&pillar, &key, &delimiter).context(|| format!("Pillar key not found: {key}"))?;
@@ -113,13 +113,13 @@ fn keys(scope: &Scope, key: String, #[default(":")] delimiter: String) -> Result
 }
 
 /// Return the top-level keys.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn ls(scope: &Scope, keys: Varargs, pillar: Option<Dict>, #[flatten] env: Env) -> Result<Value> {
     Ok(items(scope, keys, pillar, env)?.keys().collect())
 }
 
 /// Return the pillar with each value replaced by its type, to show it without its secrets.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn obfuscate(scope: &Scope, keys: Varargs, pillar: Option<Dict>, #[flatten] env: Env) -> Result<Value> {
     Ok(type_names(items(scope, keys, pillar, env)?.into()))
 }
@@ -133,7 +133,7 @@ fn type_names(value: Value) -> Value {
 }
 
 /// Return the entry whose key, which may be a glob, matches a pillar value.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn filter_by(scope: &Scope, lookup_dict: Dict, pillar: String, #[flatten] fallbacks: Fallbacks) -> Result<Value> {
     lookup::filter_by(&lookup_dict, traverse::get(&*scope.pillar()?, &pillar, traverse::DELIMITER), fallbacks)
 }
@@ -141,9 +141,6 @@ fn filter_by(scope: &Scope, lookup_dict: Dict, pillar: String, #[flatten] fallba
 /// Return whether the pillar roots have this file. It is for pillar files and state files, and not for hosts.
 #[function(pure)]
 fn file_exists(scope: &Scope, path: String, saltenv: Option<String>) -> Result<bool> {
-    if scope.serves_host() {
-        fail!("a host cannot look into the pillar roots");
-    }
     let url = Url::new(saltenv.as_ref().unwrap_or(&scope.saltenv), &path)?;
     Ok(scope.project().pillar_files.find(&url)?.is_some())
 }

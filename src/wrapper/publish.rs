@@ -24,13 +24,13 @@ struct Job {
 }
 
 /// Run a function on the matching hosts, and return each one's value. A host that cannot answer is left out.
-#[function(lacks(returner, via_master, regular_minions, ssh_minions = true), ignores(timeout))]
+#[function(for_hosts, lacks(returner, via_master, regular_minions, ssh_minions = true), ignores(timeout))]
 fn publish(scope: &Scope, #[flatten] job: Job) -> Result<Dict> {
     Ok(run(scope, job)?.into_iter().map(|(id, returned)| (id, returned.value)).collect())
 }
 
 /// As `publish.publish`, with each value under `ret` beside its `retcode`.
-#[function(lacks(returner, regular_minions, ssh_minions = true), ignores(timeout))]
+#[function(for_hosts, lacks(returner, regular_minions, ssh_minions = true), ignores(timeout))]
 fn full_data(scope: &Scope, #[flatten] job: Job) -> Result<Dict> {
     let full = |(id, Returned { value, retcode })| (id, dict! { "ret" => value, "retcode" => retcode });
     Ok(run(scope, job)?.into_iter().map(full).collect())

@@ -12,13 +12,14 @@ module!("saltutil": sync_all, sync_modules, refresh_pillar, refresh_modules);
 const SYNCED: [&str; 4] = ["grains", "modules", "states", "utils"];
 
 /// Succeed with nothing to sync: every run uses the file roots as they are.
-#[function(pure, relays)]
+#[function(for_hosts, pure, relays)]
 fn sync_all(_args: Varargs, _kwargs: Kwargs) -> Result<Dict> {
     Ok(SYNCED.into_iter().map(|kind| (kind, Value::List(Vec::new()))).collect())
 }
 
 /// Succeed with nothing to sync.
 #[function(
+    for_hosts,
     pure,
     relays,
     aliases(
@@ -40,14 +41,14 @@ fn sync_modules(_args: Varargs, _kwargs: Kwargs) -> Result<Value> {
 }
 
 /// Compile the host's pillar again, for the states that follow.
-#[function(aliases(pillar_refresh), ignores(wait, timeout, clean_cache))]
+#[function(for_hosts, renews_pillar, aliases(pillar_refresh), ignores(wait, timeout, clean_cache))]
 fn refresh_pillar(scope: &Scope) -> Result<bool> {
     scope.refresh_pillar();
     scope.pillar().map(|_| true)
 }
 
 /// Succeed with nothing to do: no module or file is cached.
-#[function(pure, relays, aliases(clear_cache, refresh_grains))]
+#[function(for_hosts, pure, relays, aliases(clear_cache, refresh_grains))]
 fn refresh_modules(_kwargs: Kwargs) -> Result<bool> {
     Ok(true)
 }

@@ -11,7 +11,7 @@ module!("sdb": get);
 
 /// Return what an `sdb://PROFILE/KEY` refers to, or else `uri` itself. The profile, in opts or pillar, has the
 /// `driver` `env` or `yaml`, which read the host's environment and files.
-#[function]
+#[function(for_hosts)]
 fn get(scope: &Scope, uri: Value, #[default(false)] strict: bool) -> Result<Value> {
     let reference = uri.as_str().and_then(|uri| uri.strip_prefix("sdb://")?.split_once('/'));
     let Some((name, key)) = reference.filter(|(_, key)| !key.is_empty()) else {

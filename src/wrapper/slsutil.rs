@@ -14,7 +14,7 @@ module!("slsutil": update, merge, merge_all, renderer, serialize, deserialize, b
     path_exists, findup);
 
 /// Merge `upd` into `dest`.
-#[function(pure)]
+#[function(for_hosts, pure, merges_in_place)]
 fn update(
     dest: Dict,
     upd: Dict,
@@ -25,7 +25,7 @@ fn update(
 }
 
 /// Return `obj_b` merged over `obj_a`. The strategies are smart, recurse, overwrite, list and none.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn merge(
     obj_a: Dict,
     obj_b: Dict,
@@ -39,7 +39,7 @@ fn merge(
 }
 
 /// Return the mappings of a list merged, each over those before it.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn merge_all(
     lst: Vec<Dict>,
     #[default("smart")] strategy: String,
@@ -51,7 +51,7 @@ fn merge_all(
 }
 
 /// Render a file or a string, with any further keywords as its variables.
-#[function(pure, relays)]
+#[function(for_hosts, pure, renders, relays)]
 fn renderer(
     scope: &Scope,
     path: Option<String>,
@@ -69,7 +69,7 @@ fn renderer(
 }
 
 /// Return `obj` as yaml, json or toml text.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn serialize(
     serializer: String,
     obj: Value,
@@ -107,7 +107,7 @@ fn serialize(
 }
 
 /// Return the data in yaml, json or toml text.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn deserialize(serializer: String, stream_or_string: String) -> Result<Value> {
     match serializer.as_str() {
         "yaml" => yaml::load(&stream_or_string).context(|| "invalid YAML"),
@@ -122,7 +122,7 @@ fn lacking(serializer: &str) -> CallError {
 }
 
 /// Return a comment block that warns against editing a managed file.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn banner(
     #[default(72)] width: u16,
     #[default("#")] commentchar: String,
@@ -157,7 +157,7 @@ fn banner(
 }
 
 /// Return `true` or `false`, as text, for a value.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn boolstr(
     value: bool,
     #[name("true")]
@@ -171,25 +171,25 @@ fn boolstr(
 }
 
 /// Return whether the file roots have this file.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn file_exists(scope: &Scope, path: String, #[default("base")] saltenv: String) -> Result<bool> {
     Ok(scope.project().files.find(&Url::new(&saltenv, &path)?)?.is_some())
 }
 
 /// Return whether the file roots have this folder.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn dir_exists(scope: &Scope, path: String, #[default("base")] saltenv: String) -> Result<bool> {
     Ok(scope.project().files.list(&Url::new(&saltenv, &path)?)?.exists)
 }
 
 /// Return whether the file roots have this file or folder.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn path_exists(scope: &Scope, path: String, #[default("base")] saltenv: String) -> Result<bool> {
     Ok(file_exists(scope, path.clone(), saltenv.clone())? || dir_exists(scope, path, saltenv)?)
 }
 
 /// Return the first of `filenames` in the folder `startpath` of the file roots, or in the nearest above it.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn findup(
     scope: &Scope,
     startpath: Option<String>,

@@ -76,49 +76,49 @@ fn modules(entries: Entries) -> BTreeSet<String> {
 }
 
 /// Return the documentation of the named functions or modules.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn doc(scope: &Scope, names: Varargs) -> Result<Dict> {
     Ok(docs(functions(scope, &names.0)?))
 }
 
 /// Return the documentation of the named states or state modules.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn state_doc(scope: &Scope, names: Varargs) -> Result<Dict> {
     Ok(docs(states(scope, &names.0)?))
 }
 
 /// Return the arguments of the named functions.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn argspec(scope: &Scope, module: Option<Value>) -> Result<Dict> {
     Ok(argspecs(functions(scope, module.as_slice())?))
 }
 
 /// Return the arguments of the named states.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn state_argspec(scope: &Scope, module: Option<Value>) -> Result<Dict> {
     Ok(argspecs(states(scope, module.as_slice())?))
 }
 
 /// Return the names of the functions, of all modules or of those named.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_functions(scope: &Scope, names: Varargs) -> Result<Value> {
     Ok(functions(scope, &names.0)?.into_keys().collect())
 }
 
 /// Return the names of the states, of all modules or of those named.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_state_functions(scope: &Scope, names: Varargs) -> Result<Value> {
     Ok(states(scope, &names.0)?.into_keys().collect())
 }
 
 /// Return the names of the execution modules.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_modules(scope: &Scope, names: Varargs) -> Result<BTreeSet<String>> {
     Ok(modules(functions(scope, &names.0)?))
 }
 
 /// Return the names of the state modules.
-#[function(pure)]
+#[function(for_hosts, pure)]
 fn list_state_modules(scope: &Scope, names: Varargs) -> Result<BTreeSet<String>> {
     Ok(modules(states(scope, &names.0)?))
 }

@@ -1,6 +1,8 @@
 //! Why a call or a state could not give a result. A false answer is not one of these.
 
+use std::any::Any;
 use std::fmt::Display;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,8 @@ pub type Result<T, E = CallError> = std::result::Result<T, E>;
 pub struct CallError {
     pub kind: ErrorKind,
     pub message: String,
+    /// The system's own number for the cause, where it has one. Python modules catch errors by it.
+    pub errno: Option<i32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +33,7 @@ pub enum ErrorKind {
 
 impl CallError {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), errno: None }
     }
 
     pub fn failed(message: impl Display) -> Self {
@@ -48,9 +52,28 @@ impl CallError {
         Self::new(ErrorKind::Blocked, message)
     }
 
-    /// The same kind of error, with `place` before its message.
+    /// The same error, with `place` before its message.
     pub fn within(self, place: impl Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {self}"))
+        let message = format!("{place}: {self}");
+        self.with_message(message)
+    }
+
+    /// The same error in other words.
+    pub fn with_message(self, message: impl Display) -> Self {
+        Self { message: message.to_string(), ..self }
+    }
+
+    /// One of brine's own errors keeps its kind, and one of the system's its number. Any other is a plain failure.
+    pub fn from_cause<E: Display + 'static>(cause: E) -> Self {
+        let any: &dyn Any = &cause;
+        if let Some(own) = any.downcast_ref::<Self>() {
+            return own.clone();
+        }
+        let errno = match any.downcast_ref::<io::Error>() {
+            Some(error) => error.raw_os_error(),
+            None => any.downcast_ref::<rustix::io::Errno>().map(|errno| errno.raw_os_error()),
+        };
+        Self { errno, ..Self::failed(cause) }
     }
 }
 
@@ -68,14 +91,14 @@ macro_rules! fail {
     };
 }
 
-/// Turns any error, or a missing value, into a failure that says what was being done.
+/// Turns any error, or a missing value, into one that says what was being done. See [`CallError::from_cause`].
 pub trait Context<T> {
     fn context<D: Display>(self, what: impl FnOnce() -> D) -> Result<T>;
 }
 
-impl<T, E: Display> Context<T> for Result<T, E> {
+impl<T, E: Display + 'static> Context<T> for Result<T, E> {
     fn context<D: Display>(self, what: impl FnOnce() -> D) -> Result<T> {
-        self.map_err(|error| CallError::failed(error).within(what()))
+        self.map_err(|error| CallError::from_cause(error).within(what()))
     }
 }
 

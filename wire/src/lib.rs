@@ -2,6 +2,7 @@
 
 mod args;
 mod bind;
+mod definition;
 pub mod dry_run;
 mod error;
 mod files;
@@ -13,12 +14,13 @@ mod signature;
 
 pub use args::{Args, typed_word};
 pub use bind::{Binder, FromArg, Kwargs, Params, Varargs};
+pub use definition::{Contends, Function, Lookup, Module, ModuleTraits, Traits};
 pub use error::{CallError, Context, ErrorKind, Result};
 pub use files::{Blob, Digest, Template, TemplateSource, Tree};
 pub use message::{Answer, FromShim, Grains, Identity, Level, Question, Request, Returned, ToShim};
 pub use python::{PythonKind, PythonModule, PythonSetup};
 pub use run::{Chunk, Concurrency, MASK, Mode, Outcome, Requisite, RequisiteKind, StateResult, StateRun, Verdict};
-pub use signature::{Contends, Function, Module, Param, ParamKind, Signature};
+pub use signature::{Param, ParamKind, Signature};
 
 /// The line that the shim prints once, after which its output holds only frames.
 pub const READY_MARKER: &str = "brine-shim: ready";

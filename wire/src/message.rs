@@ -116,7 +116,8 @@ impl<T: Into<Value>> From<T> for Returned {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Question {
-    /// A function that the controller answers, such as `pillar.get`. Gives [`Answer::Returned`].
+    /// A function that the controller answers, such as `pillar.get`. Gives [`Answer::Returned`] or
+    /// [`Answer::Renewed`].
     Call { function: String, args: Args },
     /// A `salt://` file. Gives [`Answer::Blob`] or [`Answer::Absent`].
     Find { url: String, saltenv: String },
@@ -151,6 +152,8 @@ impl Question {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Answer {
     Returned(Returned),
+    /// What came of a call that outdated all earlier answers, whether it succeeded or not.
+    Renewed(Result<Returned>),
     Blob(Blob),
     Tree(Tree),
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),

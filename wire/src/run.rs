@@ -22,7 +22,7 @@ pub struct StateRun {
     pub is_nested: bool,
     pub concurrency: Concurrency,
     /// Answers to the questions that the states are expected to ask, by [`crate::Question::key`].
-    pub prepared: Vec<(Digest, Result<Answer>)>,
+    pub prefetched: Vec<(Digest, Result<Answer>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,44 +4,7 @@ use std::fmt::{self, Display};
 
 use brine_data::{Dict, Value, dict, suggest};
 
-use crate::{Args, CallError, Result, Returned, dry_run};
-
-/// A Salt module: the functions or states that share a prefix.
-pub struct Module<T: 'static> {
-    pub name: &'static str,
-    pub items: &'static [T],
-    pub contends: Contends,
-}
-
-/// What a module's states read and then change. Parallel states take turns at it, so that no change is lost.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Contends {
-    /// Any file or table of the host, since two modules may edit the same one.
-    Files,
-    /// As `Files`, but only while they write. What they write does not depend on what was there.
-    FilesToReplace,
-    Packages,
-    /// They wait, download or run programs, and so may overlap.
-    Nothing,
-}
-
-impl<T> Module<T> {
-    pub const fn new(name: &'static str, items: &'static [T]) -> Self {
-        Self { name, items, contends: Contends::Files }
-    }
-
-    pub const fn contending(self, contends: Contends) -> Self {
-        Self { contends, ..self }
-    }
-}
-
-/// An execution function that runs with a context `C`. The `#[function]` attribute builds it.
-pub struct Function<C> {
-    pub signature: Signature,
-    /// It has no effect and asks no host, so it may run anywhere, at any time.
-    pub pure: bool,
-    pub call: fn(&C, Args) -> Result<Returned>,
-}
+use crate::{Args, CallError, Result, dry_run};
 
 pub struct Signature {
     pub name: &'static str,

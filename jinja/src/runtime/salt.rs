@@ -3,20 +3,16 @@
 use std::sync::{Arc, OnceLock};
 
 use brine_data::{Dict, Value, traverse};
-use brine_wire::Args;
+use brine_wire::{Args, Lookup};
 
 use super::{Builtin, Call, Thing};
-use crate::Salt;
 use crate::fault::{Result, fail, fault};
 use crate::object::{Map, Obj, Watcher};
+use crate::{Convention, Parameter, Salt};
 
-/// Functions that change their first argument, and the name of the argument that they take values from.
-const IN_PLACE: [(&str, &str); 3] =
-    [("defaults.merge", "src"), ("defaults.update", "defaults"), ("slsutil.update", "upd")];
-
-/// As in Salt, their default may be undefined as long as it is not needed. It travels as this text.
-const LOOKUPS: [&str; 3] = ["pillar.get", "grains.get", "config.get"];
-const UNDEFINED_DEFAULT: &str = "\0undefined";
+const KEY: Parameter = Parameter { position: 0, name: "key" };
+const DEFAULT: Parameter = Parameter { position: 1, name: "default" };
+const DELIMITER: Parameter = Parameter { position: 2, name: "delimiter" };
 
 pub const METHODS: &[(&str, Builtin)] = &[("get", |mut call| {
     let [_, name, default] = call.bind(["salt", "key", "default?"])?;
@@ -108,37 +104,50 @@ impl Host {
         if !function.contains('.') {
             fail!("'{function}' is not the name of a salt function, which has the form module.function");
         }
-        let data = |value: &Obj| match value {
-            Obj::Undefined(_) if LOOKUPS.contains(&function) => Ok(UNDEFINED_DEFAULT.into()),
-            value => value.to_data(),
-        };
-        let keywords = call.keywords.iter().map(|(name, value)| Ok((&**name, data(value)?)));
-        let positional = call.positional.iter().map(data).collect::<Result<_>>()?;
-        call.positional.first().map(Obj::usable).transpose()?;
-        let result = self.call_with(function, Args { positional, keywords: keywords.collect::<Result<_>>()? })?;
-        if result.as_str() == Some(UNDEFINED_DEFAULT) {
-            return Ok(call.values().find(|value| !value.is_defined()).into());
-        }
-        let Some((_, source)) = IN_PLACE.iter().find(|(name, _)| *name == function) else {
-            return Ok(self.original(function, call, &result).unwrap_or_else(|| (&result).into()));
-        };
-        let in_place = function == "slsutil.update" || argument(call, 3, "in_place").map_or(Ok(true), Obj::truth)?;
-        match (argument(call, 0, "dest"), &result) {
-            (Some(Obj::Map(dest)), Value::Dict(merged)) if in_place => {
-                write_back(dest, merged, argument(call, 1, source))?;
-                Ok(dest.clone().into())
+        match self.salt.convention(function) {
+            Convention::Plain => Ok((&self.call_with(function, arguments(call, Obj::to_data)?)?).into()),
+            Convention::Lookup(lookup) => self.look_up(function, lookup, call),
+            Convention::InPlace { target, source, switch } => {
+                let result = self.call_with(function, arguments(call, Obj::to_data)?)?;
+                let is_in_place = switch.and_then(|switch| argument(call, switch)).map_or(Ok(true), Obj::truth)?;
+                match (argument(call, target), &result) {
+                    (Some(Obj::Map(target)), Value::Dict(merged)) if is_in_place => {
+                        write_back(target, merged, argument(call, source))?;
+                        Ok(target.clone().into())
+                    }
+                    _ => Ok((&result).into()),
+                }
             }
-            _ => Ok((&result).into()),
         }
     }
 
+    fn look_up(&self, function: &str, lookup: Lookup, call: &Call<'_, '_, '_>) -> Result {
+        // An undefined default cannot leave the template, so a boolean stands in for it.
+        let undefined = argument(call, DEFAULT).filter(|default| matches!(default, Obj::Undefined(_)));
+        let with_stand_in = |stand_in: bool| {
+            let data = |value: &Obj| match undefined {
+                Some(undefined) if std::ptr::eq(value, undefined) => Ok(stand_in.into()),
+                _ => value.to_data(),
+            };
+            self.call_with(function, arguments(call, data)?)
+        };
+        let result = with_stand_in(false)?;
+        // The key is missing if the result follows the stand-in.
+        if let Some(undefined) = undefined
+            && matches!(result, Value::Bool(false))
+            && matches!(with_stand_in(true)?, Value::Bool(true))
+        {
+            return Ok(undefined.clone());
+        }
+        Ok(self.original(lookup, call, &result).unwrap_or_else(|| (&result).into()))
+    }
+
     /// As in Salt, a plain lookup gives the very container in `pillar` or `grains`, so a change to it lasts.
-    fn original(&self, function: &str, call: &Call<'_, '_, '_>, result: &Value) -> Option<Obj> {
-        let places = match function {
-            "pillar.get" | "pillar.fetch" => &[&self.pillar][..],
-            "grains.get" => &[&self.grains],
-            "config.get" => &[&self.grains, &self.pillar],
-            _ => return None,
+    fn original(&self, lookup: Lookup, call: &Call<'_, '_, '_>, result: &Value) -> Option<Obj> {
+        let places: &[&Watched] = match lookup {
+            Lookup::Pillar => &[&self.pillar],
+            Lookup::Grains => &[&self.grains],
+            Lookup::Config => &[&self.grains, &self.pillar],
         };
         let is_plain_keyword = |(name, value): &(Arc<str>, Obj)| {
             ["key", "default", "delimiter"].contains(&&**name) || value.truth().is_ok_and(|is_set| !is_set)
@@ -146,8 +155,8 @@ impl Host {
         if !result.is_container() || call.positional.len() > 2 || !call.keywords.iter().all(is_plain_keyword) {
             return None;
         }
-        let delimiter = argument(call, 2, "delimiter").and_then(Obj::as_str).unwrap_or(traverse::DELIMITER);
-        let path = traverse::split(argument(call, 0, "key")?.as_str()?, delimiter);
+        let delimiter = argument(call, DELIMITER).and_then(Obj::as_str).unwrap_or(traverse::DELIMITER);
+        let path = traverse::split(argument(call, KEY)?.as_str()?, delimiter);
         let step = |outer: Obj, part: &&str| match outer {
             Obj::Map(map) => map.get(&(*part).into()).ok()?,
             Obj::Seq(items) => items.get(part.parse().ok()?),
@@ -158,9 +167,16 @@ impl Host {
     }
 }
 
-fn argument<'a>(call: &'a Call<'_, '_, '_>, position: usize, name: &str) -> Option<&'a Obj> {
-    let by_name = || call.keywords.iter().find(|(keyword, _)| **keyword == *name).map(|(_, value)| value);
-    call.positional.get(position).or_else(by_name)
+fn arguments(call: &Call<'_, '_, '_>, data: impl Fn(&Obj) -> Result<Value>) -> Result<Args> {
+    let positional = call.positional.iter().map(&data).collect::<Result<_>>()?;
+    call.positional.first().map(Obj::usable).transpose()?;
+    let keywords = call.keywords.iter().map(|(name, value)| Ok((&**name, data(value)?)));
+    Ok(Args { positional, keywords: keywords.collect::<Result<_>>()? })
+}
+
+fn argument<'a>(call: &'a Call<'_, '_, '_>, parameter: Parameter) -> Option<&'a Obj> {
+    let by_name = || call.keywords.iter().find(|(keyword, _)| **keyword == *parameter.name).map(|(_, value)| value);
+    call.positional.get(parameter.position).or_else(by_name)
 }
 
 /// Makes `dest` equal to `merged`. It keeps its own containers, and shares those that came whole from `source`.

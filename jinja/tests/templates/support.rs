@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict, merge, traverse};
-use brine_jinja::{Loader, Options, Renderer, Salt, Source};
-use brine_wire::{Args, CallError};
+use brine_jinja::{Convention, Loader, Options, Parameter, Renderer, Salt, Source};
+use brine_wire::{Args, CallError, Lookup};
 use parking_lot::Mutex;
 
 const FUNCTIONS: [&str; 4] = ["test.echo", "test.arg", "pillar.get", "defaults.merge"];
@@ -54,6 +54,18 @@ impl Salt for Host {
 
     fn has_function(&self, function: &str) -> Result<bool, CallError> {
         Ok(FUNCTIONS.contains(&function))
+    }
+
+    fn convention(&self, function: &str) -> Convention {
+        match function {
+            "pillar.get" => Convention::Lookup(Lookup::Pillar),
+            "defaults.merge" => Convention::InPlace {
+                target: Parameter { position: 0, name: "dest" },
+                source: Parameter { position: 1, name: "src" },
+                switch: Some(Parameter { position: 3, name: "in_place" }),
+            },
+            _ => Convention::Plain,
+        }
     }
 
     fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>, CallError> {

@@ -22,7 +22,7 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<()> {
         host.machine.forget_memos();
     }
     unattended::silence_apt(host);
-    host.controller().accept(std::mem::take(&mut run.prepared));
+    host.controller().accept(std::mem::take(&mut run.prefetched));
     // The state that started a nested run may be holding one of the host's turns.
     let turns = if run.is_nested { Arc::default() } else { host.machine.turns.clone() };
     let executor = OnHost { host, id, run: Arc::new(run), turns, start: Timestamp::now() };
@@ -77,7 +77,8 @@ impl Executor for OnHost<'_> {
 
 impl OnHost<'_> {
     fn follow_up(&self, chunk: &Chunk, result: &StateResult) -> Result<()> {
-        let installs = chunk.args.flag("reload_modules") || ["pkg", "pip"].contains(&chunk.module.as_str());
+        let installs = chunk.args.flag("reload_modules")
+            || registry::state_module(&chunk.module).any(|part| part.traits.installs_software);
         if chunk.args.flag("force_reload_modules") || (installs && result.outcome.has_effect()) {
             self.host.machine.python.reload_modules();
         }
@@ -86,7 +87,7 @@ impl OnHost<'_> {
         }
         if chunk.args.flag("reload_pillar") {
             self.host.call("saltutil.refresh_pillar", Args::default())?;
-            self.host.controller().forget_prepared();
+            self.host.controller().forget_prefetched();
         }
         if let Some(event) =
             chunk.args.get("fire_event").filter(|event| event.is_truthy() && self.run.mode == Mode::Apply)

@@ -148,7 +148,7 @@ impl Host {
             // It fails only when the controller is gone, which the next step finds out.
             crate::python::collect_grains(self).ok();
         }
-        self.controller.forget_prepared();
+        self.controller.forget_prefetched();
     }
 
     /// Sets a variable for every later command, or with `None` unsets it.

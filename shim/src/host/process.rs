@@ -195,7 +195,7 @@ impl Probe {
         let _starting = ONE_AT_A_TIME.lock();
         process.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => missing("program", &name.display()),
-            _ => CallError::failed(format_args!("cannot run {}: {error}", name.display())),
+            _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
         })
     }
 

@@ -45,7 +45,8 @@ pub fn without_credentials(text: &str) -> String {
 
 /// For the error of a tool that quotes its URLs.
 pub fn hide_credentials(error: CallError) -> CallError {
-    CallError::new(error.kind, without_credentials(&error.message))
+    let message = without_credentials(&error.message);
+    error.with_message(message)
 }
 
 /// Blank text in place of a list counts as not given. An empty list is given.

@@ -255,7 +255,7 @@ fn send(host: &Host, path: &Path, name: &Path) -> Result<()> {
 }
 
 /// Copy a file of the host to that host's folder in the controller's cache, under its own path or `upload_path`.
-#[function]
+#[function(pushes_files)]
 fn push(
     host: &Host,
     path: AbsPath,
@@ -272,7 +272,7 @@ fn push(
 }
 
 /// Push the files below a folder, or those whose names match `glob`. Return whether there were any.
-#[function]
+#[function(pushes_files)]
 fn push_dir(
     host: &Host,
     path: AbsPath,

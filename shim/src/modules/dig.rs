@@ -37,37 +37,37 @@ fn check_ip(addr: String) -> Result<bool> {
 }
 
 /// List a name's IPv4 addresses.
-#[function(name = "A", aliases(a))]
+#[function(reads_only, name = "A", aliases(a))]
 fn a(probe: &Probe, host: String, nameserver: Option<String>) -> Result<Vec<String>> {
     addresses(probe, &host, "A", &nameserver)
 }
 
 /// List a name's IPv6 addresses.
-#[function(name = "AAAA", aliases(aaaa))]
+#[function(reads_only, name = "AAAA", aliases(aaaa))]
 fn aaaa(probe: &Probe, host: String, nameserver: Option<String>) -> Result<Vec<String>> {
     addresses(probe, &host, "AAAA", &nameserver)
 }
 
 /// List the names of an address.
-#[function(name = "PTR", aliases(ptr))]
+#[function(reads_only, name = "PTR", aliases(ptr))]
 fn ptr(probe: &Probe, host: String, nameserver: Option<String>) -> Result<Vec<String>> {
     records(probe, ["-x", &host], "PTR", &nameserver)
 }
 
 /// The name that an alias stands for.
-#[function(name = "CNAME", aliases(cname))]
+#[function(reads_only, name = "CNAME", aliases(cname))]
 fn cname(probe: &Probe, host: String, nameserver: Option<String>) -> Result<String> {
     Ok(records(probe, ["-q", &host], "CNAME", &nameserver)?.join("\n"))
 }
 
 /// List a name's text records.
-#[function(name = "TXT", aliases(txt))]
+#[function(reads_only, name = "TXT", aliases(txt))]
 fn txt(probe: &Probe, host: String, nameserver: Option<String>) -> Result<Vec<String>> {
     records(probe, ["-q", &host], "TXT", &nameserver)
 }
 
 /// List the addresses of a domain's name servers, or without `resolve`, their names.
-#[function(name = "NS", aliases(ns))]
+#[function(reads_only, name = "NS", aliases(ns))]
 fn ns(
     probe: &Probe,
     domain: String,
@@ -82,7 +82,7 @@ fn ns(
 }
 
 /// List a domain's mail servers as `[preference, name]`, or with `resolve`, `[preference, address]`.
-#[function(name = "MX", aliases(mx))]
+#[function(reads_only, name = "MX", aliases(mx))]
 fn mx(
     probe: &Probe,
     domain: String,
@@ -101,7 +101,7 @@ fn mx(
 }
 
 /// List the addresses and networks that a domain's SPF record allows.
-#[function(name = "SPF", aliases(spf), ignores(record))]
+#[function(reads_only, name = "SPF", aliases(spf), ignores(record))]
 fn spf(probe: &Probe, domain: String, #[keyword] nameserver: Option<String>) -> Result<Vec<String>> {
     let (mut allowed, mut domains) = (Vec::new(), vec![domain]);
     for _ in 0..=SPF_LOOKUPS {

@@ -29,19 +29,19 @@ fn df(probe: &Probe, flags: &str, columns: [&str; 4]) -> Result<Dict> {
 }
 
 /// The space on each mounted file system, in blocks of 1K.
-#[function]
+#[function(reads_only)]
 fn usage(probe: &Probe, #[default("")] args: String) -> Result<Dict> {
     df(probe, &args, ["1K-blocks", "used", "available", "capacity"])
 }
 
 /// The inodes on each mounted file system.
-#[function]
+#[function(reads_only)]
 fn inodeusage(probe: &Probe, #[default("")] args: String) -> Result<Dict> {
     df(probe, &format!("i{args}"), ["inodes", "used", "free", "use"])
 }
 
 /// How full each file system is, or the one mounted at a path.
-#[function]
+#[function(reads_only)]
 fn percent(probe: &Probe, args: Option<String>) -> Result<Value> {
     let mut all: Dict = usage(probe, String::new())?.iter().map(|(point, row)| (point, row.get("capacity"))).collect();
     match args {
@@ -51,7 +51,7 @@ fn percent(probe: &Probe, args: Option<String>) -> Result<Value> {
 }
 
 /// The tags of each block device, of one, or of those with a `token` such as `TYPE=ext4`.
-#[function]
+#[function(reads_only)]
 fn blkid(probe: &Probe, device: Option<String>, token: Option<String>) -> Result<Dict> {
     let token = token.into_iter().flat_map(|token| ["-t".into(), token]);
     let said = probe.inspect(&Command::new("blkid").args(token).arg("--").args(device))?.text();
@@ -62,13 +62,13 @@ fn blkid(probe: &Probe, device: Option<String>, token: Option<String>) -> Result
 }
 
 /// The type of the file system on a device; empty where it has none.
-#[function]
+#[function(reads_only)]
 fn fstype(probe: &Probe, device: String) -> Result<String> {
     Ok(probe.inspect(&Command::new("blkid").args(["-o", "value", "-s", "TYPE", "--", &device]))?.text())
 }
 
 /// The type of the file system that holds a path.
-#[function]
+#[function(reads_only)]
 fn get_fstype_from_path(_probe: &Probe, path: String) -> Result<Option<String>> {
     Ok(mount::holding(&path).map(|mount| mount.fstype))
 }

@@ -42,7 +42,7 @@ fn digest(instr: Bytes, #[default("md5")] checksum: HashKind) -> Result<String> 
 }
 
 /// Return the hex digest of a file.
-#[function]
+#[function(reads_only)]
 fn digest_file(infile: UserPath, #[default("md5")] checksum: HashKind) -> Result<String> {
     checksum.of_file(&infile.0)
 }
@@ -90,7 +90,7 @@ fn base64_decodestring(instr: Bytes) -> Result<Value> {
 }
 
 /// Return the content of a file as lines of base64.
-#[function]
+#[function(reads_only)]
 fn base64_encodefile(fname: UserPath) -> Result<String> {
     base64_encodestring(Bytes(files::read(&fname.0)?))
 }

@@ -2,18 +2,18 @@
 
 use brine_data::{Dict, Value};
 use brine_macros::state;
-use brine_wire::{Args, CallError, Kwargs, Level, PythonKind, Result, Returned, dry_run, fail};
+use brine_wire::{Args, CallError, Chunk, Kwargs, Level, PythonKind, Result, Returned, dry_run, fail};
 
 use crate::python::{self, Custom};
 use crate::registry::{self, module};
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "module" contends Nothing: run, wait);
+module!(State "module" contends Nothing, stands_alone: run, wait);
 
 /// Call functions, each written as `module.function:` with a list of its arguments.
 ///
 /// In the older syntax `name` is the function, and its arguments stand beside it, with `m_` before one called `name`.
-#[state(on_watch = woken, relays, lacks(returner))]
+#[state(calls = named_calls, on_watch = woken, relays, lacks(returner))]
 fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
     let (calls, others): (Dict, Dict) =
         arguments.0.into_iter().fold(Default::default(), |(mut calls, mut others), (key, value)| {
@@ -25,8 +25,7 @@ fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
         return in_older_syntax(probe, name, others.into_iter().chain(calls).collect());
     }
     refuse_stray_test(&others)?;
-    let function = |key: &Value| key.to_string().split(':').next().unwrap_or_default().to_string();
-    let names: Vec<_> = calls.keys().map(function).collect();
+    let names: Vec<_> = calls.keys().map(function_of).collect();
     names.iter().try_for_each(|name| argspec(probe, name).map(drop))?;
     let plural = if names.len() > 1 { "s" } else { "" };
     let forecast = Report::new(format!("Function{plural} {} to be executed.", names.join(", ")), Dict::new());
@@ -43,7 +42,7 @@ fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
 }
 
 /// Call functions only when a watched state has changed.
-#[state(on_watch = woken, aliases(watch), relays, lacks(returner))]
+#[state(calls = named_calls, on_watch = woken, aliases(watch), relays, lacks(returner))]
 fn wait(_name: String, _arguments: Kwargs) -> Result<Plan> {
     Ok(Plan::settled(""))
 }
@@ -51,6 +50,18 @@ fn wait(_name: String, _arguments: Kwargs) -> Result<Plan> {
 #[state]
 fn woken(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
     run(probe, name, arguments)
+}
+
+/// In the older syntax the arguments stand among the state's own, and are left out.
+fn named_calls(chunk: &Chunk) -> Vec<(String, Args)> {
+    let listed = chunk.args.iter().filter(|(key, _)| key.as_str().is_some_and(|key| key.contains('.')));
+    let calls: Vec<_> = listed.map(|(key, args)| (function_of(key), Args::from_list(args.as_items()))).collect();
+    if calls.is_empty() { vec![(chunk.name().to_string(), Args::default())] } else { calls }
+}
+
+/// A key may have a label after a colon, so that one function can be called twice.
+fn function_of(key: &Value) -> String {
+    key.to_string().split(':').next().unwrap_or_default().to_string()
 }
 
 /// A `test` that reaches no function would leave the call a real one.

@@ -39,13 +39,13 @@ fn memory<const N: usize>(names: [&str; N]) -> [u64; N] {
 }
 
 /// List the ids of all processes.
-#[function]
+#[function(reads_only)]
 fn get_pid_list(_probe: &Probe) -> Result<Vec<i32>> {
     Ok(processes::all().iter().map(|process| process.pid).collect())
 }
 
 /// Describe a process, with all of `pid`, `ppid`, `name`, `cmdline`, `username`, `exe`, `cwd` and `status`, or `attrs`.
-#[function]
+#[function(reads_only)]
 fn proc_info(_probe: &Probe, pid: i32, attrs: Vec<String>) -> Result<Dict> {
     let process = Process::read(pid).context(|| format!("there is no process {pid}"))?;
     let [exe, cwd] = ["exe", "cwd"].map(|link| std::fs::read_link(format!("/proc/{pid}/{link}")).ok());
@@ -69,7 +69,7 @@ fn proc_info(_probe: &Probe, pid: i32, attrs: Vec<String>) -> Result<Dict> {
 }
 
 /// List the processes with `pattern` in their name, or with `full` in their command; None where there is none.
-#[function]
+#[function(reads_only)]
 fn pgrep(
     _probe: &Probe,
     pattern: String,
@@ -108,7 +108,7 @@ fn pkill(
 }
 
 /// The pattern, the lines of `ps aux` that match it, and their count.
-#[function]
+#[function(reads_only)]
 fn psaux(probe: &Probe, name: String) -> Result<Vec<Value>> {
     let (pattern, listed) = (Regex::new(&name)?, probe.inspect(&Command::new("ps").arg("aux"))?.checked()?.text());
     let lines: Vec<_> = listed.lines().filter(|line| matches!(pattern.search(line), Ok(Some(_)))).collect();
@@ -116,7 +116,7 @@ fn psaux(probe: &Probe, name: String) -> Result<Vec<Value>> {
 }
 
 /// The use of memory, in bytes.
-#[function]
+#[function(reads_only)]
 fn virtual_memory(_probe: &Probe) -> Result<Dict> {
     let [total, available, free, buffers, cached, shared] =
         memory(["MemTotal", "MemAvailable", "MemFree", "Buffers", "Cached", "Shmem"]);
@@ -128,7 +128,7 @@ fn virtual_memory(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The use of swap space, in bytes.
-#[function]
+#[function(reads_only)]
 fn swap_memory(_probe: &Probe) -> Result<Dict> {
     let [total, free] = memory(["SwapTotal", "SwapFree"]);
     let used = total.saturating_sub(free);
@@ -136,25 +136,25 @@ fn swap_memory(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The size of the memory, in bytes.
-#[function]
+#[function(reads_only)]
 fn total_physical_memory(_probe: &Probe) -> Result<u64> {
     Ok(memory(["MemTotal"])[0])
 }
 
 /// The number of processors.
-#[function]
+#[function(reads_only)]
 fn num_cpus(probe: &Probe) -> Result<Option<Value>> {
     Ok(probe.grains().get("num_cpus").cloned())
 }
 
 /// When the host booted, in seconds since 1970.
-#[function(lacks(time_format))]
+#[function(reads_only, lacks(time_format))]
 fn boot_time(_probe: &Probe) -> Result<Option<u64>> {
     Ok(kernel::read("/proc/stat").lines().find_map(|line| line.strip_prefix("btime ")?.parse().ok()))
 }
 
 /// The use of the file system that holds a path, in bytes.
-#[function]
+#[function(reads_only)]
 fn disk_usage(_probe: &Probe, path: PathBuf) -> Result<Dict> {
     let found = rustix::fs::statvfs(&path).context(|| path.display())?;
     let blocks = [found.f_blocks, found.f_blocks.saturating_sub(found.f_bfree), found.f_bavail];
@@ -165,7 +165,7 @@ fn disk_usage(_probe: &Probe, path: PathBuf) -> Result<Dict> {
 }
 
 /// Describe each mount of a device, or `all` mounts.
-#[function]
+#[function(reads_only)]
 fn disk_partitions(_probe: &Probe, #[default(false)] all: bool) -> Result<Vec<Dict>> {
     let mounted = mount::active().into_iter().filter(|mount| all || mount.device.starts_with('/'));
     Ok(mounted.map(|it| dict! { "device" => it.device, "mountpoint" => it.point, "fstype" => it.fstype, "opts" => it.opts.join(",") }).collect())

@@ -14,13 +14,13 @@ module!(Function "shadow": info, list_users, default_hash, gen_password, set_pas
     unlock_password, set_date, set_expire, set_mindays, set_maxdays, set_warndays, set_inactdays);
 
 /// Describe a user's entry in `/etc/shadow`.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn info(_probe: &Probe, name: String) -> Result<Dict> {
     Ok(shadow::find(&name)?.describe())
 }
 
 /// List the users in `/etc/shadow`.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn list_users(_probe: &Probe) -> Result<BTreeSet<String>> {
     Ok(shadow::all()?.into_iter().map(|entry| entry.name).collect())
 }

@@ -37,7 +37,7 @@ fn keyed(text: &str, labels: &str, key: &str) -> Dict {
 }
 
 /// How long the host has been up, and since when.
-#[function]
+#[function(reads_only)]
 fn uptime(probe: &Probe) -> Result<Dict> {
     let seconds: i64 =
         kernel::read("/proc/uptime").split('.').next().unwrap_or_default().parse().context(|| "/proc/uptime")?;
@@ -53,13 +53,13 @@ fn uptime(probe: &Probe) -> Result<Dict> {
 }
 
 /// The load averages over 1, 5 and 15 minutes.
-#[function]
+#[function(reads_only)]
 fn loadavg(_probe: &Probe) -> Result<Dict> {
     Ok(labelled("1-min 5-min 15-min", &kernel::read("/proc/loadavg")))
 }
 
 /// The kernel's counts of processor time and interrupts.
-#[function]
+#[function(reads_only)]
 fn cpustats(_probe: &Probe) -> Result<Dict> {
     let statistic = |(name, values): (&str, &str)| {
         let mut numbers = values.split_whitespace().map(number);
@@ -75,27 +75,27 @@ fn cpustats(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The kernel's figures on memory, each with its unit.
-#[function]
+#[function(reads_only)]
 fn meminfo(_probe: &Probe) -> Result<Dict> {
     let figure = |text: &str| ["value", "unit"].into_iter().zip(text.split(' ')).collect::<Dict>();
     Ok(fields(&kernel::read("/proc/meminfo")).map(|(name, text)| (name, figure(text))).collect())
 }
 
 /// Describe the last processor.
-#[function]
+#[function(reads_only)]
 fn cpuinfo(_probe: &Probe) -> Result<Dict> {
     let typed = |name: &str, text: &str| if name == "flags" { text.split(' ').collect() } else { Value::from(text) };
     Ok(fields(&kernel::read("/proc/cpuinfo")).map(|(name, text)| (name, typed(name, text))).collect())
 }
 
 /// The counts of reads and writes on each disk.
-#[function]
+#[function(reads_only)]
 fn diskstats(_probe: &Probe) -> Result<Dict> {
     Ok(keyed(&kernel::read("/proc/diskstats"), DISK_COUNTERS, "device"))
 }
 
 /// The counts of traffic on each interface.
-#[function]
+#[function(reads_only)]
 fn netdev(_probe: &Probe) -> Result<Dict> {
     let rows: String =
         fields(&kernel::read("/proc/net/dev")).map(|(name, counts)| format!("{name} {counts}\n")).collect();
@@ -103,7 +103,7 @@ fn netdev(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The kernel's extended counts for each protocol.
-#[function]
+#[function(reads_only)]
 fn netstats(_probe: &Probe) -> Result<Dict> {
     let text = kernel::read("/proc/net/netstat");
     let (labels, values) = (fields(&text).step_by(2), fields(&text).skip(1).step_by(2));
@@ -111,7 +111,7 @@ fn netstats(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The kernel's counts for virtual memory.
-#[function]
+#[function(reads_only)]
 fn vmstats(_probe: &Probe) -> Result<Dict> {
     Ok(kernel::read("/proc/vmstat")
         .lines()
@@ -121,7 +121,7 @@ fn vmstats(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The total and available bytes at each given path or type of file system, or at all.
-#[function]
+#[function(reads_only)]
 fn diskusage(_probe: &Probe, args: Varargs) -> Result<Dict> {
     let (paths, types): (Vec<_>, Vec<_>) = args.0.iter().map(Value::to_string).partition(|arg| arg.starts_with('/'));
     let is_meant = |fstype: &str| args.0.is_empty() || types.iter().any(|pattern| glob::matches(pattern, fstype));
@@ -135,13 +135,13 @@ fn diskusage(_probe: &Probe, args: Varargs) -> Result<Dict> {
 }
 
 /// The number of processors.
-#[function]
+#[function(reads_only)]
 fn nproc(probe: &Probe) -> Result<Option<Value>> {
     Ok(probe.grains().get("num_cpus").cloned())
 }
 
 /// The user and the command of each process, by its id.
-#[function]
+#[function(reads_only)]
 fn procs(_probe: &Probe) -> Result<Dict> {
     let described = |process: processes::Process| {
         (process.pid.to_string(), dict! { "user" => user_name(process.uid), "cmd" => process.command_line() })
@@ -150,13 +150,13 @@ fn procs(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The ids of the processes whose command matches a regular expression, one a line.
-#[function]
+#[function(reads_only)]
 fn pid(_probe: &Probe, sig: String) -> Result<String> {
     Ok(processes::matching(&sig)?.iter().map(|process| process.pid.to_string()).collect::<Vec<_>>().join("\n"))
 }
 
 /// Describe each login session.
-#[function]
+#[function(reads_only)]
 fn w(probe: &Probe) -> Result<Vec<Dict>> {
     let session = |line: &str| {
         let mut words = line.split_whitespace();
@@ -168,19 +168,19 @@ fn w(probe: &Probe) -> Result<Vec<Dict>> {
 }
 
 /// The kernel's version line.
-#[function]
+#[function(reads_only)]
 fn version(_probe: &Probe) -> Result<String> {
     Ok(kernel::read("/proc/version"))
 }
 
 /// The host's local time, in a `strftime` format.
-#[function]
+#[function(reads_only)]
 fn time(_probe: &Probe, #[default("%A, %d. %B %Y %I:%M%p")] format: String) -> Result<String> {
     jiff::fmt::strtime::format(format.replace("%f", "%6f"), &timezone::now()?).context(|| "the format")
 }
 
 /// All of the above that need no argument.
-#[function]
+#[function(reads_only)]
 fn all_status(probe: &Probe) -> Result<Dict> {
     Ok(dict! {
         "cpuinfo" => cpuinfo(probe)?,

@@ -59,25 +59,25 @@ fn init(host: &Host, runlevel: String) -> Result<String> {
 }
 
 /// The local date.
-#[function(lacks(utc_offset))]
+#[function(reads_only, lacks(utc_offset))]
 fn get_system_date(_probe: &Probe) -> Result<String> {
     clock("%a %m/%d/%Y")
 }
 
 /// The local time.
-#[function(lacks(utc_offset))]
+#[function(reads_only, lacks(utc_offset))]
 fn get_system_time(_probe: &Probe) -> Result<String> {
     clock("%I:%M:%S %p")
 }
 
 /// The local date and time.
-#[function(lacks(utc_offset))]
+#[function(reads_only, lacks(utc_offset))]
 fn get_system_date_time(_probe: &Probe) -> Result<String> {
     clock("%Y-%m-%d %H:%M:%S")
 }
 
 /// The host's name.
-#[function]
+#[function(reads_only)]
 fn get_computer_name(_probe: &Probe) -> Result<String> {
     Ok(names::hostname())
 }

@@ -20,7 +20,7 @@ pub fn blocked_if(plan: Plan, obstacle: Option<String>) -> Plan {
     obstacle.into_iter().fold(plan, Plan::blocked)
 }
 
-/// Binds a state's arguments in `foresee`, as the engine will when it runs.
+/// Binds a state's arguments in `prefetch`, as the engine will when it runs.
 pub fn bind<T: Params>(declared: &Dict, signature: &Signature) -> Result<T> {
     T::bind(&mut Binder::new(state_arguments(declared, signature)))
 }

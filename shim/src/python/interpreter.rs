@@ -113,8 +113,12 @@ impl Interpreter {
             let answered = crate::dispatch::contained(|| answer(message));
             DEPTH.set(DEPTH.get() - 1);
             if let Err(error) = answered.and_then(|value| self.send(dict! { "answer" => &number, "value" => value })) {
-                let bad_argument = error.kind == ErrorKind::BadArgument;
-                self.send(dict! { "answer" => number, "error" => error.message, "bad_argument" => bad_argument })?;
+                self.send(dict! {
+                    "answer" => number,
+                    "error" => error.message,
+                    "bad_argument" => error.kind == ErrorKind::BadArgument,
+                    "errno" => error.errno,
+                })?;
             }
         }
     }

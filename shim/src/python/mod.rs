@@ -15,11 +15,8 @@ use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, PythonSetup, Res
 use parking_lot::Mutex;
 
 use crate::host::umask::Umask;
-use crate::{Host, Probe};
+use crate::{Host, Probe, registry};
 use interpreter::Interpreter;
-
-/// The modules whose functions go by grains, which custom ones may override.
-const GRAIN_BOUND: [&str; 5] = ["grains", "pkg", "timezone", "locale", "kmod"];
 
 /// What a machine keeps of Python.
 #[derive(Default)]
@@ -133,7 +130,7 @@ pub(crate) fn collect_grains(host: &Host) -> Result<()> {
 
 /// Before a built-in function. The controller runs `_grains` once, when any grain is first read.
 pub(crate) fn await_grains(host: &Host, function: &str) -> Result<()> {
-    if lacks_grains(host) && function.split_once('.').is_some_and(|(module, _)| GRAIN_BOUND.contains(&module)) {
+    if lacks_grains(host) && registry::needs_grains(function) {
         host.controller().call("grains.get", Args::positional(["id"]))?;
     }
     Ok(())

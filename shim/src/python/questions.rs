@@ -1,6 +1,6 @@
 //! Answers what Python asks while it works on a request.
 
-use brine_data::{Dict, Value, dict, yaml};
+use brine_data::{Dict, Value, yaml};
 use brine_macros::Params;
 use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, Result, fail};
 
@@ -8,9 +8,6 @@ use super::{Dispatcher, lacks_grains, mapping, states};
 use crate::host::process;
 use crate::host::umask::Umask;
 use crate::{Host, dispatch, registry};
-
-/// No grain has it as its value or in its name.
-const UNLIKE_ANY: &str = "\0";
 
 /// What a module calls runs with the umask and the working directory that the module has set, as in one process.
 pub fn answer(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Result<Value> {
@@ -66,14 +63,9 @@ fn read(host: &Host, name: &str, key: Option<&Value>) -> Result<Value> {
             if are_own && host.grains().contains_key(key) {
                 return Ok(part(&host.grains(), key).into());
             }
-            let args = Args::positional([key.clone(), UNLIKE_ANY.into(), UNLIKE_ANY.into()]);
-            let grain = host.controller().call("grains.get", args)?.value;
-            return Ok(if grain == *UNLIKE_ANY {
-                Dict::new()
-            } else {
-                dict! { key => grain }
-            }
-            .into());
+            // With no delimiter, a colon is a part of the name.
+            let args = Args::positional([key.clone()]).with("delimiter", "");
+            return Ok(host.controller().call("grains.item", args)?.value);
         }
         ("grains", None) => return Ok(host.controller().call("grains.items", Args::default())?.value),
         ("pillar", _) => host.controller().recall("pillar.raw")?,

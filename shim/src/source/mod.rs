@@ -128,7 +128,7 @@ impl Templating {
     }
 }
 
-/// The content of any source, checked and then rendered. A state's `foresee` calls [`from_controller`].
+/// The content of any source, checked and then rendered. A state's `prefetch` calls [`from_controller`].
 pub fn fetch(probe: &Probe, url: &str, template: Option<&Templating>, verification: &Verification) -> Result<Content> {
     let expected = verification.expected(probe, url, Path::new(""))?;
     if is_on_controller(url) {
@@ -209,7 +209,7 @@ impl Sources {
         self.candidates.is_empty()
     }
 
-    /// The URL to use, and how to check it. With no `probe`, as in `foresee`, it stops where it needs the host.
+    /// The URL to use, and how to check it. With no `probe`, as in `prefetch`, it stops where it needs the host.
     pub fn choose(
         &self,
         controller: &Controller,

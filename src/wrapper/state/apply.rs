@@ -16,37 +16,37 @@ module!("state": apply, test, sls, highstate, top, sls_id, single, high, low, te
 ///
 /// `test=True` changes nothing. `pillar` is merged over the host's. `queue=True` waits for another run to end.
 /// `mock=True` compiles the states and calls none. `whitelist` keeps only those SLS files of the top file's.
-#[function]
+#[function(for_hosts, runs_states)]
 fn apply(scope: &Scope, mods: Option<Value>, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, None, |scope| settings.high(scope, Subject::of(mods)))
 }
 
 /// As `state.apply` with `test=True`.
-#[function]
+#[function(for_hosts, runs_states, always_dry)]
 fn test(scope: &Scope, mods: Option<Value>, #[flatten] settings: Settings) -> Result<Returned> {
     apply(scope, mods, Settings { test: Some(true), ..settings })
 }
 
 /// Apply the named SLS files.
-#[function]
+#[function(for_hosts, runs_states)]
 fn sls(scope: &Scope, mods: Value, saltenv: Option<String>, #[flatten] settings: Settings) -> Result<Returned> {
     apply(scope, Some(mods), Settings { saltenv, ..settings })
 }
 
 /// Apply the SLS files that the top file gives this host.
-#[function]
+#[function(for_hosts, runs_states)]
 fn highstate(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     apply(scope, None, settings)
 }
 
 /// Apply the SLS files that another top file gives this host.
-#[function]
+#[function(for_hosts, runs_states)]
 fn top(scope: &Scope, topfn: String, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, None, |scope| settings.high(scope, Subject::Top(Some(topfn))))
 }
 
 /// Apply one ID of the named SLS files, and its requisites.
-#[function]
+#[function(for_hosts, runs_states)]
 fn sls_id(scope: &Scope, id_: String, mods: Value, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, Some(&|chunk| chunk.id == id_), |scope| {
         let high = settings.high(scope, Subject::Named(mods.clone()))?;
@@ -56,7 +56,7 @@ fn sls_id(scope: &Scope, id_: String, mods: Value, #[flatten] settings: Settings
 }
 
 /// Apply one state, such as `state.single file.directory /srv/app mode=755`.
-#[function(relays)]
+#[function(for_hosts, runs_states, relays)]
 fn single(scope: &Scope, fun: String, name: Value, kwargs: Kwargs) -> Result<Returned> {
     let Kwargs(mut args) = kwargs;
     // Beside `pkgs` the name is only a label.
@@ -76,13 +76,13 @@ fn single(scope: &Scope, fun: String, name: Value, kwargs: Kwargs) -> Result<Ret
 }
 
 /// Apply states given as data, in the form that `state.show_sls` returns.
-#[function]
+#[function(for_hosts, runs_states)]
 fn high(scope: &Scope, data: Dict, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, None, |scope| settings.high(scope, Subject::Data(data)))
 }
 
 /// Apply one state given as data, in the form that `state.show_lowstate` returns.
-#[function]
+#[function(for_hosts, runs_states)]
 fn low(scope: &Scope, data: Dict, #[flatten] settings: Settings) -> Result<Returned> {
     let mut args = data;
     let mut take =
@@ -98,13 +98,13 @@ fn low(scope: &Scope, data: Dict, #[flatten] settings: Settings) -> Result<Retur
 }
 
 /// Apply an SLS file, given as a `salt://` URL or as a path on the host.
-#[function]
+#[function(for_hosts, runs_states)]
 fn template(scope: &Scope, tem: String, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, None, |scope| rendered(scope, cp::source(scope, &tem)?))
 }
 
 /// Apply the text of an SLS.
-#[function]
+#[function(for_hosts, runs_states)]
 fn template_str(scope: &Scope, tem: String, #[flatten] settings: Settings) -> Result<Returned> {
     run(scope, &settings, None, |scope| rendered(scope, Source::inline(scope, "<template-str>", tem)))
 }

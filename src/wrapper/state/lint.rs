@@ -31,7 +31,7 @@ const COMMON: [&str; 9] =
 /// List, with file and line, each state, function and argument of this host's tree that brine lacks.
 ///
 /// It compiles the named SLS files, or the highstate, as a dry run would, and runs no state.
-#[function]
+#[function(for_hosts)]
 fn lint(scope: &Scope, mods: Option<Value>, #[flatten] settings: Settings) -> Result<Returned> {
     let scope = &settings.enter(scope)?.with_test(Some(true));
     let mut lint = Lint { scope, findings: IndexSet::new(), templates: BTreeSet::new() };
@@ -95,13 +95,8 @@ impl Lint<'_> {
             ["unless", "onlyif"].into_iter().filter_map(|key| chunk.args.get(key)).flat_map(Value::as_items);
         let mut calls: Vec<_> =
             conditions.filter_map(|call| Some((call.get("fun")?.to_string(), Args::default()))).collect();
-        if chunk.module == "module" {
-            let listed =
-                chunk.args.iter().filter_map(|(key, args)| Some((key.as_str().filter(|key| key.contains('.'))?, args)));
-            let listed = listed
-                .map(|(key, args)| (key.split(':').next().unwrap_or(key).into(), Args::from_list(args.as_items())));
-            let listed: Vec<_> = listed.collect();
-            calls.extend(if listed.is_empty() { vec![(chunk.name().to_string(), Args::default())] } else { listed });
+        if let Some(named_calls) = registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.calls) {
+            calls.extend(named_calls(chunk));
         }
         for (function, args) in calls {
             let own = wrapper::function(&function).map(|function| &function.signature);

@@ -28,12 +28,6 @@ const IGNORED: [&str; 9] = [
 ];
 const LACKING: [&str; 2] = ["pillar_enc", "localconfig"];
 
-/// Whether the function's value is the results of states, or why they did not compile.
-pub fn runs_states(function: &str) -> bool {
-    let name = function.strip_prefix("state.");
-    name.is_some_and(|name| apply::MODULE.items.iter().any(|item| item.signature.answers_to(name)))
-}
-
 #[derive(Params)]
 pub struct Settings {
     #[keyword]

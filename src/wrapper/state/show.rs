@@ -12,7 +12,7 @@ use crate::wrapper::module;
 module!("state": sls_exists, id_exists, show_sls, show_low_sls, show_highstate, show_lowstate, show_top, show_states, show_state_usage);
 
 /// Return whether the file roots have every one of the named SLS files. Nothing is rendered.
-#[function(pure, loose, ignores(test, queue, pillar, pillarenv))]
+#[function(for_hosts, pure, loose, ignores(test, queue, pillar, pillarenv))]
 fn sls_exists(scope: &Scope, mods: Value, #[keyword] saltenv: Option<String>) -> Result<Returned> {
     let (files, saltenv) = (&scope.project().files, saltenv.as_ref().unwrap_or(&scope.saltenv));
     let patterns = sls_names(&mods).unwrap_or_default();
@@ -26,7 +26,7 @@ fn sls_exists(scope: &Scope, mods: Value, #[keyword] saltenv: Option<String>) ->
 }
 
 /// Return whether the named SLS files declare every one of the IDs.
-#[function]
+#[function(for_hosts)]
 fn id_exists(scope: &Scope, ids: Value, mods: Value, #[flatten] settings: Settings) -> Result<bool> {
     let high = settings.high(&settings.enter(scope)?, Subject::Named(mods));
     // A list of errors would be true in a template.
@@ -35,13 +35,13 @@ fn id_exists(scope: &Scope, ids: Value, mods: Value, #[flatten] settings: Settin
 }
 
 /// Return the states of the named SLS files, by ID.
-#[function]
+#[function(for_hosts)]
 fn show_sls(scope: &Scope, mods: Value, saltenv: Option<String>, #[flatten] settings: Settings) -> Result<Returned> {
     show(scope, Settings { saltenv, ..settings }, Subject::Named(mods), |high| Ok(high.into_dict().into()))
 }
 
 /// Return the states of the named SLS files, in order.
-#[function]
+#[function(for_hosts)]
 fn show_low_sls(
     scope: &Scope,
     mods: Value,
@@ -52,19 +52,19 @@ fn show_low_sls(
 }
 
 /// Return the states that the top file gives this host, by ID.
-#[function]
+#[function(for_hosts)]
 fn show_highstate(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     show(scope, settings, Subject::Top(None), |high| Ok(high.into_dict().into()))
 }
 
 /// Return the states that the top file gives this host, in order.
-#[function]
+#[function(for_hosts)]
 fn show_lowstate(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     show(scope, settings, Subject::Top(None), |high| Ok(high.compile()?.into_list()))
 }
 
 /// Return the names of the SLS files whose states a highstate would apply.
-#[function]
+#[function(for_hosts)]
 fn show_states(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     show(scope, settings, Subject::Top(None), |high| {
         let chunks = high.compile()?.into_run(None)?.chunks;
@@ -73,14 +73,14 @@ fn show_states(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned>
 }
 
 /// Return the SLS names that the top file gives this host, by environment.
-#[function]
+#[function(for_hosts)]
 fn show_top(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     let matches = settings.matches(&settings.enter(scope)?, &Subject::Top(None));
     Ok(or_errors(matches.map(Dict::from_iter).map_err(Errors::from)))
 }
 
 /// Return, for each environment, the SLS files that this host's highstate uses and those that it does not.
-#[function]
+#[function(for_hosts)]
 fn show_state_usage(scope: &Scope, #[flatten] settings: Settings) -> Result<Returned> {
     let (files, scope) = (&scope.project().files, &settings.enter(scope)?);
     let usage = |high: High| {

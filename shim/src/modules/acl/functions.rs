@@ -45,7 +45,7 @@ fn describe(acl: &Acl) -> Dict {
 }
 
 /// Return the entries of each path.
-#[function]
+#[function(reads_only)]
 fn getfacl(probe: &Probe, given: Varargs, #[default(false)] recursive: bool) -> Result<Dict> {
     Ok(probe.acls(&paths(given)?, recursive)?.iter().map(|acl| (&acl.path, describe(acl))).collect())
 }

@@ -11,19 +11,19 @@ use crate::{Host, Probe};
 module!(Function "aliases": list_aliases, get_target, has_target, set_target, rm_alias);
 
 /// Return the target of each alias.
-#[function]
+#[function(reads_only)]
 fn list_aliases(probe: &Probe) -> Result<Dict> {
     Ok(Aliases::open(probe.controller())?.all())
 }
 
 /// Return the target of an alias, or empty text.
-#[function]
+#[function(reads_only)]
 fn get_target(probe: &Probe, alias: String) -> Result<String> {
     Ok(Aliases::open(probe.controller())?.target(&alias).unwrap_or_default())
 }
 
 /// Return whether an alias has exactly this target.
-#[function]
+#[function(reads_only)]
 fn has_target(probe: &Probe, alias: String, target: Vec<String>) -> Result<bool> {
     Ok(Aliases::open(probe.controller())?.has(&alias, &target.join(", ")))
 }

@@ -11,12 +11,12 @@ use crate::{Controller, Plan, Probe, Report};
 
 module!(State "alias": present, absent);
 
-fn foresee(controller: &Controller, _: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, _: &Dict) -> Result<()> {
     Aliases::path(controller).map(drop)
 }
 
 /// Make sure that mail for `name` goes to `target`, which may be a list.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn present(probe: &Probe, name: String, target: Vec<String>) -> Result<Plan> {
     let (aliases, target) = (Aliases::open(probe.controller())?, target.join(", "));
     if aliases.has(&name, &target) {
@@ -30,7 +30,7 @@ fn present(probe: &Probe, name: String, target: Vec<String>) -> Result<Plan> {
 }
 
 /// Make sure that there is no alias `name`.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn absent(probe: &Probe, name: String) -> Result<Plan> {
     let aliases = Aliases::open(probe.controller())?;
     if aliases.target(&name).is_none() {

@@ -12,31 +12,31 @@ module!(Function "alternatives": display, show_link, show_current, check_exists,
     remove, auto, set);
 
 /// What the system's tool prints about a name.
-#[function]
+#[function(reads_only)]
 fn display(probe: &Probe, name: String) -> Result<String> {
     Ok(alternatives::group(probe, &name)?.display)
 }
 
 /// The public link of a name, or False.
-#[function]
+#[function(reads_only)]
 fn show_link(_probe: &Probe, name: String) -> Result<Value> {
     Ok(alternatives::link(&name).map_or(false.into(), Value::from))
 }
 
 /// The path that is chosen for a name, or False.
-#[function]
+#[function(reads_only)]
 fn show_current(_probe: &Probe, name: String) -> Result<Value> {
     Ok(alternatives::current(&name).map_or(false.into(), Value::from))
 }
 
 /// Whether a path is among the choices for a name.
-#[function]
+#[function(reads_only)]
 fn check_exists(probe: &Probe, name: String, path: String) -> Result<bool> {
     Ok(alternatives::group(probe, &name)?.priority(&path).is_some())
 }
 
 /// Whether a path is the chosen one.
-#[function]
+#[function(reads_only)]
 fn check_installed(_probe: &Probe, name: String, path: String) -> Result<bool> {
     Ok(alternatives::current(&name) == Some(path))
 }

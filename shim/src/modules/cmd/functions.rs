@@ -9,9 +9,9 @@ use brine_wire::{Context, Kwargs, Level, Result, Returned, fail};
 use super::command_template::CommandTemplate;
 use super::script::Script;
 use super::shell::{Ran, Settings, split};
-use crate::Host;
 use crate::registry::module;
 use crate::source::{self, Verification};
+use crate::{Host, Probe};
 
 module!(Function "cmd" contends Nothing: run, shell, run_stdout, run_stderr, run_all, retcode, run_bg, run_chroot, script, script_retcode,
     exec_code, exec_code_all, which, which_bin, has_exec, shells);
@@ -52,39 +52,39 @@ impl Options {
 }
 
 /// Run a command, and return what it printed on stdout and stderr.
-#[function(loose, lacks(output_encoding, encoded_cmd))]
+#[function(optional_shell, hides_status, loose, lacks(output_encoding, encoded_cmd))]
 fn run(host: &Host, cmd: Value, #[flatten] mut options: Options) -> Result<Returned> {
     options.settings.redirect_stderr.get_or_insert(true);
     run_stdout(host, cmd, options)
 }
 
 /// As `cmd.run`, always through a shell.
-#[function(loose, lacks(output_encoding))]
+#[function(hides_status, loose, lacks(output_encoding))]
 fn shell(host: &Host, cmd: Value, #[flatten] mut options: Options) -> Result<Returned> {
     options.settings.python_shell.get_or_insert(true);
     run(host, cmd, options)
 }
 
 /// Run a command, and return its stdout.
-#[function(loose, lacks(output_encoding))]
+#[function(optional_shell, loose, lacks(output_encoding))]
 fn run_stdout(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
     Ok(options.give(options.run(host, cmd)?, |ran| ran.stdout))
 }
 
 /// Run a command, and return its stderr.
-#[function(loose, lacks(output_encoding))]
+#[function(optional_shell, loose, lacks(output_encoding))]
 fn run_stderr(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
     Ok(options.give(options.run(host, cmd)?, |ran| ran.stderr))
 }
 
 /// Run a command, and return its `pid`, `retcode`, `stdout` and `stderr`.
-#[function(loose, lacks(output_encoding, encoded_cmd))]
+#[function(optional_shell, loose, lacks(output_encoding, encoded_cmd))]
 fn run_all(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
     Ok(options.give(options.run(host, cmd)?, |ran| ran.to_dict()))
 }
 
 /// Run a command, and return its exit status.
-#[function(loose, ignores(output_encoding))]
+#[function(optional_shell, loose, ignores(output_encoding))]
 fn retcode(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
     Ok(options.give(options.run(host, cmd)?, |ran| ran.retcode))
 }
@@ -196,25 +196,25 @@ fn exec_code_all(host: &Host, #[flatten] code: Code) -> Result<Returned> {
 }
 
 /// Return the path of a program, or None.
-#[function]
-fn which(host: &Host, cmd: String) -> Result<Option<PathBuf>> {
-    Ok(host.which(cmd))
+#[function(reads_only)]
+fn which(probe: &Probe, cmd: String) -> Result<Option<PathBuf>> {
+    Ok(probe.which(cmd))
 }
 
 /// Return the path of the first of these programs that exists, or None.
-#[function]
-fn which_bin(host: &Host, cmds: Vec<String>) -> Result<Option<PathBuf>> {
-    Ok(cmds.iter().find_map(|cmd| host.which(cmd)))
+#[function(reads_only)]
+fn which_bin(probe: &Probe, cmds: Vec<String>) -> Result<Option<PathBuf>> {
+    Ok(cmds.iter().find_map(|cmd| probe.which(cmd)))
 }
 
 /// Return whether a program exists.
-#[function]
-fn has_exec(host: &Host, cmd: String) -> Result<bool> {
-    Ok(host.which(cmd).is_some())
+#[function(reads_only)]
+fn has_exec(probe: &Probe, cmd: String) -> Result<bool> {
+    Ok(probe.which(cmd).is_some())
 }
 
 /// Return the shells that /etc/shells lists.
-#[function]
+#[function(reads_only)]
 fn shells() -> Result<Value> {
     let listed = std::fs::read_to_string("/etc/shells").unwrap_or_default();
     Ok(listed.lines().map(str::trim).filter(|line| line.starts_with('/')).collect())

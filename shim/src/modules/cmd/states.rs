@@ -71,7 +71,7 @@ fn wait(_name: String, #[flatten] _options: Options) -> Result<Plan> {
 /// Fetch a script and run it. Words after the first in `name` are its arguments.
 ///
 /// With `template`, its variables are `defaults`, `context` and any further arguments.
-#[state(on_watch = woken_script, foresee = foresee_script, lacks(output_encoding))]
+#[state(on_watch = woken_script, prefetch = prefetch_script, lacks(output_encoding))]
 fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Options, others: Kwargs) -> Result<Plan> {
     let name = source.name.clone();
     let url = source.url();
@@ -125,7 +125,7 @@ fn woken_script(
     script(probe, source, options, others)
 }
 
-fn foresee_script(controller: &Controller, args: &Dict) -> Result<()> {
+fn prefetch_script(controller: &Controller, args: &Dict) -> Result<()> {
     let binder = &mut Binder::new(engine::state_arguments(args, &script::DEFINITION.signature));
     let source = ScriptSource::bind(binder)?;
     let options = Options::bind(binder)?;

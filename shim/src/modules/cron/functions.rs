@@ -14,19 +14,19 @@ module!(Function "cron": raw_cron, list_tab, get_entry, set_job, set_special, rm
     write_cron_file);
 
 /// Return a user's crontab as text.
-#[function]
+#[function(reads_only)]
 fn raw_cron(probe: &Probe, user: String) -> Result<String> {
     Ok(text::shown(&crontab::read_text(probe, &user)?))
 }
 
 /// Return the managed jobs and variables of a user's crontab, and the lines before them.
-#[function(aliases(ls))]
+#[function(reads_only, aliases(ls))]
 fn list_tab(probe: &Probe, user: String) -> Result<Dict> {
     Ok(Crontab::read(probe, &user)?.to_dict())
 }
 
 /// Return the job with this identifier, or else this command, or False.
-#[function]
+#[function(reads_only)]
 fn get_entry(probe: &Probe, user: String, identifier: Option<String>, cmd: Option<String>) -> Result<Value> {
     let fits = |job: &&Job| {
         if identifier.is_some() { job.identifier == identifier } else { Some(&job.command) == cmd.as_ref() }

@@ -157,7 +157,7 @@ impl WholeTab {
 }
 
 /// Make the source `name` a user's whole crontab.
-#[state(foresee = foresee, lacks(backup))]
+#[state(prefetch = prefetch, lacks(backup))]
 fn file(probe: &Probe, #[flatten] args: WholeTab) -> Result<Plan> {
     let (old, user) = (crontab::read_text(probe, &args.user)?, args.user.clone());
     if !args.replace && !old.is_empty() {
@@ -186,7 +186,7 @@ fn file(probe: &Probe, #[flatten] args: WholeTab) -> Result<Plan> {
     Ok(step(forecast, done, move |host| crontab::write_text(host, &user, &new)))
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: WholeTab = bind(declared, &file::DEFINITION.signature)?;
     if source::is_on_controller(&args.name) {
         source::from_controller(controller, &args.name, args.templating().as_ref())?;

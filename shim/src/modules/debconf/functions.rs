@@ -78,7 +78,7 @@ pub fn selection(package: &str, question: &str, kind: &str, value: &str) -> Resu
 }
 
 /// Map each package to its `[question, type, value]` lists. With `fetchempty` False, only those with a value.
-#[function]
+#[function(reads_only)]
 fn get_selections(_probe: &Probe, #[default(true)] fetchempty: bool) -> Result<BTreeMap<String, Vec<Value>>> {
     let templates = records("templates.dat")?;
     let templates: BTreeMap<_, _> = templates.iter().filter_map(|record| Some((record.get("Name")?, record))).collect();
@@ -97,7 +97,7 @@ fn get_selections(_probe: &Probe, #[default(true)] fetchempty: bool) -> Result<B
 }
 
 /// The `[question, type, value]` lists of one package.
-#[function]
+#[function(reads_only)]
 fn show(probe: &Probe, name: String) -> Result<Option<Vec<Value>>> {
     Ok(get_selections(probe, true)?.remove(&name))
 }

@@ -13,25 +13,25 @@ use crate::{Host, Probe};
 module!(Function "environ": get, has_value, item, items, setval, setenv);
 
 /// The value of a variable.
-#[function]
+#[function(reads_only)]
 fn get(probe: &Probe, key: String, #[default("")] default: Value) -> Result<Value> {
     Ok(probe.variables().remove(&key).map_or(default, Value::from))
 }
 
 /// Whether a variable is set, or with `value`, set to that.
-#[function]
+#[function(reads_only)]
 fn has_value(probe: &Probe, key: String, value: Option<String>) -> Result<bool> {
     Ok(probe.variables().get(&key).is_some_and(|found| value.is_none_or(|value| value == *found)))
 }
 
 /// Map the named variables to their values.
-#[function]
+#[function(reads_only)]
 fn item(probe: &Probe, keys: Vec<String>, #[default("")] default: Value) -> Result<Dict> {
     keys.into_iter().map(|key| Ok((key.clone(), get(probe, key, default.clone())?))).collect()
 }
 
 /// Map every variable to its value.
-#[function]
+#[function(reads_only)]
 fn items(probe: &Probe) -> Result<BTreeMap<String, String>> {
     Ok(probe.variables())
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brine_macros::Params;
-use brine_wire::{Context, Result, fail};
+use brine_wire::{Result, fail};
 use tempfile::TempPath;
 
 use crate::host::accounts;

@@ -8,7 +8,7 @@ use crate::Host;
 use crate::grains::custom::{self, Edit};
 use crate::registry::module;
 
-module!(Function "grains": setvals, setval, append, remove, set, delval, delkey);
+module!(Function "grains", needs_grains: setvals, setval, append, remove, set, delval, delkey);
 
 /// Store several grains. With `destructive`, None removes one.
 #[function(ignores(refresh_pillar))]

@@ -11,7 +11,7 @@ use crate::{Host, Probe};
 module!(Function "hosts": list_hosts, get_ip, get_alias, has_pair, add_host, set_host, rm_host, set_comment);
 
 /// Return the names and the comment of each address, and the comment lines.
-#[function]
+#[function(reads_only)]
 fn list_hosts(probe: &Probe) -> Result<Dict> {
     let (mut all, mut comments) = (Dict::new(), 0..);
     for entry in Hosts::open(probe.controller())?.entries() {
@@ -27,20 +27,20 @@ fn list_hosts(probe: &Probe) -> Result<Dict> {
 }
 
 /// Return the first address of a name, or empty text.
-#[function]
+#[function(reads_only)]
 fn get_ip(probe: &Probe, host: String) -> Result<String> {
     let found = Hosts::open(probe.controller())?.entries().into_iter().find(|entry| entry.names.contains(&host));
     Ok(found.map(|entry| entry.address).unwrap_or_default())
 }
 
 /// Return the names of an address.
-#[function]
+#[function(reads_only)]
 fn get_alias(probe: &Probe, ip: String) -> Result<Vec<String>> {
     Ok(Hosts::open(probe.controller())?.entry(&ip).map(|entry| entry.names).unwrap_or_default())
 }
 
 /// Return whether an address has a name, or each of a list.
-#[function]
+#[function(reads_only)]
 fn has_pair(probe: &Probe, ip: String, alias: Vec<String>) -> Result<bool> {
     let hosts = Hosts::open(probe.controller())?;
     let names: Vec<_> = alias.join(" ").split_whitespace().map(String::from).collect();

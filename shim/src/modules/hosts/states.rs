@@ -11,12 +11,12 @@ use crate::{Controller, Plan, Probe, Report};
 
 module!(State "host": present, absent, only);
 
-fn foresee(controller: &Controller, _: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, _: &Dict) -> Result<()> {
     Hosts::path(controller).map(drop)
 }
 
 /// Make sure that `name` has each address in `ip`. With `clean`, it loses any other.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn present(
     probe: &Probe,
     name: String,
@@ -75,7 +75,7 @@ fn each(addresses: &[String], line: impl Fn(&String) -> String) -> String {
 }
 
 /// Make sure that `name` has no address in `ip`.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn absent(probe: &Probe, name: String, ip: Vec<String>) -> Result<Plan> {
     if ip.is_empty() {
         fail!("the argument 'ip' is missing");
@@ -92,7 +92,7 @@ fn absent(probe: &Probe, name: String, ip: Vec<String>) -> Result<Plan> {
 }
 
 /// Make sure that the address `name` has exactly these host names. Only an empty list removes them all.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn only(probe: &Probe, name: String, #[not_null] hostnames: Value) -> Result<Plan> {
     let mut hosts = Hosts::open(probe.controller())?;
     let mut names = Vec::new();

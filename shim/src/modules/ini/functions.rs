@@ -12,19 +12,19 @@ use crate::registry::module;
 module!(Function "ini": get_ini, get_section, get_option, set_option, remove_option, remove_section);
 
 /// Return every section and option.
-#[function]
+#[function(reads_only)]
 fn get_ini(file_name: UserPath, #[flatten] dialect: Dialect) -> Result<Dict> {
     Ok(Ini::open(&file_name.0, dialect)?.to_dict())
 }
 
 /// Return the options of a section.
-#[function]
+#[function(reads_only)]
 fn get_section(file_name: UserPath, section: String, #[flatten] dialect: Dialect) -> Result<Dict> {
     Ok(Ini::open(&file_name.0, dialect)?.section(&section).unwrap_or_default())
 }
 
 /// Return the value of an option, or None. With no section, it is one before the first header.
-#[function]
+#[function(reads_only)]
 fn get_option(
     file_name: UserPath,
     section: Option<String>,

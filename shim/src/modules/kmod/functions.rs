@@ -11,22 +11,22 @@ use crate::modules::kmod;
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "kmod": available, check_available, lsmod, mod_list, is_loaded, load, remove);
+module!(Function "kmod", needs_grains: available, check_available, lsmod, mod_list, is_loaded, load, remove);
 
 /// List the modules that the running kernel has.
-#[function]
+#[function(reads_only)]
 fn available(probe: &Probe) -> Result<BTreeSet<String>> {
     Ok(&kmod::indexed(probe, "modules.dep") | &kmod::indexed(probe, "modules.builtin"))
 }
 
 /// Whether the running kernel has a module.
-#[function]
+#[function(reads_only)]
 fn check_available(probe: &Probe, r#mod: String) -> Result<bool> {
     Ok(available(probe)?.contains(&kmod::canonical(&r#mod)))
 }
 
 /// Describe each loaded module.
-#[function]
+#[function(reads_only)]
 fn lsmod(_probe: &Probe) -> Result<Vec<Dict>> {
     let module = |line: &str| {
         let [name, size, count, users, ..] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
@@ -37,13 +37,13 @@ fn lsmod(_probe: &Probe) -> Result<Vec<Dict>> {
 }
 
 /// List the loaded modules, or with `only_persist`, those that load at boot.
-#[function]
+#[function(reads_only)]
 fn mod_list(probe: &Probe, #[default(false)] only_persist: bool) -> Result<BTreeSet<String>> {
     if only_persist { kmod::persistent(probe) } else { Ok(kmod::loaded()) }
 }
 
 /// Whether a module is loaded.
-#[function]
+#[function(reads_only)]
 fn is_loaded(_probe: &Probe, r#mod: String) -> Result<bool> {
     Ok(kmod::loaded().contains(&kmod::canonical(&r#mod)))
 }

@@ -7,22 +7,22 @@ use crate::modules::locale;
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "locale": list_avail, avail, get_locale, set_locale, gen_locale);
+module!(Function "locale", needs_grains: list_avail, avail, get_locale, set_locale, gen_locale);
 
 /// List the locales that the host has.
-#[function]
+#[function(reads_only)]
 fn list_avail(probe: &Probe) -> Result<Vec<String>> {
     locale::available(probe)
 }
 
 /// Whether the host has a locale.
-#[function]
+#[function(reads_only)]
 fn avail(probe: &Probe, locale: String) -> Result<bool> {
     locale::is_available(probe, &locale)
 }
 
 /// The system's default locale.
-#[function]
+#[function(reads_only)]
 fn get_locale(probe: &Probe) -> Result<String> {
     Ok(locale::default(probe))
 }

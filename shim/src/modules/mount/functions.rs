@@ -18,7 +18,7 @@ module!(Function "mount": active, is_mounted, get_mount_from_path, get_device_fr
     rm_fstab, mount, remount, umount, swaps, swapon, swapoff);
 
 /// Describe each mount, by its mount point.
-#[function]
+#[function(reads_only)]
 fn active(_probe: &Probe, #[default(false)] extended: bool) -> Result<Dict> {
     let describe = |mount: Mount| {
         let mut described =
@@ -38,25 +38,25 @@ fn active(_probe: &Probe, #[default(false)] extended: bool) -> Result<Dict> {
 }
 
 /// Whether something is mounted at a path.
-#[function]
+#[function(reads_only)]
 fn is_mounted(_probe: &Probe, name: String) -> Result<bool> {
     Ok(super::at(&name).is_some())
 }
 
 /// The mount point that holds a path.
-#[function]
+#[function(reads_only)]
 fn get_mount_from_path(_probe: &Probe, path: String) -> Result<Option<PathBuf>> {
     Ok(super::holding(&path).map(|mount| mount.point))
 }
 
 /// The device that holds a path.
-#[function]
+#[function(reads_only)]
 fn get_device_from_path(_probe: &Probe, path: String) -> Result<Option<String>> {
     Ok(super::holding(&path).map(|mount| mount.device))
 }
 
 /// Describe each line of the table, by its mount point.
-#[function]
+#[function(reads_only)]
 fn fstab(_probe: &Probe, #[default(table::DEFAULT)] config: PathBuf) -> Result<Dict> {
     let mut listed = Dict::new();
     for Entry { device, mut name, fstype, opts, dump, pass_num } in table::entries(&config)? {
@@ -152,7 +152,7 @@ fn umount(
 }
 
 /// Describe each swap space in use.
-#[function]
+#[function(reads_only)]
 fn swaps(_probe: &Probe) -> Result<BTreeMap<String, Dict>> {
     Ok(super::swaps())
 }

@@ -84,32 +84,32 @@ fn listed_networks(nets: BTreeSet<IpNet>) -> Vec<String> {
 }
 
 /// Describe each interface.
-#[function]
+#[function(always_in_mine, reads_only)]
 fn interfaces(_probe: &Probe) -> Result<Dict> {
     Ok(network::interfaces()?.iter().map(|interface| (&interface.name, describe(interface))).collect())
 }
 
 /// Describe the IPv4 addresses of an interface.
-#[function]
+#[function(reads_only)]
 fn interface(_probe: &Probe, iface: String) -> Result<Value> {
     Ok(describe(&named(&iface)?).remove("inet").unwrap_or("".into()))
 }
 
 /// The first IPv4 address of an interface.
-#[function]
+#[function(reads_only)]
 fn interface_ip(_probe: &Probe, iface: String) -> Result<String> {
     let first = named(&iface)?.addresses.iter().map(|address| address.net.addr()).find(|address| address.is_ipv4());
     Ok(first.map(|address| address.to_string()).unwrap_or_default())
 }
 
 /// The hardware address of an interface.
-#[function(aliases(hwaddr))]
+#[function(reads_only, aliases(hwaddr))]
 fn hw_addr(_probe: &Probe, iface: String) -> Result<String> {
     Ok(named(&iface)?.hwaddr.unwrap_or_default())
 }
 
 /// List the IPv4 addresses: all, or those of some interfaces, in `cidr`, or of the `type` public or private.
-#[function(aliases(ipaddrs))]
+#[function(always_in_mine, reads_only, aliases(ipaddrs))]
 fn ip_addrs(
     _probe: &Probe,
     interface: Vec<String>,
@@ -123,7 +123,7 @@ fn ip_addrs(
 }
 
 /// List the IPv6 addresses: all, or those of some interfaces or in `cidr`.
-#[function(aliases(ipaddrs6))]
+#[function(always_in_mine, reads_only, aliases(ipaddrs6))]
 fn ip_addrs6(
     _probe: &Probe,
     interface: Vec<String>,
@@ -134,19 +134,19 @@ fn ip_addrs6(
 }
 
 /// List the IPv4 networks that the host is on.
-#[function]
+#[function(always_in_mine, reads_only)]
 fn subnets(_probe: &Probe, interfaces: Vec<String>) -> Result<Vec<String>> {
     selected(&interfaces, Family::V4, false).map(listed_networks)
 }
 
 /// List the IPv6 networks that the host is on.
-#[function]
+#[function(reads_only)]
 fn subnets6(_probe: &Probe) -> Result<Vec<String>> {
     selected(&[], Family::V6, false).map(listed_networks)
 }
 
 /// List the IPv4 networks of all interfaces, or of some.
-#[function(lacks(verbose))]
+#[function(reads_only, lacks(verbose))]
 fn ip_networks(
     _probe: &Probe,
     interface: Vec<String>,
@@ -156,7 +156,7 @@ fn ip_networks(
 }
 
 /// List the IPv6 networks of all interfaces, or of some.
-#[function(lacks(verbose))]
+#[function(reads_only, lacks(verbose))]
 fn ip_networks6(
     _probe: &Probe,
     interface: Vec<String>,
@@ -166,13 +166,13 @@ fn ip_networks6(
 }
 
 /// Whether the host has an address in a network.
-#[function]
+#[function(reads_only)]
 fn in_subnet(_probe: &Probe, cidr: String) -> Result<bool> {
     Ok(!listed_addresses(selected(&[], Family::Any, false)?, Some(cidr))?.is_empty())
 }
 
 /// Describe each route, or those of the `family` inet or inet6.
-#[function]
+#[function(reads_only)]
 fn routes(_probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
     let describe = |route: network::Route| {
         let (kind, destination, netmask) = match route.destination {
@@ -189,7 +189,7 @@ fn routes(_probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
 }
 
 /// Describe the default routes.
-#[function]
+#[function(reads_only)]
 fn default_route(probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
     let is_default =
         |route: &Dict| route.get_str("netmask") == Some("0.0.0.0") || route.get_str("destination") == Some("::/0");
@@ -197,7 +197,7 @@ fn default_route(probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
 }
 
 /// Map each neighbour's hardware address to its IPv4 address.
-#[function]
+#[function(reads_only)]
 fn arp(_probe: &Probe) -> Result<Dict> {
     let neighbour = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
         [address, _, flags, hardware, ..] if flags != "0x0" => Some((hardware.to_owned(), address.to_owned())),
@@ -207,13 +207,13 @@ fn arp(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The host's name.
-#[function]
+#[function(always_in_mine, reads_only)]
 fn get_hostname(_probe: &Probe) -> Result<String> {
     Ok(names::hostname())
 }
 
 /// The host's full name.
-#[function]
+#[function(always_in_mine, reads_only)]
 fn get_fqdn(_probe: &Probe) -> Result<String> {
     Ok(names::fqdn())
 }

@@ -54,7 +54,7 @@ fn connect(
 }
 
 /// The gateway, the interface and the source address for a destination.
-#[function]
+#[function(reads_only)]
 fn get_route(probe: &Probe, ip: String) -> Result<Dict> {
     let said = probe.inspect(&Command::new("ip").args(["route", "get", &address(&ip)?.to_string()]))?.checked()?.text();
     let after = |keyword: &str| said.split_whitespace().skip_while(|word| *word != keyword).nth(1);
@@ -62,13 +62,13 @@ fn get_route(probe: &Probe, ip: String) -> Result<Dict> {
 }
 
 /// The output of `dig` for a name.
-#[function]
+#[function(reads_only)]
 fn dig(probe: &Probe, host: String) -> Result<String> {
     Ok(probe.inspect(&Command::new("dig").args(["-q", &host]))?.text())
 }
 
 /// Describe each TCP and UDP socket.
-#[function]
+#[function(reads_only)]
 fn netstat(probe: &Probe) -> Result<Vec<Dict>> {
     let socket = |line: &str| {
         let columns = ["proto", "state", "recv-q", "send-q", "local-address", "remote-address"];

@@ -84,13 +84,13 @@ fn uninstall(
 }
 
 /// List the installed packages as requirements.
-#[function(loose, lacks(runas), ignores(use_vt))]
+#[function(reads_only, loose, lacks(runas), ignores(use_vt))]
 fn freeze(probe: &Probe, #[flatten] pip: Pip) -> Result<Vec<String>> {
     pip.freeze(probe)
 }
 
 /// Map each installed package, or those that start with `prefix`, to its version.
-#[function(loose, lacks(runas))]
+#[function(reads_only, loose, lacks(runas))]
 fn list(probe: &Probe, prefix: Option<String>, #[flatten] pip: Pip) -> Result<BTreeMap<String, String>> {
     let mut listed = pip.versions(probe, None)?;
     listed.retain(|name, _| name.starts_with(&normalized(prefix.as_deref().unwrap_or_default())));
@@ -98,13 +98,13 @@ fn list(probe: &Probe, prefix: Option<String>, #[flatten] pip: Pip) -> Result<BT
 }
 
 /// Whether a package is installed.
-#[function]
+#[function(reads_only)]
 fn is_installed(probe: &Probe, pkgname: String, #[flatten] pip: Pip) -> Result<bool> {
     Ok(pip.versions(probe, None)?.contains_key(&normalized(&pkgname)))
 }
 
 /// The version of pip.
-#[function]
+#[function(reads_only)]
 fn version(
     probe: &Probe,
     bin_env: Option<PathBuf>,
@@ -117,13 +117,13 @@ fn version(
 }
 
 /// Map each outdated package to its newest version.
-#[function]
+#[function(reads_only)]
 fn list_upgrades(probe: &Probe, #[flatten] pip: Pip) -> Result<BTreeMap<String, String>> {
     pip.listed(probe, &["--outdated"], "latest_version")
 }
 
 /// Whether a package has a newer version.
-#[function]
+#[function(reads_only)]
 fn upgrade_available(probe: &Probe, pkg: String, #[flatten] pip: Pip) -> Result<bool> {
     Ok(list_upgrades(probe, pip)?.keys().any(|name| normalized(name) == normalized(&pkg)))
 }

@@ -12,7 +12,7 @@ use crate::host::values::without_credentials;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "pip" contends Packages: installed, removed, uptodate);
+module!(State "pip" contends Packages, installs_software: installed, removed, uptodate);
 
 /// Install the package `name`, those in `pkgs`, or those in the files `requirements`.
 ///

@@ -86,7 +86,7 @@ fn disable(host: &Host, #[flatten] order: Order) -> Result<bool> {
 }
 
 /// Whether a service runs. A pattern gives a mapping of all that match it.
-#[function]
+#[function(reads_only)]
 fn status(probe: &Probe, name: String, sig: Option<String>) -> Result<Value> {
     let runs = |name: String| Ok(Service::new(probe, name, sig.clone())?.status(probe)?.is_running());
     if !glob::is_pattern(&name) {
@@ -97,25 +97,25 @@ fn status(probe: &Probe, name: String, sig: Option<String>) -> Result<Value> {
 }
 
 /// Whether the host has this service.
-#[function]
+#[function(reads_only)]
 fn available(probe: &Probe, name: String) -> Result<bool> {
     Ok(Service::new(probe, name, None)?.status(probe)?.available)
 }
 
 /// Whether the host lacks this service.
-#[function]
+#[function(reads_only)]
 fn missing(probe: &Probe, name: String) -> Result<bool> {
     Ok(!available(probe, name)?)
 }
 
 /// Whether a service starts at boot.
-#[function(loose, lacks(root))]
+#[function(reads_only, loose, lacks(root))]
 fn enabled(probe: &Probe, name: String) -> Result<bool> {
     Ok(Service::new(probe, name, None)?.boot(probe)? != Boot::Disabled)
 }
 
 /// Whether a service does not start at boot.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn disabled(probe: &Probe, name: String) -> Result<bool> {
     Ok(!enabled(probe, name)?)
 }
@@ -126,31 +126,31 @@ fn listed(probe: &Probe, only: Option<Boot>) -> Result<Vec<String>> {
 }
 
 /// List every service.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn get_all(probe: &Probe) -> Result<Vec<String>> {
     listed(probe, None)
 }
 
 /// List the services that start at boot.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn get_enabled(probe: &Probe) -> Result<Vec<String>> {
     listed(probe, Some(Boot::Enabled))
 }
 
 /// List the services that do not start at boot.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn get_disabled(probe: &Probe) -> Result<Vec<String>> {
     listed(probe, Some(Boot::Disabled))
 }
 
 /// List the units that can be neither enabled nor disabled.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn get_static(probe: &Probe) -> Result<Vec<String>> {
     listed(probe, Some(Boot::Fixed))
 }
 
 /// List the services that run.
-#[function]
+#[function(reads_only)]
 fn get_running(probe: &Probe) -> Result<Vec<String>> {
     let runs = |name: &String| status(probe, name.clone(), None).is_ok_and(|runs| runs.is_truthy());
     let mut names = match kernel::booted_with_systemd() {
@@ -174,13 +174,13 @@ fn unmask(host: &Host, name: String, #[default(false)] runtime: bool) -> Result<
 }
 
 /// Whether a systemd unit is masked.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn masked(_probe: &Probe, name: String, #[default(false)] runtime: bool) -> Result<bool> {
     Ok(systemd::is_masked(&name, runtime))
 }
 
 /// The properties of a systemd unit, as text.
-#[function(lacks(root))]
+#[function(reads_only, lacks(root))]
 fn show(probe: &Probe, name: String) -> Result<BTreeMap<String, String>> {
     systemd::properties(probe, &Service::new(probe, name, None)?.name, None)
 }
@@ -192,7 +192,7 @@ fn systemctl_reload(host: &Host) -> Result<bool> {
 }
 
 /// Whether systemd is installed but does not run, as in an image that is being built.
-#[function]
+#[function(reads_only)]
 fn offline(probe: &Probe) -> Result<bool> {
     Ok(service::is_offline(probe))
 }

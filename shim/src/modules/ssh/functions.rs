@@ -21,7 +21,7 @@ module!(Function "ssh": auth_keys, check_key, set_auth_key, set_auth_key_from_fi
 const AUTHORIZED: &str = ".ssh/authorized_keys";
 
 /// Return the authorized keys of a user, or by user those of a list of users or of all.
-#[function]
+#[function(reads_only)]
 fn auth_keys(
     user: Option<Value>,
     #[default(AUTHORIZED)] config: String,
@@ -51,7 +51,7 @@ fn auth_keys(
 }
 
 /// Return what authorizing a key would do: `add`, `update` or `exists`.
-#[function(ignores(cache_keys, fingerprint_hash_type))]
+#[function(reads_only, ignores(cache_keys, fingerprint_hash_type))]
 fn check_key(
     user: String,
     key: String,
@@ -125,7 +125,7 @@ fn rm_auth_key_from_file(
 }
 
 /// Return the host's own keys by type. Set `private` to False to leave the private ones out.
-#[function]
+#[function(reads_only)]
 fn host_keys(
     #[default("/etc/ssh")] keydir: PathBuf,
     #[default(true)] private: bool,
@@ -140,7 +140,7 @@ fn host_keys(
 }
 
 /// Return the known keys of a host, or None.
-#[function]
+#[function(reads_only)]
 fn get_known_host_entries(
     user: Option<String>,
     hostname: String,
@@ -169,7 +169,7 @@ fn recv_known_host_entries(
 }
 
 /// Return whether a host's key is known: `exists`, `update` or `add`.
-#[function]
+#[function(reads_only)]
 fn check_known_host(
     user: Option<String>,
     hostname: String,

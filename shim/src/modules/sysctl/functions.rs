@@ -15,13 +15,13 @@ use crate::{Host, Probe};
 module!(Function "sysctl": get, show, assign, persist, default_config);
 
 /// The value of a parameter.
-#[function]
+#[function(reads_only)]
 fn get(_probe: &Probe, name: String) -> Result<String> {
     sysctl::get(&name)
 }
 
 /// Map every parameter to its value, or those that `config_file` sets.
-#[function]
+#[function(reads_only)]
 fn show(_probe: &Probe, config_file: Option<Value>) -> Result<BTreeMap<String, String>> {
     config_file
         .filter(Value::is_truthy)
@@ -42,7 +42,7 @@ fn persist(host: &Host, name: String, value: String, config: Option<PathBuf>) ->
 }
 
 /// The file that `persist` writes by default.
-#[function]
+#[function(reads_only)]
 fn default_config(_probe: &Probe) -> Result<&'static str> {
     Ok(sysctl::default_config())
 }

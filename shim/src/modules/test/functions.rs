@@ -13,37 +13,37 @@ module!(Function "test" contends Nothing: ping, echo, always_true, always_false,
     sleep, rand_sleep, version, cross_test, exception, fib, collatz);
 
 /// Return True, which shows that brine can log in and run its shim.
-#[function]
+#[function(always_in_mine, reads_only)]
 fn ping() -> Result<bool> {
     Ok(true)
 }
 
 /// Return `text`.
-#[function]
+#[function(reads_only)]
 fn echo(text: Value) -> Result<Value> {
     Ok(text)
 }
 
 /// Return True.
-#[function(name = "true")]
+#[function(reads_only, name = "true")]
 fn always_true() -> Result<bool> {
     Ok(true)
 }
 
 /// Return False.
-#[function(name = "false")]
+#[function(reads_only, name = "false")]
 fn always_false() -> Result<bool> {
     Ok(false)
 }
 
 /// Return the arguments as they arrived.
-#[function(relays, aliases(arg_clean))]
+#[function(reads_only, relays, aliases(arg_clean))]
 fn arg(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
     Ok(dict! { "args" => args.0, "kwargs" => kwargs.0 })
 }
 
 /// Return the Python type of each argument.
-#[function(relays)]
+#[function(reads_only, relays)]
 fn arg_type(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
     let class = |value: &Value| {
         let name = value.python_type();
@@ -54,7 +54,7 @@ fn arg_type(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
 }
 
 /// Return the arguments as Python would print them.
-#[function(relays)]
+#[function(reads_only, relays)]
 fn arg_repr(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
     let items: Vec<_> = args.0.iter().map(Value::repr).collect();
     let tuple = format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" });
@@ -62,19 +62,19 @@ fn arg_repr(args: Varargs, kwargs: Kwargs) -> Result<Dict> {
 }
 
 /// Return the keyword arguments.
-#[function(relays)]
+#[function(reads_only, relays)]
 fn kwarg(kwargs: Kwargs) -> Result<Dict> {
     Ok(kwargs.0)
 }
 
 /// Return `data`, to see how an outputter prints it.
-#[function]
+#[function(reads_only)]
 fn outputter(data: Value) -> Result<Value> {
     Ok(data)
 }
 
 /// Return True with the retcode `code`.
-#[function]
+#[function(reads_only)]
 fn retcode(#[default(42)] code: i32) -> Result<Returned> {
     Ok(Returned::with_retcode(true, code))
 }
@@ -93,7 +93,7 @@ fn rand_sleep(#[default(60)] max: f64) -> Result<bool> {
 }
 
 /// Return the version of Salt that brine follows.
-#[function]
+#[function(always_in_mine, reads_only)]
 fn version() -> Result<String> {
     Ok(format!("{}.{}", SALT_VERSION.0, SALT_VERSION.1))
 }
@@ -105,13 +105,13 @@ fn cross_test(host: &Host, func: String, args: Vec<Value>) -> Result<Returned> {
 }
 
 /// Fail with `message`.
-#[function]
+#[function(reads_only)]
 fn exception(#[default("Test Exception")] message: String) -> Result<()> {
     fail!("{message}")
 }
 
 /// Return the Fibonacci number at position `num`, and the seconds that it took.
-#[function]
+#[function(reads_only)]
 fn fib(num: u32) -> Result<Vec<Value>> {
     let start = std::time::Instant::now();
     let pair = (0..num).try_fold((0i128, 1i128), |(current, next), _| Some((next, current.checked_add(next)?)));
@@ -120,7 +120,7 @@ fn fib(num: u32) -> Result<Vec<Value>> {
 }
 
 /// Return the Collatz sequence from `start` down to 2, and the seconds that it took.
-#[function]
+#[function(reads_only)]
 fn collatz(start: u32) -> Result<Vec<Value>> {
     let clock = std::time::Instant::now();
     let next = |number: &i128| Some(if number % 2 == 0 { number / 2 } else { number * 3 + 1 });

@@ -7,23 +7,23 @@ use crate::modules::timezone;
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "timezone": get_zone, get_zonecode, get_offset, set_zone, zone_compare, get_hwclock,
+module!(Function "timezone", needs_grains: get_zone, get_zonecode, get_offset, set_zone, zone_compare, get_hwclock,
     set_hwclock);
 
 /// The name of the time zone.
-#[function]
+#[function(reads_only)]
 fn get_zone(_probe: &Probe) -> Result<String> {
     timezone::name().context(|| "/etc/localtime is not a link to a zone, and nothing names it")
 }
 
 /// The zone's abbreviation now, such as `CET`.
-#[function]
+#[function(reads_only)]
 fn get_zonecode(_probe: &Probe) -> Result<String> {
     Ok(timezone::now()?.strftime("%Z").to_string())
 }
 
 /// The zone's offset now, such as `+0100`.
-#[function]
+#[function(reads_only)]
 fn get_offset(_probe: &Probe) -> Result<String> {
     Ok(timezone::now()?.strftime("%z").to_string())
 }
@@ -35,13 +35,13 @@ fn set_zone(host: &Host, #[name("timezone")] zone: String) -> Result<bool> {
 }
 
 /// Whether this is the host's time zone.
-#[function]
+#[function(reads_only)]
 fn zone_compare(_probe: &Probe, #[name("timezone")] zone: String) -> Result<bool> {
     Ok(timezone::is(&zone))
 }
 
 /// What the hardware clock keeps: `UTC` or `localtime`.
-#[function]
+#[function(reads_only)]
 fn get_hwclock(_probe: &Probe) -> Result<&'static str> {
     Ok(if timezone::clock_is_utc() { "UTC" } else { "localtime" })
 }

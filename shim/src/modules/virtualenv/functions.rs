@@ -27,7 +27,7 @@ fn create(
 }
 
 /// The folder that holds an environment's packages.
-#[function]
+#[function(reads_only)]
 fn get_site_packages(probe: &Probe, venv: PathBuf) -> Result<String> {
     let python =
         Command::new(venv.join("bin/python")).args(["-c", "import sysconfig; print(sysconfig.get_path('purelib'))"]);

@@ -62,7 +62,7 @@ struct Extracted {
 ///
 /// With `overwrite` it acts on every run, and with `source_hash_update` also when the hash has changed. `options` go to
 /// tar or unzip. The owner is enforced on everything below the archive's top level.
-#[state(loose, foresee = foresee, ignores(list_options), lacks(template))]
+#[state(loose, prefetch = prefetch, ignores(list_options), lacks(template))]
 fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
     args.validate()?;
     let mark = Mark::new(&args.name.0, &args.source);
@@ -141,7 +141,7 @@ fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
     Ok(blocked_if(plan, obstacle))
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Extracted = bind(declared, &extracted::DEFINITION.signature)?;
     let (url, _) = args.source.choose(controller, None, &args.verification)?;
     if source::is_on_controller(&url) { controller.find(&url).map(drop) } else { Ok(()) }

@@ -206,7 +206,7 @@ fn copy(
 }
 
 /// List the copies of a file that `backup: minion` kept, the newest first.
-#[function(aliases(list_backup))]
+#[function(reads_only, aliases(list_backup))]
 fn list_backups(path: AbsPath, limit: Option<usize>) -> Result<Dict> {
     let describe = |backup: Backup| {
         let (time, size) = (backup.time.strftime("%a %b %d %Y %H:%M:%S.%6f"), backup.path.metadata().ok());

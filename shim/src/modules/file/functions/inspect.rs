@@ -19,62 +19,62 @@ module!(Function "file": file_exists, directory_exists, path_exists_glob, is_lin
     is_blkdev, get_devmm, access, readlink, readdir, stats, lstat, statvfs, diskusage, get_hash, get_sum, check_hash);
 
 /// Return whether a regular file is at `path`.
-#[function]
+#[function(reads_only)]
 fn file_exists(path: UserPath) -> Result<bool> {
     Ok(path.0.is_file())
 }
 
 /// Return whether a directory is at `path`.
-#[function]
+#[function(reads_only)]
 fn directory_exists(path: UserPath) -> Result<bool> {
     Ok(path.0.is_dir())
 }
 
 /// Return whether a shell pattern matches anything.
-#[function]
+#[function(reads_only)]
 fn path_exists_glob(path: UserPath) -> Result<bool> {
     Ok(!files::glob(&path.0).is_empty())
 }
 
 /// Return whether `path` is a symbolic link.
-#[function]
+#[function(reads_only)]
 fn is_link(path: UserPath, _nostat: Option<bool>) -> Result<bool> {
     Ok(path.0.is_symlink())
 }
 
 /// Return whether the file has more than one name.
-#[function]
+#[function(reads_only)]
 fn is_hardlink(path: AbsPath) -> Result<bool> {
     Ok(files::lstat(&path.0)?.is_some_and(|found| found.nlink() > 1))
 }
 
 /// Return whether `name` is a named pipe.
-#[function]
+#[function(reads_only)]
 fn is_fifo(name: UserPath) -> Result<bool> {
     Ok(files::stat(&name.0)?.is_some_and(|found| found.file_type().is_fifo()))
 }
 
 /// Return whether `name` is a character device.
-#[function]
+#[function(reads_only)]
 fn is_chrdev(name: UserPath) -> Result<bool> {
     Ok(files::stat(&name.0)?.is_some_and(|found| found.file_type().is_char_device()))
 }
 
 /// Return whether `name` is a block device.
-#[function]
+#[function(reads_only)]
 fn is_blkdev(name: UserPath) -> Result<bool> {
     Ok(files::stat(&name.0)?.is_some_and(|found| found.file_type().is_block_device()))
 }
 
 /// Return the major and minor numbers of a device, or two zeros.
-#[function]
+#[function(reads_only)]
 fn get_devmm(name: UserPath) -> Result<Vec<u32>> {
     let (major, minor) = files::stat(&name.0)?.as_ref().map_or((0, 0), os::device_numbers);
     Ok(vec![major, minor])
 }
 
 /// Return whether `path` exists (`mode` f), or may be read (r), written (w) or run (x).
-#[function]
+#[function(reads_only)]
 fn access(path: AbsPath, mode: String) -> Result<bool> {
     let wanted = match mode.as_str() {
         "f" | "0" => Access::EXISTS,
@@ -87,7 +87,7 @@ fn access(path: AbsPath, mode: String) -> Result<bool> {
 }
 
 /// Return the target of a link, or with `canonicalize` the real path at the end of it.
-#[function]
+#[function(reads_only)]
 fn readlink(path: UserPath, #[default(false)] canonicalize: bool) -> Result<PathBuf> {
     if path.0.is_relative() {
         fail!("Path to link must be absolute: {}", path.0.display());
@@ -103,7 +103,7 @@ fn real_path(path: &Path) -> Result<PathBuf> {
 }
 
 /// List the names in a directory, with `.` and `..`.
-#[function]
+#[function(reads_only)]
 fn readdir(path: AbsPath) -> Result<Vec<String>> {
     let entries = files::walk(&path.0, Some(1))?;
     let names = entries.iter().filter_map(|entry| entry.path.file_name().map(files::shown));
@@ -122,7 +122,7 @@ fn times(found: &Metadata) -> [f64; 3] {
 }
 
 /// Return the owner, mode, size, times and type of a path, and with `hash_type` its hash.
-#[function]
+#[function(reads_only)]
 fn stats(path: UserPath, hash_type: Option<HashKind>, #[default(true)] follow_symlinks: bool) -> Result<Dict> {
     let found = metadata(&path.0, follow_symlinks)?;
     let [atime, mtime, ctime] = times(&found);
@@ -149,7 +149,7 @@ fn stats(path: UserPath, hash_type: Option<HashKind>, #[default(true)] follow_sy
 }
 
 /// Return the fields of `lstat`, or nothing where the path does not exist.
-#[function]
+#[function(reads_only)]
 fn lstat(path: AbsPath) -> Result<Dict> {
     let Some(found) = files::lstat(&path.0)? else { return Ok(Dict::new()) };
     let [atime, mtime, ctime] = times(&found);
@@ -160,7 +160,7 @@ fn lstat(path: AbsPath) -> Result<Dict> {
 }
 
 /// Return the fields of `statvfs` for the file system that holds `path`.
-#[function]
+#[function(reads_only)]
 fn statvfs(path: AbsPath) -> Result<Dict> {
     /// The kernel's mark that the flags are filled in.
     const VALID: u64 = 0x20;
@@ -174,7 +174,7 @@ fn statvfs(path: AbsPath) -> Result<Dict> {
 }
 
 /// Return the size in bytes of a file, or of the files below a directory.
-#[function]
+#[function(reads_only)]
 fn diskusage(path: UserPath) -> Result<u64> {
     let below = if path.0.is_dir() { files::walk(&path.0, None)? } else { Vec::new() };
     let all = below.iter().map(|entry| &entry.path).chain([&path.0]).filter_map(|path| path.metadata().ok());
@@ -183,19 +183,19 @@ fn diskusage(path: UserPath) -> Result<u64> {
 }
 
 /// Return the hex digest of a file.
-#[function]
+#[function(reads_only)]
 fn get_hash(path: UserPath, #[default("sha256")] form: HashKind, _chunk_size: Option<u64>) -> Result<String> {
     form.of_file(&path.0)
 }
 
 /// Return the hex digest of a file, or `File not found`.
-#[function]
+#[function(reads_only)]
 fn get_sum(path: UserPath, #[default("sha256")] form: HashKind) -> Result<String> {
     if path.0.is_file() { form.of_file(&path.0) } else { Ok("File not found".into()) }
 }
 
 /// Return whether a file has the hash, given as `HEX` or `KIND=HEX`.
-#[function]
+#[function(reads_only)]
 fn check_hash(path: UserPath, file_hash: String) -> Result<bool> {
     let expected = Checksum::parse(&file_hash)?;
     Ok(expected.kind.of_file(&path.0)? == expected.hex)

@@ -22,7 +22,7 @@ module!(Function "file": read, seek_read, contains, contains_regex, contains_glo
     get_source_sum, apply_template_on_contents);
 
 /// Return the content of a file.
-#[function]
+#[function(reads_only)]
 fn read(path: UserPath, #[default(false)] binary: bool) -> Result<Value> {
     let bytes = files::read(&path.0)?;
     if binary {
@@ -35,7 +35,7 @@ fn read(path: UserPath, #[default(false)] binary: bool) -> Result<Value> {
 }
 
 /// Return `size` bytes of a file, from `offset`.
-#[function]
+#[function(reads_only)]
 fn seek_read(path: UserPath, size: u64, offset: u64) -> Result<Value> {
     let (mut file, mut bytes) = (files::open(&path.0)?, Vec::new());
     file.seek(SeekFrom::Start(offset))
@@ -58,7 +58,7 @@ pub fn any_line(path: &Path, fits: impl Fn(&str) -> Result<bool>) -> Result<bool
 }
 
 /// Return whether a file holds `text`.
-#[function]
+#[function(reads_only)]
 fn contains(path: UserPath, text: String) -> Result<bool> {
     match text.trim() {
         lines if lines.contains('\n') => Ok(text::read_or_empty(&path.0)?.contains(lines)),
@@ -67,20 +67,20 @@ fn contains(path: UserPath, text: String) -> Result<bool> {
 }
 
 /// Return whether a line matches `regex`, once any of the characters `lchar` are taken from its start.
-#[function]
+#[function(reads_only)]
 fn contains_regex(path: UserPath, regex: String, #[default("")] lchar: String) -> Result<bool> {
     let regex = Regex::new(&regex)?;
     any_line(&path.0, |line| Ok(regex.search(line.trim_start_matches(|c| lchar.contains(c)))?.is_some()))
 }
 
 /// Return whether a shell pattern matches the whole content of a file.
-#[function]
+#[function(reads_only)]
 fn contains_glob(path: UserPath, glob_expr: String) -> Result<bool> {
     Ok(path.0.is_file() && glob::matches(&glob_expr, &text::read(&path.0)?))
 }
 
 /// Return whether a regular expression matches somewhere in a file.
-#[function]
+#[function(reads_only)]
 fn search(
     path: UserPath,
     pattern: String,
@@ -97,7 +97,7 @@ fn search(
 }
 
 /// Run grep on the files that `path` matches. Give its options after `--`: `file.grep /etc/passwd root -- -i`.
-#[function]
+#[function(reads_only)]
 fn grep(probe: &Probe, path: UserPath, pattern: String, options: Varargs) -> Result<Dict> {
     let paths = Some(files::glob(&path.0)).filter(|found| !found.is_empty()).unwrap_or(vec![path.0]);
     let options = options.0.iter().map(|option| option.to_string().trim().to_owned());

@@ -67,14 +67,14 @@ impl TextSources {
     }
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args = TextSources::bind(&mut Binder::new(Args::keywords(declared.clone())))?;
     let mut urls = args.source.iter().chain(&args.sources).filter(|url| source::is_on_controller(url));
     urls.try_for_each(|url| source::from_controller(controller, url, args.templating().as_ref()).map(drop))
 }
 
 /// Add each item of `text`, or each source, to the end of a file, unless it is somewhere in the file.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn append(
     probe: &Probe,
     name: AbsPath,
@@ -109,7 +109,7 @@ fn append(
 /// Add each item of `text`, or each source, to the start of a file, unless it is somewhere in the file.
 ///
 /// With `header`, it must be at the very start.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn prepend(
     probe: &Probe,
     name: AbsPath,
@@ -153,7 +153,7 @@ fn plan_addition(file: TextFile, new: String, addition: Option<(String, String)>
 }
 
 /// Manage the text between two marker lines: `content`, then what was accumulated for the file, then the sources.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn blockreplace(
     probe: &Probe,
     name: AbsPath,

@@ -24,17 +24,38 @@ pub struct Contents {
     allow_empty: bool,
 }
 
-/// A pillar value or a grain that must exist. `store` is `Pillar` or `Grain`.
-pub fn look_up(controller: &Controller, store: &str, key: &Value, delimiter: &str) -> Result<Value> {
-    const ABSENT: &str = "\0absent";
-    if key.to_string().is_empty() {
-        fail!("the {} key is empty", store.to_lowercase());
+/// Where a state's contents may come from.
+#[derive(Clone, Copy)]
+pub enum Store {
+    Pillar,
+    Grains,
+}
+
+impl Store {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Pillar => "Pillar",
+            Self::Grains => "Grain",
+        }
     }
-    let function = if store == "Pillar" { "pillar.get" } else { "grains.get" };
-    let args = Args::positional([key.to_string()]).with("default", ABSENT).with("delimiter", delimiter);
-    match controller.call(function, args)?.value {
-        absent if absent == *ABSENT => fail!("{store} {key} does not exist"),
-        found => Ok(found),
+}
+
+/// A pillar value or a grain that must exist.
+pub fn look_up(controller: &Controller, store: Store, key: &Value, delimiter: &str) -> Result<Value> {
+    // Unlike `get`, `item` tells a missing key from any value.
+    let function = match store {
+        Store::Pillar => "pillar.item",
+        Store::Grains => "grains.item",
+    };
+    let label = store.label();
+    let key = key.to_string();
+    if key.is_empty() {
+        fail!("the {} key is empty", label.to_lowercase());
+    }
+    let found = controller.call(function, Args::positional([&key]).with("delimiter", delimiter))?.value;
+    match found.get(&key) {
+        Some(value) => Ok(value.clone()),
+        None => fail!("{label} {key} does not exist"),
     }
 }
 
@@ -85,17 +106,17 @@ impl Contents {
 
     fn value(&self, controller: &Controller) -> Result<Value> {
         let (store, keys) = match (&self.contents_pillar, &self.contents_grains) {
-            (Some(keys), _) => ("Pillar", keys),
-            (_, Some(keys)) => ("Grain", keys),
+            (Some(keys), _) => (Store::Pillar, keys),
+            (_, Some(keys)) => (Store::Grains, keys),
             _ => return Ok(self.contents.clone().unwrap_or_default()),
         };
         let one = |key| look_up(controller, store, key, &self.contents_delimiter);
         let Some(keys) = keys.as_list() else { return one(keys) };
         if keys.is_empty() {
-            fail!("the list of {} keys is empty; use contents: '' for an empty file", store.to_lowercase());
+            fail!("the list of {} keys is empty; use contents: '' for an empty file", store.label().to_lowercase());
         }
         let text = |key| match one(key)? {
-            Value::None => fail!("{store} {key} has no value"),
+            Value::None => fail!("{} {key} has no value", store.label()),
             value => Ok(value.to_string()),
         };
         let parts = keys.iter().map(text).collect::<Result<Vec<_>>>()?;

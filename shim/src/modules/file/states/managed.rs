@@ -65,7 +65,7 @@ struct Fetched {
 /// With `use_etag`, a download is kept and fetched again only when it changes. `signature` and `source_hash_sig` name a
 /// GPG signature of the source and of its list of hashes, or are True for an inline one.
 #[state(
-    foresee = foresee,
+    prefetch = prefetch,
     lacks(selinux),
     ignores(win_owner, win_perms, win_deny_perms, win_inheritance, win_perms_reset)
 )]
@@ -96,7 +96,7 @@ fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
     Ok(if args.template.is_on() { plan } else { warn_of_unused(plan, &args.extra.0, &managed::DEFINITION.signature) })
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Managed = bind(declared, &managed::DEFINITION.signature)?;
     if args.source.is_empty() {
         return args.inline(controller).map(drop);

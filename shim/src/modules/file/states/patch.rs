@@ -35,7 +35,7 @@ struct Patch {
 }
 
 /// Apply a patch to a file or a folder, unless it has been applied. One that would not apply cleanly changes nothing.
-#[state(loose, foresee = foresee, ignores(hash, dry_run_first))]
+#[state(loose, prefetch = prefetch, ignores(hash, dry_run_first))]
 fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
     let path = args.name.0;
     if !path.exists() {
@@ -81,7 +81,7 @@ fn refusal(output: &Output) -> CallError {
     CallError::failed(format_args!("Patch would not apply cleanly, no changes made.\n{}", said.trim()))
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Patch = bind(declared, &patch::DEFINITION.signature)?;
     let (url, _) = args.source.choose(controller, None, &args.verification)?;
     if source::is_on_controller(&url) {

@@ -44,7 +44,7 @@ struct Recurse {
 /// `source` may be a list, of which the first that exists counts, or with `merge` all, the earlier winning.
 /// `include_pat` and `exclude_pat` are globs, or regular expressions after `E@`. `clean` removes what else is there.
 #[state(
-    foresee = foresee,
+    prefetch = prefetch,
     lacks(selinux, signature, source_hash_sig, signed_by_any, signed_by_all, create = true),
     ignores(keep_source, makedirs, win_owner, win_perms, win_deny_perms, win_inheritance)
 )]
@@ -101,7 +101,7 @@ fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
     Ok(if args.template.is_on() { plan } else { warn_of_unused(plan, &args.extra.0, &recurse::DEFINITION.signature) })
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Recurse = bind(declared, &recurse::DEFINITION.signature)?;
     for (path, (url, blob)) in &args.select(controller, None)?.files {
         // A template that cannot be rendered ahead is rendered in its turn; the others still travel with the run.
@@ -155,7 +155,7 @@ fn after_removing(path: &Path, successor: Plan) -> Plan {
 }
 
 impl Recurse {
-    /// With no `probe`, as in `foresee`, it does not look at the host.
+    /// With no `probe`, as in `prefetch`, it does not look at the host.
     fn select(&self, controller: &Controller, probe: Option<&Probe>) -> Result<Selection> {
         self.choice.select(controller, probe, &self.name.0)
     }

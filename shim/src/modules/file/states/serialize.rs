@@ -5,7 +5,7 @@ use brine_macros::state;
 use brine_wire::{Context, Result, fail};
 
 use super::Owner;
-use super::contents::look_up;
+use super::contents::{Store, look_up};
 use super::wanted::{WantedFile, Writing};
 use crate::host::files::{self, AbsPath, Access, Mode};
 use crate::modules::file::serializer::{Options, Serializer};
@@ -22,7 +22,7 @@ module!(State "file": serialize, decode);
 /// Write `dataset`, or the pillar value at `dataset_pillar`, as yaml, json, toml or configparser.
 ///
 /// With `merge_if_exists`, the data is merged into what the file holds.
-#[state(loose, foresee = foresee)]
+#[state(loose, prefetch = prefetch)]
 fn serialize(
     probe: &Probe,
     name: AbsPath,
@@ -51,7 +51,7 @@ fn serialize(
     };
     let data = match (dataset, dataset_pillar) {
         (Some(data), Some(_)) if data.is_truthy() => fail!("Only one of 'dataset' and 'dataset_pillar' is permitted"),
-        (_, Some(key)) => look_up(probe.controller(), "Pillar", &key, ":")?,
+        (_, Some(key)) => look_up(probe.controller(), Store::Pillar, &key, ":")?,
         (data, None) => data.context(|| "Neither 'dataset' nor 'dataset_pillar' was defined")?,
     };
     if data.is_none() {
@@ -81,13 +81,13 @@ fn serialize(
     Ok(plan)
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let key = declared.get("dataset_pillar").or(declared.get("contents_pillar"));
-    key.map_or(Ok(()), |key| look_up(controller, "Pillar", key, ":").map(drop))
+    key.map_or(Ok(()), |key| look_up(controller, Store::Pillar, key, ":").map(drop))
 }
 
 /// Write a file from base64, given as `encoded_data` or in the pillar at `contents_pillar`.
-#[state(foresee = foresee)]
+#[state(prefetch = prefetch)]
 fn decode(
     probe: &Probe,
     name: AbsPath,
@@ -101,7 +101,7 @@ fn decode(
     }
     let encoded = match (encoded_data, contents_pillar) {
         (Some(encoded), None) => encoded,
-        (None, Some(key)) => match look_up(probe.controller(), "Pillar", &key, ":")? {
+        (None, Some(key)) => match look_up(probe.controller(), Store::Pillar, &key, ":")? {
             Value::None => String::new(),
             found => found.to_string(),
         },

@@ -8,7 +8,7 @@ use crate::Host;
 use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted};
 use crate::registry::module;
 
-module!(Function "pkg" contends Packages: install, remove, purge, upgrade, autoremove, refresh_db);
+module!(Function "pkg" contends Packages, needs_grains: install, remove, purge, upgrade, autoremove, refresh_db);
 
 /// Install or upgrade the package `name`, those in `pkgs`, or the files in `sources`.
 #[function(

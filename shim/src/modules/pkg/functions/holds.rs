@@ -10,7 +10,7 @@ use crate::modules::pkg::{Options, PackageList, Packages, Reach};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "pkg" contends Packages: hold, unhold, list_holds);
+module!(Function "pkg" contends Packages, needs_grains: hold, unhold, list_holds);
 
 /// Hold packages at their installed versions.
 #[function(loose, lacks(root, normalize = true))]
@@ -25,7 +25,7 @@ fn unhold(host: &Host, name: Option<String>, pkgs: Option<PackageList>, sources:
 }
 
 /// List the held packages.
-#[function]
+#[function(reads_only)]
 fn list_holds(probe: &Probe) -> Result<BTreeSet<String>> {
     Packages::of(probe)?.holds()
 }

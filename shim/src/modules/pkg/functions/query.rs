@@ -12,11 +12,11 @@ use crate::modules::pkg::version::without_epoch;
 use crate::modules::pkg::{Options, Packages};
 use crate::registry::module;
 
-module!(Function "pkg": list_pkgs, version, latest_version, upgrade_available, list_upgrades, list_repo_pkgs, version_cmp,
+module!(Function "pkg", needs_grains: list_pkgs, version, latest_version, upgrade_available, list_upgrades, list_repo_pkgs, version_cmp,
     normalize_name, owner, which, file_list, file_dict, info_installed, get_selections);
 
 /// Map each installed package to its version. With `removed`, those that have only left files.
-#[function(loose, lacks(purge_desired, attr, root, includes), ignores(use_context))]
+#[function(reads_only, loose, lacks(purge_desired, attr, root, includes), ignores(use_context))]
 fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(false)] removed: bool) -> Result<Dict> {
     let inventory = Packages::of(probe)?.inventory()?;
     let list = if removed { &inventory.residual } else { &inventory.installed };
@@ -24,7 +24,7 @@ fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(
 }
 
 /// The installed version of a package, or empty text. Several names, or a pattern, give a mapping.
-#[function(loose, lacks(root), ignores(use_context))]
+#[function(reads_only, loose, lacks(root), ignores(use_context))]
 fn version(probe: &Probe, names: Varargs, #[default(false)] versions_as_list: bool) -> Result<Value> {
     let packages = Packages::of(probe)?;
     let (inventory, mut found) = (packages.inventory()?, Dict::new());
@@ -104,20 +104,20 @@ fn list_repo_pkgs(probe: &Probe, names: Varargs, #[flatten] options: Options) ->
 }
 
 /// Compare two versions as the package manager does: -1, 0 or 1.
-#[function(loose)]
+#[function(reads_only, loose)]
 fn version_cmp(probe: &Probe, pkg1: String, pkg2: String, #[default(false)] ignore_epoch: bool) -> Result<i32> {
     let [a, b] = [&pkg1, &pkg2].map(|version| if ignore_epoch { without_epoch(version) } else { version });
     Ok(Packages::of(probe)?.compare()(a, b) as i32)
 }
 
 /// The name without the host's own architecture.
-#[function]
+#[function(reads_only)]
 fn normalize_name(probe: &Probe, name: String) -> Result<String> {
     Packages::of(probe)?.name(&name)
 }
 
 /// The package that a file belongs to, or empty text. Several paths give a mapping.
-#[function(loose)]
+#[function(reads_only, loose)]
 fn owner(probe: &Probe, paths: Varargs) -> Result<Value> {
     let provider = Packages::of(probe)?.provider;
     let owners =
@@ -126,7 +126,7 @@ fn owner(probe: &Probe, paths: Varargs) -> Result<Value> {
 }
 
 /// The package that a file belongs to, or empty text. False where the path is not absolute, or does not exist.
-#[function]
+#[function(reads_only)]
 fn which(probe: &Probe, path: String) -> Result<Value> {
     if !path.starts_with('/') || !kernel::exists(&path) {
         return Ok(false.into());
@@ -135,7 +135,7 @@ fn which(probe: &Probe, path: String) -> Result<Value> {
 }
 
 /// List the files of the named packages, or of all.
-#[function(loose)]
+#[function(reads_only, loose)]
 fn file_list(probe: &Probe, packages: Varargs) -> Result<Dict> {
     let (files, errors) = files(probe, &packages)?;
     let mut files: Vec<_> = files.into_values().flatten().collect();
@@ -145,14 +145,14 @@ fn file_list(probe: &Probe, packages: Varargs) -> Result<Dict> {
 }
 
 /// Map each named package, or all, to its files.
-#[function(loose)]
+#[function(reads_only, loose)]
 fn file_dict(probe: &Probe, packages: Varargs) -> Result<Dict> {
     let (files, errors) = files(probe, &packages)?;
     Ok(dict! { "errors" => errors, "packages" => files })
 }
 
 /// Describe installed packages. With `failhard` False, one that is not installed is left out.
-#[function(loose, aliases(info), lacks(attr, all_versions, root))]
+#[function(reads_only, loose, aliases(info), lacks(attr, all_versions, root))]
 fn info_installed(probe: &Probe, names: Varargs, #[default(true)] failhard: bool) -> Result<Dict> {
     let packages = Packages::of(probe)?;
     let (inventory, mut described) = (packages.inventory()?, Dict::new());
@@ -167,7 +167,7 @@ fn info_installed(probe: &Probe, names: Varargs, #[default(true)] failhard: bool
 }
 
 /// Group the packages that match `pattern` under `install`, `hold` and `deinstall`.
-#[function]
+#[function(reads_only)]
 fn get_selections(
     probe: &Probe,
     pattern: Option<String>,

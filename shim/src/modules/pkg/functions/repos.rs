@@ -12,10 +12,10 @@ use crate::modules::pkgrepo::{self, Definition, Format, ini};
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "pkg" contends Packages: list_repos, get_repo, mod_repo, del_repo);
+module!(Function "pkg" contends Packages, needs_grains: list_repos, get_repo, mod_repo, del_repo);
 
 /// Describe every repository: for apt by address, and otherwise by id.
-#[function(loose, lacks(basedir, root), ignores(strict_config))]
+#[function(reads_only, loose, lacks(basedir, root), ignores(strict_config))]
 fn list_repos(probe: &Probe) -> Result<Value> {
     if let Format::Ini { folder, .. } = Format::of(probe)? {
         return Ok(ini::all(folder)?
@@ -41,7 +41,7 @@ fn list_repos(probe: &Probe) -> Result<Value> {
 }
 
 /// Describe one repository, or give an empty mapping.
-#[function(loose, lacks(basedir, root, ppa_auth), ignores(strict_config))]
+#[function(reads_only, loose, lacks(basedir, root, ppa_auth), ignores(strict_config))]
 fn get_repo(probe: &Probe, repo: String) -> Result<Dict> {
     let described = match Format::of(probe)? {
         Format::Ini { folder, .. } => ini::find(folder, &repo)?.map(|section| section.describe()),

@@ -10,7 +10,7 @@ use crate::modules::pkg::{Options, PackageList, Packages, Reach};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "pkg" contends Packages: held, unheld);
+module!(State "pkg" contends Packages, installs_software: held, unheld);
 
 /// Hold the package `name`, or those in `pkgs`, at the installed version. `replace` releases every other hold.
 #[state(loose)]

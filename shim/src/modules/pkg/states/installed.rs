@@ -9,7 +9,7 @@ use crate::modules::pkg::{Options, PackageList, Packages, Reach, Wanted, change}
 use crate::registry::module;
 use crate::{Controller, Plan, Probe, Report, source};
 
-module!(State "pkg" contends Packages: installed);
+module!(State "pkg" contends Packages, installs_software: installed);
 
 type Wishes = Vec<(String, Wanted)>;
 
@@ -18,7 +18,7 @@ type Wishes = Vec<(String, Wanted)>;
 /// A version is exact, a pattern such as `1.*`, conditions such as `>=1.2, <2`, or `latest`. `hold` pins or releases
 /// the packages. The repositories' indexes are refreshed once a run, before the first install, unless `refresh` is
 /// False. A virtual name is met by a package that provides it.
-#[state(loose, on_watch = super::again, foresee = find_sources, lacks(pkg_verify, debconf, root, diff_attr, branch),
+#[state(loose, on_watch = super::again, prefetch = find_sources, lacks(pkg_verify, debconf, root, diff_attr, branch),
     ignores(resolve_capabilities, ignore_repo_failure, skip_suggestions, split_arch))]
 fn installed(
     probe: &Probe,

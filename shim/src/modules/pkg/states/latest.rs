@@ -11,7 +11,7 @@ use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, R
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "pkg" contends Packages: latest, uptodate);
+module!(State "pkg" contends Packages, installs_software: latest, uptodate);
 
 type Upgrades = BTreeMap<String, String>;
 

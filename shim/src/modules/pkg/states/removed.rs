@@ -9,7 +9,7 @@ use crate::modules::pkg::{Options, PackageList, Packages, Reach, change};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "pkg" contends Packages: removed, purged);
+module!(State "pkg" contends Packages, installs_software: removed, purged);
 
 #[derive(Params)]
 struct Removal {

@@ -21,7 +21,7 @@ fn done(host: &Host, server: &Server, statements: Vec<String>) -> Result<bool> {
 }
 
 /// The server's version.
-#[function]
+#[function(reads_only)]
 fn version(probe: &Probe, #[flatten] server: Server) -> Result<Option<Value>> {
     Ok(server.table(probe, "SHOW server_version")?.into_iter().next().map(|(version, _)| version))
 }
@@ -38,13 +38,13 @@ fn psql_query(
 }
 
 /// Describe each database.
-#[function]
+#[function(reads_only)]
 fn db_list(probe: &Probe, #[flatten] server: Server) -> Result<Dict> {
     Kind::Database.list(probe, &server)
 }
 
 /// Whether a database exists.
-#[function]
+#[function(reads_only)]
 fn db_exists(probe: &Probe, name: String, #[flatten] server: Server) -> Result<bool> {
     Ok(Kind::Database.find(probe, &server, &name)?.is_some())
 }
@@ -56,13 +56,13 @@ fn db_remove(host: &Host, name: String, #[flatten] server: Server) -> Result<boo
 }
 
 /// Describe each tablespace.
-#[function]
+#[function(reads_only)]
 fn tablespace_list(probe: &Probe, #[flatten] server: Server) -> Result<Dict> {
     Kind::Tablespace.list(probe, &server)
 }
 
 /// Whether a tablespace exists.
-#[function]
+#[function(reads_only)]
 fn tablespace_exists(probe: &Probe, name: String, #[flatten] server: Server) -> Result<bool> {
     Ok(Kind::Tablespace.find(probe, &server, &name)?.is_some())
 }
@@ -132,7 +132,7 @@ fn tablespace_create(
 }
 
 /// Describe each schema of a database.
-#[function]
+#[function(reads_only)]
 fn schema_list(
     probe: &Probe,
     dbname: String,
@@ -144,7 +144,7 @@ fn schema_list(
 }
 
 /// Describe a schema, or give None.
-#[function]
+#[function(reads_only)]
 fn schema_get(
     probe: &Probe,
     dbname: String,
@@ -157,7 +157,7 @@ fn schema_get(
 }
 
 /// Whether a schema exists.
-#[function]
+#[function(reads_only)]
 fn schema_exists(
     probe: &Probe,
     dbname: String,
@@ -197,25 +197,25 @@ fn schema_remove(
 }
 
 /// Describe each extension that could be installed.
-#[function]
+#[function(reads_only)]
 fn available_extensions(probe: &Probe, #[flatten] server: Server) -> Result<Dict> {
     server.table(probe, "SELECT name AS key, * FROM pg_available_extensions")
 }
 
 /// Describe each installed extension.
-#[function]
+#[function(reads_only)]
 fn installed_extensions(probe: &Probe, #[flatten] server: Server) -> Result<Dict> {
     Kind::Extension.list(probe, &server)
 }
 
 /// Whether an extension could be installed.
-#[function]
+#[function(reads_only)]
 fn is_available_extension(probe: &Probe, name: String, #[flatten] server: Server) -> Result<bool> {
     Ok(available_extensions(probe, server)?.contains_key(name.as_str()))
 }
 
 /// Whether an extension is installed.
-#[function]
+#[function(reads_only)]
 fn is_installed_extension(probe: &Probe, name: String, #[flatten] server: Server) -> Result<bool> {
     Ok(Kind::Extension.find(probe, &server, &name)?.is_some())
 }
@@ -251,7 +251,7 @@ fn drop_extension(
 }
 
 /// Whether a folder holds a cluster's data.
-#[function]
+#[function(reads_only)]
 fn datadir_exists(_probe: &Probe, name: PathBuf) -> Result<bool> {
     Ok(name.join("PG_VERSION").is_file())
 }

@@ -44,13 +44,13 @@ impl Change {
 }
 
 /// Describe each role.
-#[function]
+#[function(reads_only)]
 fn user_list(probe: &Probe, #[flatten] server: Server, #[default(false)] return_password: bool) -> Result<Dict> {
     roles::all(probe, &server, return_password)
 }
 
 /// Describe a role, or give None.
-#[function]
+#[function(reads_only)]
 fn role_get(
     probe: &Probe,
     name: String,
@@ -61,7 +61,7 @@ fn role_get(
 }
 
 /// Whether a role exists.
-#[function]
+#[function(reads_only)]
 fn user_exists(probe: &Probe, name: String, #[flatten] server: Server) -> Result<bool> {
     Ok(Kind::Role.find(probe, &server, &name)?.is_some())
 }
@@ -103,7 +103,7 @@ fn group_remove(host: &Host, groupname: String, #[flatten] server: Server) -> Re
 }
 
 /// Whether a role holds all of these privileges.
-#[function]
+#[function(reads_only)]
 fn has_privileges(
     probe: &Probe,
     #[flatten] grant: Grant,

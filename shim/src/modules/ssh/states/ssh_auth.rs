@@ -42,7 +42,7 @@ impl Grant {
     }
 }
 
-fn foresee(controller: &Controller, declared: &Dict) -> Result<()> {
+fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let url = declared.get_str("source").filter(|url| source::is_on_controller(url));
     url.map_or(Ok(()), |url| controller.find(url).map(drop))
 }
@@ -64,7 +64,7 @@ fn save(file: AccountFile, forecast: Report, done: Report) -> Plan {
 /// Make sure that a key may log in as `user`. `name` is the key or a whole line; or `source` is a file of keys.
 ///
 /// `config` is relative to the home, and may hold `%h` and `%u`.
-#[state(loose, foresee = foresee, ignores(fingerprint_hash_type))]
+#[state(loose, prefetch = prefetch, ignores(fingerprint_hash_type))]
 fn present(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> {
     let ((keys, name), mut file, user) = (grant.keys(probe, &name)?, grant.file()?, &grant.user);
     let had = keys_of(&file);
@@ -83,7 +83,7 @@ fn present(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan>
 }
 
 /// Make sure that a key, or each key of `source`, may not log in as `user`.
-#[state(foresee = foresee, ignores(fingerprint_hash_type))]
+#[state(prefetch = prefetch, ignores(fingerprint_hash_type))]
 fn absent(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> {
     let ((keys, name), settled) = (grant.keys(probe, &name)?, Plan::settled("Key not present"));
     if accounts::user(&grant.user).is_none() {
@@ -98,7 +98,7 @@ fn absent(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> 
 }
 
 /// Make sure that exactly `ssh_keys`, or the keys of `source`, may log in as `user`. Only an empty list removes all.
-#[state(loose, foresee = foresee, ignores(fingerprint_hash_type))]
+#[state(loose, prefetch = prefetch, ignores(fingerprint_hash_type))]
 fn manage(probe: &Probe, name: String, #[not_null] ssh_keys: Value, #[flatten] grant: Grant) -> Result<Plan> {
     let mut wanted = Vec::new();
     let mut labels = Vec::new();

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import threading
 from typing import Any, Dict, Iterator, List, MutableMapping, Optional, Set
 
@@ -32,8 +31,10 @@ class Call:
             with contextlib.suppress(OSError):
                 details["folder"] = os.getcwd()
         answer = self.link.ask({"within": self.request["id"], "op": op, **details})
+        if answer.get("bad_argument"):
+            raise SaltInvocationError(answer["error"])
         if "error" in answer:
-            raise (SaltInvocationError if answer.get("bad_argument") else _failure)(answer["error"])
+            raise _failure(answer["error"], answer.get("errno"))
         return answer["value"]
 
     @contextlib.contextmanager
@@ -46,12 +47,10 @@ class Call:
             _active.discard(self)
 
 
-def _failure(message: str) -> Exception:
+def _failure(message: str, number: Optional[int]) -> Exception:
     """Salt's functions let some errors of the system through and wrap others, so these are both kinds."""
-    found = re.search(r"\(os error (\d+)\)$", message)
-    if not found:
+    if number is None:
         return CommandExecutionError(message)
-    number = int(found.group(1))
     kind = type(OSError(number, ""))
 
     class Both(CommandExecutionError, kind):  # type: ignore[valid-type, misc]
