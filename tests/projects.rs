@@ -46,6 +46,11 @@ struct Step {
     lacks: Vec<String>,
 }
 
+fn load_case(path: &Path) -> Result<Case, String> {
+    let data = brine_data::yaml::load(&fs::read_to_string(path).unwrap()).map_err(|error| error.to_string())?;
+    serde_json::to_value(data).and_then(serde_json::from_value).map_err(|error| error.to_string())
+}
+
 /// brine keeps no shim in a home that the group can write.
 fn new_home(prefix: &str) -> tempfile::TempDir {
     tempfile::Builder::new().prefix(prefix).permissions(fs::Permissions::from_mode(0o700)).tempdir().unwrap()
@@ -123,8 +128,7 @@ fn every_project_gives_its_results_however_its_files_are_saved() {
     assert!(!paths.is_empty());
     let faults: Vec<String> = thread::scope(|scope| {
         let check = |path: &Path| {
-            let case = serde_yaml::from_str(&fs::read_to_string(path).unwrap()).map_err(|error| error.to_string());
-            let played = case.and_then(|case| play(&case, false).and_then(|()| play(&case, true)));
+            let played = load_case(path).and_then(|case| play(&case, false).and_then(|()| play(&case, true)));
             played.err().map(|fault| format!("{}: {fault}", path.display()))
         };
         let players: Vec<_> = paths.iter().map(|path| scope.spawn(move || check(path))).collect();

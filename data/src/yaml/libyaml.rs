@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
 
-#[allow(clippy::unsafe_removed_from_name, reason = "each call still stands in an unsafe block")]
-use unsafe_libyaml as sys;
+use libyaml_rs as sys;
 
 use super::{Error, Style};
 

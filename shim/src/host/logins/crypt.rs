@@ -1,12 +1,14 @@
 //! The SHA-crypt password hashes, `$5$` and `$6$`. A static executable has no `crypt()` to call.
+//!
+//! `sha-crypt` makes the digest, and the text around it is written here. The crate's own writer encodes the salt
+//! and always adds `rounds=`, so it could not give the hash that a host already has.
 
 use brine_wire::{CallError, Context, Result};
-use sha2::{Digest, Sha256, Sha512};
+use sha_crypt::{Params, sha256_crypt, sha512_crypt};
 
 use crate::host::os;
 
 const ALPHABET: &[u8; 64] = b"./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-const ROUNDS: usize = 5000;
 const SALT_LENGTH: usize = 16;
 
 /// With no salt, a random one is used.
@@ -18,10 +20,11 @@ pub fn hash(password: &str, salt: Option<&str>, algorithm: &str) -> Result<Strin
         Some(_) => return Err(CallError::bad_argument("a salt is made of letters, digits, '.' and '/'")),
         None => random_salt()?,
     };
-    let (password, bytes) = (password.as_bytes(), salt.as_bytes());
+    // The 5,000 rounds that a hash with no `rounds=` stands for.
+    let rounds = Params::default();
     match algorithm {
-        "sha256" => Ok(format!("$5${salt}${}", encode(&stretch::<Sha256>(password, bytes)))),
-        "sha512" => Ok(format!("$6${salt}${}", encode(&stretch::<Sha512>(password, bytes)))),
+        "sha256" => Ok(format!("$5${salt}${}", encode(&sha256_crypt(password.as_bytes(), salt.as_bytes(), rounds)))),
+        "sha512" => Ok(format!("$6${salt}${}", encode(&sha512_crypt(password.as_bytes(), salt.as_bytes(), rounds)))),
         other => Err(CallError::unsupported(format_args!("brine hashes with sha512 or sha256, not {other}"))),
     }
 }
@@ -40,42 +43,31 @@ fn random_salt() -> Result<String> {
     Ok(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 64)])).collect())
 }
 
-fn stretch<D: Digest>(password: &[u8], salt: &[u8]) -> Vec<u8> {
-    let digest = |parts: &[&[u8]]| parts.iter().fold(D::new(), D::chain_update).finalize().to_vec();
-    let cycled = |bytes: Vec<u8>, length| bytes.into_iter().cycle().take(length).collect::<Vec<_>>();
-    let alternate = digest(&[password, salt, password]);
-    let padding = cycled(alternate.clone(), password.len());
-    let mut parts = vec![password, salt, &padding];
-    let bits = std::iter::successors(Some(password.len()), |length| Some(length >> 1)).take_while(|length| *length > 0);
-    parts.extend(bits.map(|length| if length & 1 == 1 { &alternate[..] } else { password }));
-    let start = digest(&parts);
-    let key = cycled(digest(&vec![password; password.len()]), password.len());
-    let spice = cycled(digest(&vec![salt; 16 + usize::from(start[0])]), salt.len());
-    (0..ROUNDS).fold(start, |last, round| {
-        let (first, fourth) = if round % 2 == 1 { (&key, &last) } else { (&last, &key) };
-        digest(&[first, if round % 3 > 0 { &spice } else { &[] }, if round % 7 > 0 { &key } else { &[] }, fourth])
-    })
-}
-
-/// Base 64 in crypt's alphabet, over its shuffle of the digest.
+/// Base 64 in crypt's alphabet, over its shuffle of the digest: each group takes a byte from each third.
 fn encode(digest: &[u8]) -> String {
     let third = digest.len() / 3;
-    let mut groups = Vec::new();
-    for i in 0..third {
-        let mut group = vec![digest[i], digest[i + third], digest[i + 2 * third]];
-        if digest.len() == 64 {
-            group.rotate_left(i % 3)
+    let mut text = String::new();
+    for index in 0..third {
+        let mut group = [digest[index], digest[index + third], digest[index + 2 * third]];
+        if digest.len() == sha_crypt::BLOCK_SIZE_SHA512 {
+            group.rotate_left(index % 3);
         } else {
-            group.rotate_right(i % 3)
+            group.rotate_right(index % 3);
         }
-        groups.push(group);
+        encode_group(&group, &mut text);
     }
-    groups.push(digest[3 * third..].iter().rev().copied().collect());
-    let characters = |group: &Vec<u8>| {
-        let bits = group.iter().fold(0, |bits, byte| bits << 8 | usize::from(*byte));
-        (0..=group.len()).map(move |place| char::from(ALPHABET[bits >> (6 * place) & 63]))
-    };
-    groups.iter().flat_map(characters).collect()
+
+    let left_over: Vec<u8> = digest[3 * third..].iter().rev().copied().collect();
+    encode_group(&left_over, &mut text);
+    text
+}
+
+/// Up to three bytes, with the lowest six bits first.
+fn encode_group(group: &[u8], text: &mut String) {
+    let bits = group.iter().fold(0, |bits, byte| bits << 8 | usize::from(*byte));
+    for place in 0..=group.len() {
+        text.push(char::from(ALPHABET[bits >> (6 * place) & 63]));
+    }
 }
 
 #[cfg(test)]
@@ -92,6 +84,21 @@ mod tests {
                 hash_like("a pässword that is longer than one digest of thirty-two bytes", known).unwrap(),
                 known
             );
+        }
+    }
+
+    #[test]
+    fn gives_the_hashes_of_crypt_for_an_empty_password_and_odd_salts() {
+        for (password, known) in [
+            ("", "$6$labsalt$oN0Oi4Z/U7S3zyDy2LdQFcVnM9Toa2RTLg2qOXLaFPit0AUInmlRMaUvWLxck95CKDOvfjU0UlHl9gjIkw5Eh0"),
+            ("x", "$5$$0Uor7kq6CTPY0DtjOiw.I2DuJSUfiZxCqkrafMVjNc8"),
+            (
+                "x",
+                "$6$0123456789abcdef$8YztVyzwDEH96nI5J4SMvvvaVH43cm6MjQyfl3gZsAa8rZMsHQVTiLQraFpug5a6xlaOJbzt.7jq8UBJs4F7M1",
+            ),
+            ("x", "$5$a-b_c+d$rdtrMDrObw04NOLjN8Adn0EW4qQFYRzFYERC6H5phG4"),
+        ] {
+            assert_eq!(hash_like(password, known).unwrap(), known);
         }
     }
 }
