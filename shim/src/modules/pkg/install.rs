@@ -10,10 +10,13 @@ use tempfile::TempPath;
 
 use super::providers::{Step, Target};
 use super::version::Requirement;
-use super::{Offer, Options, Packages, change};
+use super::{Inventory, Offer, Options, Packages, change};
 use crate::Host;
 use crate::source::{self, Location, Verification, http};
 
+type Offers = BTreeMap<String, Offer>;
+
+/// What is asked for of one package.
 #[derive(Clone)]
 pub enum Wanted {
     /// Whatever the package manager chooses; for an installed package, an upgrade.
@@ -26,11 +29,33 @@ pub enum Wanted {
     },
 }
 
+/// Whether the repositories' indexes are fetched before an install.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refresh {
+    Never,
+    /// Once a run, and again after a repository has changed.
+    IfDue,
+    /// Also where the indexes lack something that is wanted.
+    IfDueOrLacking,
+}
+
+impl Refresh {
+    /// From the argument `refresh`.
+    pub fn of(argument: Option<bool>) -> Self {
+        match argument {
+            Some(false) => Self::Never,
+            None => Self::IfDue,
+            Some(true) => Self::IfDueOrLacking,
+        }
+    }
+}
+
 /// A package file on the host, fetched if need be.
 pub struct PackageFile {
     pub name: String,
     pub version: String,
     path: PathBuf,
+    /// Deletes the fetched copy when this is dropped.
     _download: Option<TempPath>,
 }
 
@@ -72,68 +97,52 @@ impl Packages<'_> {
             Wanted::Any => offer.candidate.clone(),
             // The host's pins and priorities decide among the versions that fit.
             Wanted::Version(requirement, _) => {
-                let allowed = offer.versions.iter().filter(|it| requirement.is_literal() || !offer.barred.contains(it));
-                offer.candidate.iter().chain(allowed).find(|it| requirement.accepts(it, self.compare())).cloned()
+                let is_allowed = |version: &&String| requirement.is_literal() || !offer.barred.contains(version);
+                let mut preferred = offer.candidate.iter().chain(offer.versions.iter().filter(is_allowed));
+                preferred.find(|version| requirement.accepts(version, self.compare())).cloned()
             }
             Wanted::File { .. } => None,
         }
     }
 
-    /// With `refresh` unset or true, the indexes are first refreshed if that is due.
+    /// Installs, upgrades or downgrades all that is wanted in one transaction, and adds what moved to `changes`.
     pub fn install(
         &self,
         host: &Host,
         wanted: &[(String, Wanted)],
-        (refresh, reinstall): (Option<bool>, bool),
+        refresh: Refresh,
+        reinstall: bool,
         options: &Options,
         changes: &mut Dict,
     ) -> Result<()> {
         if wanted.is_empty() {
             return Ok(());
         }
+        let (offers, has_refreshed) = self.look_up(wanted, refresh, options)?;
         let mut options = options.clone();
-        let named: Vec<_> = wanted.iter().filter(|(_, wanted)| !matches!(wanted, Wanted::File { .. })).collect();
-        let mut refreshed = refresh != Some(false) && self.refresh(&options)?;
-        let insists = refresh == Some(true) && !refreshed;
-        let looked_up = named.iter().filter(|(_, wanted)| insists || matches!(wanted, Wanted::Version(..)));
-        let names: Vec<_> = looked_up.map(|(name, _)| name.clone()).collect();
-        let mut offers = self.offers(&names, &options)?;
-        // A repository may have gained the package during this run.
-        if insists && named.iter().any(|(name, wanted)| self.choice(wanted, offers.get(name)).is_none()) {
-            self.refresh_now(&options)?;
-            (offers, refreshed) = (self.offers(&names, &options)?, true);
-        }
         // Arch does not support new packages on an old system.
-        options.sysupgrade.get_or_insert(refreshed);
+        options.sysupgrade.get_or_insert(has_refreshed);
 
         let mut files = Vec::new();
-        let targets = wanted.iter().map(|(name, wanted)| self.target(name, wanted, &offers, reinstall, &mut files));
-        let mut targets = targets.collect::<Result<Vec<_>>>()?;
+        let mut targets = Vec::new();
+        for (name, wanted) in wanted {
+            targets.push(self.target(name, wanted, &offers, reinstall, &mut files)?);
+        }
         // Only apt has an option for it.
-        if options.only_upgrade && self.provider.traits().name != "apt" {
+        if options.only_upgrade && !self.is_apt() {
             targets.retain(|target| target.step != Step::Install);
             if targets.is_empty() {
                 return Ok(());
             }
         }
-        let held = self.holds()?;
-        let held: Vec<_> = targets.iter().map(|target| &target.name).filter(|name| held.contains(*name)).collect();
-        if let Some(name) = held.first().filter(|_| !options.update_holds && self.provider.traits().name != "apt") {
-            fail!("{name} is held; set update_holds to True to change it all the same");
-        }
-        self.track(changes, || {
-            let released = held.iter().try_for_each(|name| self.provider.set_hold(host, name, false));
-            let installed = released.and_then(|()| self.provider.install(host, &targets, &options));
-            installed.and(held.iter().try_for_each(|name| self.provider.set_hold(host, name, true)))
-        })?;
+
+        self.install_past_holds(host, &targets, &options, changes)?;
+
         let inventory = self.inventory()?;
-        // A package manager may keep another version in place of a file's, and still succeed.
-        for file in files.iter().filter(|_| !options.only_downloads()) {
-            let installed = inventory.installed.get(&file.name);
-            if installed.is_some_and(|versions| !versions.contains(&file.version)) {
-                fail!("{} is at version {}, not the file's {}", file.name, inventory.version(&file.name), file.version);
-            }
+        if !options.only_downloads() {
+            check_versions_of_files(&inventory, &files)?;
         }
+        // A reinstall moves no version, and is a change all the same.
         for target in targets.iter().filter(|target| target.step == Step::Reinstall) {
             let version = inventory.version(&target.name);
             changes.entry((&target.name).into()).or_insert(change(&version, &version).into());
@@ -141,47 +150,120 @@ impl Packages<'_> {
         Ok(())
     }
 
+    /// What the repositories have of the packages whose version must be chosen here, and whether it refreshed.
+    fn look_up(&self, wanted: &[(String, Wanted)], refresh: Refresh, options: &Options) -> Result<(Offers, bool)> {
+        let has_refreshed = refresh != Refresh::Never && self.refresh(options)?;
+        let may_refresh_again = refresh == Refresh::IfDueOrLacking && !has_refreshed;
+
+        let is_looked_up = |wanted: &Wanted| match wanted {
+            Wanted::Any => may_refresh_again,
+            Wanted::Version(..) => true,
+            Wanted::File { .. } => false,
+        };
+        let looked_up: Vec<_> = wanted.iter().filter(|(_, wanted)| is_looked_up(wanted)).collect();
+        let names: Vec<_> = looked_up.iter().map(|(name, _)| name.clone()).collect();
+        let offers = self.offers(&names, options)?;
+
+        // A repository may have gained the package during this run.
+        if may_refresh_again && looked_up.iter().any(|(name, wanted)| self.choice(wanted, offers.get(name)).is_none()) {
+            self.refresh_now(options)?;
+            return Ok((self.offers(&names, options)?, true));
+        }
+        Ok((offers, has_refreshed))
+    }
+
+    /// Releases the holds on the targets for the install, and sets them again even where it fails.
+    fn install_past_holds(&self, host: &Host, targets: &[Target], options: &Options, changes: &mut Dict) -> Result<()> {
+        let holds = self.holds()?;
+        let held: Vec<_> = targets.iter().map(|target| &target.name).filter(|name| holds.contains(*name)).collect();
+        if let Some(name) = held.first()
+            && !options.update_holds
+            && !self.is_apt()
+        {
+            fail!("{name} is held; set update_holds to True to change it all the same");
+        }
+
+        let set_holds = |is_held: bool| held.iter().try_for_each(|name| self.provider.set_hold(host, name, is_held));
+        self.track(changes, || {
+            let installed = set_holds(false).and_then(|()| self.provider.install(host, targets, options));
+            let restored = set_holds(true);
+            installed.and(restored)
+        })
+    }
+
+    /// What to ask the package manager for. A file is added to `files`, which keeps it until the install is over.
     fn target(
         &self,
         name: &str,
         wanted: &Wanted,
-        offers: &BTreeMap<String, Offer>,
+        offers: &Offers,
         reinstall: bool,
         files: &mut Vec<PackageFile>,
     ) -> Result<Target> {
-        let has_own = offers.get(name).is_some_and(|offer| !offer.versions.is_empty());
-        let mut name = name.to_owned();
-        if let (Wanted::Version(..), false) = (wanted, has_own) {
-            name = self.foreign(&name, offers.keys()).cloned().unwrap_or(name);
-        }
-        let (version, file) = match wanted {
-            Wanted::Any => (None, None),
-            Wanted::Version(_, text) => match (self.choice(wanted, offers.get(&name)), offers.get(&name)) {
-                (Some(version), _) => (Some(version), None),
-                (_, Some(offer)) if !offer.versions.is_empty() => {
-                    fail!("no version of {name} matches '{text}'; there is {}", offer.versions.join(", "))
-                }
-                _ => fail!("no repository has the package {name}"),
-            },
+        let (name, version, file) = match wanted {
+            Wanted::Any => (name.to_owned(), None, None),
+            Wanted::Version(_, text) => {
+                let name = self.offered_name(name, offers);
+                let version = self.required_choice(name, wanted, text, offers.get(name))?;
+                (name.to_owned(), Some(version), None)
+            }
             Wanted::File { url, verify_ssl } => {
                 let file = self.fetch(url, *verify_ssl)?;
                 if file.name != name && self.provider.without_architecture(&file.name) != name {
                     fail!("{} holds the package {}, not {name}", http::redact(url), file.name);
                 }
-                let found = (Some(file.version.clone()), Some(file.path.to_string_lossy().into_owned()));
-                name.clone_from(&file.name);
+                let path = file.path.to_string_lossy().into_owned();
+                let found = (file.name.clone(), Some(file.version.clone()), Some(path));
                 files.push(file);
                 found
             }
         };
-        let inventory = self.inventory()?;
-        let installed = inventory.installed.get(&name).and_then(|versions| versions.last());
-        let step = match installed.map(|old| version.as_ref().map(|new| self.compare()(new, old))) {
-            None => Step::Install,
-            Some(None | Some(Ordering::Equal)) if reinstall => Step::Reinstall,
-            Some(Some(Ordering::Less)) => Step::Downgrade,
-            Some(_) => Step::Upgrade,
-        };
+        let step = self.step(&name, version.as_deref(), reinstall)?;
         Ok(Target { name, version, file, step })
     }
+
+    /// The name itself, unless the repositories have the package only for a foreign architecture.
+    fn offered_name<'n>(&self, name: &'n str, offers: &'n Offers) -> &'n str {
+        if offers.get(name).is_some_and(|offer| !offer.versions.is_empty()) {
+            return name;
+        }
+        self.foreign(name, offers.keys()).map_or(name, String::as_str)
+    }
+
+    /// As [`Self::choice`], with an error that says what there is in place of `text`.
+    fn required_choice(&self, name: &str, wanted: &Wanted, text: &str, offer: Option<&Offer>) -> Result<String> {
+        if let Some(version) = self.choice(wanted, offer) {
+            return Ok(version);
+        }
+        match offer {
+            Some(offer) if !offer.versions.is_empty() => {
+                fail!("no version of {name} matches '{text}'; there is {}", offer.versions.join(", "))
+            }
+            _ => fail!("no repository has the package {name}"),
+        }
+    }
+
+    /// Which way the package moves. Without a version, the package manager chooses the newest.
+    fn step(&self, name: &str, version: Option<&str>, reinstall: bool) -> Result<Step> {
+        let inventory = self.inventory()?;
+        let Some(installed) = inventory.installed.get(name).and_then(|versions| versions.last()) else {
+            return Ok(Step::Install);
+        };
+        Ok(match version.map(|version| self.compare()(version, installed)) {
+            None | Some(Ordering::Equal) if reinstall => Step::Reinstall,
+            Some(Ordering::Less) => Step::Downgrade,
+            _ => Step::Upgrade,
+        })
+    }
+}
+
+/// A package manager may keep another version in place of a file's, and still succeed.
+fn check_versions_of_files(inventory: &Inventory, files: &[PackageFile]) -> Result<()> {
+    for file in files {
+        let installed = inventory.installed.get(&file.name);
+        if installed.is_some_and(|versions| !versions.contains(&file.version)) {
+            fail!("{} is at version {}, not the file's {}", file.name, inventory.version(&file.name), file.version);
+        }
+    }
+    Ok(())
 }

@@ -27,33 +27,40 @@ impl Packages<'_> {
         if missing.is_empty() {
             return Ok(list);
         }
+
         let providers = match reach {
             Reach::Foreign => Versions::new(),
             _ => self.provider.installed_providers(self.probe, &missing)?,
         };
-        let stand_in = |name: &String| {
-            let provider = providers.get(name).or(inventory.providers.get(name)).filter(|_| reach != Reach::Foreign);
-            let provider = provider.and_then(|packages| packages.iter().min());
-            self.foreign(name, inventory.installed.keys()).or(provider).cloned()
+        let installed_stand_in = |name: &String| {
+            let foreign = self.foreign(name, inventory.installed.keys());
+            if foreign.is_some() || reach == Reach::Foreign {
+                return foreign.cloned();
+            }
+            providers.get(name).or(inventory.providers.get(name))?.iter().min().cloned()
         };
         if reach != Reach::Offered {
-            missing.retain(|name| stand_in(name).is_some());
+            missing.retain(|name| installed_stand_in(name).is_some());
         }
         if missing.is_empty() || !self.has_indexes() {
             return Ok(list);
         }
+
         let mut offers = self.offers(&missing, options)?;
         offers.retain(|_, offer| offer.candidate.is_some());
-        for (name, version) in
-            list.0.iter_mut().filter(|(name, _)| missing.contains(name) && !offers.contains_key(name))
-        {
-            let mut real = stand_in(name).or_else(|| self.foreign(name, offers.keys()).cloned());
+        for (name, version) in &mut list.entries {
+            if !missing.contains(name) || offers.contains_key(name) {
+                continue;
+            }
+            let mut real = installed_stand_in(name).or_else(|| self.foreign(name, offers.keys()).cloned());
             if real.is_none() {
                 real = only_one(self.provider.offered_providers(self.probe, name, options)?);
             }
             // The version of a virtual name says nothing about that of its provider.
             let is_pinned = version.as_ref().is_some_and(|version| version != "latest");
-            if let Some(real) = real.filter(|real| !is_pinned || self.provider.without_architecture(real) == name) {
+            if let Some(real) = real
+                && (!is_pinned || self.provider.without_architecture(&real) == name)
+            {
                 *name = real;
             }
         }
@@ -61,7 +68,7 @@ impl Packages<'_> {
     }
 
     pub fn resolved_name(&self, name: &str, reach: Reach, options: &Options) -> Result<String> {
-        let list = self.resolved(PackageList(vec![(name.into(), None)]), reach, options)?;
+        let list = self.resolved(PackageList { entries: vec![(name.into(), None)] }, reach, options)?;
         Ok(list.names().pop().unwrap_or_default())
     }
 
@@ -77,6 +84,7 @@ impl Packages<'_> {
     }
 }
 
+/// Where several packages provide a name, none is chosen.
 fn only_one(mut names: Vec<String>) -> Option<String> {
     names.sort();
     names.dedup();

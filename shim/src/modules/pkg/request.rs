@@ -6,14 +6,19 @@ use brine_wire::{Args, Binder, CallError, FromArg, Params as _, Result};
 
 /// `pkgs` or `sources`: names, each alone or with its version or its source.
 #[derive(Clone, Default)]
-pub struct PackageList(pub Vec<(String, Option<String>)>);
+pub struct PackageList {
+    pub entries: Vec<(String, Option<String>)>,
+}
 
 impl FromArg for PackageList {
     fn from_arg(value: Value) -> Result<Self, String> {
         let expected = || "a list of names, or of 'name: value' pairs".to_owned();
         let mut list = Self::default();
         for item in value.as_items() {
-            let pairs: Vec<_> = item.as_dict().map_or(vec![(item, &Value::None)], |pairs| pairs.iter().collect());
+            let pairs: Vec<_> = match item.as_dict() {
+                Some(pairs) => pairs.iter().collect(),
+                None => vec![(item, &Value::None)],
+            };
             for (name, detail) in pairs {
                 let name = String::from_arg(name.clone()).map_err(|_| expected())?;
                 list.add(name, Option::from_arg(detail.clone()).map_err(|_| expected())?);
@@ -35,22 +40,30 @@ impl PackageList {
 
     /// As [`Self::or_named`], for a function: its `name` may hold several, with commas between.
     pub fn of_call(pkgs: Option<Self>, name: Option<String>, version: Option<String>) -> Result<Self> {
+        if let Some(pkgs) = pkgs {
+            return Ok(pkgs);
+        }
+        let names = name.ok_or_else(|| CallError::bad_argument("give a package's name, or pkgs"))?;
         let version = version.filter(|version| is_set(version));
-        let split = |names: String| Self(names.split(',').map(|name| (name.trim().into(), version.clone())).collect());
-        pkgs.or(name.map(split)).ok_or_else(|| CallError::bad_argument("give a package's name, or pkgs"))
+        Ok(Self { entries: names.split(',').map(|name| (name.trim().into(), version.clone())).collect() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.0.iter().map(|(name, _)| name.clone()).collect()
+        self.entries.iter().map(|(name, _)| name.clone()).collect()
     }
 
+    /// Also reads `name=version`. Of two entries with one name, the later stays.
     fn add(&mut self, name: String, detail: Option<String>) {
         let (name, detail) = match name.split_once('=') {
             Some((name, version)) if detail.is_none() => (name.into(), Some(version.into())),
             _ => (name, detail.filter(|detail| is_set(detail))),
         };
-        self.0.retain(|(known, _)| *known != name);
-        self.0.push((name, detail));
+        self.entries.retain(|(known, _)| *known != name);
+        self.entries.push((name, detail));
     }
 }
 
@@ -112,7 +125,7 @@ impl Options {
     }
 
     pub fn recommends(&self) -> Option<bool> {
-        self.no_recommends.then_some(false).or(self.install_recommends)
+        if self.no_recommends { Some(false) } else { self.install_recommends }
     }
 }
 

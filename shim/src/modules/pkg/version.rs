@@ -7,10 +7,22 @@ use brine_wire::{CallError, Result};
 
 pub type Comparison = fn(&str, &str) -> Ordering;
 
-/// The epoch, the upstream version and the packager's release.
-fn parts(version: &str) -> (&str, &str, Option<&str>) {
-    let (epoch, rest) = version.split_once(':').unwrap_or(("0", version));
-    rest.rsplit_once('-').map_or((epoch, rest, None), |(upstream, release)| (epoch, upstream, Some(release)))
+/// A version, written `epoch:upstream-release`.
+struct Parts<'a> {
+    epoch: &'a str,
+    upstream: &'a str,
+    /// The packager's part.
+    release: Option<&'a str>,
+}
+
+impl<'a> Parts<'a> {
+    fn of(version: &'a str) -> Self {
+        let (epoch, rest) = version.split_once(':').unwrap_or(("0", version));
+        match rest.rsplit_once('-') {
+            Some((upstream, release)) => Self { epoch, upstream, release: Some(release) },
+            None => Self { epoch, upstream: rest, release: None },
+        }
+    }
 }
 
 pub fn without_epoch(version: &str) -> &str {
@@ -24,31 +36,42 @@ fn take<'a>(text: &mut &'a str, kind: impl Fn(char) -> bool) -> &'a str {
     taken
 }
 
+/// Compares digits as text, since a number in a version may be too long for any integer.
 fn numbers(a: &str, b: &str) -> Ordering {
-    let (a, b) = (a.trim_start_matches('0'), b.trim_start_matches('0'));
+    let a = a.trim_start_matches('0');
+    let b = b.trim_start_matches('0');
     a.len().cmp(&b.len()).then(a.cmp(b))
 }
 
 pub fn debian(a: &str, b: &str) -> Ordering {
-    let (a, b) = (parts(a), parts(b));
-    numbers(a.0, b.0).then(debian_part(a.1, b.1)).then(debian_part(a.2.unwrap_or(""), b.2.unwrap_or("")))
+    let a = Parts::of(a);
+    let b = Parts::of(b);
+    numbers(a.epoch, b.epoch)
+        .then(debian_part(a.upstream, b.upstream))
+        .then(debian_part(a.release.unwrap_or(""), b.release.unwrap_or("")))
 }
 
+/// dpkg compares a run of other characters, then a run of digits, and so on.
 fn debian_part(mut a: &str, mut b: &str) -> Ordering {
-    let weight = |c: char| match c {
-        '~' => -1,
-        _ if c.is_ascii_alphabetic() => c as i32,
-        _ => c as i32 + 256,
-    };
-    let word = |text: &mut &str| take(text, |c| !c.is_ascii_digit()).chars().map(weight).chain([0]).collect::<Vec<_>>();
     while !(a.is_empty() && b.is_empty()) {
-        let words = word(&mut a).cmp(&word(&mut b));
+        let words = take_debian_word(&mut a).cmp(&take_debian_word(&mut b));
         let order = words.then(numbers(take(&mut a, |c| c.is_ascii_digit()), take(&mut b, |c| c.is_ascii_digit())));
         if order.is_ne() {
             return order;
         }
     }
     Ordering::Equal
+}
+
+/// The weights of the characters up to the next digit. `~` comes before the word's end, then letters, then the rest.
+fn take_debian_word(text: &mut &str) -> Vec<i32> {
+    const END: i32 = 0;
+    let weight = |c: char| match c {
+        '~' => END - 1,
+        'a'..='z' | 'A'..='Z' => c as i32,
+        _ => c as i32 + 256,
+    };
+    take(text, |c| !c.is_ascii_digit()).chars().map(weight).chain([END]).collect()
 }
 
 /// A version without a release equals that version with any.
@@ -61,29 +84,40 @@ pub fn pacman(a: &str, b: &str) -> Ordering {
     by_segments(a, b, true)
 }
 
+/// As Debian, once the suffixes that come before a release are written with its `~`.
 pub fn apk(a: &str, b: &str) -> Ordering {
-    let early = |version: &str| {
-        ["alpha", "beta", "pre", "rc"]
-            .iter()
-            .fold(version.to_owned(), |text, word| text.replace(&format!("_{word}"), &format!("~{word}")))
+    let with_tildes = |version: &str| {
+        let mut version = version.to_owned();
+        for word in ["alpha", "beta", "pre", "rc"] {
+            version = version.replace(&format!("_{word}"), &format!("~{word}"));
+        }
+        version
     };
-    debian(&early(a), &early(b))
+    debian(&with_tildes(a), &with_tildes(b))
 }
 
+/// A piece of a version for rpm and pacman. The variants stand in ascending order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Segment<'a> {
     Tilde,
+    /// For pacman, letters straight after a number.
     EarlyWord(&'a str),
     End,
     Caret,
     Word(&'a str),
+    /// The count of its digits comes first, so that the longer number is the greater.
     Number(usize, &'a str),
 }
 
 fn by_segments(a: &str, b: &str, suffix_is_early: bool) -> Ordering {
     let compare = |a, b| segments(a, suffix_is_early).cmp(&segments(b, suffix_is_early));
-    let (a, b) = (parts(a), parts(b));
-    numbers(a.0, b.0).then(compare(a.1, b.1)).then(a.2.zip(b.2).map_or(Ordering::Equal, |(a, b)| compare(a, b)))
+    let a = Parts::of(a);
+    let b = Parts::of(b);
+    let releases = match (a.release, b.release) {
+        (Some(a), Some(b)) => compare(a, b),
+        _ => Ordering::Equal,
+    };
+    numbers(a.epoch, b.epoch).then(compare(a.upstream, b.upstream)).then(releases)
 }
 
 fn segments(mut text: &str, suffix_is_early: bool) -> Vec<Segment<'_>> {
@@ -118,31 +152,54 @@ fn segments(mut text: &str, suffix_is_early: bool) -> Vec<Segment<'_>> {
 /// Conditions such as `1.2-1`, `1.*` or `>=1.0, <2`.
 #[derive(Clone)]
 pub struct Requirement {
-    /// The orderings that satisfy each condition, and its version.
-    conditions: Vec<(&'static [Ordering], String)>,
+    conditions: Vec<Condition>,
     ignore_epoch: Option<bool>,
 }
 
 const EXACT: &[Ordering] = &[Ordering::Equal];
 const AT_LEAST: &[Ordering] = &[Ordering::Equal, Ordering::Greater];
 
+#[derive(Clone)]
+struct Condition {
+    /// How a version that meets the condition compares with `version`.
+    accepted: &'static [Ordering],
+    version: String,
+}
+
+impl Condition {
+    fn parse(text: &str) -> Option<Self> {
+        let mut version = text.trim();
+        let accepted = match take(&mut version, |c| "<>=!".contains(c)) {
+            "" | "=" | "==" => EXACT,
+            ">=" => AT_LEAST,
+            ">" => &[Ordering::Greater],
+            "<" => &[Ordering::Less],
+            "<=" => &[Ordering::Less, Ordering::Equal],
+            "!=" => &[Ordering::Less, Ordering::Greater],
+            _ => return None,
+        };
+        if version.is_empty() {
+            return None;
+        }
+        Some(Self { accepted, version: version.trim().to_owned() })
+    }
+
+    fn accepts(&self, version: &str, ignore_epoch: Option<bool>, compare: Comparison) -> bool {
+        // Unless told otherwise, the epoch counts in a range, and where the condition names one.
+        let is_range = self.accepted.contains(&Ordering::Less) != self.accepted.contains(&Ordering::Greater);
+        let ignore_epoch = ignore_epoch.unwrap_or(!is_range && !self.version.contains(':'));
+        let found = if ignore_epoch { without_epoch(version) } else { version };
+        let wanted = if ignore_epoch { without_epoch(&self.version) } else { &self.version };
+
+        let fits_pattern = glob::is_pattern(wanted) && glob::matches(wanted, found);
+        let order = if fits_pattern { Ordering::Equal } else { compare(found, wanted) };
+        self.accepted.contains(&order)
+    }
+}
+
 impl Requirement {
     pub fn new(text: &str, ignore_epoch: Option<bool>) -> Result<Self> {
-        let condition = |part: &str| {
-            let mut version = part.trim();
-            let accepted: &[Ordering] = match take(&mut version, |c| "<>=!".contains(c)) {
-                _ if version.is_empty() => None,
-                "" | "=" | "==" => Some(EXACT),
-                ">=" => Some(AT_LEAST),
-                ">" => Some(&[Ordering::Greater][..]),
-                "<" => Some(&[Ordering::Less][..]),
-                "<=" => Some(&[Ordering::Less, Ordering::Equal][..]),
-                "!=" => Some(&[Ordering::Less, Ordering::Greater][..]),
-                _ => None,
-            }?;
-            Some((accepted, version.trim().to_owned()))
-        };
-        let conditions = text.split(',').map(condition).collect::<Option<_>>();
+        let conditions = text.split(',').map(Condition::parse).collect::<Option<_>>();
         let invalid =
             || CallError::bad_argument(format_args!("'{text}' is not a version, or a condition such as '>=1.2'"));
         Ok(Self { conditions: conditions.ok_or_else(invalid)?, ignore_epoch })
@@ -150,33 +207,25 @@ impl Requirement {
 
     /// One version or pattern, and not a range.
     pub fn is_exact(&self) -> bool {
-        matches!(self.conditions[..], [(EXACT, _)])
+        matches!(self.conditions[..], [Condition { accepted: EXACT, .. }])
     }
 
     /// One version, and not a pattern.
     pub fn is_literal(&self) -> bool {
-        self.is_exact() && !glob::is_pattern(&self.conditions[0].1)
+        self.is_exact() && !glob::is_pattern(&self.conditions[0].version)
     }
 
     /// Also accepts anything newer than an exact version.
     pub fn or_newer(&self) -> Self {
         let mut widened = self.clone();
         if self.is_exact() {
-            widened.conditions = vec![(AT_LEAST, self.conditions[0].1.clone())];
+            widened.conditions[0].accepted = AT_LEAST;
         }
         widened
     }
 
     pub fn accepts(&self, version: &str, compare: Comparison) -> bool {
-        self.conditions.iter().all(|(accepted, wanted)| {
-            let is_range = accepted.contains(&Ordering::Less) != accepted.contains(&Ordering::Greater);
-            let (found, wanted) = match self.ignore_epoch.unwrap_or(!is_range && !wanted.contains(':')) {
-                true => (without_epoch(version), without_epoch(wanted)),
-                false => (version, wanted.as_str()),
-            };
-            let fits_pattern = glob::is_pattern(wanted) && glob::matches(wanted, found);
-            accepted.contains(&if fits_pattern { Ordering::Equal } else { compare(found, wanted) })
-        })
+        self.conditions.iter().all(|condition| condition.accepts(version, self.ignore_epoch, compare))
     }
 }
 

@@ -19,6 +19,7 @@ const FOLDER: &str = "/etc/apt/sources.list.d";
 pub struct Source {
     pub file: PathBuf,
     pub entry: Entry,
+    /// Its bytes in the file.
     span: Range<usize>,
 }
 
@@ -28,12 +29,14 @@ pub fn parse_name(probe: &Probe, name: &str) -> Result<Entry> {
         Some(ppa) => format!("deb https://ppa.launchpadcontent.net/{ppa}/ubuntu {} main", probe.grain("oscodename")),
         None => name.into(),
     };
-    let entry = Entry::from_line(&line).filter(|_| !line.trim().contains(['\n', '\r', '\0']));
+    let is_one_line = !line.trim().contains(['\n', '\r', '\0']);
+    let entry = if is_one_line { Entry::from_line(&line) } else { None };
     entry.ok_or_else(|| {
         CallError::bad_argument("the name must be one line of sources.list: 'deb [OPTIONS] URI SUITE COMPONENT'")
     })
 }
 
+/// Whether the file is in the deb822 format, where an entry is a stanza of several lines.
 fn has_stanzas(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == "sources")
 }
@@ -49,21 +52,27 @@ pub fn all() -> Result<Vec<Source>> {
 }
 
 fn parse(file: &Path, content: &str) -> Vec<Source> {
-    let (mut spans, mut end) = (Vec::<Range<usize>>::new(), 0);
+    let read = if has_stanzas(file) { Entry::from_stanza } else { Entry::from_line };
+    let source = |span: Range<usize>| Some(Source { file: file.into(), entry: read(&content[span.clone()])?, span });
+    spans(content, has_stanzas(file)).into_iter().filter_map(source).collect()
+}
+
+/// Where each line that is not blank stands, or with `by_stanza`, each run of such lines.
+fn spans(content: &str, by_stanza: bool) -> Vec<Range<usize>> {
+    let mut spans = Vec::<Range<usize>>::new();
+    let mut end = 0;
     for line in text::lines(content) {
         let span = end..end + line.len();
         end = span.end;
+        if line.trim().is_empty() {
+            continue;
+        }
         match spans.last_mut() {
-            _ if line.trim().is_empty() => {}
-            Some(stanza) if has_stanzas(file) && stanza.end == span.start => stanza.end = end,
+            Some(stanza) if by_stanza && stanza.end == span.start => stanza.end = end,
             _ => spans.push(span),
         }
     }
-    let read = if has_stanzas(file) { Entry::from_stanza } else { Entry::from_line };
     spans
-        .into_iter()
-        .filter_map(|span| Some(Source { file: file.into(), entry: read(&content[span.clone()])?, span }))
-        .collect()
 }
 
 /// The entries that define some of `wanted`, those in use first.
@@ -82,7 +91,7 @@ fn defining(wanted: &Entry, mut sources: Vec<Source>) -> Vec<Source> {
 impl Source {
     /// Salt's description of the part that is about `single`.
     pub fn describe(&self, single: &Entry) -> Dict {
-        let mut described = self.entry.split(single).0.to_dict();
+        let mut described = self.entry.split(single).part.to_dict();
         described.insert("file", &self.file);
         described.insert("enabled", !self.entry.disabled);
         described
@@ -90,11 +99,13 @@ impl Source {
 
     /// What this entry has to become. A stanza keeps the options that a line does not mention, such as its key.
     fn updated(&self, wanted: &Entry) -> Entry {
-        let old = self.entry.split(wanted).0;
+        let old = self.entry.split(wanted).part;
         let mut new = Entry { uris: old.uris.clone(), suites: old.suites.clone(), ..wanted.clone() };
         if has_stanzas(&self.file) {
             new.options = old.options.clone();
-            wanted.options.iter().for_each(|(key, value)| new.set_option(key, value.clone()));
+            for (key, value) in &wanted.options {
+                new.set_option(key, value.clone());
+            }
         }
         if wanted.comment.is_empty() || has_stanzas(&self.file) {
             new.comment = old.comment;
@@ -102,22 +113,23 @@ impl Source {
         new
     }
 
+    /// Whether nothing needs to change. The order of components and options does not count.
     fn satisfies(&self, wanted: &Entry) -> bool {
         let essence = |entry: Entry| {
             let options: BTreeSet<_> = entry.options.into_iter().collect();
             (entry.disabled, BTreeSet::from_iter(entry.comps), options, entry.comment.trim().to_owned())
         };
-        essence(self.updated(wanted)) == essence(self.entry.split(wanted).0)
+        essence(self.updated(wanted)) == essence(self.entry.split(wanted).part)
     }
 
     /// Puts `new` in the place of the part that is about `single`. Later entries of a file must be edited first.
     fn replace(&self, single: &Entry, new: Option<Entry>, edits: &mut Edits) -> Result<()> {
-        let entries = self.entry.split(single).1.into_iter().chain(new);
+        let entries = self.entry.split(single).others.into_iter().chain(new);
         let written: Vec<_> = entries.map(|entry| written(&self.file, &entry)).collect();
         let mut content = edits.text(&self.file)?;
         content.replace_range(self.span.clone(), &written.join("\n"));
         let is_spent = self.file.starts_with(FOLDER) && parse(&self.file, &content).is_empty();
-        edits.0.insert(self.file.clone(), (!is_spent).then_some(content));
+        edits.files.insert(self.file.clone(), (!is_spent).then_some(content));
         Ok(())
     }
 }
@@ -140,33 +152,44 @@ pub fn update(wanted: &Entry, file: Option<&Path>, alone: bool) -> Result<Update
     if let Some(file) = file.filter(|file| sources.iter().all(|source| source.file != *file)) {
         sources.extend(parse(file, &text::read_or_empty(file)?));
     }
+
     let found = defining(wanted, sources);
+    let current = found.first();
+    let old = current.map(|source| source.entry.split(wanted).part);
+    let new = current.map_or_else(|| wanted.clone(), |source| source.updated(wanted));
+
     let mut edits = Edits::default();
-    let old = found.first().map(|source| source.entry.split(wanted).0);
-    let new = found.first().map_or_else(|| wanted.clone(), |source| source.updated(wanted));
-    match (found.first(), file.filter(|_| alone)) {
-        (current, Some(file)) => {
-            let others = parse(file, &text::read_or_empty(file)?).iter().any(|source| {
-                !source.entry.disabled
-                    && current.is_none_or(|current| current.file != file || current.span != source.span)
-            });
-            if others || current.is_none_or(|current| !current.satisfies(wanted)) {
-                if let Some(elsewhere) = current.filter(|current| current.file != file) {
-                    elsewhere.replace(wanted, None, &mut edits)?;
-                }
-                edits.0.insert(file.into(), Some(written(file, &new)));
-            }
-        }
-        (Some(current), None) if current.satisfies(wanted) => {}
-        (Some(current), None) => current.replace(wanted, Some(new.clone()), &mut edits)?,
-        (None, None) => {
-            let file = file.unwrap_or(Path::new(MAIN));
-            let content = terminated(text::read_or_empty(file)?);
-            let gap = if has_stanzas(file) && !content.is_empty() { "\n" } else { "" };
-            edits.0.insert(file.into(), Some(content + gap + &written(file, &new)));
-        }
+    match (file, current) {
+        (Some(file), _) if alone => place_alone(file, current, wanted, &new, &mut edits)?,
+        (_, Some(current)) if current.satisfies(wanted) => {}
+        (_, Some(current)) => current.replace(wanted, Some(new.clone()), &mut edits)?,
+        (_, None) => append(file.unwrap_or(Path::new(MAIN)), &new, &mut edits)?,
     }
     Ok(Update { edits, old, new })
+}
+
+/// Makes `new` all that `file` holds, unless `current` will do and `file` has no other entry in use.
+fn place_alone(file: &Path, current: Option<&Source>, wanted: &Entry, new: &Entry, edits: &mut Edits) -> Result<()> {
+    let is_current =
+        |source: &Source| current.is_some_and(|current| current.file == file && current.span == source.span);
+    let sources = parse(file, &text::read_or_empty(file)?);
+    let has_others = sources.iter().any(|source| !source.entry.disabled && !is_current(source));
+    if !has_others && current.is_some_and(|current| current.satisfies(wanted)) {
+        return Ok(());
+    }
+
+    if let Some(elsewhere) = current.filter(|current| current.file != file) {
+        elsewhere.replace(wanted, None, edits)?;
+    }
+    edits.files.insert(file.into(), Some(written(file, new)));
+    Ok(())
+}
+
+fn append(file: &Path, entry: &Entry, edits: &mut Edits) -> Result<()> {
+    let content = terminated(text::read_or_empty(file)?);
+    let gap = if has_stanzas(file) && !content.is_empty() { "\n" } else { "" };
+    edits.files.insert(file.into(), Some(content + gap + &written(file, entry)));
+    Ok(())
 }
 
 /// Takes the components of `unwanted` out of every entry for the same architectures. A file left with no entry goes.
@@ -175,12 +198,15 @@ pub fn removal(unwanted: &Entry) -> Result<Edits> {
     found.retain(|source| {
         BTreeSet::from_iter(source.entry.architectures()) == BTreeSet::from_iter(unwanted.architectures())
     });
+    // From the end of each file, so that an edit leaves the spans of the others true.
     found.sort_by_key(|source| std::cmp::Reverse(source.span.start));
+
     let mut edits = Edits::default();
     for source in found {
-        let mut rest = source.entry.split(unwanted).0;
+        let mut rest = source.entry.split(unwanted).part;
         rest.comps.retain(|comp| !unwanted.comps.is_empty() && !unwanted.comps.contains(comp));
-        source.replace(unwanted, Some(rest).filter(|rest| !rest.comps.is_empty()), &mut edits)?;
+        let rest = if rest.comps.is_empty() { None } else { Some(rest) };
+        source.replace(unwanted, rest, &mut edits)?;
     }
     Ok(edits)
 }

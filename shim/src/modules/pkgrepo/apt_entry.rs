@@ -2,17 +2,41 @@
 
 use brine_data::{Dict, dict};
 
+/// A line has one type, address and suite. A stanza may have several of each, and means every combination.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     pub disabled: bool,
     pub types: Vec<String>,
     pub uris: Vec<String>,
     pub suites: Vec<String>,
+    /// The components, such as `main`.
     pub comps: Vec<String>,
     /// Named as in a line, such as `arch` and `signed-by`.
     pub options: Vec<(String, String)>,
     /// What follows `#` on a line, or the whole comment lines of a stanza.
     pub comment: String,
+}
+
+/// An entry, taken apart around one type, address and suite.
+pub struct Split {
+    pub part: Entry,
+    /// Entries for all else that a stanza defines.
+    pub others: Vec<Entry>,
+}
+
+impl Split {
+    /// Keeps only the `wanted` items in one list of the part. Its other items become an entry of their own.
+    fn narrow(&mut self, wanted: &[String], list: fn(&mut Entry) -> &mut Vec<String>) {
+        let is_wanted = |item: &String| wanted.iter().any(|wanted| same(item, wanted));
+        let mut other = self.part.clone();
+        list(&mut self.part).retain(is_wanted);
+        list(&mut other).retain(|item| !is_wanted(item));
+        if !list(&mut other).is_empty() {
+            self.others.push(other);
+            // The comment stays with the other entry, and must not stand twice.
+            self.part.comment.clear();
+        }
+    }
 }
 
 /// The options whose field in a stanza has another name, and holds words instead of a list with commas.
@@ -43,7 +67,10 @@ impl Entry {
         let options = options.split_whitespace().filter_map(|option| option.split_once('='));
         let (uri, rest) = split_uri(rest.trim_start())?;
         let [suite, comps @ ..] = &words(rest)[..] else { return None };
-        uri.contains(':').then(|| Self {
+        if !uri.contains(':') {
+            return None;
+        }
+        Some(Self {
             disabled: line.starts_with('#'),
             types: vec![kind.into()],
             uris: vec![uri.into()],
@@ -55,15 +82,20 @@ impl Entry {
     }
 
     pub fn from_stanza(stanza: &str) -> Option<Self> {
-        let (mut entry, mut fields) = (Self::default(), Vec::<(&str, String)>::new());
+        let mut entry = Self::default();
+        let mut fields = Vec::<(&str, String)>::new();
         for line in stanza.trim_start_matches('\u{feff}').lines() {
-            match (line.split_once(':'), fields.last_mut()) {
-                _ if line.starts_with('#') => entry.comment += &format!("{line}\n"),
-                (_, Some((_, value))) if line.starts_with([' ', '\t']) => *value += &format!("\n{line}"),
-                (Some((key, value)), _) => fields.push((key, value.trim().into())),
-                _ => {}
+            if line.starts_with('#') {
+                entry.comment += &format!("{line}\n");
+            } else if line.starts_with([' ', '\t'])
+                && let Some((_, value)) = fields.last_mut()
+            {
+                *value += &format!("\n{line}");
+            } else if let Some((key, value)) = line.split_once(':') {
+                fields.push((key, value.trim().into()));
             }
         }
+
         for (key, value) in fields {
             match key.to_lowercase().as_str() {
                 "types" => entry.types = words(&value),
@@ -71,28 +103,29 @@ impl Entry {
                 "suites" => entry.suites = words(&value),
                 "components" => entry.comps = words(&value),
                 "enabled" => entry.disabled = matches!(value.to_lowercase().as_str(), "no" | "false" | "off" | "0"),
-                key => entry.options.push(match LISTS.iter().find(|(_, field)| field.eq_ignore_ascii_case(key)) {
-                    Some((option, _)) => (option.to_string(), words(&value).join(",")),
-                    // One word on a line of its own is only wrapped, unlike a key that is given in full.
-                    None if words(&value).len() == 1 => (key.into(), value.trim().into()),
-                    None => (key.into(), value),
-                }),
+                key => entry.options.push(option_of_field(key, value)),
             }
         }
-        [&entry.types, &entry.uris, &entry.suites].iter().all(|list| !list.is_empty()).then_some(entry)
+        let is_whole = !entry.types.is_empty() && !entry.uris.is_empty() && !entry.suites.is_empty();
+        is_whole.then_some(entry)
     }
 
     pub fn line(&self) -> String {
-        let options: Vec<_> = self.options.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        let mut parts = Vec::from_iter(self.disabled.then(|| "#".to_owned()));
+        let mut parts = Vec::new();
+        if self.disabled {
+            parts.push("#".to_owned());
+        }
         parts.extend(self.types.first().cloned());
-        parts.extend((!options.is_empty()).then(|| format!("[{}]", options.join(" "))));
+        if !self.options.is_empty() {
+            let options: Vec<_> = self.options.iter().map(|(key, value)| format!("{key}={value}")).collect();
+            parts.push(format!("[{}]", options.join(" ")));
+        }
         parts.extend(self.uris.first().into_iter().chain(self.suites.first()).chain(&self.comps).cloned());
-        // Salt's spacing, for the same bytes.
-        let mark = if self.comps.is_empty() { " #" } else { "#" };
-        parts.extend(
-            (!self.comment.is_empty() && !self.comment.contains('\n')).then(|| format!("{mark}{}", self.comment)),
-        );
+        if !self.comment.is_empty() && !self.comment.contains('\n') {
+            // Salt's spacing, for the same bytes.
+            let mark = if self.comps.is_empty() { " #" } else { "#" };
+            parts.push(format!("{mark}{}", self.comment));
+        }
         parts.join(" ")
     }
 
@@ -102,19 +135,19 @@ impl Entry {
         let mut fields = Vec::from(lists.map(|(field, items)| (field.to_owned(), items.join(" "))));
         let (architectures, others): (Vec<_>, Vec<_>) = self.options.iter().partition(|(key, _)| key == "arch");
         for (key, value) in others.into_iter().chain(architectures) {
-            fields.push(match LISTS.iter().find(|(option, _)| option == key) {
-                Some((_, field)) => (field.to_string(), value.replace(',', " ")),
-                None => (key.split('-').map(capitalized).collect::<Vec<_>>().join("-"), value.clone()),
-            });
+            fields.push(field_of_option(key, value));
         }
-        fields.extend(self.disabled.then(|| ("Enabled".into(), "no".into())));
-        let lines =
-            fields.iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| format!("{key}: {value}\n"));
-        let comment = match self.comment.is_empty() || self.comment.ends_with('\n') {
-            true => self.comment.clone(),
-            false => format!("#{}\n", self.comment),
-        };
-        comment + &lines.collect::<String>()
+        if self.disabled {
+            fields.push(("Enabled".into(), "no".into()));
+        }
+
+        // The comment of a stanza is whole lines already, and that of a line is bare text.
+        let is_bare = !self.comment.is_empty() && !self.comment.ends_with('\n');
+        let mut stanza = if is_bare { format!("#{}\n", self.comment) } else { self.comment.clone() };
+        for (key, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
+            stanza += &format!("{key}: {value}\n");
+        }
+        stanza
     }
 
     pub fn option(&self, name: &str) -> Option<&str> {
@@ -134,25 +167,19 @@ impl Entry {
 
     /// Whether this entry has the type, the address and the suite of `single`.
     pub fn covers(&self, single: &Self) -> bool {
-        let has = |own: &[String], wanted: &[String]| wanted.iter().all(|item| own.iter().any(|it| same(it, item)));
+        let has = |items: &[String], wanted: &[String]| {
+            wanted.iter().all(|wanted| items.iter().any(|item| same(item, wanted)))
+        };
         has(&self.types, &single.types) && has(&self.uris, &single.uris) && has(&self.suites, &single.suites)
     }
 
-    /// The part that is about `single`, and entries for all else that a stanza defines.
-    pub fn split(&self, single: &Self) -> (Self, Vec<Self>) {
-        type List = fn(&mut Entry) -> &mut Vec<String>;
-        let lists: [List; 3] = [|entry| &mut entry.suites, |entry| &mut entry.uris, |entry| &mut entry.types];
-        let (mut part, mut single, mut others) = (self.clone(), single.clone(), Vec::new());
-        for list in lists {
-            let mut other = part.clone();
-            let meant = |item: &String| list(&mut single).iter().any(|wanted| same(item, wanted));
-            (*list(&mut part), *list(&mut other)) = std::mem::take(list(&mut part)).into_iter().partition(meant);
-            if !list(&mut other).is_empty() {
-                others.push(other);
-                part.comment.clear();
-            }
-        }
-        (part, others)
+    /// Sets apart what is about `single`.
+    pub fn split(&self, single: &Self) -> Split {
+        let mut split = Split { part: self.clone(), others: Vec::new() };
+        split.narrow(&single.suites, |entry| &mut entry.suites);
+        split.narrow(&single.uris, |entry| &mut entry.uris);
+        split.narrow(&single.types, |entry| &mut entry.types);
+        split
     }
 
     /// Salt's description, without the file.
@@ -170,6 +197,24 @@ impl Entry {
             "architectures" => self.architectures(),
             "signedby" => self.option("signed-by").unwrap_or_default(),
         }
+    }
+}
+
+/// A field of a stanza, as a line would have it.
+fn option_of_field(key: &str, value: String) -> (String, String) {
+    match LISTS.iter().find(|(_, field)| field.eq_ignore_ascii_case(key)) {
+        Some((option, _)) => (option.to_string(), words(&value).join(",")),
+        // One word on a line of its own is only wrapped, unlike a key that is given in full.
+        None if words(&value).len() == 1 => (key.into(), value.trim().into()),
+        None => (key.into(), value),
+    }
+}
+
+/// An option of a line, as a stanza would have it.
+fn field_of_option(key: &str, value: &str) -> (String, String) {
+    match LISTS.iter().find(|(option, _)| *option == key) {
+        Some((_, field)) => (field.to_string(), value.replace(',', " ")),
+        None => (key.split('-').map(capitalized).collect::<Vec<_>>().join("-"), value.into()),
     }
 }
 

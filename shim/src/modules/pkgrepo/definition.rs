@@ -8,13 +8,14 @@ use brine_wire::{CallError, Kwargs, Result};
 
 use super::apt::{self, Entry};
 use super::apt_keys::Key;
-use super::{Edits, Format, ini};
+use super::{Edits, Format, ini, ppa_name};
 use crate::host::files::AbsPath;
 use crate::host::process::Command;
 use crate::host::values::{self, given};
 use crate::modules::pkg::{Options, Packages};
 use crate::{Host, Probe};
 
+/// Salt's arguments for a repository, of every format.
 #[derive(Params)]
 pub struct Definition {
     pub ppa: Option<String>,
@@ -40,20 +41,40 @@ pub struct Definition {
     rest: Kwargs,
 }
 
-/// `changes` is empty where the repository is as it should be.
+/// What it takes to make a repository as it is defined.
 pub struct Change {
+    /// Empty where the repository is as it should be.
     pub changes: Dict,
     edits: Edits,
+    /// With the repository's own keyring, if it names one.
     key: Option<(Key, Option<PathBuf>)>,
+    /// Runs after the edits.
     command: Option<Command>,
     refresh: bool,
+}
+
+/// Text is true only as `true` or `1`.
+fn is_true(flag: &Value) -> bool {
+    match flag.as_str() {
+        Some(text) => matches!(&*text.to_lowercase(), "true" | "1"),
+        None => flag.is_truthy(),
+    }
+}
+
+/// The old and new value of each part of Salt's description that differs.
+fn differences(old: &Entry, new: &Entry) -> Dict {
+    let mut changes = Dict::new();
+    for ((key, old), (_, new)) in old.to_dict().into_iter().zip(new.to_dict()) {
+        if old != new {
+            changes.insert(key, dict! { "old" => old, "new" => new });
+        }
+    }
+    changes
 }
 
 impl Definition {
     pub fn compare(mut self, probe: &Probe, name: &str) -> Result<Change> {
         self.forget_blanks();
-        let is_true =
-            |flag: &Value| flag.as_str().map_or(flag.is_truthy(), |text| matches!(&*text.to_lowercase(), "true" | "1"));
         let enabled = match (&self.enabled, &self.disabled) {
             (Some(_), Some(_)) => return Err(CallError::bad_argument("Only one of enabled/disabled is allowed")),
             (Some(enabled), _) => is_true(enabled),
@@ -79,9 +100,9 @@ impl Definition {
     /// Salt lets these arguments override parts of the name.
     fn refuse_overrides(&self, entry: &Entry) -> Result<()> {
         let parts = [("uri", &entry.uris), ("uris", &entry.uris), ("suites", &entry.suites), ("types", &entry.types)];
-        for (key, own) in parts {
+        for (key, in_name) in parts {
             let mut asked = self.rest.0.get(key).into_iter().flat_map(Value::as_items);
-            if asked.any(|item| item.is_truthy() && !own.contains(&item.to_string())) {
+            if asked.any(|item| item.is_truthy() && !in_name.contains(&item.to_string())) {
                 return Err(CallError::unsupported(format_args!(
                     "brine does not support the argument '{key}'; write it in the repository's name"
                 )));
@@ -90,27 +111,19 @@ impl Definition {
         Ok(())
     }
 
+    /// The entry that the name gives, with what the other arguments change in it.
     fn entry(&self, probe: &Probe, name: &str, enabled: bool) -> Result<Entry> {
         let mut entry = apt::parse_name(probe, name)?;
         entry.disabled = !enabled;
-        let items = |list: &String| list.split(',').map(|item| item.trim().to_owned()).collect::<Vec<_>>();
         if let Some(comps) = &self.comps {
             values::one_line("comps", comps.trim())?;
             entry.comps = comps.replace(',', " ").split_whitespace().map(String::from).collect();
         }
-        self.dist.iter().try_for_each(|dist| values::one_word("dist", dist))?;
-        entry.suites = self.dist.clone().map_or(entry.suites, |dist| vec![dist]);
-        let is_trusted = self.trusted == Some(true) || self.rest.0.flag("Trusted");
-        let options = [
-            ("arch", self.architectures.as_ref().map(|list| items(list).join(","))),
-            ("signed-by", self.signedby.clone().filter(|_| entry.option("signed-by").is_none())),
-            ("trusted", is_trusted.then(|| "yes".into())),
-        ];
-        for (key, value) in options {
-            let Some(value) = value else { continue };
-            values::one_word(key, &value)?;
-            entry.set_option(key, value);
+        if let Some(dist) = &self.dist {
+            values::one_word("dist", dist)?;
+            entry.suites = vec![dist.clone()];
         }
+        self.set_options(&mut entry)?;
         self.refuse_overrides(&entry)?;
         if !self.comments.is_empty() {
             entry.comment = self.comments.join(" ").replace(['\n', '\r', '\0'], " ").trim().into();
@@ -118,35 +131,47 @@ impl Definition {
         Ok(entry)
     }
 
+    fn set_options(&self, entry: &mut Entry) -> Result<()> {
+        if let Some(list) = &self.architectures {
+            let list = list.split(',').map(str::trim).collect::<Vec<_>>().join(",");
+            values::one_word("arch", &list)?;
+            entry.set_option("arch", list);
+        }
+        // A keyring in the name wins.
+        if let Some(keyring) = &self.signedby
+            && entry.option("signed-by").is_none()
+        {
+            values::one_word("signed-by", keyring)?;
+            entry.set_option("signed-by", keyring.clone());
+        }
+        if self.trusted == Some(true) || self.rest.0.flag("Trusted") {
+            entry.set_option("trusted", "yes".into());
+        }
+        Ok(())
+    }
+
     fn for_apt(self, probe: &Probe, name: &str, enabled: bool) -> Result<Change> {
-        let name = self.ppa.as_ref().map_or(name.into(), |ppa| format!("ppa:{}", ppa.trim_start_matches("ppa:")));
+        let name = self.ppa.as_deref().map_or(name.into(), ppa_name);
         let wanted = self.entry(probe, &name, enabled)?;
         let refresh = self.refresh_db.or(self.refresh).unwrap_or(true);
-        let added = dict! { "repo" => &name };
         if name.starts_with("ppa:") {
-            // Launchpad's tool chooses the file and the key, so only whether it is on is compared.
-            let found = apt::find(&wanted)?.into_iter().next();
-            let (changes, command) = match found.is_some_and(|source| !source.entry.disabled) == enabled {
-                true => (Dict::new(), None),
-                false => (
-                    added,
-                    Some(Command::new("add-apt-repository").args((!enabled).then_some("--remove")).args(["-y", &name])),
-                ),
-            };
-            return Ok(Change { changes, edits: Edits::default(), key: None, command, refresh });
+            return Change::of_ppa(&name, &wanted, refresh);
         }
         self.key.validate()?;
         if self.clean_file && self.file.is_none() {
             return Err(CallError::bad_argument("clean_file needs file"));
         }
+
         let update = apt::update(&wanted, self.file.as_ref().map(|file| file.0.as_path()), self.clean_file)?;
         let keyring = update.new.option("signed-by").filter(|path| path.starts_with('/')).map(PathBuf::from);
         let mut changes = Dict::new();
         if !update.edits.is_empty() {
-            let pairs = update.old.iter().flat_map(Entry::to_dict).zip(update.new.to_dict());
-            let moved = pairs.filter(|((_, old), (_, new))| old != new);
-            changes = moved.map(|((key, old), (_, new))| (key, dict! { "old" => old, "new" => new })).collect();
-            changes = if changes.is_empty() { added } else { changes };
+            if let Some(old) = &update.old {
+                changes = differences(old, &update.new);
+            }
+            if changes.is_empty() {
+                changes.insert("repo", &name);
+            }
         } else if let Some(missing) = keyring.as_ref().filter(|path| self.key.is_given() && !path.exists()) {
             changes.insert("key", missing);
         }
@@ -164,38 +189,52 @@ impl Definition {
         }
         wanted.insert("enabled", enabled);
         if is_zypper {
-            let renamed = [
-                ("baseurl", wanted.remove("url")),
-                ("keeppackages", wanted.remove("cache")),
-                ("autorefresh", self.refresh.map(Value::from)),
-            ];
+            // Salt has other names for these than zypper.
+            let url = wanted.remove("url");
+            let cache = wanted.remove("cache");
+            let renamed = [("baseurl", url), ("keeppackages", cache), ("autorefresh", self.refresh.map(Value::from))];
             wanted.extend(renamed.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
         }
+
         let (edits, changes) = ini::update(folder, name, &wanted, &self.comments)?;
         let import = Command::new("zypper").args(["--non-interactive", "--gpg-auto-import-keys", "refresh", name]);
-        Ok(Change {
-            changes,
-            edits,
-            key: None,
-            command: (is_zypper && self.gpgautoimport).then_some(import),
-            refresh: false,
-        })
+        let command = (is_zypper && self.gpgautoimport).then_some(import);
+        Ok(Change { changes, edits, key: None, command, refresh: false })
     }
 }
 
 impl Change {
+    /// Launchpad's tool chooses the file and the key, so only whether the repository is on is compared.
+    fn of_ppa(name: &str, wanted: &Entry, refresh: bool) -> Result<Self> {
+        let mut change = Self { changes: Dict::new(), edits: Edits::default(), key: None, command: None, refresh };
+        let is_off = apt::find(wanted)?.first().is_none_or(|source| source.entry.disabled);
+        if is_off != wanted.disabled {
+            let command = Command::new("add-apt-repository").args(wanted.disabled.then_some("--remove"));
+            change.command = Some(command.args(["-y", name]));
+            change.changes.insert("repo", name);
+        }
+        Ok(change)
+    }
+
     /// Calls `written` once the files have changed, as the refresh that follows may still fail.
     pub fn apply(self, host: &Host, written: impl FnOnce(Dict)) -> Result<()> {
         if let Some((key, keyring)) = &self.key {
             key.install(host, keyring.as_deref())?;
         }
         self.edits.apply(host)?;
-        let ran =
-            self.command.map(|command| host.run(&command)?.checked().map_err(values::hide_credentials)).transpose();
+
+        let ran = match &self.command {
+            Some(command) => {
+                host.run(command).and_then(|output| output.checked().map_err(values::hide_credentials)).map(drop)
+            }
+            None => Ok(()),
+        };
         if ran.is_ok() || !self.edits.is_empty() {
             written(self.changes);
         }
-        if ran.map(|_| self.refresh)? {
+        ran?;
+
+        if self.refresh {
             Packages::of(host)?.refresh_now(&Options::plain()?)?;
         }
         Ok(())

@@ -10,11 +10,13 @@ use super::{Edits, terminated};
 use crate::host::{kernel, values};
 use crate::text;
 
+/// The options that say where a repository is. It has exactly one.
 const LINKS: [&str; 3] = ["baseurl", "mirrorlist", "metalink"];
 /// The options that hold several items, which may stand on several lines.
 const LISTS: [&str; 7] =
     ["baseurl", "gpgkey", "gpgcakey", "exclude", "excludepkgs", "includepkgs", "protected_packages"];
 
+/// One repository.
 pub struct Section {
     pub name: String,
     pub file: PathBuf,
@@ -23,9 +25,10 @@ pub struct Section {
     lines: Vec<Line>,
 }
 
-/// With the lines that continue it, and as it is written.
+/// A line as it is written, with the lines that continue it.
 struct Line {
     text: String,
+    /// The name of the option that it sets, if it sets one.
     key: Option<String>,
 }
 
@@ -76,7 +79,9 @@ fn parse(file: &Path, content: &str) -> Vec<Section> {
         let line = raw.trim_start_matches('\u{feff}').trim();
         let is_comment = line.starts_with(['#', ';']);
         if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            sections.last_mut().into_iter().for_each(Section::leave_next_heading);
+            if let Some(previous) = sections.last_mut() {
+                previous.leave_next_heading();
+            }
             let lines = vec![Line { text: raw.into(), key: None }];
             sections.push(Section { name: name.into(), file: file.into(), span: start..end, lines });
         } else if let Some(section) = sections.last_mut() {
@@ -102,11 +107,8 @@ impl Section {
         let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
         let Some(last) = self.lines.iter().rposition(|line| !line.is_comment()) else { return false };
         let option = &self.lines[last];
-        if option.key.is_none()
-            || indent(raw) <= indent(&option.text)
-            || raw.trim().is_empty()
-            || raw.trim().starts_with(['#', ';'])
-        {
+        let has_text = !raw.trim().is_empty() && !raw.trim().starts_with(['#', ';']);
+        if !has_text || option.key.is_none() || indent(raw) <= indent(&option.text) {
             return false;
         }
         let between: String = self.lines.drain(last + 1..).map(|line| line.text).collect();
@@ -126,6 +128,7 @@ impl Section {
         self.lines.iter().map(|line| line.text.as_str()).collect()
     }
 
+    /// Where an option stands twice, the later one counts.
     fn get(&self, key: &str) -> Option<String> {
         self.lines.iter().filter_map(Line::option).rfind(|(known, _)| *known == key).map(|(_, value)| value)
     }
@@ -154,6 +157,7 @@ impl Section {
     }
 }
 
+/// A value as a `.repo` file writes it. The items of a list get a line each.
 fn spelled(value: &Value) -> String {
     match value {
         Value::Bool(flag) => u8::from(*flag).to_string(),
@@ -163,6 +167,7 @@ fn spelled(value: &Value) -> String {
     }
 }
 
+/// Refuses what would read back as another option or section.
 fn check_option(key: &str, value: &str) -> Result<()> {
     values::one_word("the name of an option", key)?;
     if key.contains(['=', '[', '#', ';']) {
@@ -174,9 +179,13 @@ fn check_option(key: &str, value: &str) -> Result<()> {
     if value.lines().any(|line| line.starts_with('[')) {
         return Err(CallError::bad_argument(format_args!("a line of {key} cannot start with '['")));
     }
-    value.lines().try_for_each(|line| values::one_line(key, line))
+    for line in value.lines() {
+        values::one_line(key, line)?;
+    }
+    Ok(())
 }
 
+/// `1` is the same as `yes`, and a list is the same whatever stands between its items.
 fn is_same(key: &str, old: &str, new: &str) -> bool {
     let truth = |text: &str| match text.to_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Some(true),
@@ -196,14 +205,14 @@ pub fn update(folder: &Path, name: &str, wanted: &Dict, comments: &[String]) -> 
     let found = find(folder, name)?;
     let keeps_link =
         |section: &Section| LINKS.iter().any(|link| section.get(link).is_some() && !wanted.contains_key(*link));
-    let loses_link = found
-        .as_ref()
-        .is_none_or(|section| LINKS.iter().any(|link| wanted.contains_key(*link)) && !keeps_link(section));
+    let touches_links = LINKS.iter().any(|link| wanted.contains_key(*link));
+    let loses_link = found.as_ref().is_none_or(|section| touches_links && !keeps_link(section));
     if name.contains(['/', '[', ']']) || links.len() > 1 || (links.is_empty() && loses_link) {
         return Err(CallError::bad_argument(
             "a repository needs a plain name, and one of baseurl, mirrorlist and metalink",
         ));
     }
+
     let is_new = found.is_none();
     let file = found.map_or_else(|| folder.join(format!("{name}.repo")), |section| section.file);
     let mut content = terminated(text::read_or_empty(&file)?);
@@ -215,31 +224,33 @@ pub fn update(folder: &Path, name: &str, wanted: &Dict, comments: &[String]) -> 
     let mut section = section.context(|| format!("{} cannot hold the repository {name}", file.display()))?;
 
     let mut changes = Dict::new();
-    let displaced = LINKS
-        .iter()
-        .filter(|link| !links.is_empty() && !links.contains(link))
-        .map(|link| (link.to_string(), String::new()));
-    for (key, new) in wanted.iter().map(|(key, value)| (key.to_string(), spelled(value))).chain(displaced) {
+    let mut options: Vec<_> = wanted.iter().map(|(key, value)| (key.to_string(), spelled(value))).collect();
+    if let [link] = links[..] {
+        // The link that is given takes the place of any other.
+        options.extend(LINKS.iter().filter(|other| **other != link).map(|other| (other.to_string(), String::new())));
+    }
+    for (key, new) in options {
         check_option(&key, &new)?;
         let old = section.get(&key);
+        // A repository that does not say so is enabled.
         let implied = if key == "enabled" && !is_new { "1" } else { "" };
         if !is_same(&key, old.as_deref().unwrap_or(implied), &new) {
             section.set(&key, &new, ending);
-            changes.insert(&key, shown_change(&key, old, Some(new).filter(|new| !new.is_empty())));
+            let new = if new.is_empty() { None } else { Some(new) };
+            changes.insert(&key, shown_change(&key, old, new));
         }
     }
-    let comments =
-        comments.iter().flat_map(|comment| comment.split(['\n', '\r', '\0'])).filter(|line| !line.is_empty());
-    let comments: Vec<_> =
-        comments.map(|line| format!("# {}", line.trim_start_matches(['#', ' '])).trim().to_owned()).collect();
+
+    let comments = comment_lines(comments);
     if !comments.is_empty() && comments != section.comments() {
         changes.insert("comments", dict! { "old" => section.comments(), "new" => comments.clone() });
         section.set_comments(&comments, ending);
     }
+
     let mut edits = Edits::default();
     if !changes.is_empty() {
         content.replace_range(section.span.clone(), &section.written());
-        edits.0.insert(section.file, Some(content));
+        edits.files.insert(section.file, Some(content));
     }
     if is_new {
         changes = dict! { "repo" => name };
@@ -247,6 +258,13 @@ pub fn update(folder: &Path, name: &str, wanted: &Dict, comments: &[String]) -> 
     Ok((edits, changes))
 }
 
+/// Each line with one `#` before it, whether or not it was given one.
+fn comment_lines(comments: &[String]) -> Vec<String> {
+    let lines = comments.iter().flat_map(|comment| comment.split(['\n', '\r', '\0'])).filter(|line| !line.is_empty());
+    lines.map(|line| format!("# {}", line.trim_start_matches(['#', ' '])).trim().to_owned()).collect()
+}
+
+/// Salt's change for one option, without its secrets.
 fn shown_change(key: &str, old: Option<String>, new: Option<String>) -> Dict {
     let shown = |value: String| match key {
         "password" | "proxy_password" => "(password hidden)".into(),
@@ -263,7 +281,7 @@ pub fn removal(folder: &Path, name: &str) -> Result<Edits> {
         let mut content = edits.text(&section.file)?;
         content.replace_range(section.span, "");
         let is_spent = parse(&section.file, &content).is_empty();
-        edits.0.insert(section.file, (!is_spent).then_some(content));
+        edits.files.insert(section.file, (!is_spent).then_some(content));
     }
     Ok(edits)
 }

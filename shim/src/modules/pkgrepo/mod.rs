@@ -1,8 +1,10 @@
-//! The files that define package repositories. Each format works out its edits first, so a dry run can show them.
+//! The `pkgrepo` states, and the files that define repositories: apt's sources, and dnf's and zypper's `.repo`.
+//!
+//! Each format works out its edits first, so a dry run can show them. `pkg.mod_repo` and its kin use the same code.
 
 pub mod apt;
 mod apt_entry;
-pub mod apt_keys;
+mod apt_keys;
 mod definition;
 pub mod ini;
 mod states;
@@ -18,6 +20,7 @@ use crate::host::config_files::write_config;
 use crate::modules::pkg::{Options, Packages};
 use crate::{Host, Probe, text};
 
+/// How the host writes its repositories down.
 pub enum Format {
     Apt,
     Ini { folder: &'static Path, is_zypper: bool },
@@ -44,6 +47,11 @@ pub fn removal(probe: &Probe, name: &str) -> Result<Edits> {
     }
 }
 
+/// The name `ppa:OWNER/NAME`, from the argument `ppa`, which may leave out the prefix.
+fn ppa_name(ppa: &str) -> String {
+    format!("ppa:{}", ppa.trim_start_matches("ppa:"))
+}
+
 /// apt offers a repository's packages until its next refresh.
 pub fn forget_removed(probe: &Probe) -> Result<()> {
     match Format::of(probe)? {
@@ -52,25 +60,32 @@ pub fn forget_removed(probe: &Probe) -> Result<()> {
     }
 }
 
-/// The new text of each file; `None` removes it.
 #[derive(Default)]
-pub struct Edits(pub BTreeMap<PathBuf, Option<String>>);
+pub struct Edits {
+    /// The new text of each file; `None` removes it.
+    pub files: BTreeMap<PathBuf, Option<String>>,
+}
 
 impl Edits {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.files.is_empty()
     }
 
     /// What a file holds after the edits so far.
     fn text(&self, file: &Path) -> Result<String> {
-        self.0.get(file).map_or_else(|| text::read_or_empty(file), |edited| Ok(edited.clone().unwrap_or_default()))
+        match self.files.get(file) {
+            Some(edited) => Ok(edited.clone().unwrap_or_default()),
+            None => text::read_or_empty(file),
+        }
     }
 
     pub fn apply(&self, host: &Host) -> Result<()> {
-        for (path, content) in &self.0 {
+        for (path, content) in &self.files {
             match content {
                 Some(content) => write_config(host, path, content)?,
-                None => drop(host.remove(path)?),
+                None => {
+                    host.remove(path)?;
+                }
             }
         }
         Ok(())

@@ -1,14 +1,13 @@
-//! Package repositories.
+//! The `pkgrepo` states.
 
 use brine_data::{Dict, Value};
 use brine_macros::state;
 use brine_wire::Result;
 
-use super::Definition;
 use super::apt_keys::key_id;
+use super::{Definition, forget_removed, ppa_name, removal};
 use crate::host::process::Command;
 use crate::host::values::{given, without_credentials};
-use crate::modules::pkgrepo;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -40,8 +39,8 @@ fn managed(probe: &Probe, name: String, #[flatten] definition: Definition) -> Re
 /// Remove a repository, and with `keyid`, its key from apt's keyring.
 #[state(loose, lacks(copr, ppa_auth, keyid_ppa, basedir, root))]
 fn absent(probe: &Probe, name: String, ppa: Option<String>, keyid: Option<Value>) -> Result<Plan> {
-    let name = given(ppa).map_or(name, |ppa| format!("ppa:{}", ppa.trim_start_matches("ppa:")));
-    let edits = pkgrepo::removal(probe, &name)?;
+    let name = given(ppa).map_or(name, |ppa| ppa_name(&ppa));
+    let edits = removal(probe, &name)?;
     let name = without_credentials(&name);
     if edits.is_empty() {
         return Ok(Plan::settled(format!("Package repo {name} is absent")));
@@ -56,6 +55,6 @@ fn absent(probe: &Probe, name: String, ppa: Option<String>, keyid: Option<Value>
         edits.apply(host)?;
         report.change("repo", &name);
         report.say(format!("Removed repo {name}"));
-        pkgrepo::forget_removed(host)
+        forget_removed(host)
     }))
 }

@@ -5,7 +5,7 @@ use brine_macros::function;
 use brine_wire::{CallError, Result, fail};
 
 use crate::Host;
-use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted};
+use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Refresh, Wanted};
 use crate::registry::module;
 
 module!(Function "pkg" contends Packages, needs_grains: install, remove, purge, upgrade, autoremove, refresh_db);
@@ -31,18 +31,20 @@ fn install(
 ) -> Result<Dict> {
     let host = &host.in_saltenv(saltenv.as_deref());
     let packages = Packages::of(host)?;
-    let sources = sources.filter(|sources| !sources.0.is_empty() || (pkgs.is_none() && name.is_none()));
+    let sources = sources.filter(|sources| !sources.is_empty() || (pkgs.is_none() && name.is_none()));
     let from_files = sources.is_some();
-    let wish = |(name, detail): (String, Option<String>)| {
-        let wanted = match from_files {
-            true => Wanted::file(&name, detail, verify_ssl)?,
-            false => Wanted::version(detail.as_deref(), ignore_epoch)?,
-        };
-        Ok((name, wanted))
-    };
     let list = packages.normalized(PackageList::of_call(sources.or(pkgs), name, version)?, &options)?;
-    let wanted = list.0.into_iter().map(wish).collect::<Result<Vec<_>>>()?;
-    collect(|changes| packages.install(host, &wanted, (Some(refresh), reinstall), &options, changes))
+
+    let mut wanted = Vec::new();
+    for (name, detail) in list.entries {
+        let wish = if from_files {
+            Wanted::file(&name, detail, verify_ssl)?
+        } else {
+            Wanted::version(detail.as_deref(), ignore_epoch)?
+        };
+        wanted.push((name, wish));
+    }
+    changes_of(|changes| packages.install(host, &wanted, Refresh::of(Some(refresh)), reinstall, &options, changes))
 }
 
 /// Remove the package `name`, or those in `pkgs`. A name may be a pattern.
@@ -83,11 +85,13 @@ fn upgrade(
         packages.refresh(&options)?;
     }
     if name.is_none() && pkgs.is_none() {
-        return collect(|changes| packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options)));
+        return changes_of(|changes| {
+            packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options))
+        });
     }
     let due = packages.upgrades_of(PackageList::of_call(pkgs, name, None)?, &options)?;
     let wanted: Vec<_> = due.into_keys().map(|name| (name, Wanted::Any)).collect();
-    collect(|changes| packages.install(host, &wanted, (Some(false), false), &options, changes))
+    changes_of(|changes| packages.install(host, &wanted, Refresh::Never, false, &options, changes))
 }
 
 /// Remove the packages that nothing needs any more, or with `list_only`, name them.
@@ -100,11 +104,13 @@ fn autoremove(host: &Host, #[default(false)] list_only: bool, #[default(false)] 
         return Ok(orphans.into());
     }
     let targets: Vec<_> = orphans.into_iter().map(|name| (name, None)).collect();
-    let remove = || match targets.is_empty() {
-        true => Ok(()),
-        false => packages.provider.remove(host, &targets, purge, &Options::plain()?),
+    let remove = || {
+        if targets.is_empty() {
+            return Ok(());
+        }
+        packages.provider.remove(host, &targets, purge, &Options::plain()?)
     };
-    collect(|changes| packages.track(changes, remove)).map(Value::from)
+    changes_of(|changes| packages.track(changes, remove)).map(Value::from)
 }
 
 /// Fetch the repositories' indexes.
@@ -126,22 +132,25 @@ fn uninstall(host: &Host, list: PackageList, purge: bool, options: &Options) -> 
     let inventory = packages.inventory()?;
     let left_over = inventory.residual.iter().filter(|(name, _)| purge || inventory.unfinished.contains(*name));
     let present = inventory.installed.iter().chain(left_over);
+
     let mut targets = PackageList::default();
     for (name, versions) in present {
-        match list.0.iter().find(|(pattern, _)| glob::matches(pattern, name)) {
-            Some((_, Some(version))) if !versions.contains(version) => {}
-            Some((_, version)) => targets.0.push((name.clone(), version.clone())),
-            None => {}
+        let Some((_, version)) = list.entries.iter().find(|(pattern, _)| glob::matches(pattern, name)) else {
+            continue;
+        };
+        if version.as_ref().is_none_or(|version| versions.contains(version)) {
+            targets.entries.push((name.clone(), version.clone()));
         }
     }
-    collect(|changes| packages.remove(host, &targets, purge, options, changes))
+    changes_of(|changes| packages.remove(host, &targets, purge, options, changes))
 }
 
 /// A failure names the packages that moved before it.
-fn collect(work: impl FnOnce(&mut Dict) -> Result<()>) -> Result<Dict> {
+fn changes_of(work: impl FnOnce(&mut Dict) -> Result<()>) -> Result<Dict> {
     let mut changes = Dict::new();
     match work(&mut changes) {
         Err(error) if !changes.is_empty() => fail!("{error}\nThese changes were made: {}", Value::from(changes)),
-        done => done.map(|()| changes),
+        Err(error) => Err(error),
+        Ok(()) => Ok(changes),
     }
 }

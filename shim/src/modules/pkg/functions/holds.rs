@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use brine_data::{Dict, dict};
+use brine_data::Dict;
 use brine_macros::function;
 use brine_wire::Result;
 
-use crate::modules::pkg::{Options, PackageList, Packages, Reach};
+use crate::modules::pkg::holds::apply_hold;
+use crate::modules::pkg::{PackageList, Packages};
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -31,28 +32,6 @@ fn list_holds(probe: &Probe) -> Result<BTreeSet<String>> {
 }
 
 fn apply_holds(host: &Host, list: PackageList, held: bool) -> Result<Dict> {
-    let (packages, options) = (Packages::of(host)?, Options::plain()?);
-    let names = packages.resolved(packages.normalized(list, &options)?, Reach::Installed, &options)?.names();
+    let names = Packages::of(host)?.meant_for_holds(list)?.names();
     names.iter().map(|name| Ok((name, apply_hold(host, name, held)?))).collect()
-}
-
-/// Sets or releases one hold, and gives Salt's account of it.
-pub fn apply_hold(host: &Host, name: &str, held: bool) -> Result<Dict> {
-    let packages = Packages::of(host)?;
-    let is_due = packages.holds()?.contains(name) != held;
-    if is_due {
-        packages.set_hold(host, name, held)?;
-    }
-    let changes = if is_due { packages.hold_change(held) } else { Dict::new() };
-    Ok(dict! { "name" => name, "changes" => changes, "result" => true, "comment" => hold_comment(name, held, is_due) })
-}
-
-pub fn hold_comment(name: &str, held: bool, changed: bool) -> String {
-    let status = match (changed, held) {
-        (true, true) => "now being held",
-        (true, false) => "no longer being held",
-        (false, true) => "already set to be held",
-        (false, false) => "already set not to be held",
-    };
-    format!("Package {name} is {status}.")
 }

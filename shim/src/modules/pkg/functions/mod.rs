@@ -1,6 +1,6 @@
-//! Packages.
+//! The `pkg` functions.
 
 mod change;
-pub mod holds;
+mod holds;
 mod query;
 mod repos;

@@ -12,8 +12,8 @@ use crate::modules::pkg::version::without_epoch;
 use crate::modules::pkg::{Options, Packages};
 use crate::registry::module;
 
-module!(Function "pkg", needs_grains: list_pkgs, version, latest_version, upgrade_available, list_upgrades, list_repo_pkgs, version_cmp,
-    normalize_name, owner, which, file_list, file_dict, info_installed, get_selections);
+module!(Function "pkg", needs_grains: list_pkgs, version, latest_version, upgrade_available, list_upgrades,
+    list_repo_pkgs, version_cmp, normalize_name, owner, which, file_list, file_dict, info_installed, get_selections);
 
 /// Map each installed package to its version. With `removed`, those that have only left files.
 #[function(reads_only, loose, lacks(purge_desired, attr, root, includes), ignores(use_context))]
@@ -27,8 +27,10 @@ fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(
 #[function(reads_only, loose, lacks(root), ignores(use_context))]
 fn version(probe: &Probe, names: Varargs, #[default(false)] versions_as_list: bool) -> Result<Value> {
     let packages = Packages::of(probe)?;
-    let (inventory, mut found) = (packages.inventory()?, Dict::new());
+    let inventory = packages.inventory()?;
     let names = texts(&names);
+
+    let mut found = Dict::new();
     for name in &names {
         if name.contains('*') {
             let matching = inventory.installed.iter().filter(|(known, _)| glob::matches(name, known));
@@ -54,14 +56,12 @@ fn latest_version(
     if refresh {
         packages.refresh(&options)?;
     }
-    let names = checked(&packages, &names)?;
-    let versions = match show_installed {
-        true => packages
-            .offers(&names, &options)?
-            .into_iter()
-            .filter_map(|(name, offer)| Some((name, offer.candidate?)))
-            .collect(),
-        false => packages.newer(&names, &options)?,
+    let names = package_names(&packages, &names)?;
+    let versions = if show_installed {
+        let offers = packages.offers(&names, &options)?;
+        offers.into_iter().filter_map(|(name, offer)| Some((name, offer.candidate?))).collect()
+    } else {
+        packages.newer(&names, &options)?
     };
     Ok(one_or_all(names.iter().map(|name| (name, versions.get(name).map_or("", String::as_str))).collect()))
 }
@@ -99,14 +99,15 @@ fn list_repo_pkgs(probe: &Probe, names: Varargs, #[flatten] options: Options) ->
     if names.0.is_empty() {
         fail!("name at least one package");
     }
-    let offers = packages.offers(&checked(&packages, &names)?, &options)?;
+    let offers = packages.offers(&package_names(&packages, &names)?, &options)?;
     Ok(offers.into_iter().map(|(name, offer)| (name, offer.versions)).collect())
 }
 
 /// Compare two versions as the package manager does: -1, 0 or 1.
 #[function(reads_only, loose)]
 fn version_cmp(probe: &Probe, pkg1: String, pkg2: String, #[default(false)] ignore_epoch: bool) -> Result<i32> {
-    let [a, b] = [&pkg1, &pkg2].map(|version| if ignore_epoch { without_epoch(version) } else { version });
+    let a = if ignore_epoch { without_epoch(&pkg1) } else { &pkg1 };
+    let b = if ignore_epoch { without_epoch(&pkg2) } else { &pkg2 };
     Ok(Packages::of(probe)?.compare()(a, b) as i32)
 }
 
@@ -120,9 +121,11 @@ fn normalize_name(probe: &Probe, name: String) -> Result<String> {
 #[function(reads_only, loose)]
 fn owner(probe: &Probe, paths: Varargs) -> Result<Value> {
     let provider = Packages::of(probe)?.provider;
-    let owners =
-        texts(&paths).into_iter().map(|path| Ok((path.clone(), provider.owner(probe, &path)?.unwrap_or_default())));
-    owners.collect::<Result<_>>().map(one_or_all)
+    let mut owners = Dict::new();
+    for path in texts(&paths) {
+        owners.insert(&path, provider.owner(probe, &path)?.unwrap_or_default());
+    }
+    Ok(one_or_all(owners))
 }
 
 /// The package that a file belongs to, or empty text. False where the path is not absolute, or does not exist.
@@ -155,7 +158,8 @@ fn file_dict(probe: &Probe, packages: Varargs) -> Result<Dict> {
 #[function(reads_only, loose, aliases(info), lacks(attr, all_versions, root))]
 fn info_installed(probe: &Probe, names: Varargs, #[default(true)] failhard: bool) -> Result<Dict> {
     let packages = Packages::of(probe)?;
-    let (inventory, mut described) = (packages.inventory()?, Dict::new());
+    let inventory = packages.inventory()?;
+    let mut described = Dict::new();
     for name in named_or_all(&packages, &names)? {
         if inventory.installed.contains_key(&name) {
             described.insert(&name, packages.provider.details(probe, &name)?);
@@ -174,14 +178,16 @@ fn get_selections(
     state: Option<String>,
 ) -> Result<BTreeMap<&'static str, Vec<String>>> {
     let packages = Packages::of(probe)?;
-    let (inventory, holds) = (packages.inventory()?, packages.holds()?);
+    let inventory = packages.inventory()?;
+    let holds = packages.holds()?;
     let installed =
         inventory.installed.keys().map(|name| (if holds.contains(name) { "hold" } else { "install" }, name));
+    let removed = inventory.residual.keys().map(|name| ("deinstall", name));
+    let pattern = pattern.as_deref().unwrap_or("*");
+
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (selection, name) in installed.chain(inventory.residual.keys().map(|name| ("deinstall", name))) {
-        if state.as_ref().is_none_or(|state| state == selection)
-            && glob::matches(pattern.as_deref().unwrap_or("*"), name)
-        {
+    for (selection, name) in installed.chain(removed) {
+        if state.as_ref().is_none_or(|state| state == selection) && glob::matches(pattern, name) {
             groups.entry(selection).or_default().push(name.clone());
         }
     }
@@ -190,12 +196,16 @@ fn get_selections(
 
 type Files = BTreeMap<String, Vec<String>>;
 
+/// The files of each package, and the errors of those that could not be listed.
 fn files(probe: &Probe, names: &Varargs) -> Result<(Files, Vec<String>)> {
     let packages = Packages::of(probe)?;
-    let (mut files, mut errors) = (Files::new(), Vec::new());
+    let mut files = Files::new();
+    let mut errors = Vec::new();
     for name in named_or_all(&packages, names)? {
         match packages.provider.files(probe, &name) {
-            Ok(listed) => drop(files.insert(name, listed)),
+            Ok(listed) => {
+                files.insert(name, listed);
+            }
             Err(error) => errors.push(error.message),
         }
     }
@@ -206,7 +216,7 @@ fn texts(values: &Varargs) -> Vec<String> {
     values.0.iter().map(Value::to_string).collect()
 }
 
-fn checked(packages: &Packages, names: &Varargs) -> Result<Vec<String>> {
+fn package_names(packages: &Packages, names: &Varargs) -> Result<Vec<String>> {
     texts(names).iter().map(|name| packages.name(name)).collect()
 }
 
@@ -214,7 +224,7 @@ fn named_or_all(packages: &Packages, names: &Varargs) -> Result<Vec<String>> {
     if names.0.is_empty() {
         Ok(packages.inventory()?.installed.keys().cloned().collect())
     } else {
-        checked(packages, names)
+        package_names(packages, names)
     }
 }
 
@@ -222,6 +232,7 @@ fn shown(versions: &[String], as_list: bool) -> Value {
     if as_list { versions.iter().collect() } else { versions.join(",").into() }
 }
 
+/// Salt gives a single answer bare, and several as a mapping.
 fn one_or_all(answers: Dict) -> Value {
     match answers.len() {
         0 => "".into(),

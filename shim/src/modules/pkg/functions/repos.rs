@@ -18,14 +18,13 @@ module!(Function "pkg" contends Packages, needs_grains: list_repos, get_repo, mo
 #[function(reads_only, loose, lacks(basedir, root), ignores(strict_config))]
 fn list_repos(probe: &Probe) -> Result<Value> {
     if let Format::Ini { folder, .. } = Format::of(probe)? {
-        return Ok(ini::all(folder)?
-            .iter()
-            .map(|section| (&section.name, section.describe()))
-            .collect::<Dict>()
-            .into());
+        let described: Dict = ini::all(folder)?.iter().map(|section| (&section.name, section.describe())).collect();
+        return Ok(described.into());
     }
+
     let mut by_address = BTreeMap::<String, Vec<Dict>>::new();
     for source in apt::all()? {
+        // One deb822 stanza may stand for several of the one-line entries that Salt lists.
         let Entry { types, uris, suites, .. } = &source.entry;
         for (uri, suite) in uris.iter().flat_map(|uri| suites.iter().map(move |suite| (uri, suite))) {
             let single = |kind: &String| Entry {
@@ -77,7 +76,7 @@ fn del_repo(host: &Host, repo: String) -> Result<String> {
     }
     edits.apply(host)?;
     pkgrepo::forget_removed(host)?;
-    let account = edits.0.iter().map(|(file, rest)| match rest {
+    let account = edits.files.iter().map(|(file, rest)| match rest {
         Some(_) => format!("Repo '{repo}' has been removed from {}.\n", file.display()),
         None => format!("File {} containing repo '{repo}' has been removed.", file.display()),
     });

@@ -14,6 +14,7 @@ use crate::{Host, Probe, text};
 
 pub struct Apk;
 
+/// A record for each package, with blank lines between. `P` is its name, `V` its version, `p` what it provides.
 const DATABASE: &str = "/lib/apk/db/installed";
 
 impl Provider for Apk {
@@ -29,10 +30,7 @@ impl Provider for Apk {
     }
 
     fn inventory(&self, _probe: &Probe) -> Result<Inventory> {
-        let package = |record: &str| {
-            let field = |wanted| kernel::fields(record).find(|(key, _)| *key == wanted).map(|(_, value)| value.into());
-            Some((field("P")?, vec![field("V")?]))
-        };
+        let package = |record: &str| Some((field(record, "P")?.into(), vec![field(record, "V")?.into()]));
         let installed = text::read(Path::new(DATABASE))?.split("\n\n").filter_map(package).collect();
         Ok(Inventory { installed, ..Inventory::default() })
     }
@@ -40,10 +38,10 @@ impl Provider for Apk {
     fn installed_providers(&self, _probe: &Probe, names: &[String]) -> Result<BTreeMap<String, Vec<String>>> {
         let mut pairs = Vec::new();
         for record in text::read(Path::new(DATABASE))?.split("\n\n") {
-            let field = |wanted| kernel::fields(record).find(|(key, _)| *key == wanted).map_or("", |(_, value)| value);
-            let provided = field("p").split(' ').filter_map(|item| item.split('=').next());
+            let package = field(record, "P").unwrap_or_default();
+            let provided = field(record, "p").unwrap_or_default().split(' ').filter_map(|item| item.split('=').next());
             let asked = provided.filter(|provided| names.iter().any(|name| name == provided));
-            pairs.extend(asked.map(|name| (name.into(), field("P").into())));
+            pairs.extend(asked.map(|name| (name.into(), package.into())));
         }
         Ok(grouped(pairs))
     }
@@ -51,18 +49,22 @@ impl Provider for Apk {
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
         let said = probe.inspect(&apk("policy", options).args(names))?.text();
         let mut name = "";
-        let versions = said.lines().filter_map(|line| match words(line)[..] {
-            [heading, "policy:"] => {
-                name = heading;
-                None
+        let mut versions = Vec::new();
+        for line in said.lines() {
+            match words(line)[..] {
+                [heading, "policy:"] => name = heading,
+                [word] => {
+                    if let Some(version) = word.strip_suffix(':') {
+                        versions.push((name.into(), version.into()));
+                    }
+                }
+                _ => {}
             }
-            [version] => Some((name.into(), version.strip_suffix(':')?.into())),
-            _ => None,
-        });
+        }
         Ok(offered(versions, version::apk))
     }
 
-    fn upgrades(&self, probe: &Probe, _whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
+    fn upgrades(&self, probe: &Probe, _dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>> {
         let rehearsal = probe.inspect(&apk("upgrade", options).arg("--simulate"))?.checked()?.text();
         let upgrade = |line: &str| match words(line)[..] {
             [.., "Upgrading", name, _, "->", version] => Some((name.into(), version.trim_end_matches(')').into())),
@@ -81,13 +83,13 @@ impl Provider for Apk {
         }
         let (again, new): (Vec<_>, Vec<_>) = targets.iter().partition(|target| target.step == Step::Reinstall);
         if !new.is_empty() {
-            let add =
-                apk("add", options).args(new.iter().any(|target| target.step == Step::Upgrade).then_some("--upgrade"));
+            let upgrades = new.iter().any(|target| target.step == Step::Upgrade);
+            let add = apk("add", options).args(upgrades.then_some("--upgrade"));
             host.run(&add.args(new.iter().map(|target| target.spelled())))?.checked()?;
         }
         if !again.is_empty() {
-            host.run(&apk("fix", options).arg("--reinstall").args(again.iter().map(|target| &target.name)))?
-                .checked()?;
+            let fix = apk("fix", options).arg("--reinstall").args(again.iter().map(|target| &target.name));
+            host.run(&fix)?.checked()?;
         }
         Ok(())
     }
@@ -97,7 +99,7 @@ impl Provider for Apk {
         host.run(&remove.args(targets.iter().map(|(name, _)| name)))?.checked().map(drop)
     }
 
-    fn upgrade(&self, host: &Host, _whole: bool, options: &Options) -> Result<()> {
+    fn upgrade(&self, host: &Host, _dist_upgrade: bool, options: &Options) -> Result<()> {
         if options.only_downloads() {
             return Err(self.lacks("only download"));
         }
@@ -113,13 +115,20 @@ impl Provider for Apk {
 
     fn owner(&self, probe: &Probe, path: &str) -> Result<Option<String>> {
         let said = probe.inspect(&Command::new("apk").args(["info", "--quiet", "--who-owns", "--", path]))?;
-        Ok(said.text().lines().next().filter(|_| said.success()).map(String::from))
+        if !said.success() {
+            return Ok(None);
+        }
+        Ok(said.text().lines().next().map(String::from))
     }
 
     fn files(&self, probe: &Probe, name: &str) -> Result<Vec<String>> {
         let said = probe.inspect(&Command::new("apk").args(["info", "--quiet", "--contents", name]))?.checked()?.text();
         Ok(said.lines().map(|path| format!("/{path}")).collect())
     }
+}
+
+fn field<'r>(record: &'r str, wanted: &str) -> Option<&'r str> {
+    kernel::fields(record).find(|(key, _)| *key == wanted).map(|(_, value)| value)
 }
 
 fn apk(verb: &str, options: &Options) -> Command {

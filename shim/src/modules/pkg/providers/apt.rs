@@ -57,8 +57,15 @@ impl Provider for Apt {
     fn inventory(&self, probe: &Probe) -> Result<Inventory> {
         let mut inventory = Inventory::default();
         for line in query(probe, "${Status} ${Package}:${Architecture} ${Version} ${Provides}\n", None)?.lines() {
-            let mut fields = line.splitn(6, ' ');
-            let [_, flag, status, package, version, provides] = [(); 6].map(|()| fields.next().unwrap_or_default());
+            // The status is three words: what is selected, an error flag, and the state.
+            let mut fields = line.splitn(6, ' ').skip(1);
+            let mut next = || fields.next().unwrap_or_default();
+            let flag = next();
+            let status = next();
+            let package = next();
+            let version = next();
+            let provides = next();
+
             let name = self.normalize(probe, package);
             if is_installed(flag, status) {
                 let architecture = package.split_once(':').map_or("all", |(_, architecture)| architecture);
@@ -97,8 +104,12 @@ impl Provider for Apt {
                 }
                 (["Candidate:", "(none)"], _) => {}
                 (["Candidate:", version], Some((_, offer))) => offer.candidate = Some(version.to_string()),
+                // A row of the table of versions; `***` marks the installed one.
                 (["***", version, priority, ..] | [version, priority, ..], Some((_, offer))) => {
-                    let (Ok(priority), false) = (priority.parse::<i32>(), version.ends_with(':')) else { continue };
+                    let Ok(priority) = priority.parse::<i32>() else { continue };
+                    if version.ends_with(':') {
+                        continue;
+                    }
                     offer.versions.push(version.to_string());
                     if priority < 0 {
                         offer.barred.push(version.to_string());
@@ -110,8 +121,9 @@ impl Provider for Apt {
         Ok(offers.into_iter().collect())
     }
 
-    fn upgrades(&self, probe: &Probe, whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
-        let rehearsal = tool("apt-get", options).args(release(options)).args(["--just-print", upgrade_verb(whole)]);
+    fn upgrades(&self, probe: &Probe, dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>> {
+        let rehearsal =
+            tool("apt-get", options).args(release(options)).args(["--just-print", upgrade_verb(dist_upgrade)]);
         let upgrade = |line: &str| match words(line)[..] {
             ["Conf", name, version, ..] => Some((self.normalize(probe, name), version.trim_start_matches('(').into())),
             _ => None,
@@ -121,18 +133,7 @@ impl Provider for Apt {
 
     fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value> {
         let said = patiently(|| probe.inspect(&tool("apt-get", options).args(["-q", "update"])))?.text();
-        let index = |line: &str| {
-            let (verb, rest) = line.split_once(' ')?;
-            let renewed = match verb.split(':').next()? {
-                "Get" => Some(true),
-                "Ign" | "Err" => Some(false),
-                "Hit" => None,
-                _ => return None,
-            };
-            let sized = rest.rsplit_once(" [").filter(|(_, size)| size.ends_with("B]"));
-            Some((sized.map_or(rest, |(name, _)| name).to_owned(), renewed))
-        };
-        Ok(said.lines().filter_map(index).collect::<Dict>().into())
+        Ok(said.lines().filter_map(fetched_index).collect::<Dict>().into())
     }
 
     fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()> {
@@ -154,8 +155,8 @@ impl Provider for Apt {
         patiently(|| host.run(&remove)).map(drop)
     }
 
-    fn upgrade(&self, host: &Host, whole: bool, options: &Options) -> Result<()> {
-        patiently(|| host.run(&apt_get(options).arg(upgrade_verb(whole)))).map(drop)
+    fn upgrade(&self, host: &Host, dist_upgrade: bool, options: &Options) -> Result<()> {
+        patiently(|| host.run(&apt_get(options).arg(upgrade_verb(dist_upgrade)))).map(drop)
     }
 
     fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)> {
@@ -201,29 +202,44 @@ impl Provider for Apt {
     }
 }
 
+/// From a line of `apt-get update`: the index, and whether it was fetched. `None` means that it had not changed.
+fn fetched_index(line: &str) -> Option<(String, Option<bool>)> {
+    let (verb, rest) = line.split_once(' ')?;
+    let renewed = match verb.split(':').next()? {
+        "Get" => Some(true),
+        "Ign" | "Err" => Some(false),
+        "Hit" => None,
+        _ => return None,
+    };
+    let sized = rest.rsplit_once(" [").filter(|(_, size)| size.ends_with("B]"));
+    Some((sized.map_or(rest, |(name, _)| name).to_owned(), renewed))
+}
+
 /// From the last two words of dpkg's status.
 fn is_installed(flag: &str, status: &str) -> bool {
     flag == "ok" && matches!(status, "installed" | "triggers-awaited" | "triggers-pending")
 }
 
 fn query(probe: &Probe, format: &str, name: Option<&str>) -> Result<String> {
-    Ok(probe
-        .inspect(&Command::new("dpkg-query").args(["--show", "--showformat", format]).args(name))?
-        .checked()?
-        .text())
+    let show = Command::new("dpkg-query").args(["--show", "--showformat", format]).args(name);
+    Ok(probe.inspect(&show)?.checked()?.text())
 }
 
 fn release(options: &Options) -> Option<String> {
     options.repository().map(|release| format!("--target-release={release}"))
 }
 
-fn upgrade_verb(whole: bool) -> &'static str {
-    if whole { "dist-upgrade" } else { "upgrade" }
+fn upgrade_verb(dist_upgrade: bool) -> &'static str {
+    if dist_upgrade { "dist-upgrade" } else { "upgrade" }
 }
 
+/// An `apt-get` that asks nothing. It keeps an edited configuration file, unless `force_conf_new` is set.
 fn apt_get(options: &Options) -> Command {
     let conflicts: &[&str] = if options.force_conf_new { &["confnew"] } else { &["confold", "confdef"] };
-    let command = UNATTENDED.iter().fold(tool("apt-get", options), |command, (name, value)| command.env(*name, *value));
+    let mut command = tool("apt-get", options);
+    for (name, value) in UNATTENDED {
+        command = command.env(name, value);
+    }
     command
         .args(["-q", "-y"])
         .args(conflicts.iter().map(|choice| format!("-oDPkg::Options::=--force-{choice}")))

@@ -51,13 +51,14 @@ impl Provider for Dnf {
         Ok(packages.map(|package| rpm::normalize(probe, package)).collect())
     }
 
-    fn upgrades(&self, probe: &Probe, _whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
+    fn upgrades(&self, probe: &Probe, _dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>> {
         Ok(table(probe, &check_update(probe, options)?.text()).into_iter().collect())
     }
 
     fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value> {
         probe.inspect(&dnf(probe, options)?.args(["clean", "expire-cache"]))?.checked()?;
-        Ok((check_update(probe, options)?.status == HAS_UPDATES).then_some(true).into())
+        let has_updates = check_update(probe, options)?.status == HAS_UPDATES;
+        Ok(if has_updates { true.into() } else { Value::None })
     }
 
     fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()> {
@@ -84,7 +85,7 @@ impl Provider for Dnf {
         host.run(&dnf(host, options)?.arg("remove").args(names))?.checked().map(drop)
     }
 
-    fn upgrade(&self, host: &Host, _whole: bool, options: &Options) -> Result<()> {
+    fn upgrade(&self, host: &Host, _dist_upgrade: bool, options: &Options) -> Result<()> {
         let upgrade = dnf(host, options)?.arg("upgrade").args(options.only_downloads().then_some("--downloadonly"));
         host.run(&upgrade)?.checked().map(drop)
     }
@@ -115,12 +116,13 @@ fn is_dnf5(probe: &Probe) -> Result<bool> {
     Ok(probe.inspect(&Command::new(program).arg("--version"))?.text().starts_with("dnf5"))
 }
 
+/// What `dnf list` has of these packages.
 fn listed(probe: &Probe, flags: &[&str], names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
     // The plugin hides the other versions of a held package, among which `update_holds` must choose.
     let unlocked = options.update_holds && !Dnf.holds(probe)?.is_empty() && !is_dnf5(probe)?;
     let list = dnf(probe, options)?.args(unlocked.then_some("--disableplugin=versionlock"));
     let output = probe.inspect(&list.arg("list").args(flags).args(names))?;
-    // dnf5 says nothing at all.
+    // Finding nothing is an error to dnf, of which dnf5 says nothing at all.
     let complaint = output.error_text().to_lowercase();
     if output.status == 1 && (complaint.is_empty() || complaint.contains("no match")) {
         return Ok(BTreeMap::new());
@@ -129,12 +131,7 @@ fn listed(probe: &Probe, flags: &[&str], names: &[String], options: &Options) ->
 }
 
 fn dnf(probe: &Probe, options: &Options) -> Result<Command> {
-    let excludes = match values::given(options.disableexcludes.clone()) {
-        Some(which) if is_dnf5(probe)? => {
-            Some(format!("--setopt=disable_excludes={}", if which == "all" { "*" } else { &which }))
-        }
-        which => which.map(|which| format!("--disableexcludes={which}")),
-    };
+    let excludes = disable_excludes(probe, options)?;
     let each =
         |flag: &str, values: &[String]| values.iter().map(|value| format!("--{flag}={value}")).collect::<Vec<_>>();
     let repositories = match options.repository() {
@@ -151,16 +148,27 @@ fn dnf(probe: &Probe, options: &Options) -> Result<Command> {
         .args(options.skip_verify.then_some("--nogpgcheck")))
 }
 
+/// The option that dnf5 has turned into a setting.
+fn disable_excludes(probe: &Probe, options: &Options) -> Result<Option<String>> {
+    let Some(which) = values::given(options.disableexcludes.clone()) else { return Ok(None) };
+    if !is_dnf5(probe)? {
+        return Ok(Some(format!("--disableexcludes={which}")));
+    }
+    let which = if which == "all" { "*" } else { &which };
+    Ok(Some(format!("--setopt=disable_excludes={which}")))
+}
+
 fn check_update(probe: &Probe, options: &Options) -> Result<Output> {
     let output = probe.inspect(&dnf(probe, options)?.arg("check-update"))?;
     if output.status == HAS_UPDATES { Ok(output) } else { output.checked() }
 }
 
+/// dnf takes the version between the name and the architecture.
 fn spelled(name: &str, version: &Option<String>) -> String {
-    match (rpm::split_arch(name), version) {
-        (_, None) => name.into(),
-        ((plain, Some(arch)), Some(version)) => format!("{plain}-{version}.{arch}"),
-        (_, Some(version)) => format!("{name}-{version}"),
+    let Some(version) = version else { return name.into() };
+    match rpm::split_arch(name) {
+        (plain, Some(arch)) => format!("{plain}-{version}.{arch}"),
+        (_, None) => format!("{name}-{version}"),
     }
 }
 
@@ -183,8 +191,13 @@ fn table(probe: &Probe, text: &str) -> Vec<(String, String)> {
 
 /// From dnf's `name-0:1.0-1.*`, yum's `0:name-1.0-1.*`, or dnf5's `Package name: name`.
 fn locked_name(line: &str) -> Option<&str> {
-    line.strip_prefix("Package name: ").or_else(|| {
-        let name = line.strip_suffix(".*").filter(|_| !line.starts_with('!'))?.rsplitn(3, '-').nth(2)?;
-        Some(version::without_epoch(name))
-    })
+    if let Some(name) = line.strip_prefix("Package name: ") {
+        return Some(name);
+    }
+    // Such a line excludes a version, and holds nothing.
+    if line.starts_with('!') {
+        return None;
+    }
+    let name = line.strip_suffix(".*")?.rsplitn(3, '-').nth(2)?;
+    Some(version::without_epoch(name))
 }

@@ -42,6 +42,7 @@ pub struct Offer {
     pub barred: Vec<String>,
 }
 
+/// Which way an install moves a package.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Install,
@@ -50,10 +51,12 @@ pub enum Step {
     Reinstall,
 }
 
+/// One package of an install.
 pub struct Target {
     pub name: String,
     /// One of those on offer; `None` leaves the choice to the package manager.
     pub version: Option<String>,
+    /// The path of the package file, where it comes from no repository.
     pub file: Option<String>,
     pub step: Step,
 }
@@ -93,7 +96,7 @@ pub trait Provider: Sync {
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>>;
 
     /// The version that each package would get from [`Self::upgrade`].
-    fn upgrades(&self, probe: &Probe, whole: bool, options: &Options) -> Result<BTreeMap<String, String>>;
+    fn upgrades(&self, probe: &Probe, dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>>;
 
     /// Fetches the repositories' indexes, which are a cache, and so needs no [`Host`].
     fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value>;
@@ -103,8 +106,8 @@ pub trait Provider: Sync {
     /// A version is given only where several are installed.
     fn remove(&self, host: &Host, targets: &[(String, Option<String>)], purge: bool, options: &Options) -> Result<()>;
 
-    /// With `whole`, an upgrade may also add and remove packages.
-    fn upgrade(&self, host: &Host, whole: bool, options: &Options) -> Result<()>;
+    /// With `dist_upgrade`, an upgrade may also add and remove packages.
+    fn upgrade(&self, host: &Host, dist_upgrade: bool, options: &Options) -> Result<()>;
 
     /// The name and the version in a package file.
     fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)>;
@@ -117,6 +120,7 @@ pub trait Provider: Sync {
         Ok(BTreeSet::new())
     }
 
+    /// Only some package managers have holds.
     fn set_hold(&self, _host: &Host, _name: &str, _held: bool) -> Result<()> {
         Err(self.lacks("hold packages"))
     }
@@ -149,26 +153,38 @@ pub struct Traits {
     pub indexes: Option<&'static str>,
 }
 
+struct Known {
+    /// The `os_family` that uses it.
+    family: &'static str,
+    programs: &'static [&'static str],
+    provider: &'static dyn Provider,
+}
+
+const KNOWN: [Known; 5] = [
+    Known { family: "Debian", programs: &["apt-get"], provider: &apt::Apt },
+    Known { family: "Suse", programs: &["zypper"], provider: &zypper::Zypper },
+    Known { family: "RedHat", programs: &dnf::PROGRAMS, provider: &dnf::Dnf },
+    Known { family: "Arch", programs: &["pacman"], provider: &pacman::Pacman },
+    Known { family: "Alpine", programs: &["apk"], provider: &apk::Apk },
+];
+
 /// Goes by the `os_family` grain, and for any other family by the programs that are there.
 pub fn detect(probe: &Probe) -> Result<&'static dyn Provider> {
-    let known: [(&str, &[&str], &'static dyn Provider); 5] = [
-        ("Debian", &["apt-get"], &apt::Apt),
-        ("Suse", &["zypper"], &zypper::Zypper),
-        ("RedHat", &dnf::PROGRAMS, &dnf::Dnf),
-        ("Arch", &["pacman"], &pacman::Pacman),
-        ("Alpine", &["apk"], &apk::Apk),
-    ];
     let family = probe.grain("os_family");
-    let by_program = || known.iter().find(|(_, programs, _)| programs.iter().any(|name| probe.which(name).is_some()));
-    let found = known.iter().find(|(name, ..)| *name == family).or_else(by_program);
-    found.map(|(.., provider)| *provider).ok_or_else(|| {
+    let is_installed = |known: &&Known| known.programs.iter().any(|name| probe.which(name).is_some());
+    let found = KNOWN.iter().find(|known| known.family == family).or_else(|| KNOWN.iter().find(is_installed));
+    found.map(|known| known.provider).ok_or_else(|| {
         CallError::unsupported(format_args!("this {family} host has none of apt, dnf, yum, zypper, pacman and apk"))
     })
 }
 
+/// A package manager's program, with the variables that `env` gives it.
 fn tool(program: &str, options: &Options) -> Command {
-    let variables = options.env.iter().flatten();
-    variables.fold(Command::new(program), |command, (name, value)| command.env(name.to_string(), value.to_string()))
+    let mut command = Command::new(program);
+    for (name, value) in options.env.iter().flatten() {
+        command = command.env(name.to_string(), value.to_string());
+    }
+    command
 }
 
 fn words(line: &str) -> Vec<&str> {

@@ -57,11 +57,13 @@ impl Provider for Pacman {
         };
         let mut offers = offered(listed.text().lines().filter_map(row), version::pacman);
         // The first repository wins, whatever the others have.
-        offers.values_mut().for_each(|offer| offer.candidate = offer.versions.first().cloned());
+        for offer in offers.values_mut() {
+            offer.candidate = offer.versions.first().cloned();
+        }
         Ok(offers)
     }
 
-    fn upgrades(&self, probe: &Probe, _whole: bool, _options: &Options) -> Result<BTreeMap<String, String>> {
+    fn upgrades(&self, probe: &Probe, _dist_upgrade: bool, _options: &Options) -> Result<BTreeMap<String, String>> {
         let upgrade = |line: &str| match words(line)[..] {
             [name, _, "->", version] => Some((name.into(), version.into())),
             _ => None,
@@ -93,7 +95,7 @@ impl Provider for Pacman {
         host.run(&remove.args(targets.iter().map(|(name, _)| name)))?.checked().map(drop)
     }
 
-    fn upgrade(&self, host: &Host, _whole: bool, options: &Options) -> Result<()> {
+    fn upgrade(&self, host: &Host, _dist_upgrade: bool, options: &Options) -> Result<()> {
         let upgrade = pacman(options).args(["--sync", "--sysupgrade"]);
         host.run(&upgrade.args(options.only_downloads().then_some("--downloadonly")))?.checked().map(drop)
     }
@@ -125,5 +127,6 @@ fn pacman(options: &Options) -> Command {
 fn query(probe: &Probe, args: &[&str]) -> Result<String> {
     let output = probe.inspect(&Command::new("pacman").arg("--query").args(args))?;
     let found_nothing = output.status == 1 && !output.error_text().contains("error:");
-    Ok(if found_nothing { output } else { output.checked()? }.text())
+    let output = if found_nothing { output } else { output.checked()? };
+    Ok(output.text())
 }

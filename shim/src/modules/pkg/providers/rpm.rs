@@ -68,10 +68,12 @@ fn without_native<'n>(name: &'n str, machine: &str) -> &'n str {
     }
 }
 
+/// An epoch of 0 is the same as none.
 pub fn plain_version(version: &str) -> String {
     version.strip_prefix("0:").unwrap_or(version).into()
 }
 
+/// The name and version in a line of [`FORMAT`]. rpm lists its signing keys as packages, and they are left out.
 fn read_line(probe: &Probe, line: &str) -> Option<(String, String)> {
     let (name, version) = line.split_once(' ').filter(|(name, _)| !name.starts_with("gpg-pubkey."))?;
     Some((normalize(probe, name), plain_version(version)))
@@ -111,7 +113,10 @@ pub fn describe_file(probe: &Probe, path: &Path) -> Result<(String, String)> {
 
 pub fn owner(probe: &Probe, path: &str) -> Result<Option<String>> {
     let said = probe.inspect(&Command::new("rpm").args(["-qf", "--queryformat", "%{NAME}\n", "--", path]))?;
-    Ok(said.text().lines().next().filter(|_| said.success()).map(String::from))
+    if !said.success() {
+        return Ok(None);
+    }
+    Ok(said.text().lines().next().map(String::from))
 }
 
 pub fn files(probe: &Probe, name: &str) -> Result<Vec<String>> {

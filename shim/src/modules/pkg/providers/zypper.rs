@@ -41,27 +41,24 @@ impl Provider for Zypper {
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
         let plain: Vec<_> = names.iter().map(|name| rpm::split_arch(name).0).collect();
         let found = search(probe, &plain, options)?;
-        let rows: Vec<_> = elements(&found, "solvable").filter_map(|it| Some((package(probe, it)?, it))).collect();
-        let mut offers = offered(rows.iter().map(|(package, _)| package.clone()), version::rpm);
+        let rows: Vec<_> = elements(&found, "solvable").filter_map(|element| Row::read(probe, element)).collect();
+        let mut offers = offered(rows.iter().map(|row| (row.name.clone(), row.version.clone())), version::rpm);
         if offers.values().all(|offer| offer.versions.len() == 1) {
             return Ok(offers);
         }
+
+        // Among several versions, the newest is not always zypper's choice.
         let repositories = probe.inspect(&zypper(options).args(["--xmlout", "repos"]))?.text();
-        // It takes vendors into account too, but leaves out what is held.
-        let has_installed = rows.iter().any(|(_, element)| attribute(element, "status") == Some("installed"));
+        // The list of updates takes vendors into account too, but leaves out what is held.
+        let has_installed = rows.iter().any(Row::is_installed);
         let updates =
             if has_installed && !options.update_holds { Some(self.upgrades(probe, false, options)?) } else { None };
         for (name, offer) in &mut offers {
-            let own = || {
-                rows.iter().filter(|((known, _), _)| known == name).map(|((_, version), element)| (version, *element))
-            };
-            let installed = own().find(|(_, element)| attribute(element, "status") == Some("installed"));
-            let best = own().min_by(|a, b| {
-                priority(&repositories, a.1).cmp(&priority(&repositories, b.1)).then(version::rpm(b.0, a.0))
-            });
+            let versions: Vec<_> = rows.iter().filter(|row| row.name == *name).collect();
+            let installed = versions.iter().find(|row| row.is_installed());
             offer.candidate = match (installed, &updates) {
-                (Some((installed, _)), Some(updates)) => Some(updates.get(name).unwrap_or(installed).clone()),
-                _ => best.map(|(version, _)| version.clone()),
+                (Some(installed), Some(updates)) => Some(updates.get(name).unwrap_or(&installed.version).clone()),
+                _ => preferred_version(&versions, &repositories),
             };
         }
         Ok(offers)
@@ -69,10 +66,10 @@ impl Provider for Zypper {
 
     fn offered_providers(&self, probe: &Probe, name: &str, options: &Options) -> Result<Vec<String>> {
         let found = search(probe, &["--provides", name], options)?;
-        Ok(elements(&found, "solvable").filter_map(|it| package(probe, it)).map(|(name, _)| name).collect())
+        Ok(elements(&found, "solvable").filter_map(|element| Row::read(probe, element)).map(|row| row.name).collect())
     }
 
-    fn upgrades(&self, probe: &Probe, _whole: bool, options: &Options) -> Result<BTreeMap<String, String>> {
+    fn upgrades(&self, probe: &Probe, _dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>> {
         let list = zypper(options).args(["--xmlout", "list-updates"]).args(only_from("--repo", options));
         let said = checked(probe, probe.inspect(&list)?)?.text();
         Ok(elements(&said, "update").filter_map(|element| package(probe, element)).collect())
@@ -106,10 +103,10 @@ impl Provider for Zypper {
         change(host, &zypper(options).arg("remove").args(targets.iter().map(spell)))
     }
 
-    fn upgrade(&self, host: &Host, whole: bool, options: &Options) -> Result<()> {
+    fn upgrade(&self, host: &Host, dist_upgrade: bool, options: &Options) -> Result<()> {
         let upgrade = zypper(options)
-            .args([if whole { "dist-upgrade" } else { "update" }, "--auto-agree-with-licenses"])
-            .args(only_from(if whole { "--from" } else { "--repo" }, options))
+            .args([if dist_upgrade { "dist-upgrade" } else { "update" }, "--auto-agree-with-licenses"])
+            .args(only_from(if dist_upgrade { "--from" } else { "--repo" }, options))
             .args(options.recommends().map(|wanted| if wanted { "--recommends" } else { "--no-recommends" }))
             .args(options.only_downloads().then_some("--download-only"));
         change(host, &upgrade)
@@ -126,6 +123,33 @@ impl Provider for Zypper {
     }
 }
 
+/// One version of a package, as a search lists it.
+struct Row<'x> {
+    name: String,
+    version: String,
+    element: &'x str,
+}
+
+impl<'x> Row<'x> {
+    fn read(probe: &Probe, element: &'x str) -> Option<Self> {
+        let (name, version) = package(probe, element)?;
+        Some(Self { name, version, element })
+    }
+
+    fn is_installed(&self) -> bool {
+        attribute(self.element, "status") == Some("installed")
+    }
+}
+
+/// The newest version in the repositories of the best priority.
+fn preferred_version(versions: &[&Row], repositories: &str) -> Option<String> {
+    let best = versions.iter().min_by(|a, b| {
+        let by_priority = priority(repositories, a.element).cmp(&priority(repositories, b.element));
+        by_priority.then(version::rpm(&b.version, &a.version))
+    });
+    best.map(|row| row.version.clone())
+}
+
 /// It waits for another zypper to end.
 fn patient_zypper(options: &Options) -> Command {
     let command = tool("zypper", options).env("ZYPP_LOCK_TIMEOUT", "600").arg("--non-interactive");
@@ -140,6 +164,7 @@ fn only_from(flag: &str, options: &Options) -> Option<String> {
     options.repository().map(|name| format!("{flag}={name}"))
 }
 
+/// As [`Output::checked`], but several of zypper's statuses are no failure.
 fn checked(probe: &Probe, output: Output) -> Result<Output> {
     match output.status {
         SKIPPED_REPOSITORY => probe.log(Level::Warning, "zypper skipped a repository; see `zypper refresh`"),

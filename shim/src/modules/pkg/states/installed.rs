@@ -5,12 +5,13 @@ use brine_macros::state;
 use brine_wire::{CallError, FromArg, Result, fail};
 
 use super::{holds, listed};
-use crate::modules::pkg::{Options, PackageList, Packages, Reach, Wanted, change};
+use crate::modules::pkg::{Options, PackageList, Packages, Reach, Refresh, Wanted, change};
 use crate::registry::module;
 use crate::{Controller, Plan, Probe, Report, source};
 
 module!(State "pkg" contends Packages, installs_software: installed);
 
+/// Each package's name, and what is wanted of it.
 type Wishes = Vec<(String, Wanted)>;
 
 /// Install the package `name`, those in `pkgs`, or the files in `sources`.
@@ -34,18 +35,20 @@ fn installed(
     #[default(true)] verify_ssl: bool,
     #[flatten] options: Options,
 ) -> Result<Plan> {
-    let sources = sources.filter(|sources| !sources.0.is_empty());
+    let sources = sources.filter(|sources| !sources.is_empty());
     match (&pkgs, &sources) {
-        (Some(pkgs), _) if pkgs.0.is_empty() => return Ok(Plan::settled("No packages to install provided")),
+        (Some(pkgs), _) if pkgs.is_empty() => return Ok(Plan::settled("No packages to install provided")),
         (Some(_), Some(_)) => return Err(CallError::bad_argument(r#"Only one of "pkgs" and "sources" is permitted."#)),
         _ => {}
     }
+
     let packages = Packages::of(probe)?;
     let from_files = sources.is_some();
     let mut list =
         packages.normalized(sources.unwrap_or_else(|| PackageList::or_named(pkgs, name, version)), &options)?;
-    let is_latest = |(_, version): &&(String, Option<String>)| version.as_deref() == Some("latest");
-    let follows_repositories = list.0.iter().any(|entry| is_latest(&entry));
+
+    // What `latest` means depends on the indexes, so they are fetched before anything is compared.
+    let follows_repositories = list.entries.iter().any(|(_, version)| is_latest(version));
     if follows_repositories && refresh != Some(false) {
         packages.refresh(&options)?;
     }
@@ -53,14 +56,18 @@ fn installed(
         let reach = if follows_repositories { Reach::Offered } else { Reach::Installed };
         list = packages.resolved(list, reach, &options)?;
     }
-    let wants_latest: Vec<_> = list.0.iter().filter(is_latest).map(|(name, _)| name.clone()).collect();
+    let wants_latest: Vec<_> =
+        list.entries.iter().filter(|(_, version)| is_latest(version)).map(|(name, _)| name.clone()).collect();
     let outdated = packages.newer(&wants_latest, &options)?;
 
-    let (mut due, mut present) = (Wishes::new(), Wishes::new());
-    for (name, detail) in &list.0 {
-        let wanted = match from_files {
-            true => Wanted::file(name, detail.clone(), verify_ssl)?,
-            false => Wanted::version(outdated.get(name).or(detail.as_ref()).map(String::as_str), ignore_epoch)?,
+    let mut due = Wishes::new();
+    let mut present = Wishes::new();
+    for (name, detail) in &list.entries {
+        let wanted = if from_files {
+            Wanted::file(name, detail.clone(), verify_ssl)?
+        } else {
+            let version = outdated.get(name).or(detail.as_ref());
+            Wanted::version(version.map(String::as_str), ignore_epoch)?
         };
         let is_done = !reinstall && is_met(&packages, name, &wanted, allow_updates)?;
         if is_done {
@@ -70,37 +77,43 @@ fn installed(
         }
     }
 
-    let is_pinned = !from_files && list.0.iter().any(|(_, version)| version.is_some());
+    let is_pinned = !from_files && list.entries.iter().any(|(_, version)| version.is_some());
     let settled = format!(
         "All specified packages are already installed{}",
         if is_pinned { " and are at the desired version" } else { "" }
     );
     let mut plan = Plan::settled(&settled);
-    let is_quiet = due.is_empty();
-    if !is_quiet {
+    let installs_nothing = due.is_empty();
+    if !installs_nothing {
         plan = plan.then(forecast(&packages, &due, &options)?, move |host, report| {
             let packages = Packages::of(host)?;
-            packages.install(host, &due, (refresh, reinstall), &options, &mut report.changes)?;
+            packages.install(host, &due, Refresh::of(refresh), reinstall, &options, &mut report.changes)?;
             verify(&packages, &due, &options)?;
             report.say(summary(&due, &present));
             Ok(())
         });
     }
-    match hold {
-        Some(held) => {
-            let names = packages.resolved(list, Reach::Foreign, &Options::plain()?)?.names();
-            holds::alongside(plan, &packages, names, held, is_quiet.then_some(settled))
-        }
-        None => Ok(plan),
-    }
+
+    let Some(held) = hold else { return Ok(plan) };
+    let names = packages.resolved(list, Reach::Foreign, &Options::plain()?)?.names();
+    holds::alongside(plan, &packages, names, held, installs_nothing.then_some(settled))
+}
+
+fn is_latest(version: &Option<String>) -> bool {
+    version.as_deref() == Some("latest")
 }
 
 fn find_sources(controller: &Controller, args: &Dict) -> Result<()> {
     let sources = PackageList::from_arg(args.get("sources").cloned().unwrap_or(Value::None)).unwrap_or_default();
-    let mut urls = sources.0.iter().filter_map(|(_, url)| url.as_deref()).filter(|url| source::is_on_controller(url));
-    urls.try_for_each(|url| controller.find(url).map(drop))
+    for url in sources.entries.iter().filter_map(|(_, url)| url.as_deref()) {
+        if source::is_on_controller(url) {
+            controller.find(url)?;
+        }
+    }
+    Ok(())
 }
 
+/// Whether the host has the package as it is wanted. A file is fetched only where its version must be known.
 fn is_met(packages: &Packages, name: &str, wanted: &Wanted, allow_updates: bool) -> Result<bool> {
     let inventory = packages.inventory()?;
     let has_version = |name: &str, is_wanted: &dyn Fn(&String) -> bool| {
@@ -121,7 +134,7 @@ fn is_met(packages: &Packages, name: &str, wanted: &Wanted, allow_updates: bool)
     })
 }
 
-/// For any architecture.
+/// Whether the package is installed, for any architecture.
 fn is_there(packages: &Packages, name: &str) -> Result<bool> {
     let installed = &packages.inventory()?.installed;
     Ok(installed.contains_key(name) || packages.foreign(name, installed.keys()).is_some())
@@ -167,6 +180,7 @@ fn verify(packages: &Packages, due: &Wishes, options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// The packages as Salt's comments list them: `vim, nginx=1.2, git>=2`.
 fn spelled(wishes: &Wishes) -> String {
     listed(wishes.iter().map(|(name, wanted)| match wanted {
         Wanted::Version(_, text) if text.starts_with(['<', '>', '=', '!']) => format!("{name}{text}"),
@@ -177,10 +191,14 @@ fn spelled(wishes: &Wishes) -> String {
 
 fn summary(done: &Wishes, present: &Wishes) -> String {
     let mut report = Report::default();
-    report.say(match (spelled(done), done.len()) {
-        (names, _) if names.len() < 20 => format!("The following packages were installed/updated: {names}"),
-        (_, 1) => "1 targeted package was installed/updated.".into(),
-        (_, count) => format!("{count} targeted packages were installed/updated."),
+    let names = spelled(done);
+    // The limit is on the length of this text, and below on the number of packages.
+    report.say(if names.len() < 20 {
+        format!("The following packages were installed/updated: {names}")
+    } else if done.len() == 1 {
+        "1 targeted package was installed/updated.".into()
+    } else {
+        format!("{} targeted packages were installed/updated.", done.len())
     });
     report.say(match present.len() {
         0 => String::new(),

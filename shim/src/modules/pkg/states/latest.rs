@@ -7,12 +7,13 @@ use brine_macros::state;
 use brine_wire::{CallError, Result, fail};
 
 use super::listed;
-use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Wanted, change};
+use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Refresh, Wanted, change};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
 module!(State "pkg" contends Packages, installs_software: latest, uptodate);
 
+/// The version that each package is to get.
 type Upgrades = BTreeMap<String, String>;
 
 /// Install the newest version of the package `name`, or of those in `pkgs`.
@@ -29,12 +30,13 @@ fn latest(
 ) -> Result<Plan> {
     let packages = Packages::of(probe)?;
     let list = packages.normalized(PackageList::or_named(pkgs, name, None), &options)?;
-    if list.0.is_empty() {
+    if list.is_empty() {
         return Ok(Plan::settled("No packages to install provided"));
     }
     if refresh != Some(false) {
         packages.refresh(&options)?;
     }
+
     let mut names = packages.resolved(list, Reach::Offered, &options)?.names();
     names.sort();
     names.dedup();
@@ -47,14 +49,11 @@ fn latest(
         // An earlier state may add the repository.
         return Err(CallError::blocked(unknown.join(" ")));
     }
-    let absent: Vec<_> = names.iter().filter(|name| !inventory.installed.contains_key(*name)).collect();
     if upgrades.is_empty() {
-        return Ok(Plan::settled(match &names[..] {
-            [name] => format!("Package {name} is already up-to-date"),
-            _ if names.len() > 10 => format!("All {} packages are up-to-date.", names.len()),
-            _ => format!("All packages are up-to-date ({}).", listed(&names)),
-        }));
+        return Ok(Plan::settled(already_latest(&names)));
     }
+
+    let absent: Vec<_> = names.iter().filter(|name| !inventory.installed.contains_key(*name)).collect();
     let comment = format!("The following packages would be installed/upgraded: {}", listed(upgrades.keys()));
     let obstacle = format!("only_upgrade does not install what is missing: {}", listed(&absent));
     if options.only_upgrade && absent.len() == upgrades.len() {
@@ -67,6 +66,14 @@ fn latest(
         report.say(format!("The following packages were successfully installed/upgraded: {}", listed(upgrades.keys())));
         Ok(())
     }))
+}
+
+fn already_latest(names: &[String]) -> String {
+    match names {
+        [name] => format!("Package {name} is already up-to-date"),
+        many if many.len() > 10 => format!("All {} packages are up-to-date.", many.len()),
+        few => format!("All packages are up-to-date ({}).", listed(few)),
+    }
 }
 
 /// Upgrade every package, or only those in `pkgs`. With `dist_upgrade`, apt and zypper may also add and remove some.
@@ -112,10 +119,12 @@ fn predicted(packages: &Packages, upgrades: &Upgrades) -> Result<Dict> {
     Ok(upgrades.iter().map(|(name, version)| (name, change(&inventory.version(name), version))).collect())
 }
 
+/// Installs the newest versions, and fails unless each is at least the one that was foreseen.
 fn install(host: &Host, upgrades: &Upgrades, options: &Options, changes: &mut Dict) -> Result<()> {
     let packages = Packages::of(host)?;
     let wanted: Vec<_> = upgrades.keys().map(|name| (name.clone(), Wanted::Any)).collect();
-    packages.install(host, &wanted, (Some(false), false), options, changes)?;
+    packages.install(host, &wanted, Refresh::Never, false, options, changes)?;
+
     let inventory = packages.inventory()?;
     let has_arrived = |name: &String, wanted: &String| {
         inventory.installed.get(name).into_iter().flatten().any(|version| packages.compare()(version, wanted).is_ge())

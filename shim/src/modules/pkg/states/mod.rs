@@ -1,4 +1,4 @@
-//! Packages.
+//! The `pkg` states.
 
 mod holds;
 mod installed;

@@ -37,18 +37,15 @@ fn plan(probe: &Probe, removal: Removal, purge: bool) -> Result<Plan> {
     let Removal { name, version, pkgs, ignore_epoch, options } = removal;
     let packages = Packages::of(probe)?;
     // As in Salt, an empty list counts as none.
-    let pkgs = pkgs.filter(|pkgs| !pkgs.0.is_empty());
+    let pkgs = pkgs.filter(|pkgs| !pkgs.is_empty());
     let list = packages.normalized(PackageList::or_named(pkgs, name, version), &options)?;
     // A virtual name never removes the package that provides it.
     let list = packages.resolved(list, Reach::Foreign, &options)?;
     let targets = targets(&packages, &list, ignore_epoch, purge)?;
-    if targets.0.is_empty() {
-        return Ok(Plan::settled(match list.0.iter().any(|(_, version)| version.is_some()) {
-            _ if purge => "None of the targeted packages are installed or partially installed",
-            true => "All specified packages (matching specified versions) are already absent",
-            false => "All specified packages are already absent",
-        }));
+    if targets.is_empty() {
+        return Ok(Plan::settled(already_absent(&list, purge)));
     }
+
     let verb = if purge { "purge" } else { "remove" };
     let mut names = targets.names();
     names.sort();
@@ -62,26 +59,42 @@ fn plan(probe: &Probe, removal: Removal, purge: bool) -> Result<Plan> {
         if !left.is_empty() {
             fail!("The following packages failed to {verb}: {}.", listed(left));
         }
-        report.say(match listed(list.names().iter().filter(|name| !names.contains(name))) {
-            absent if absent.is_empty() => format!("All targeted packages were {verb}d."),
-            absent => format!(
+
+        let absent = listed(list.names().iter().filter(|name| !names.contains(name)));
+        report.say(if absent.is_empty() {
+            format!("All targeted packages were {verb}d.")
+        } else {
+            format!(
                 "The following packages were not installed: {absent} The following packages were {verb}d: {}.",
                 listed(&names)
-            ),
+            )
         });
         Ok(())
     }))
 }
 
+fn already_absent(list: &PackageList, purge: bool) -> &'static str {
+    if purge {
+        "None of the targeted packages are installed or partially installed"
+    } else if list.entries.iter().any(|(_, version)| version.is_some()) {
+        "All specified packages (matching specified versions) are already absent"
+    } else {
+        "All specified packages are already absent"
+    }
+}
+
+/// What must go. A version is named only where another version of the package is to stay.
 fn targets(packages: &Packages, list: &PackageList, ignore_epoch: Option<bool>, purge: bool) -> Result<PackageList> {
-    let (inventory, mut targets) = (packages.inventory()?, Vec::new());
-    for (name, version) in &list.0 {
+    let inventory = packages.inventory()?;
+    let mut targets = Vec::new();
+    for (name, version) in &list.entries {
         let is_unfinished = inventory.unfinished.contains(name);
         let known = if is_unfinished { &inventory.residual } else { &inventory.installed };
         let installed = known.get(name).map_or(&[][..], Vec::as_slice);
         let requirement = version.as_ref().map(|text| Requirement::new(text, ignore_epoch)).transpose()?;
-        let is_meant =
-            |version: &&String| requirement.as_ref().is_none_or(|it| it.accepts(version, packages.compare()));
+        let is_meant = |version: &&String| {
+            requirement.as_ref().is_none_or(|requirement| requirement.accepts(version, packages.compare()))
+        };
         let meant: Vec<_> = installed.iter().filter(is_meant).collect();
         if meant.len() < installed.len() {
             targets.extend(meant.into_iter().map(|version| (name.clone(), Some(version.clone()))));
@@ -89,5 +102,5 @@ fn targets(packages: &Packages, list: &PackageList, ignore_epoch: Option<bool>, 
             targets.push((name.clone(), None));
         }
     }
-    Ok(PackageList(targets))
+    Ok(PackageList { entries: targets })
 }
