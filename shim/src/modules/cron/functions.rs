@@ -1,4 +1,4 @@
-//! Reads and edits users' crontabs.
+//! The `cron` functions.
 
 use brine_data::{Dict, Value};
 use brine_macros::{Params, function};
@@ -31,21 +31,31 @@ fn get_entry(probe: &Probe, user: String, identifier: Option<String>, cmd: Optio
     let fits = |job: &&Job| {
         if identifier.is_some() { job.identifier == identifier } else { Some(&job.command) == cmd.as_ref() }
     };
-    Ok(Crontab::read(probe, &user)?.jobs().find(fits).map_or(false.into(), |job| job.to_dict().into()))
+    let tab = Crontab::read(probe, &user)?;
+    let found = tab.jobs().find(fits);
+    Ok(found.map_or(false.into(), |job| job.to_dict().into()))
 }
 
+/// Saves the crontab if `edit` changed it, and gives Salt's word for what happened.
 fn set(host: &Host, user: &str, edit: impl FnOnce(&mut Crontab) -> Result<Effect>) -> Result<&'static str> {
     let mut tab = Crontab::read(host, user)?;
-    match edit(&mut tab)? {
-        Effect::Nothing => Ok("present"),
-        Effect::Added => tab.save(host).map(|()| "new"),
-        Effect::Updated => tab.save(host).map(|()| "updated"),
-    }
+    let word = match edit(&mut tab)? {
+        Effect::Nothing => return Ok("present"),
+        Effect::Added => "new",
+        Effect::Updated => "updated",
+    };
+    tab.save(host)?;
+    Ok(word)
 }
 
+/// As [`set`], for an `edit` that says whether it removed something.
 fn remove(host: &Host, user: &str, edit: impl FnOnce(&mut Crontab) -> bool) -> Result<&'static str> {
     let mut tab = Crontab::read(host, user)?;
-    if edit(&mut tab) { tab.save(host).map(|()| "removed") } else { Ok("absent") }
+    if !edit(&mut tab) {
+        return Ok("absent");
+    }
+    tab.save(host)?;
+    Ok("removed")
 }
 
 #[derive(Params)]
@@ -58,7 +68,7 @@ struct Task {
 }
 
 impl Task {
-    fn at(self, schedule: Schedule) -> Job {
+    fn into_job(self, schedule: Schedule) -> Job {
         let Self { cmd, commented, comment, identifier } = self;
         Job { schedule, command: cmd.trim().into(), identifier, comment, is_disabled: commented }
     }
@@ -76,13 +86,13 @@ fn set_job(
     dayweek: String,
     #[flatten] task: Task,
 ) -> Result<&'static str> {
-    set(host, &user, |tab| tab.set_job(task.at(Schedule::Fields([minute, hour, daymonth, month, dayweek])), true))
+    set(host, &user, |tab| tab.set_job(task.into_job(Schedule::Fields([minute, hour, daymonth, month, dayweek])), true))
 }
 
 /// Add or update a job for a time such as `@reboot`.
 #[function]
 fn set_special(host: &Host, user: String, special: String, #[flatten] task: Task) -> Result<&'static str> {
-    set(host, &user, |tab| tab.set_job(task.at(Schedule::Special(special)), true))
+    set(host, &user, |tab| tab.set_job(task.into_job(Schedule::Special(special)), true))
 }
 
 /// Remove a job, if it has the given fields, and return `removed` or `absent`.
@@ -114,7 +124,10 @@ fn rm_special(
     special: Option<String>,
     identifier: Option<String>,
 ) -> Result<&'static str> {
-    let fits = |schedule: &Schedule| matches!(schedule, Schedule::Special(own) if special.as_ref().is_none_or(|special| special == own));
+    let fits = |schedule: &Schedule| match schedule {
+        Schedule::Special(time) => special.as_ref().is_none_or(|special| special == time),
+        Schedule::Fields(_) => false,
+    };
     remove(host, &user, |tab| tab.remove_job(cmd.trim(), identifier.as_deref(), fits))
 }
 
@@ -133,5 +146,6 @@ fn rm_env(host: &Host, user: String, name: String) -> Result<&'static str> {
 /// Make a file of the host a user's whole crontab.
 #[function]
 fn write_cron_file(host: &Host, user: String, path: UserPath) -> Result<bool> {
-    crontab::write_text(host, &user, &text::read(&path.0)?).map(|()| true)
+    crontab::write_text(host, &user, &text::read(&path.0)?)?;
+    Ok(true)
 }

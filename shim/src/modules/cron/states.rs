@@ -1,4 +1,4 @@
-//! Jobs and variables in users' crontabs.
+//! The `cron` states.
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
@@ -8,8 +8,7 @@ use super::crontab::{self, Crontab, Job, Schedule};
 use crate::host::{accounts, files};
 use crate::plan::shapes::{bind, remark, step};
 use crate::registry::module;
-use crate::source::TemplateArgs;
-use crate::source::{self, Templating, Verification};
+use crate::source::{self, TemplateArgs, Templating, Verification};
 use crate::text::edit::Effect;
 use crate::{Controller, Plan, Probe, Report, text};
 
@@ -20,7 +19,10 @@ fn identifier_of(identifier: Value, command: &str) -> Option<String> {
     match identifier {
         Value::Bool(false) => Some(command.into()),
         Value::None => None,
-        given => Some(text::without_ending(&given.to_string()).to_owned()).filter(|text| !text.is_empty()),
+        given => {
+            let text = text::without_ending(&given.to_string()).to_owned();
+            if text.is_empty() { None } else { Some(text) }
+        }
     }
 }
 
@@ -42,6 +44,7 @@ fn plan_removal(
     user: &str,
     remove: impl FnOnce(&mut Crontab) -> bool,
 ) -> Result<Plan> {
+    // Without the user or without cron there is nothing to remove, and that is no failure.
     let can_have_one = accounts::user(user).is_some() && probe.which("crontab").is_some();
     let mut tab = if can_have_one { Crontab::read(probe, user)? } else { Crontab::default() };
     if !remove(&mut tab) {
@@ -79,9 +82,12 @@ fn present(
     #[default(false)] identifier: Value,
     special: Option<String>,
 ) -> Result<Plan> {
-    let (mut tab, name) = (Crontab::read(probe, &user)?, name.trim());
+    let mut tab = Crontab::read(probe, &user)?;
+    let name = name.trim();
     let schedule = special.map_or(Schedule::Fields([minute, hour, daymonth, month, dayweek]), Schedule::Special);
     let identifier = identifier_of(identifier, name);
+
+    // A job that another state of this run manages must not be adopted by this one.
     let is_claimed =
         identifier.as_deref() != Some(name) && probe.chunks().iter().any(|other| claims(other, name, &user));
     let job = Job { schedule, command: name.into(), identifier, comment, is_disabled: commented };
@@ -107,7 +113,8 @@ fn absent(
     #[default(false)] identifier: Value,
     special: Option<String>,
 ) -> Result<Plan> {
-    let (name, special) = (name.trim(), special.map(Schedule::Special));
+    let name = name.trim();
+    let special = special.map(Schedule::Special);
     let fits = |schedule: &Schedule| special.as_ref().is_none_or(|special| special == schedule);
     plan_removal(probe, "Cron", name, &user, |tab| {
         tab.remove_job(name, identifier_of(identifier, name).as_deref(), fits)
@@ -159,10 +166,12 @@ impl WholeTab {
 /// Make the source `name` a user's whole crontab.
 #[state(prefetch = prefetch, lacks(backup))]
 fn file(probe: &Probe, #[flatten] args: WholeTab) -> Result<Plan> {
-    let (old, user) = (crontab::read_text(probe, &args.user)?, args.user.clone());
+    let user = args.user.clone();
+    let old = crontab::read_text(probe, &user)?;
     if !args.replace && !old.is_empty() {
         return Ok(Plan::settled(format!("User {user} already has a crontab. No changes made")));
     }
+
     let content = source::fetch(probe, &args.name, args.templating().as_ref(), &args.verification)?;
     // cron would run a command with the carriage return in it.
     let new = text::edit::terminated(&text::decode(&content.read(probe.controller())?).replace("\r\n", "\n"));
@@ -176,7 +185,9 @@ fn file(probe: &Probe, #[flatten] args: WholeTab) -> Result<Plan> {
     if new.contains('\0') {
         fail!("the source holds a NUL, and is no crontab");
     }
-    let diff = text::diff::unified(if old.is_empty() && new != "\n" { "\n" } else { &old }, &new);
+
+    let shown_old = if old.is_empty() && new != "\n" { "\n" } else { &old };
+    let diff = text::diff::unified(shown_old, &new);
     let forecast = remark(format!("The following values are set to be changed:\ndiff: {diff}"));
     let mut done = Report::new(format!("Crontab for user {user} was updated"), dict! { "diff" => diff });
     // Salt also reports whose crontab it is, unless that is root.

@@ -1,4 +1,4 @@
-//! Services. What changes one gives True, or fails with the init system's message.
+//! The `service` functions. What changes a service gives True, or fails with the init system's message.
 
 use std::collections::BTreeMap;
 
@@ -6,15 +6,15 @@ use brine_data::{Dict, Value, glob};
 use brine_macros::{Params, function};
 use brine_wire::Result;
 
-use super::{Action, Boot, Service, systemd};
+use super::systemd::{self, Mask};
+use super::{Action, Boot, Service, is_offline, manager};
 use crate::host::kernel;
-use crate::modules::service;
 use crate::registry::module;
 use crate::{Host, Probe};
 
-module!(Function "service" contends Nothing: start, stop, restart, reload, force_reload, status, available, missing, enable, disable,
-    enabled, disabled, get_all, get_enabled, get_disabled, get_static, get_running, mask, unmask, masked, show,
-    systemctl_reload, offline);
+module!(Function "service" contends Nothing: start, stop, restart, reload, force_reload, status, available, missing,
+    enable, disable, enabled, disabled, get_all, get_enabled, get_disabled, get_static, get_running, mask, unmask,
+    masked, show, systemctl_reload, offline);
 
 #[derive(Params)]
 struct Order {
@@ -28,18 +28,20 @@ struct Order {
 }
 
 impl Order {
+    /// The service, with the masks removed that the caller wants gone.
     fn prepare(&self, host: &Host) -> Result<Service> {
         let service = Service::new(host, self.name.clone(), None)?;
-        for (asked, runtime) in [(self.unmask, false), (self.unmask_runtime, true)] {
-            if asked && systemd::is_masked(&self.name, runtime) {
-                systemd::set_masked(host, &self.name, false, runtime)?;
+        for mask in Mask::chosen(self.unmask, self.unmask_runtime) {
+            if systemd::is_masked(&self.name, mask) {
+                systemd::set_masked(host, &self.name, false, mask)?;
             }
         }
         Ok(service)
     }
 
     fn act(&self, host: &Host, action: Action) -> Result<bool> {
-        self.prepare(host)?.act(host, action, self.no_block).map(|()| true)
+        self.prepare(host)?.act(host, action, self.no_block)?;
+        Ok(true)
     }
 }
 
@@ -76,13 +78,15 @@ fn force_reload(host: &Host, #[flatten] order: Order) -> Result<bool> {
 /// Make a service start at boot.
 #[function(loose, lacks(root))]
 fn enable(host: &Host, #[flatten] order: Order) -> Result<bool> {
-    order.prepare(host)?.set_boot(host, true).map(|()| true)
+    order.prepare(host)?.set_boot(host, true)?;
+    Ok(true)
 }
 
 /// Keep a service from starting at boot.
 #[function(loose, lacks(root))]
 fn disable(host: &Host, #[flatten] order: Order) -> Result<bool> {
-    order.prepare(host)?.set_boot(host, false).map(|()| true)
+    order.prepare(host)?.set_boot(host, false)?;
+    Ok(true)
 }
 
 /// Whether a service runs. A pattern gives a mapping of all that match it.
@@ -92,6 +96,7 @@ fn status(probe: &Probe, name: String, sig: Option<String>) -> Result<Value> {
     if !glob::is_pattern(&name) {
         return runs(name).map(Value::from);
     }
+    // A template unit cannot be asked whether it runs.
     let names = get_all(probe)?.into_iter().filter(|known| glob::matches(&name, known) && !known.contains('@'));
     names.map(|name| Ok((name.clone(), runs(name)?))).collect::<Result<Dict>>().map(Value::from)
 }
@@ -121,7 +126,7 @@ fn disabled(probe: &Probe, name: String) -> Result<bool> {
 }
 
 fn listed(probe: &Probe, only: Option<Boot>) -> Result<Vec<String>> {
-    let all = service::manager(probe).all(probe)?;
+    let all = manager(probe).all(probe)?;
     Ok(all.into_iter().filter(|(_, boot)| only.is_none_or(|only| only == *boot)).map(|(name, _)| name).collect())
 }
 
@@ -153,9 +158,10 @@ fn get_static(probe: &Probe) -> Result<Vec<String>> {
 #[function(reads_only)]
 fn get_running(probe: &Probe) -> Result<Vec<String>> {
     let runs = |name: &String| status(probe, name.clone(), None).is_ok_and(|runs| runs.is_truthy());
-    let mut names = match kernel::booted_with_systemd() {
-        true => systemd::running(probe)?,
-        false => get_all(probe)?.into_iter().filter(runs).collect(),
+    let mut names = if kernel::booted_with_systemd() {
+        systemd::running(probe)?
+    } else {
+        get_all(probe)?.into_iter().filter(runs).collect()
     };
     names.sort();
     Ok(names)
@@ -164,19 +170,21 @@ fn get_running(probe: &Probe) -> Result<Vec<String>> {
 /// Mask a systemd unit, so that nothing can start it.
 #[function(lacks(root))]
 fn mask(host: &Host, name: String, #[default(false)] runtime: bool) -> Result<bool> {
-    systemd::set_masked(host, &Service::new(host, name, None)?.name, true, runtime).map(|()| true)
+    systemd::set_masked(host, &Service::new(host, name, None)?.name, true, Mask::of(runtime))?;
+    Ok(true)
 }
 
 /// Remove the mask of a systemd unit.
 #[function(lacks(root))]
 fn unmask(host: &Host, name: String, #[default(false)] runtime: bool) -> Result<bool> {
-    systemd::set_masked(host, &Service::new(host, name, None)?.name, false, runtime).map(|()| true)
+    systemd::set_masked(host, &Service::new(host, name, None)?.name, false, Mask::of(runtime))?;
+    Ok(true)
 }
 
 /// Whether a systemd unit is masked.
 #[function(reads_only, lacks(root))]
 fn masked(_probe: &Probe, name: String, #[default(false)] runtime: bool) -> Result<bool> {
-    Ok(systemd::is_masked(&name, runtime))
+    Ok(systemd::is_masked(&name, Mask::of(runtime)))
 }
 
 /// The properties of a systemd unit, as text.
@@ -188,11 +196,12 @@ fn show(probe: &Probe, name: String) -> Result<BTreeMap<String, String>> {
 /// Make systemd read its unit files again.
 #[function]
 fn systemctl_reload(host: &Host) -> Result<bool> {
-    systemd::daemon_reload(host).map(|()| true)
+    systemd::daemon_reload(host)?;
+    Ok(true)
 }
 
 /// Whether systemd is installed but does not run, as in an image that is being built.
 #[function(reads_only)]
 fn offline(probe: &Probe) -> Result<bool> {
-    Ok(service::is_offline(probe))
+    Ok(is_offline(probe))
 }

@@ -1,16 +1,16 @@
-//! Services, whichever init system runs them.
+//! The `service` states and functions, with systemd, OpenRC or SysV init scripts.
 
 mod functions;
 mod openrc;
 mod states;
-pub mod systemd;
+mod systemd;
 mod sysv;
 
 use std::collections::BTreeMap;
 
 use brine_wire::{CallError, Result};
 
-use crate::host::{Host, Probe, kernel, processes};
+use crate::host::{Host, Probe, kernel, processes, values};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -43,6 +43,7 @@ pub enum Activity {
 
 #[derive(Clone, Copy)]
 pub struct Status {
+    /// The host has such a service.
     pub available: bool,
     pub activity: Activity,
     /// Its definition changed on disk, and the init system has not read it yet.
@@ -90,6 +91,7 @@ pub enum Down {
     Failed(Option<String>),
 }
 
+/// An init system.
 pub trait Manager: Sync {
     fn status(&self, probe: &Probe, name: &str) -> Result<Status>;
 
@@ -112,16 +114,18 @@ pub trait Manager: Sync {
     }
 }
 
-pub fn manager(probe: &Probe) -> &'static dyn Manager {
-    match () {
-        () if kernel::booted_with_systemd() => &systemd::Systemd,
-        () if probe.which("rc-service").is_some() => &openrc::OpenRc,
-        () => &sysv::SysV,
+fn manager(probe: &Probe) -> &'static dyn Manager {
+    if kernel::booted_with_systemd() {
+        &systemd::Systemd
+    } else if probe.which("rc-service").is_some() {
+        &openrc::OpenRc
+    } else {
+        &sysv::SysV
     }
 }
 
 /// systemd is installed but does not run, as in a container or an image that is being built.
-pub fn is_offline(probe: &Probe) -> bool {
+fn is_offline(probe: &Probe) -> bool {
     !kernel::booted_with_systemd() && probe.which("systemctl").is_some()
 }
 
@@ -139,16 +143,15 @@ impl Service {
             return Err(CallError::bad_argument(format_args!("'{name}' is not the name of one service")));
         }
         // An empty signature would match every process.
-        let signature = if kernel::booted_with_systemd() { None } else { crate::host::values::given(signature) };
+        let signature = if kernel::booted_with_systemd() { None } else { values::given(signature) };
         Ok(Self { name, signature, manager: manager(probe) })
     }
 
     pub fn status(&self, probe: &Probe) -> Result<Status> {
-        match (self.manager.status(probe, &self.name)?, &self.signature) {
-            (status, Some(pattern)) if status.available => {
-                Ok(Status::of_script(!processes::matching(pattern)?.is_empty()))
-            }
-            (status, _) => Ok(status),
+        let status = self.manager.status(probe, &self.name)?;
+        match &self.signature {
+            Some(pattern) if status.available => Ok(Status::of_script(!processes::matching(pattern)?.is_empty())),
+            _ => Ok(status),
         }
     }
 

@@ -26,10 +26,10 @@ fn levels_of(name: &str) -> Vec<String> {
 
 impl Manager for OpenRc {
     fn status(&self, probe: &Probe, name: &str) -> Result<Status> {
-        match probe.inspect(&Command::new("rc-service").args(["--exists", name]))?.success() {
-            true => Ok(Status::of_script(probe.inspect(&rc_service(name, "status"))?.success())),
-            false => Ok(Status::MISSING),
+        if !probe.inspect(&Command::new("rc-service").args(["--exists", name]))?.success() {
+            return Ok(Status::MISSING);
         }
+        Ok(Status::of_script(probe.inspect(&rc_service(name, "status"))?.success()))
     }
 
     fn boot(&self, _probe: &Probe, name: &str) -> Result<Boot> {

@@ -1,13 +1,14 @@
-//! Services.
+//! The `service` states.
 
 use std::time::Duration;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Value, dict};
 use brine_macros::{Params, state};
 use brine_wire::{CallError, Result, fail};
 
-use super::{Action, Activity, Down, Service, Status, systemd};
-use crate::modules::service;
+use super::systemd::{self, Mask};
+use super::{Action, Activity, Down, Service, Status, is_offline};
+use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -31,6 +32,7 @@ struct Switch {
 }
 
 impl Wish {
+    /// Gives the switch, the service's status now, and whether it is to start at boot.
     fn read(self, probe: &Probe) -> Result<(Switch, Status, Option<bool>)> {
         let service = Service::new(probe, self.name, self.sig)?;
         let is_true = |flag: Value| match flag.as_str() {
@@ -46,10 +48,16 @@ impl Wish {
 }
 
 impl Switch {
-    fn throw(&self, host: &Host, action: Action) -> Result<()> {
+    fn perform(&self, host: &Host, action: Action) -> Result<()> {
         self.service.act(host, action, self.no_block)?;
         std::thread::sleep(self.delay);
-        if self.no_block || self.service.status(host)?.is_running() != (action == Action::Stop) {
+        if self.no_block {
+            return Ok(());
+        }
+
+        // An init system also reports success for a service that ends at once.
+        let should_run = action != Action::Stop;
+        if self.service.status(host)?.is_running() == should_run {
             return Ok(());
         }
         if action == Action::Stop {
@@ -61,24 +69,23 @@ impl Switch {
     }
 }
 
-fn says(comment: String) -> Report {
-    Report::new(comment, Dict::new())
-}
-
 fn unavailable(name: &str) -> String {
     format!("The named service {name} is not available")
 }
 
 /// As in Salt, a unit cannot be managed while systemd does not run, and that is no failure.
 fn offline(probe: &Probe, status: Status) -> Option<Plan> {
+    if status.available || !is_offline(probe) {
+        return None;
+    }
     let plan = Plan::settled("Running in OFFLINE mode. Nothing to do");
-    (!status.available && service::is_offline(probe))
-        .then(|| plan.warning("systemd does not run, so the service was not managed"))
+    Some(plan.warning("systemd does not run, so the service was not managed"))
 }
 
+/// What test mode says of a service that an earlier state may yet install.
 fn if_created(name: &str, done: &str) -> Plan {
     Plan::pending(
-        says(format!("Service {name} not present; if created in this state run, it would have been {done}")),
+        remark(format!("Service {name} not present; if created in this state run, it would have been {done}")),
         |_, _| Ok(()),
     )
 }
@@ -101,74 +108,99 @@ fn running(
     #[default(false)] unmask_runtime: bool,
 ) -> Result<Plan> {
     let (switch, status, enable) = wish.read(probe)?;
-    let (service, name) = (switch.service.clone(), switch.service.name.clone());
+    let service = switch.service.clone();
+    let name = service.name.clone();
     if !status.available {
         return Ok(offline(probe, status).unwrap_or_else(|| missing(&name, "started")));
     }
+
     let mut plan = Plan::settled(format!("The service {name} is already running"));
-    for (_, runtime) in [(unmask, false), (unmask_runtime, true)].into_iter().filter(|(asked, _)| *asked) {
-        if systemd::is_masked(&name, runtime) {
-            let name = name.clone();
-            plan = plan.then(says(format!("Service {name} would be unmasked")), move |host, report| {
-                systemd::set_masked(host, &name, false, runtime)
-                    .map(|()| report.say(format!("Service {name} was unmasked")))
-            });
-        }
+    for mask in Mask::chosen(unmask, unmask_runtime) {
+        plan = with_unmasking(plan, name.clone(), mask);
     }
     if status.is_running() {
-        return at_boot(catching_up(plan, &service, status), probe, service, enable, "in the desired state");
+        return with_boot_step(
+            with_unit_loaded(plan, &service, status),
+            probe,
+            service,
+            enable,
+            "in the desired state",
+        );
     }
-    let plan = plan.then(says(format!("Service {name} is set to start")), move |host, report| {
-        switch.throw(host, Action::Start)?;
+
+    let plan = plan.then(remark(format!("Service {name} is set to start")), move |host, report| {
+        switch.perform(host, Action::Start)?;
         report.change(&name, true);
         report.say(format!("Started service {name}"));
         Ok(())
     });
-    at_boot(plan, probe, service, enable, "running")
+    with_boot_step(plan, probe, service, enable, "running")
 }
 
 /// Keep a service stopped, and with `enable`, say whether it starts at boot. One that does not exist counts as stopped.
 #[state(loose, on_watch = stopped, lacks(enabled), ignores(timeout))]
 fn dead(probe: &Probe, #[flatten] wish: Wish) -> Result<Plan> {
     let (switch, status, enable) = wish.read(probe)?;
-    let (service, name) = (switch.service.clone(), switch.service.name.clone());
+    let service = switch.service.clone();
+    let name = service.name.clone();
     if !status.available {
         let absent = Plan::settled(unavailable(&name)).previewed_by(move |_| Ok(if_created(&name, "stopped")));
         return Ok(offline(probe, status).unwrap_or(absent));
     }
+
     let plan = Plan::settled(format!("The service {name} is already dead"));
     if status.activity == Activity::Stopped {
-        return at_boot(plan, probe, service, enable, "in the desired state");
+        return with_boot_step(plan, probe, service, enable, "in the desired state");
     }
-    let plan = plan.then(says(format!("Service {name} is set to be killed")), move |host, report| {
-        switch.throw(host, Action::Stop)?;
+    let plan = plan.then(remark(format!("Service {name} is set to be killed")), move |host, report| {
+        switch.perform(host, Action::Stop)?;
         report.change(&name, false);
         report.say(format!("Service {name} was killed"));
         Ok(())
     });
-    at_boot(plan, probe, service, enable, "dead")
+    with_boot_step(plan, probe, service, enable, "dead")
 }
 
-fn catching_up(plan: Plan, service: &Service, status: Status) -> Plan {
+/// Adds the step that removes this mask, if the unit has it.
+fn with_unmasking(plan: Plan, name: String, mask: Mask) -> Plan {
+    if !systemd::is_masked(&name, mask) {
+        return plan;
+    }
+    plan.then(remark(format!("Service {name} would be unmasked")), move |host, report| {
+        systemd::set_masked(host, &name, false, mask)?;
+        report.say(format!("Service {name} was unmasked"));
+        Ok(())
+    })
+}
+
+/// Adds the step that makes systemd read an edited unit, if one is due.
+fn with_unit_loaded(plan: Plan, service: &Service, status: Status) -> Plan {
     if !status.stale {
         return plan;
     }
     let service = service.clone();
-    plan.then(says(format!("systemd is set to load the edited unit of {}", service.name)), move |host, report| {
-        service.catch_up(host).map(|()| {
-            report.say(format!("The service {} is already running; its edited unit was loaded", service.name))
-        })
+    plan.then(remark(format!("systemd is set to load the edited unit of {}", service.name)), move |host, report| {
+        service.catch_up(host)?;
+        report.say(format!("The service {} is already running; its edited unit was loaded", service.name));
+        Ok(())
     })
 }
 
-/// Adds the step that enables or disables the service, if one is due.
-fn at_boot(plan: Plan, probe: &Probe, service: Service, enable: Option<bool>, condition: &'static str) -> Result<Plan> {
+/// Adds the step that enables or disables the service, if one is due. `condition` ends its comment.
+fn with_boot_step(
+    plan: Plan,
+    probe: &Probe,
+    service: Service,
+    enable: Option<bool>,
+    condition: &'static str,
+) -> Result<Plan> {
     let Some(enable) = enable else { return Ok(plan) };
     if !service.boot(probe)?.must_switch_to(enable) {
         return Ok(plan);
     }
-    let (name, word) = (service.name.clone(), if enable { "enabled" } else { "disabled" });
-    Ok(plan.then(says(format!("Service {name} set to be {word}")), move |host, report| {
+    let name = service.name.clone();
+    let word = if enable { "enabled" } else { "disabled" };
+    Ok(plan.then(remark(format!("Service {name} set to be {word}")), move |host, report| {
         service.set_boot(host, enable)?;
         report.change(&name, true);
         report.comment = format!("Service {name} has been {word}, and is {condition}");
@@ -185,11 +217,15 @@ fn restarted(
     #[default(false)] force: bool,
 ) -> Result<Plan> {
     let (switch, status, _) = wish.read(probe)?;
-    Ok(match (status.is_running(), reload, force) {
-        (false, ..) => offline(probe, status).unwrap_or_else(|| woken(switch, Action::Start, "started")),
-        (true, false, _) => woken(switch, Action::Restart, "restarted"),
-        (true, true, false) => woken(switch, Action::Reload, "reloaded"),
-        (true, true, true) => woken(switch, Action::ForceReload, "forcefully reloaded"),
+    if !status.is_running() {
+        return Ok(offline(probe, status).unwrap_or_else(|| woken(switch, Action::Start, "started")));
+    }
+    Ok(if !reload {
+        woken(switch, Action::Restart, "restarted")
+    } else if force {
+        woken(switch, Action::ForceReload, "forcefully reloaded")
+    } else {
+        woken(switch, Action::Reload, "reloaded")
     })
 }
 
@@ -204,9 +240,10 @@ fn stopped(probe: &Probe, #[flatten] wish: Wish) -> Result<Plan> {
     })
 }
 
+/// The plan of a watch action. `done` is Salt's word for it.
 fn woken(switch: Switch, action: Action, done: &'static str) -> Plan {
-    Plan::pending(says(format!("Service is set to be {done}")), move |host, report| {
-        switch.throw(host, action)?;
+    Plan::pending(remark(format!("Service is set to be {done}")), move |host, report| {
+        switch.perform(host, action)?;
         report.change(&switch.service.name, true);
         report.say(format!("Service {done}"));
         Ok(())
@@ -227,39 +264,35 @@ fn disabled(probe: &Probe, name: String) -> Result<Plan> {
 
 fn only_at_boot(probe: &Probe, name: String, enable: bool) -> Result<Plan> {
     let service = Service::new(probe, name.clone(), None)?;
-    match (service.status(probe)?.available, enable) {
-        (false, true) => Ok(missing(&name, "enabled")),
-        (false, false) => Ok(Plan::settled(unavailable(&name))),
-        (true, _) => {
-            let word = if enable { "enabled" } else { "disabled" };
-            let plan = Plan::settled(format!("Service {name} is already {word}, and is in the desired state"));
-            at_boot(plan, probe, service, Some(enable), "in the desired state")
-        }
+    if !service.status(probe)?.available {
+        return Ok(if enable { missing(&name, "enabled") } else { Plan::settled(unavailable(&name)) });
     }
+    let word = if enable { "enabled" } else { "disabled" };
+    let plan = Plan::settled(format!("Service {name} is already {word}, and is in the desired state"));
+    with_boot_step(plan, probe, service, Some(enable), "in the desired state")
 }
 
 /// Mask a systemd unit, so that nothing can start it; with `runtime`, until the next boot.
 #[state]
 fn masked(probe: &Probe, name: String, #[default(false)] runtime: bool) -> Result<Plan> {
-    Ok(mask(Service::new(probe, name, None)?.name, true, runtime))
+    Ok(masking(Service::new(probe, name, None)?.name, true, Mask::of(runtime)))
 }
 
 /// Remove the mask of a systemd unit; with `runtime`, the mask that lasts until the next boot.
 #[state]
 fn unmasked(probe: &Probe, name: String, #[default(false)] runtime: bool) -> Result<Plan> {
-    Ok(mask(Service::new(probe, name, None)?.name, false, runtime))
+    Ok(masking(Service::new(probe, name, None)?.name, false, Mask::of(runtime)))
 }
 
-fn mask(name: String, wanted: bool, runtime: bool) -> Plan {
-    let scope = if runtime { "runtime " } else { "" };
+fn masking(name: String, wanted: bool, mask: Mask) -> Plan {
+    let scope = if mask == Mask::Runtime { "runtime " } else { "" };
     let word = format!("{scope}{}", if wanted { "masked" } else { "unmasked" });
-    if systemd::is_masked(&name, runtime) == wanted {
+    if systemd::is_masked(&name, mask) == wanted {
         return Plan::settled(format!("Service {name} {} already {word}", if wanted { "is" } else { "was" }));
     }
+
     let changes = dict! { format!("{scope}masked") => dict! { "old" => !wanted, "new" => wanted } };
-    Plan::pending(Report::new(format!("Service {name} would be {word}"), changes.clone()), move |host, report| {
-        systemd::set_masked(host, &name, wanted, runtime)?;
-        *report = Report::new(format!("Service {name} was {word}"), changes);
-        Ok(())
-    })
+    let forecast = Report::new(format!("Service {name} would be {word}"), changes.clone());
+    let done = Report::new(format!("Service {name} was {word}"), changes);
+    step(forecast, done, move |host| systemd::set_masked(host, &name, wanted, mask))
 }

@@ -29,7 +29,8 @@ pub(super) fn scripts(manager: &dyn Manager, probe: &Probe) -> Result<BTreeMap<S
 /// `service` gives the script the clean environment that it has at boot.
 fn invoke(probe: &Probe, name: &str, verb: &str) -> Result<Command> {
     let path = script(name).ok_or_else(|| CallError::failed(format_args!("there is no script {SCRIPTS}/{name}")))?;
-    Ok(if probe.which("service").is_some() { Command::new("service").arg(name) } else { Command::new(path) }.arg(verb))
+    let command = if probe.which("service").is_some() { Command::new("service").arg(name) } else { Command::new(path) };
+    Ok(command.arg(verb))
 }
 
 impl Manager for SysV {
@@ -41,6 +42,7 @@ impl Manager for SysV {
     }
 
     fn boot(&self, _probe: &Probe, name: &str) -> Result<Boot> {
+        // A link that starts a service is named `S`, two digits and the script's name.
         let mut links = "S2345".chars().flat_map(|level| kernel::names_in(format!("/etc/rc{level}.d")));
         Ok(Boot::of(links.any(|link| link.starts_with('S') && link.get(3..) == Some(name))))
     }
@@ -60,6 +62,9 @@ impl Manager for SysV {
             (false, true) => ("chkconfig", &["on"]),
             (false, false) => ("chkconfig", &["off"]),
         };
-        verbs.iter().try_for_each(|verb| host.run(&Command::new(program).args([name, verb]))?.checked().map(drop))
+        for verb in verbs {
+            host.run(&Command::new(program).args([name, verb]))?.checked()?;
+        }
+        Ok(())
     }
 }

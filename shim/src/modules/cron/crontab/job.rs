@@ -1,15 +1,18 @@
 //! One job of a crontab.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use brine_data::{Dict, dict};
 use brine_wire::{Result, fail};
 
 const DISABLED: &str = "#DISABLED#";
 pub const IDENTIFIER: &str = "SALT_CRON_IDENTIFIER:";
-/// With the values that `random` chooses from.
-const FIELDS: [(&str, u32, u32); 5] =
-    [("minute", 0, 59), ("hour", 0, 23), ("daymonth", 1, 28), ("month", 1, 12), ("dayweek", 0, 6)];
+/// An identifier that stands for none.
+const NO_IDENTIFIER: &str = "NO ID SET";
+/// The fields of a schedule, with the values that `random` chooses from.
+const FIELDS: [(&str, RangeInclusive<u32>); 5] =
+    [("minute", 0..=59), ("hour", 0..=23), ("daymonth", 1..=28), ("month", 1..=12), ("dayweek", 0..=6)];
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Schedule {
@@ -31,29 +34,39 @@ impl Schedule {
     /// Makes the choices that `random` and `low:high` ask for, keeping any that `present` has made.
     pub fn settled(self, present: Option<&Self>) -> Self {
         let Self::Fields(mut fields) = self else { return self };
-        for (position, (field, (_, low, high))) in fields.iter_mut().zip(FIELDS).enumerate() {
-            *field = field.to_lowercase();
-            let bounds =
-                field.split_once(':').and_then(|(a, b)| Some((a.parse::<u32>().ok()?, b.parse::<u32>().ok()?)));
-            let range = match bounds {
-                Some((a, b)) => a.min(b)..=a.max(b),
-                None if field == "random" => low..=high,
-                None => continue,
+        for (position, (field, (_, any))) in fields.iter_mut().zip(FIELDS).enumerate() {
+            let chosen = match present {
+                Some(Self::Fields(present)) => Some(&present[position]),
+                _ => None,
             };
-            let chosen = if let Some(Self::Fields(present)) = present { Some(&present[position]) } else { None };
-            let fits = |chosen: &&String| {
-                if bounds.is_some() {
-                    chosen.parse().is_ok_and(|number| range.contains(&number))
-                } else {
-                    *chosen != "*"
-                }
-            };
-            *field = chosen.filter(fits).cloned().unwrap_or_else(|| fastrand::u32(range.clone()).to_string());
+            *field = settled_field(field.to_lowercase(), any, chosen);
         }
         Self::Fields(fields)
     }
 }
 
+/// `any` is what `random` chooses from, and `chosen` what the crontab has now.
+fn settled_field(field: String, any: RangeInclusive<u32>, chosen: Option<&String>) -> String {
+    let (range, kept) = if let Some(range) = range_in(&field) {
+        let kept = chosen.filter(|chosen| chosen.parse().is_ok_and(|number| range.contains(&number)));
+        (range, kept)
+    } else if field == "random" {
+        (any, chosen.filter(|chosen| *chosen != "*"))
+    } else {
+        return field;
+    };
+    kept.cloned().unwrap_or_else(|| fastrand::u32(range).to_string())
+}
+
+/// Reads `low:high`, in either order.
+fn range_in(field: &str) -> Option<RangeInclusive<u32>> {
+    let (a, b) = field.split_once(':')?;
+    let a: u32 = a.parse().ok()?;
+    let b: u32 = b.parse().ok()?;
+    Some(a.min(b)..=a.max(b))
+}
+
+/// The first word and what follows it; `None` where nothing does.
 fn word(text: &str) -> Option<(String, &str)> {
     text.trim_start().split_once([' ', '\t']).map(|(word, rest)| (word.into(), rest))
 }
@@ -73,11 +86,14 @@ impl Job {
             };
             Schedule::Fields([first, next()?, next()?, next()?, next()?])
         };
+
         let text: Vec<_> =
             comments.iter().map(|line| line.trim_start_matches(['#', ' ']).trim_end_matches('\r')).collect();
         let text = text.join("\n");
-        let (comment, identifier) =
-            text.split_once(IDENTIFIER).map_or((&*text, None), |(comment, id)| (comment, id.lines().next()));
+        let (comment, identifier) = match text.split_once(IDENTIFIER) {
+            Some((comment, rest)) => (comment, rest.lines().next()),
+            None => (text.as_str(), None),
+        };
         Some(Self {
             schedule,
             command: rest.trim().into(),
@@ -107,9 +123,9 @@ impl Job {
 
     /// A job with an identifier is known by that, and any other by its command.
     pub fn is(&self, command: &str, identifier: Option<&str>) -> bool {
-        match self.identifier.as_deref().filter(|own| *own != "NO ID SET") {
-            Some(own) => Some(own) == identifier,
-            None => self.command == command,
+        match self.identifier.as_deref() {
+            None | Some(NO_IDENTIFIER) => self.command == command,
+            known => known == identifier,
         }
     }
 
@@ -129,13 +145,14 @@ impl Job {
 impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.comment.is_some() || self.identifier.is_some() {
-            let comment = self
-                .comment
-                .iter()
-                .filter(|text| !text.is_empty())
-                .map(|text| format!(" {}", text.replace('\n', "\n# ")));
-            let identifier = self.identifier.iter().map(|identifier| format!(" {IDENTIFIER}{identifier}"));
-            writeln!(f, "#{}", comment.chain(identifier).collect::<String>())?;
+            write!(f, "#")?;
+            if let Some(comment) = self.comment.as_ref().filter(|text| !text.is_empty()) {
+                write!(f, " {}", comment.replace('\n', "\n# "))?;
+            }
+            if let Some(identifier) = &self.identifier {
+                write!(f, " {IDENTIFIER}{identifier}")?;
+            }
+            writeln!(f)?;
         }
         let schedule = match &self.schedule {
             Schedule::Fields(fields) => fields.join(" "),

@@ -5,7 +5,7 @@ mod unit_files;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use brine_wire::{CallError, Result};
+use brine_wire::{Result, fail};
 
 use unit_files::Loaded;
 
@@ -22,6 +22,7 @@ fn systemctl(verb: &str) -> Command {
     Command::new("systemctl").args(["--no-pager", "--no-ask-password", verb])
 }
 
+/// A name without a type is that of a service.
 fn unit(name: &str) -> String {
     let is_typed = name.rsplit_once('.').is_some_and(|(_, kind)| UNIT_TYPES.contains(&kind));
     if is_typed { name.into() } else { format!("{name}.service") }
@@ -45,20 +46,42 @@ pub fn daemon_reload(host: &Host) -> Result<()> {
     host.run(&systemctl("daemon-reload"))?.checked().map(drop)
 }
 
-pub fn is_masked(name: &str, runtime: bool) -> bool {
-    let link = Path::new(if runtime { "/run" } else { "/etc" }).join("systemd/system").join(unit(name));
-    std::fs::read_link(link).is_ok_and(|target| target == Path::new("/dev/null"))
+/// How long a mask lasts. A unit may have both, and each is removed by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mask {
+    Lasting,
+    /// Until the next boot.
+    Runtime,
 }
 
-pub fn set_masked(host: &Host, name: &str, masked: bool, runtime: bool) -> Result<()> {
-    let command = systemctl(if masked { "mask" } else { "unmask" }).args(runtime.then_some("--runtime"));
-    host.run(&command.arg(unit(name)))?.checked()?;
-    match is_masked(name, runtime) == masked {
-        true => Ok(()),
-        false => Err(CallError::failed(format_args!("systemctl left the mask of {name} as it was"))),
+impl Mask {
+    pub fn of(runtime: bool) -> Self {
+        if runtime { Self::Runtime } else { Self::Lasting }
+    }
+
+    /// Those that the arguments `unmask` and `unmask_runtime` ask to remove.
+    pub fn chosen(unmask: bool, unmask_runtime: bool) -> impl Iterator<Item = Self> {
+        unmask.then_some(Self::Lasting).into_iter().chain(unmask_runtime.then_some(Self::Runtime))
     }
 }
 
+pub fn is_masked(name: &str, mask: Mask) -> bool {
+    let root = if mask == Mask::Runtime { "/run" } else { "/etc" };
+    let link = Path::new(root).join("systemd/system").join(unit(name));
+    std::fs::read_link(link).is_ok_and(|target| target == Path::new("/dev/null"))
+}
+
+pub fn set_masked(host: &Host, name: &str, masked: bool, mask: Mask) -> Result<()> {
+    let verb = if masked { "mask" } else { "unmask" };
+    let command = systemctl(verb).args((mask == Mask::Runtime).then_some("--runtime"));
+    host.run(&command.arg(unit(name)))?.checked()?;
+    if is_masked(name, mask) != masked {
+        fail!("systemctl left the mask of {name} as it was");
+    }
+    Ok(())
+}
+
+/// From what `systemctl is-enabled` says.
 fn boot_of(state: &str) -> Boot {
     match state {
         "enabled" => Boot::Enabled,
@@ -80,6 +103,8 @@ impl Manager for Systemd {
             "activating" => Activity::Starting,
             _ => Activity::Stopped,
         };
+
+        // systemd's answers are those of its last reload, and a state of this run may have written the unit since.
         let is_known = property("LoadState") != "not-found";
         let is_new = !is_known && (unit_files::main_file(&unit(name)).is_some() || super::sysv::script(name).is_some());
         let is_edited = is_known && property("NeedDaemonReload") == "yes";

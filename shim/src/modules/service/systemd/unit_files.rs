@@ -54,7 +54,7 @@ fn drop_in_folders(unit: &str) -> Vec<String> {
     let (stem, kind) = unit.rsplit_once('.').unwrap_or_default();
     let prefix = stem.split('@').next().unwrap_or_default();
     let families =
-        prefix.match_indices('-').filter(|(at, _)| *at > 0).map(|(at, _)| format!("{}.{kind}", &prefix[..=at]));
+        prefix.match_indices('-').filter(|(dash, _)| *dash > 0).map(|(dash, _)| format!("{}.{kind}", &prefix[..=dash]));
     let names = [unit.to_owned(), kind.to_owned()].into_iter().chain(template_of(unit)).chain(families);
     names.map(|name| format!("{name}.d")).collect()
 }
