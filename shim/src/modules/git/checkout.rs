@@ -3,10 +3,20 @@
 use brine_wire::Result;
 
 use super::Git;
+use super::submodules::Condition;
 use crate::{Host, Probe};
 
 /// Set in the repository's own config for as long as its files are being written.
 const MARK: &str = "brine.unfinished";
+
+/// Enough of a clone's condition to tell whether a checkout that failed has touched it.
+#[derive(PartialEq)]
+struct Snapshot {
+    /// `None` where they cannot be read.
+    submodules: Option<Vec<(String, Condition)>>,
+    head: Option<String>,
+    status: String,
+}
 
 impl Git {
     fn status(&self, probe: &Probe, options: &[&str]) -> Result<String> {
@@ -40,21 +50,25 @@ impl Git {
         Ok(())
     }
 
+    fn snapshot(&self, probe: &Probe) -> Result<Snapshot> {
+        Ok(Snapshot {
+            submodules: self.submodules(probe).ok().map(|submodules| submodules.conditions()),
+            head: self.commit(probe, "HEAD")?,
+            status: self.status(probe, &["--untracked-files=normal"])?,
+        })
+    }
+
     /// Does `work`, which writes the files. The mark stays if it is killed, or fails after it changed something.
     pub fn checking_out(&self, host: &Host, work: impl FnOnce() -> Result<()>) -> Result<()> {
-        let look = || -> Result<_> {
-            let submodules = self.submodules(host).ok().map(|submodules| submodules.conditions());
-            Ok((self.commit(host, "HEAD")?, self.status(host, &["--untracked-files=normal"])?, submodules))
-        };
-        let (was_marked, before) = (self.is_marked_unfinished(host)?, look()?);
+        let was_marked = self.is_marked_unfinished(host)?;
+        let before = self.snapshot(host)?;
         self.run(host, &["config", MARK, "true"])?;
-        let done = work();
-        if done.is_ok() {
-            return self.mark_finished(host);
-        }
-        if !was_marked && look().is_ok_and(|after| after == before) {
+
+        let Err(error) = work() else { return self.mark_finished(host) };
+        if !was_marked && self.snapshot(host).is_ok_and(|after| after == before) {
+            // The error of the work says more than one from this would.
             let _ = self.mark_finished(host);
         }
-        done
+        Err(error)
     }
 }

@@ -32,6 +32,7 @@ impl Git {
         let was_there = self.folder.exists();
         let remove_draft = || self.run_tool(host, Command::new("rm").args(["-rf", "--"]).arg(&draft.folder));
         remove_draft()?;
+
         let clone = self.anywhere(&["clone"]).args(options).args(["--", url]).arg(&draft.folder);
         let built = host.run(&clone).and_then(|output| answer_about(url, output)).and_then(|_| finish(&draft));
         if built.is_err() {
@@ -42,6 +43,12 @@ impl Git {
             }
             return built;
         }
+
+        self.take_over(host, &draft)
+    }
+
+    /// Moves all that `draft` holds into this folder.
+    fn take_over(&self, host: &Host, draft: &Git) -> Result<()> {
         // These make a folder a repository, so they go last.
         let (last, first): (Vec<_>, Vec<_>) =
             draft.contents()?.into_iter().partition(|path| path.ends_with(".git") || path.ends_with("HEAD"));

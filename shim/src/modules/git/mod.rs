@@ -1,9 +1,13 @@
-//! Runs the host's git in one repository, as one user, with no prompts.
+//! The `git` states and functions, with the host's `git`.
+//!
+//! A [`Git`] runs it in one repository, as one user, with no prompts.
 
 mod checkout;
 mod clone;
 mod config;
 mod functions;
+mod layout;
+mod login;
 mod states;
 mod submodules;
 
@@ -11,91 +15,44 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use brine_macros::Params;
 use brine_wire::{Result, fail};
 use tempfile::TempPath;
 
-use crate::host::accounts;
 use crate::host::process::{Command, Output};
+use crate::host::{accounts, files};
 use crate::source::http::redact;
-use crate::source::{self, Content, url};
-use crate::text::encoding::Encoding;
-use crate::{Host, Probe, text};
-pub use config::{Scope, config_values};
-pub use submodules::Submodules;
+use crate::source::url;
+use crate::{Host, Probe};
+use config::{Scope, config_values};
+use layout::Layout;
+use login::Login;
+use submodules::Submodules;
 
-/// Answers git's questions from the environment, which other users cannot read.
-const CREDENTIALS: &str =
-    r#"credential.helper=!f() { printf 'username=%s\npassword=%s\n' "$BRINE_GIT_USER" "$BRINE_GIT_PASS"; }; f"#;
-
-/// Who runs git, and how it logs in to a remote.
-#[derive(Params)]
-pub struct Login {
-    user: Option<String>,
-    _password: Option<String>,
-    identity: Vec<String>,
-    pub https_user: Option<String>,
-    pub https_pass: Option<String>,
-    pub output_encoding: Option<Encoding>,
-}
+/// Each ref's full name, with its commit.
+type Refs = BTreeMap<String, String>;
 
 #[derive(Clone)]
 pub struct Git {
     pub folder: PathBuf,
+    /// `git` with the user and the login, and no subcommand yet.
     base: Command,
     /// Private keys from the controller, and the script that names them, which go when this does.
     _scratch: Arc<Vec<TempPath>>,
 }
 
-impl Login {
-    pub fn open(self, probe: &Probe, folder: &Path) -> Result<Git> {
-        let mut base =
-            Command::new("git").user(self.user.clone()).env("GIT_TERMINAL_PROMPT", "0").env("GIT_OPTIONAL_LOCKS", "0");
-        if let Some(user) = self.https_user {
-            text::check_one_line("'https_user'", &user)?;
-            base = base.args(["-c", "credential.helper=", "-c", CREDENTIALS]).env("BRINE_GIT_USER", user);
-            base = base.env("BRINE_GIT_PASS", self.https_pass.unwrap_or_default());
-        }
-        let (mut ssh, mut scratch) = (String::from("ssh -o IdentitiesOnly=yes"), Vec::new());
-        for identity in &self.identity {
-            let mut path = crate::host::files::expand_home(identity);
-            if source::is_on_controller(identity) {
-                let key = source::from_controller(probe.controller(), identity, None)?.to_scratch(probe, None, "")?;
-                probe.hand_over(&key, self.user.as_deref())?;
-                path = key.to_path_buf();
-                scratch.push(key);
-            }
-            ssh += &format!(" -i {}", shell_words::quote(&path.to_string_lossy()));
-        }
-        if !self.identity.is_empty() {
-            // Before 2.3, git knows only GIT_SSH, which must name a program.
-            let script =
-                Content::Bytes(format!("#!/bin/sh\nexec {ssh} \"$@\"\n").into()).to_scratch(probe, None, "")?;
-            probe.set_scratch_mode(&script, 0o755)?;
-            base = base.env("GIT_SSH_COMMAND", ssh).env("GIT_SSH", script.to_string_lossy());
-            scratch.push(script);
-        }
-        Ok(Git { folder: folder.into(), base, _scratch: Arc::new(scratch) })
-    }
-
-    /// As [`Login::open`], for a repository that may be changed.
-    pub fn open_to_change(self, probe: &Probe, folder: &Path) -> Result<Git> {
-        let git = self.open(probe, folder)?;
-        git.refuse_planted_links(probe, folder)?;
-        Ok(git)
-    }
-}
-
 /// What git printed, or a failure with what it said, less the secret parts of URLs.
-pub fn answer(output: Output) -> Result<String> {
-    output.checked().map(|output| output.text()).map_err(|mut error| {
-        error.message = error.message.split(' ').map(redact).collect::<Vec<_>>().join(" ");
-        error
-    })
+fn answer(output: Output) -> Result<String> {
+    match output.checked() {
+        Ok(output) => Ok(output.text()),
+        Err(mut error) => {
+            error.message = error.message.split(' ').map(redact).collect::<Vec<_>>().join(" ");
+            Err(error)
+        }
+    }
 }
 
 /// As [`answer`], for a command that was given `remote`.
-pub fn answer_about(remote: &str, output: Output) -> Result<String> {
+fn answer_about(remote: &str, output: Output) -> Result<String> {
     if url::is_ambiguous(remote) && remote.starts_with("http") && !output.success() {
         fail!("git exited with status {}: {}", output.status, url::quote_program(remote, ""));
     }
@@ -103,7 +60,7 @@ pub fn answer_about(remote: &str, output: Output) -> Result<String> {
 }
 
 /// For `ls-remote`, which in git 1.8 rejects the `--` that would keep such a name from being an option.
-pub fn check_remote(remote: &str) -> Result<()> {
+fn check_remote(remote: &str) -> Result<()> {
     if remote.starts_with('-') {
         fail!("the name or URL of a remote cannot start with '-'");
     }
@@ -111,8 +68,13 @@ pub fn check_remote(remote: &str) -> Result<()> {
 }
 
 /// Each name with its commit, from lines in the form of `ls-remote`.
-pub fn refs_in(listing: &str) -> BTreeMap<String, String> {
+fn refs_in(listing: &str) -> Refs {
     listing.lines().filter_map(|line| line.split_once(['\t', ' '])).map(|(id, name)| (name.into(), id.into())).collect()
+}
+
+/// git passes over a folder that lacks one of these, and would work on a repository above it instead.
+fn is_whole(folder: &Path) -> bool {
+    ["HEAD", "objects", "refs"].iter().all(|part| folder.join(part).exists())
 }
 
 impl Git {
@@ -123,13 +85,14 @@ impl Git {
 
     /// git follows every link, so root's git must not be sent through a user's link to what is not theirs.
     pub fn refuse_planted_links(&self, probe: &Probe, folder: &Path) -> Result<()> {
+        // Another user's git can reach only what that user may change anyway.
         let user = self.base.user.as_deref().or(probe.runas());
         if user.is_some_and(|name| accounts::user(name).is_none_or(|user| user.uid != 0)) {
             return Ok(());
         }
-        crate::host::files::resolve(&folder.join(".git/config"))?;
+        files::resolve(&folder.join(".git/config"))?;
         if folder.join("HEAD").exists() {
-            crate::host::files::resolve(&folder.join("config"))?;
+            files::resolve(&folder.join("config"))?;
         }
         Ok(())
     }
@@ -157,11 +120,14 @@ impl Git {
         answer(host.run(&self.command(args))?)
     }
 
-    pub fn exists(&self, bare: bool) -> bool {
-        // git passes over a folder that lacks one of these, and would work on a repository above it instead.
-        let is_whole = |folder: &Path| ["HEAD", "objects", "refs"].iter().all(|part| folder.join(part).exists());
+    /// Whether the folder is the top of a working tree. That of a submodule has a file for its `.git`.
+    pub fn is_clone(&self) -> bool {
         let inner = self.folder.join(".git");
-        if bare { is_whole(&self.folder) } else { inner.is_file() || is_whole(&inner) }
+        inner.is_file() || is_whole(&inner)
+    }
+
+    pub fn exists(&self, bare: bool) -> bool {
+        if bare { is_whole(&self.folder) } else { self.is_clone() }
     }
 
     /// The commit that a name or an id stands for, if the repository has it.
@@ -171,20 +137,19 @@ impl Git {
 
     /// `None` where HEAD is detached.
     pub fn branch(&self, probe: &Probe) -> Result<Option<String>> {
-        Ok(self
-            .ask(probe, &["symbolic-ref", "--quiet", "HEAD"])?
-            .map(|name| name.trim_start_matches("refs/heads/").into()))
+        let name = self.ask(probe, &["symbolic-ref", "--quiet", "HEAD"])?;
+        Ok(name.map(|name| name.trim_start_matches("refs/heads/").into()))
     }
 
     pub fn config(&self, probe: &Probe, key: &str) -> Result<Option<String>> {
         self.ask(probe, &["config", "--get", key])
     }
 
-    pub fn local_refs(&self, probe: &Probe) -> Result<BTreeMap<String, String>> {
+    pub fn local_refs(&self, probe: &Probe) -> Result<Refs> {
         Ok(refs_in(&self.read(probe, &["for-each-ref", "--format=%(objectname) %(refname)"])?))
     }
 
-    pub fn remote_refs(&self, probe: &Probe, url: &str) -> Result<BTreeMap<String, String>> {
+    pub fn remote_refs(&self, probe: &Probe, url: &str) -> Result<Refs> {
         check_remote(url)?;
         Ok(refs_in(&answer_about(url, probe.inspect(&self.anywhere(&["ls-remote", url]))?)?))
     }

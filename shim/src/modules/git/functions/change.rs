@@ -6,15 +6,15 @@ use brine_data::{Dict, Value, dict, merge};
 use brine_macros::function;
 use brine_wire::{Result, fail};
 
-use super::{Call, Layout, Words};
+use super::{Call, Words};
 use crate::Host;
 use crate::host::files::AbsPath;
-use crate::modules::git::{Login, Scope, answer, answer_about, config_values};
+use crate::modules::git::{Layout, Login, Scope, answer, answer_about, config_values};
 use crate::registry::module;
 use crate::source::http::redact;
 
-module!(Function "git" contends Nothing: init, clone, fetch, pull, push, checkout, add, rm, commit, merge_rev, reset, branch, tag, stash,
-    submodule, remote_set, config_set, config_unset);
+module!(Function "git" contends Nothing: init, clone, fetch, pull, push, checkout, add, rm, commit, merge_rev, reset,
+    branch, tag, stash, submodule, remote_set, config_set, config_unset);
 
 /// Make an empty repository.
 #[function]
@@ -52,23 +52,31 @@ fn fetch(
 ) -> Result<Dict> {
     let operands: Vec<_> =
         remote.as_deref().into_iter().chain(refspecs.iter().flat_map(|all| all.split(','))).collect();
-    let output =
-        call.output(host, &cwd.0, Some(&cwd.0), &["fetch", "--force"][..if force { 2 } else { 1 }], &operands)?;
-    let change = |line: &str| {
-        let (summary, name) = line.get(3..)?.split_once(" -> ")?.0.trim_end().rsplit_once(' ')?;
-        Some(match summary.trim() {
-            "[new branch]" => dict! { "new branches" => vec![name] },
-            "[new tag]" => dict! { "new tags" => vec![name] },
-            "[tag update]" => dict! { "updated tags" => vec![name] },
-            range => {
-                let (old, new) = range.split_once("..")?;
-                dict! { "updated branches" => dict! { name => dict! { "old" => old, "new" => new.trim_start_matches('.') } } }
-            }
-        })
-    };
+    let verb: &[&str] = if force { &["fetch", "--force"] } else { &["fetch"] };
+    let output = call.output(host, &cwd.0, Some(&cwd.0), verb, &operands)?;
+
     let mut changes = Dict::new();
-    output.error_text().lines().filter_map(change).for_each(|change| merge::update(&mut changes, change, true));
-    answer(output).map(|_| changes)
+    for change in output.error_text().lines().filter_map(fetched_ref) {
+        merge::update(&mut changes, change, true);
+    }
+    answer(output)?;
+    Ok(changes)
+}
+
+/// Reads a line such as ` * [new branch]  main -> origin/main`, whose first three columns are a flag.
+fn fetched_ref(line: &str) -> Option<Dict> {
+    let (remote_side, _) = line.get(3..)?.split_once(" -> ")?;
+    let (summary, name) = remote_side.trim_end().rsplit_once(' ')?;
+    Some(match summary.trim() {
+        "[new branch]" => dict! { "new branches" => vec![name] },
+        "[new tag]" => dict! { "new tags" => vec![name] },
+        "[tag update]" => dict! { "updated tags" => vec![name] },
+        range => {
+            let (old, new) = range.split_once("..")?;
+            let moved = dict! { "old" => old, "new" => new.trim_start_matches('.') };
+            dict! { "updated branches" => dict! { name => moved } }
+        }
+    })
 }
 
 /// Run `git pull`.
@@ -98,13 +106,8 @@ fn checkout(
     #[default(false)] force: bool,
     #[flatten] call: Call,
 ) -> Result<String> {
-    let output = call.output(
-        host,
-        &cwd.0,
-        Some(&cwd.0),
-        &["checkout", "--force"][..if force { 2 } else { 1 }],
-        rev.as_deref().as_slice(),
-    )?;
+    let verb: &[&str] = if force { &["checkout", "--force"] } else { &["checkout"] };
+    let output = call.output(host, &cwd.0, Some(&cwd.0), verb, rev.as_deref().as_slice())?;
     let said = output.error_text();
     Ok(format!("{said}\n{}", answer(output)?).trim().into())
 }
@@ -130,12 +133,8 @@ fn commit(
     #[flatten] call: Call,
     filename: Option<String>,
 ) -> Result<String> {
-    call.run(
-        host,
-        &cwd,
-        &["commit", "-m", &message],
-        &filename.iter().flat_map(|name| ["--", name]).collect::<Vec<_>>(),
-    )
+    let operands: Vec<_> = filename.iter().flat_map(|name| ["--", name]).collect();
+    call.run(host, &cwd, &["commit", "-m", &message], &operands)
 }
 
 /// Run `git merge`.
@@ -166,8 +165,11 @@ fn tag(
     message: Option<String>,
     #[flatten] call: Call,
 ) -> Result<String> {
-    let verb: Vec<_> = ["tag"].into_iter().chain(message.iter().flat_map(|message| ["-m", message])).collect();
-    call.run(host, &cwd, &verb, &[&[name.as_str()], rev.as_deref().as_slice()].concat())
+    let verb: &[&str] = match &message {
+        Some(message) => &["tag", "-m", message],
+        None => &["tag"],
+    };
+    call.run(host, &cwd, verb, &[&[name.as_str()], rev.as_deref().as_slice()].concat())
 }
 
 /// Run `git stash`.
@@ -233,5 +235,6 @@ fn config_unset(
     all: bool,
     #[flatten] scope: Scope,
 ) -> Result<bool> {
-    scope.open(host, cwd)?.unset(host, &key, value_regex.as_deref(), all).map(|()| true)
+    scope.open(host, cwd)?.unset(host, &key, value_regex.as_deref(), all)?;
+    Ok(true)
 }

@@ -15,8 +15,8 @@ use crate::modules::git::{Login, Scope, answer_about, check_remote, refs_in};
 use crate::registry::module;
 use crate::source::http::redact;
 
-module!(Function "git" contends Nothing: version, is_worktree, status, revision, rev_parse, current_branch, describe, diff, list_branches,
-    list_tags, remotes, remote_get, ls_remote, remote_refs, config_get, config_get_regexp);
+module!(Function "git" contends Nothing: version, is_worktree, status, revision, rev_parse, current_branch, describe,
+    diff, list_branches, list_tags, remotes, remote_get, ls_remote, remote_refs, config_get, config_get_regexp);
 
 /// Return the version of git, or with `versioninfo` its numbers.
 #[function]
@@ -46,14 +46,20 @@ fn status(
     let mut all = BTreeMap::<String, Vec<String>>::new();
     let listing = call.read(host, &cwd, &["-c", "status.renames=false", "status", "-z", "--porcelain"], &[])?;
     let mut entries = listing.split('\0');
+    // An entry is two letters of status, a space and the path.
     while let Some((mut code, path)) = entries.next().and_then(|entry| entry.split_at_checked(3)) {
         // Before 2.18, git always pairs a new file with the one that it was.
         if code.starts_with('R') {
             all.entry("deleted".into()).or_default().extend(entries.next().map(String::from));
             code = "A";
         }
-        let names = [("M", "modified"), ("A", "new"), ("D", "deleted"), ("??", "untracked")];
-        let name = names.iter().find(|(known, _)| *known == code.trim()).map_or(code.trim(), |(_, name)| name);
+        let name = match code.trim() {
+            "M" => "modified",
+            "A" => "new",
+            "D" => "deleted",
+            "??" => "untracked",
+            other => other,
+        };
         all.entry(name.into()).or_default().push(path.into());
     }
     Ok(all.into())
@@ -70,7 +76,8 @@ fn revision(
     #[flatten]
     call: Call,
 ) -> Result<String> {
-    call.read(host, &cwd, &["rev-parse", "--short"][..if short { 2 } else { 1 }], &[&rev])
+    let verb: &[&str] = if short { &["rev-parse", "--short"] } else { &["rev-parse"] };
+    call.read(host, &cwd, verb, &[&rev])
 }
 
 /// Run `git rev-parse`.
@@ -117,15 +124,13 @@ fn diff(
 ) -> Result<String> {
     let items = item1.iter().chain(&item2).map(String::as_str).chain(["--"]);
     let operands: Vec<_> = items.chain(paths.iter().flat_map(|paths| paths.split(','))).collect();
-    call.read(host, &cwd, &["diff", "--cached"][..if cached { 2 } else { 1 }], &operands)
+    let verb: &[&str] = if cached { &["diff", "--cached"] } else { &["diff"] };
+    call.read(host, &cwd, verb, &operands)
 }
 
 fn names_below(host: &Host, cwd: &AbsPath, call: Call, prefix: &str) -> Result<Vec<String>> {
-    Ok(call
-        .read(host, cwd, &["for-each-ref", "--format=%(refname:short)"], &[prefix])?
-        .lines()
-        .map(String::from)
-        .collect())
+    let listing = call.read(host, cwd, &["for-each-ref", "--format=%(refname:short)"], &[prefix])?;
+    Ok(listing.lines().map(String::from).collect())
 }
 
 /// List the local branches, or the remote ones.
@@ -155,7 +160,7 @@ fn list_tags(
 
 /// Return the fetch and push URLs of each remote.
 #[function]
-pub fn remotes(
+fn remotes(
     host: &Host,
     cwd: AbsPath,
     #[keyword]
@@ -163,7 +168,8 @@ pub fn remotes(
     redact_auth: bool,
     #[flatten] call: Call,
 ) -> Result<Dict> {
-    let (listing, mut all) = (call.read(host, &cwd, &["remote", "--verbose"], &[])?, Dict::new());
+    let listing = call.read(host, &cwd, &["remote", "--verbose"], &[])?;
+    let mut all = Dict::new();
     for (name, rest) in listing.lines().filter_map(|line| line.split_once('\t')) {
         let (url, role) = rest.rsplit_once(" (").unwrap_or_default();
         let url = if redact_auth && url.starts_with("http") { redact(url) } else { url.into() };
@@ -197,7 +203,8 @@ fn ls_remote(
 ) -> Result<Value> {
     check_remote(&remote)?;
     let operands = [&[remote.as_str()], pattern.as_deref().as_slice()].concat();
-    Ok(refs_in(&answer_about(&remote, call.output(host, &cwd.0, None, &["ls-remote"], &operands)?)?).into())
+    let output = call.output(host, &cwd.0, None, &["ls-remote"], &operands)?;
+    Ok(refs_in(&answer_about(&remote, output)?).into())
 }
 
 /// Return the refs of the repository at `url`, or only its branches or tags.
@@ -210,11 +217,13 @@ fn remote_refs(
     #[keyword] filter: Option<String>,
     #[flatten] call: Call,
 ) -> Result<Value> {
-    let verb: Vec<_> =
-        [Some("ls-remote"), heads.then_some("--heads"), tags.then_some("--tags")].into_iter().flatten().collect();
+    let mut verb = vec!["ls-remote"];
+    verb.extend(heads.then_some("--heads"));
+    verb.extend(tags.then_some("--tags"));
     check_remote(&url)?;
     let operands = [&[url.as_str()], filter.as_deref().as_slice()].concat();
-    Ok(refs_in(&answer_about(&url, call.output(host, "/".as_ref(), None, &verb, &operands)?)?).into())
+    let output = call.output(host, "/".as_ref(), None, &verb, &operands)?;
+    Ok(refs_in(&answer_about(&url, output)?).into())
 }
 
 /// Return the value of a key, or with `all` every value, in the repository `cwd` or with `global` for the user.

@@ -9,7 +9,7 @@ use brine_data::Value;
 use brine_macros::Params;
 use brine_wire::{Context, FromArg, Result};
 
-use super::{Git, Login, answer};
+use super::{Login, answer};
 use crate::host::files::AbsPath;
 use crate::host::process::Output;
 use crate::{Host, text};
@@ -53,7 +53,10 @@ impl Call {
     ) -> Result<Output> {
         let encoding = self.login.output_encoding;
         let git = self.login.open(&host.in_saltenv(self.saltenv.as_deref()), cwd)?;
-        changed.map_or(Ok(()), |folder| git.refuse_planted_links(host, folder))?;
+        if let Some(folder) = changed {
+            git.refuse_planted_links(host, folder)?;
+        }
+
         let command = git.command(&[]).args(self.git_opts.0).args(verb).args(self.opts.0).args(operands);
         let mut output = host.run(&command)?;
         if let Some(encoding) = encoding {
@@ -68,29 +71,5 @@ impl Call {
 
     fn run(self, host: &Host, cwd: &AbsPath, verb: &[&str], operands: &[&str]) -> Result<String> {
         answer(self.output(host, &cwd.0, Some(&cwd.0), verb, operands)?)
-    }
-}
-
-/// The options of `git init`.
-#[derive(Params)]
-pub struct Layout {
-    template: Option<String>,
-    separate_git_dir: Option<String>,
-    shared: Option<Value>,
-}
-
-impl Layout {
-    pub fn init(&self, host: &Host, git: &Git, bare: bool, options: &[String]) -> Result<String> {
-        if let Some(folder) = &self.separate_git_dir {
-            git.refuse_planted_links(host, &Path::new("/").join(folder))?;
-        }
-        let shared = self.shared.as_ref().map(|shared| match shared {
-            Value::Int(digits) => format!("0{digits}"),
-            word => word.to_string().to_lowercase(),
-        });
-        let named = [("template", &self.template), ("separate-git-dir", &self.separate_git_dir), ("shared", &shared)];
-        let named = named.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
-        let command = git.anywhere(&["init"]).args(bare.then_some("--bare")).args(named).args(options);
-        answer(host.run(&command.arg(&git.folder))?).context(|| "cannot make the repository")
     }
 }

@@ -24,13 +24,16 @@ fn config_set(
     #[flatten] scope: Scope,
 ) -> Result<Plan> {
     let subject = format!("{}'{name}'", if scope.global { "Global key " } else { "" });
-    let (new, config) = (config_values(value, multivar)?, scope.open(probe, repo)?);
-    let (old, shown) = (config.values(probe, &name)?, format!("'{}'", new.join("', '")));
+    let new = config_values(value, multivar)?;
+    let config = scope.open(probe, repo)?;
+    let old = config.values(probe, &name)?;
+    let shown = format!("'{}'", new.join("', '"));
     if old.as_ref() == Some(&new) {
         return Ok(Plan::settled(format!("{subject} is already set to {shown}")));
     }
-    let (verb, change) =
-        (if old.is_some() { "set to" } else { "added as" }, dict! { "old" => old, "new" => new.clone() });
+
+    let verb = if old.is_some() { "set to" } else { "added as" };
+    let change = dict! { "old" => old, "new" => new.clone() };
     let forecast = Report::new(format!("{subject} would be {verb} {shown}"), change.clone());
     let done = Report::new(format!("{subject} was {verb} {shown}"), dict! { &name => change });
     Ok(step(forecast, done, move |host| config.set(host, &name, &new, false)))
@@ -46,8 +49,8 @@ fn config_unset(
     #[default(false)] all: bool,
     #[flatten] scope: Scope,
 ) -> Result<Plan> {
-    let (config, pattern) =
-        (scope.open(probe, repo)?, format!("^{}$", name.trim_start_matches('^').trim_end_matches('$')));
+    let config = scope.open(probe, repo)?;
+    let pattern = format!("^{}$", name.trim_start_matches('^').trim_end_matches('$'));
     let found = config.matching(probe, &pattern, value_regex.as_deref())?;
     if found.is_empty() {
         return Ok(Plan::settled("No matching keys are set"));
@@ -55,9 +58,13 @@ fn config_unset(
     if let Some((key, _)) = found.iter().find(|(_, values)| values.len() > 1 && !all) {
         fail!("{key} has several matching values; set 'all' to True to remove them");
     }
+
     let changes: Dict = found.clone().into_iter().collect();
     let forecast = Report::new(format!("{} key(s) would have value(s) unset", found.len()), changes.clone());
     Ok(step(forecast, Report::new("Value(s) successfully unset", changes), move |host| {
-        found.keys().try_for_each(|key| config.unset(host, key, value_regex.as_deref(), all))
+        for key in found.keys() {
+            config.unset(host, key, value_regex.as_deref(), all)?;
+        }
+        Ok(())
     }))
 }

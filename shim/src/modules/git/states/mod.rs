@@ -1,16 +1,17 @@
 //! The `git` states, and what those that clone share.
 
+mod bare;
 mod config;
+mod detached;
 mod latest;
 mod repository;
+mod tracking;
 mod update;
 
-use std::collections::BTreeMap;
-
-use brine_data::dict;
+use brine_data::{Dict, dict};
 use brine_wire::{Result, fail};
 
-use super::{Git, Submodules};
+use super::{Git, Refs, Submodules};
 use crate::host::files;
 use crate::source::http::redact;
 use crate::{Host, Plan, Probe, Report};
@@ -31,19 +32,25 @@ struct Goal {
 
 impl Goal {
     /// `None` for the HEAD of an empty repository.
-    fn find(rev: &str, refs: &BTreeMap<String, String>) -> Result<Option<Self>> {
+    fn find(rev: &str, refs: &Refs) -> Result<Option<Self>> {
+        let named = |kind, name: &str| refs.get(name).map(|id| Self { kind, id: id.clone() });
+        if rev == "HEAD" {
+            return Ok(named(RevKind::Head, rev));
+        }
+
+        // For an annotated tag, `^{}` names the commit, and the bare name only the tag's own object.
         let names = [
             (RevKind::Branch, format!("refs/heads/{rev}")),
             (RevKind::Tag, format!("refs/tags/{rev}^{{}}")),
             (RevKind::Tag, format!("refs/tags/{rev}")),
         ];
-        let named = |kind, name: &str| refs.get(name).map(|id| Self { kind, id: id.clone() });
-        match names.iter().find_map(|(kind, name)| named(*kind, name)) {
-            _ if rev == "HEAD" => Ok(named(RevKind::Head, rev)),
-            None if is_commit_id(rev) => Ok(Some(Self { kind: RevKind::Commit, id: rev.to_lowercase() })),
-            None => fail!("No revision matching '{rev}' exists in the remote repository"),
-            found => Ok(found),
+        if let Some(goal) = names.iter().find_map(|(kind, name)| named(*kind, name)) {
+            return Ok(Some(goal));
         }
+        if !is_commit_id(rev) {
+            fail!("No revision matching '{rev}' exists in the remote repository");
+        }
+        Ok(Some(Self { kind: RevKind::Commit, id: rev.to_lowercase() }))
     }
 
     fn is(&self, commit: Option<&String>) -> bool {
@@ -52,6 +59,7 @@ impl Goal {
 }
 
 fn is_commit_id(rev: &str) -> bool {
+    // From git's shortest abbreviation to a whole SHA-256.
     (4..=64).contains(&rev.len()) && rev.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
@@ -68,27 +76,32 @@ fn check_names<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
 }
 
 /// The change for a new clone.
-fn new_clone(url: &str, git: &Git) -> brine_data::Dict {
+fn new_clone(url: &str, git: &Git) -> Dict {
     dict! { "new" => format!("{} => {}", redact(url), git.folder.display()) }
 }
 
 /// Whether the place of a new repository must be emptied first. `option` is the argument that allows it.
 fn needs_clearing(git: &Git, is_allowed: bool, option: &str) -> Result<bool> {
     let target = git.folder.display();
-    match files::stat(&git.folder)? {
-        None => Ok(false),
-        Some(found) if !found.is_dir() => fail!("Target '{target}' exists and is a regular file, cannot proceed"),
-        Some(_) if is_allowed && files::normalize(&git.folder).parent().is_some() => Ok(true),
-        Some(_) if git.contents()?.is_empty() => Ok(false),
-        Some(_) => fail!(
-            "Target '{target}' exists, is non-empty and is not a git repository; set '{option}' to True to empty it"
-        ),
+    let Some(found) = files::stat(&git.folder)? else { return Ok(false) };
+    if !found.is_dir() {
+        fail!("Target '{target}' exists and is a regular file, cannot proceed");
     }
+    // No argument allows emptying `/`.
+    if is_allowed && files::normalize(&git.folder).parent().is_some() {
+        return Ok(true);
+    }
+    if !git.contents()?.is_empty() {
+        fail!("Target '{target}' exists, is non-empty and is not a git repository; set '{option}' to True to empty it");
+    }
+    Ok(false)
 }
 
 /// Empties the folder, which keeps its owner and mode, and reports that under `key`.
 fn clear(host: &Host, git: &Git, report: &mut Report, key: &str) -> Result<()> {
-    git.contents()?.iter().try_for_each(|path| host.remove(path).map(drop))?;
+    for path in git.contents()? {
+        host.remove(&path)?;
+    }
     report.change(key, true);
     Ok(())
 }
@@ -129,11 +142,21 @@ impl Worktree {
 
 /// Nothing to do. Where someone has repaired an unfinished checkout, its mark goes.
 fn settled(git: &Git, worktree: &Worktree, comment: String) -> Plan {
-    let (plan, git) = (Plan::settled(comment), git.clone());
-    if worktree.is_dirty { plan } else { plan.with_chore(move |host| git.mark_finished(host)) }
+    let plan = Plan::settled(comment);
+    if worktree.is_dirty {
+        return plan;
+    }
+    let git = git.clone();
+    plan.with_chore(move |host| git.mark_finished(host))
 }
 
 const SUBMODULES_DUE: &str = "Submodules would be updated";
+
+/// The plan where all that is due is the submodules.
+fn plan_submodules(git: Git) -> Plan {
+    let forecast = Report::new(SUBMODULES_DUE, dict! { "submodules" => "updated" });
+    Plan::pending(forecast, move |host, report| fill_submodules(host, &git, report))
+}
 
 fn fill_submodules(host: &Host, git: &Git, report: &mut Report) -> Result<()> {
     git.checking_out(host, || git.fill_submodules(host))?;

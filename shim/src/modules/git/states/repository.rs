@@ -1,22 +1,18 @@
-//! `git.present`, `git.cloned` and `git.detached`.
+//! `git.present` and `git.cloned`.
 
-use brine_data::{Dict, dict};
-use brine_macros::{Params, state};
-use brine_wire::{Context, Result};
+use brine_data::dict;
+use brine_macros::state;
+use brine_wire::Result;
 
-use super::{
-    Goal, SUBMODULES_DUE, Worktree, check_names, clear, fill_submodules, is_commit_id, needs_clearing, new_clone,
-    settled,
-};
+use super::{Worktree, check_names, clear, needs_clearing, new_clone, settled};
 use crate::host::files::AbsPath;
-use crate::modules::git::functions::Layout;
-use crate::modules::git::{Git, Login};
-use crate::plan::shapes::{remark, step};
+use crate::modules::git::{Layout, Login};
+use crate::plan::shapes::step;
 use crate::registry::module;
 use crate::source::http::redact;
-use crate::{Host, Plan, Probe, Report};
+use crate::{Plan, Probe, Report};
 
-module!(State "git" contends Nothing: present, cloned, detached);
+module!(State "git" contends Nothing: present, cloned);
 
 /// Make sure that there is a repository at `name`, by making an empty one.
 #[state]
@@ -28,10 +24,12 @@ fn present(
     #[flatten] layout: Layout,
     #[flatten] login: Login,
 ) -> Result<Plan> {
-    let (git, kind) = (login.open_to_change(probe, &name.0)?, if bare { "bare repository" } else { "repository" });
+    let git = login.open_to_change(probe, &name.0)?;
     if git.exists(bare) {
         return Ok(Plan::settled(""));
     }
+
+    let kind = if bare { "bare repository" } else { "repository" };
     let clears = needs_clearing(&git, force, "force")?;
     let mut forecast = Report::new(format!("New {kind} would be created"), dict! { "new" => &name.0 });
     if clears {
@@ -58,16 +56,19 @@ fn cloned(
     #[flatten] login: Login,
 ) -> Result<Plan> {
     check_names(&branch)?;
-    let (git, shown) = (login.open_to_change(probe, &target.0)?, target.0.display());
-    if !git.exists(false) {
+    let git = login.open_to_change(probe, &target.0)?;
+    let shown = target.0.display();
+    if !git.is_clone() {
         needs_clearing(&git, false, "force_clone of git.latest")?;
-        let (url, changes) = (redact(&name), new_clone(&name, &git));
+        let url = redact(&name);
+        let changes = new_clone(&name, &git);
         let forecast = Report::new(format!("{url} would be cloned to {shown}"), changes.clone());
         return Ok(step(forecast, Report::new(format!("{url} cloned to {shown}"), changes), move |host| {
             let options: Vec<_> = branch.iter().flat_map(|branch| ["--branch", branch]).collect();
             git.clone_from(host, &name, &options, |_| Ok(()))
         }));
     }
+
     let worktree = Worktree::of(probe, &git, false)?;
     worktree.refuse_if_unfinished(&git, "Remove the folder")?;
     let current = git.branch(probe)?.unwrap_or("HEAD".into());
@@ -80,118 +81,4 @@ fn cloned(
     Ok(step(forecast, done, move |host| {
         git.checking_out(host, || git.run(host, &["checkout", &branch, "--"]).map(drop))
     }))
-}
-
-#[derive(Params)]
-struct Detached {
-    name: String,
-    rev: String,
-    target: AbsPath,
-    #[default("origin")]
-    remote: String,
-    #[default(false)]
-    force_clone: bool,
-    #[default(false)]
-    force_checkout: bool,
-    #[default(true)]
-    fetch_remote: bool,
-    #[default(false)]
-    hard_reset: bool,
-    #[default(false)]
-    submodules: bool,
-}
-
-/// Make sure that `target` is a clone of the repository `name`, with `rev` checked out on no branch.
-#[state]
-fn detached(probe: &Probe, #[flatten] args: Detached, #[flatten] login: Login) -> Result<Plan> {
-    check_names([&args.rev, &args.remote])?;
-    let git = login.open_to_change(probe, &args.target.0)?;
-    if !git.exists(false) {
-        let clears = needs_clearing(&git, args.force_clone, "force_clone")?;
-        let wanted = args.commit(probe, &git)?;
-        return Ok(args.plan_clone(git, wanted, clears));
-    }
-    let (wanted, head) = (args.commit(probe, &git)?, git.commit(probe, "HEAD")?);
-    let worktree = Worktree::of(probe, &git, args.submodules)?;
-    let is_there = head.as_ref().is_some_and(|head| head.starts_with(&wanted));
-    let resets = worktree.is_dirty && (args.hard_reset || (worktree.is_unfinished && args.force_checkout));
-    if !resets {
-        worktree.refuse_if_unfinished(&git, "Set 'hard_reset' to True to discard its changes")?;
-    }
-    let target = git.folder.display();
-    let forecast = match () {
-        () if is_there && resets => remark(format!("Hard reset to HEAD would be performed on {target}")),
-        () if is_there && worktree.lacks_submodules => {
-            let forecast = Report::new(SUBMODULES_DUE, dict! { "submodules" => "updated" });
-            return Ok(Plan::pending(forecast, move |host, report| fill_submodules(host, &git, report)));
-        }
-        () if is_there => return Ok(settled(&git, &worktree, "Already checked out at correct revision".into())),
-        () => Report::new(
-            format!("Commit ID {wanted} would be checked out at {target}"),
-            moved(head.clone(), Some(wanted.clone())),
-        ),
-    };
-    Ok(Plan::pending(forecast, move |host, report| {
-        args.fetch(host, &git, &wanted)?;
-        git.checking_out(host, || {
-            if resets {
-                git.run(host, &["reset", "--hard", "HEAD", "--"])?;
-                report.say("Repository was reset to HEAD before checking out revision");
-            }
-            if !is_there {
-                let force = if args.force_checkout { "--force" } else { "--quiet" };
-                git.run(host, &["checkout", force, "--detach", &wanted, "--"])?;
-                report_checkout(host, &git, head, &wanted, report)?;
-            }
-            if args.submodules { git.update_submodules(host, resets) } else { Ok(()) }
-        })
-    }))
-}
-
-fn report_checkout(host: &Host, git: &Git, old: Option<String>, wanted: &str, report: &mut Report) -> Result<()> {
-    report.changes.extend(moved(old, git.commit(host, "HEAD")?));
-    report.say(format!("Commit ID {wanted} was checked out at {}", git.folder.display()));
-    Ok(())
-}
-
-fn moved(old: Option<String>, new: Option<String>) -> Dict {
-    dict! { "HEAD" => dict! { "old" => old, "new" => new } }
-}
-
-impl Detached {
-    fn commit(&self, probe: &Probe, git: &Git) -> Result<String> {
-        let missing = || format!("Revision '{}' does not exist", self.rev);
-        if is_commit_id(&self.rev) {
-            return Ok(self.rev.to_lowercase());
-        }
-        if self.fetch_remote || !git.exists(false) {
-            return Ok(Goal::find(&self.rev, &git.remote_refs(probe, &self.name)?)?.context(missing)?.id);
-        }
-        let branch = git.commit(probe, &format!("refs/remotes/{}/{}", self.remote, self.rev))?;
-        branch.or(git.commit(probe, &format!("refs/tags/{}", self.rev))?).context(missing)
-    }
-
-    fn plan_clone(self, git: Git, wanted: String, clears: bool) -> Plan {
-        let forecast = remark(format!("Repository {} would be cloned to {}", redact(&self.name), git.folder.display()));
-        Plan::pending(forecast, move |host, report| {
-            git.clone_from(host, &self.name, &["--no-checkout", "--origin", &self.remote], |draft| {
-                self.fetch(host, draft, &wanted)?;
-                draft.run(host, &["checkout", "--force", "--detach", &wanted, "--"])?;
-                if self.submodules {
-                    draft.update_submodules(host, false)?;
-                }
-                if clears { clear(host, &git, report, "forced clone") } else { Ok(()) }
-            })?;
-            report_checkout(host, &git, None, &wanted, report)
-        })
-    }
-
-    fn fetch(&self, host: &Host, git: &Git, commit: &str) -> Result<()> {
-        if self.fetch_remote && git.commit(host, commit)?.is_none() {
-            git.set_remote(host, &self.remote, &self.name)?;
-            let branches = format!("+refs/heads/*:refs/remotes/{}/*", self.remote);
-            git.run(host, &["fetch", "--", &self.remote, &branches, "+refs/tags/*:refs/tags/*"])?;
-        }
-        Ok(())
-    }
 }

@@ -1,64 +1,38 @@
 //! `git.latest` on a clone that exists.
 
-use std::collections::BTreeMap;
-
 use brine_data::{Dict, Value, dict, glob};
 use brine_wire::{Context, Result, fail};
 
 use super::latest::Latest;
-use super::{Goal, RevKind, SUBMODULES_DUE, Worktree, fill_submodules, settled, short};
-use crate::modules::git::Git;
+use super::tracking::{misdirected, track};
+use super::{Goal, SUBMODULES_DUE, Worktree, fill_submodules, plan_submodules, settled, short};
+use crate::modules::git::{Git, Refs};
 use crate::source::http::redact;
 use crate::{Host, Plan, Probe, Report};
-
-type Refs = BTreeMap<String, String>;
 
 pub fn up_to_date(git: &Git, caveat: &str) -> String {
     format!("Repository {} is up-to-date{caveat}", git.folder.display())
 }
 
-fn revision(old: Option<&String>, new: Option<&String>) -> Dict {
+pub fn revision(old: Option<&String>, new: Option<&String>) -> Dict {
     dict! { "old" => old, "new" => new }
 }
 
 /// A login in the stored URL, where salt-ssh puts it, is no difference.
-fn has_url(probe: &Probe, git: &Git, args: &Latest) -> Result<bool> {
+pub fn has_url(probe: &Probe, git: &Git, args: &Latest) -> Result<bool> {
     let stored = git.config(probe, &format!("remote.{}.url", args.remote))?.unwrap_or_default();
     Ok(stored == args.url
         || (stored.starts_with("https://") && redact(&stored).replacen("<redacted>@", "", 1) == args.url))
 }
 
-/// What the branch must track: `Some(None)` for nothing, and `None` for whatever it does.
-fn upstream(args: &Latest, goal: &Goal) -> Option<Option<String>> {
-    (goal.kind != RevKind::Head).then(|| (goal.kind == RevKind::Branch).then(|| format!("refs/heads/{}", args.rev)))
-}
-
-/// The current branch, if it does not track what it must.
-fn misdirected(probe: &Probe, git: &Git, args: &Latest, goal: &Goal) -> Result<Option<String>> {
-    let (Some(branch), Some(wanted)) = (git.branch(probe)?, upstream(args, goal)) else { return Ok(None) };
-    let setting = |key: &str| git.config(probe, &format!("branch.{branch}.{key}"));
-    let is_right =
-        setting("merge")? == wanted && (wanted.is_none() || setting("remote")?.as_ref() == Some(&args.remote));
-    Ok((!is_right).then_some(branch))
-}
-
-pub fn track(host: &Host, git: &Git, args: &Latest, goal: &Goal) -> Result<()> {
-    let Some(branch) = misdirected(host, git, args, goal)? else { return Ok(()) };
-    let Some(merge) = upstream(args, goal).flatten() else {
-        return git.run(host, &["branch", "--unset-upstream"]).map(drop);
-    };
-    git.run(host, &["config", &format!("branch.{branch}.remote"), &args.remote])?;
-    git.run(host, &["config", &format!("branch.{branch}.merge"), &merge]).map(drop)
-}
-
 /// The tags in `these` that `those` lacks.
 fn tags_only_in(these: &Refs, those: &Refs, args: &Latest) -> Vec<String> {
-    let names =
+    if !args.fetch_tags {
+        return Vec::new();
+    }
+    let tags =
         these.keys().filter(|name| !those.contains_key(*name)).filter_map(|name| name.strip_prefix("refs/tags/"));
-    names
-        .filter(|tag| args.fetch_tags && !tag.ends_with("^{}") && glob::matches(&args.refspec_tag, tag))
-        .map(String::from)
-        .collect()
+    tags.filter(|tag| !tag.ends_with("^{}") && glob::matches(&args.refspec_tag, tag)).map(String::from).collect()
 }
 
 /// What is known before anything is fetched.
@@ -70,42 +44,34 @@ struct Update {
     worktree: Worktree,
     /// An earlier checkout did not finish.
     is_resumed: bool,
+    /// The clone had the goal's commit before the fetch.
     had_goal: bool,
+    /// The branch to check out, where it is not the current one.
     switch_to: Option<String>,
     new_tags: Vec<String>,
+    /// The clone has them, and the remote no longer does.
     stale_tags: Vec<String>,
 }
 
 pub fn plan(probe: &Probe, git: Git, args: Latest, goal: Goal, refs: &Refs) -> Result<Plan> {
-    let (head, current, local) = (git.commit(probe, "HEAD")?, git.branch(probe)?, git.local_refs(probe)?);
-    let update = Update {
-        worktree: Worktree::of(probe, &git, args.submodules)?,
-        is_resumed: git.may_be_unfinished(probe)?,
-        had_goal: git.commit(probe, &goal.id)?.is_some(),
-        switch_to: args.branch.clone().filter(|branch| Some(branch) != current.as_ref()),
-        // A shallow clone lacks most tags by design.
-        new_tags: if args.depth.is_some() { Vec::new() } else { tags_only_in(refs, &local, &args) },
-        stale_tags: if args.sync_tags { tags_only_in(&local, refs, &args) } else { Vec::new() },
-        git,
-        args,
-        goal,
-        head,
-    };
-    let is_at_goal = update.goal.is(update.head.as_ref());
+    let update = Update::survey(probe, git, args, goal, refs)?;
+    let is_at_goal = update.is_at_goal();
     let Update { git, args, worktree, .. } = &update;
     if !update.may_discard() || !update.moves_head() {
         worktree.refuse_if_unfinished(git, "Set 'force_reset' to True to discard its changes")?;
     }
+
     let keeps_changes = args.force_reset != Value::Bool(true) && !worktree.is_unfinished && update.switch_to.is_none();
     if worktree.is_dirty && is_at_goal && keeps_changes {
         if worktree.lacks_submodules {
-            let forecast = Report::new(SUBMODULES_DUE, dict! { "submodules" => "updated" });
-            return Ok(Plan::pending(forecast, move |host, report| fill_submodules(host, &update.git, report)));
+            return Ok(plan_submodules(update.git));
         }
         let caveat = ", but with uncommitted changes. Set 'force_reset' to True to purge uncommitted changes.";
         return Ok(Plan::settled(up_to_date(git, caveat)));
     }
+
     if update.moves_head() {
+        // Only its refusals matter here: test mode must fail where the real run would.
         update.is_fast_forward(probe)?;
     }
     let forecast = update.forecast(probe)?;
@@ -117,14 +83,41 @@ pub fn plan(probe: &Probe, git: Git, args: Latest, goal: Goal, refs: &Refs) -> R
 }
 
 impl Update {
+    fn survey(probe: &Probe, git: Git, args: Latest, goal: Goal, refs: &Refs) -> Result<Self> {
+        let head = git.commit(probe, "HEAD")?;
+        let current = git.branch(probe)?;
+        let local = git.local_refs(probe)?;
+        Ok(Self {
+            worktree: Worktree::of(probe, &git, args.submodules)?,
+            is_resumed: git.may_be_unfinished(probe)?,
+            had_goal: git.commit(probe, &goal.id)?.is_some(),
+            switch_to: args.branch.clone().filter(|branch| Some(branch) != current.as_ref()),
+            // A shallow clone lacks most tags by design.
+            new_tags: if args.depth.is_some() { Vec::new() } else { tags_only_in(refs, &local, &args) },
+            stale_tags: if args.sync_tags { tags_only_in(&local, refs, &args) } else { Vec::new() },
+            git,
+            args,
+            goal,
+            head,
+        })
+    }
+
+    fn is_at_goal(&self) -> bool {
+        self.goal.is(self.head.as_ref())
+    }
+
+    /// Whether the arguments allow local changes to be lost.
     fn may_discard(&self) -> bool {
         let resets = self.args.force_reset.is_truthy();
         if self.switch_to.is_some() { self.args.force_checkout || (resets && self.is_resumed) } else { resets }
     }
 
+    /// Whether the files are checked out anew. At the goal, that only discards local changes.
     fn moves_head(&self) -> bool {
-        self.switch_to.is_some()
-            || if self.goal.is(self.head.as_ref()) { self.worktree.is_dirty } else { self.args.update_head }
+        if self.switch_to.is_some() {
+            return true;
+        }
+        if self.is_at_goal() { self.worktree.is_dirty } else { self.args.update_head }
     }
 
     /// `None` until the goal has been fetched. It fails where moving would lose work, and no argument allows that.
@@ -133,9 +126,11 @@ impl Update {
         if self.worktree.is_dirty && !self.may_discard() {
             let option = if self.switch_to.is_some() { "force_checkout" } else { "force_reset" };
             fail!(
-                "Repository would be updated, but there are uncommitted changes. Set '{option}' to True to discard them."
+                "Repository would be updated, but there are uncommitted changes. \
+                 Set '{option}' to True to discard them."
             );
         }
+
         let base = match &self.switch_to {
             Some(branch) => git.commit(probe, &format!("refs/heads/{branch}"))?,
             None => self.head.clone(),
@@ -144,9 +139,11 @@ impl Update {
         let Some(base) = base else { return Ok(Some(true)) };
         let is_ancestor = git.ask(probe, &["merge-base", "--is-ancestor", &base, &wanted])?.is_some();
         if !is_ancestor && !args.force_reset.is_truthy() {
-            let (from, to) = (short(&base), short(&wanted));
+            let from = short(&base);
+            let to = short(&wanted);
             fail!(
-                "Repository would be updated from {from} to {to}, but this is not a fast-forward merge. Set 'force_reset' to True to force this update."
+                "Repository would be updated from {from} to {to}, but this is not a fast-forward merge. \
+                 Set 'force_reset' to True to force this update."
             );
         }
         Ok(Some(is_ancestor))
@@ -155,7 +152,10 @@ impl Update {
     /// With an empty comment where there is nothing to do.
     fn forecast(&self, probe: &Probe) -> Result<Report> {
         let Self { git, args, goal, head, .. } = self;
-        let (remote, is_at_goal, mut report) = (&args.remote, goal.is(head.as_ref()), Report::default());
+        let remote = &args.remote;
+        let is_at_goal = self.is_at_goal();
+
+        let mut report = Report::default();
         if !has_url(probe, git, args)? {
             report.say(format!("Remote '{remote}' would be set to {}", redact(&args.url)));
         }
@@ -170,7 +170,9 @@ impl Update {
         }
         if self.worktree.is_dirty && self.moves_head() {
             report.say("Uncommitted changes would be discarded");
-            report.changes.extend(dict! { "forced update" => true }.into_iter().filter(|_| is_at_goal));
+            if is_at_goal {
+                report.change("forced update", true);
+            }
         }
         if !is_at_goal && self.moves_head() {
             report.say(format!("Repository would be updated to {}", short(&goal.id)));
@@ -192,6 +194,7 @@ impl Update {
             git.set_remote(host, &args.remote, &args.url)?;
             report.say(format!("Remote '{}' set to {}", args.remote, redact(&args.url)));
         }
+
         let branches = format!("refs/heads/{0}:refs/remotes/{1}/{0}", args.refspec_branch, args.remote);
         let tags = format!("+refs/tags/{0}:refs/tags/{0}", args.refspec_tag);
         let mut command = vec!["fetch"];
@@ -201,21 +204,28 @@ impl Update {
         git.run(host, &command)
             .map_err(|error| error.within("Fetch failed; if the remote was rewritten, set 'force_fetch' to True"))?;
         report.say(format!("{} was fetched", redact(&args.url)));
-        self.stale_tags.iter().try_for_each(|tag| git.run(host, &["tag", "-d", "--", tag]).map(drop))?;
-        let tags = [("new_tags", &self.new_tags), ("deleted_tags", &self.stale_tags)];
-        tags.into_iter().filter(|(_, tags)| !tags.is_empty()).for_each(|(key, tags)| report.change(key, tags.clone()));
+
+        for tag in &self.stale_tags {
+            git.run(host, &["tag", "-d", "--", tag])?;
+        }
+        for (key, tags) in [("new_tags", &self.new_tags), ("deleted_tags", &self.stale_tags)] {
+            if !tags.is_empty() {
+                report.change(key, tags.clone());
+            }
+        }
         Ok(())
     }
 
     fn apply(&self, host: &Host, report: &mut Report) -> Result<()> {
-        let Self { git, args, goal, head, .. } = self;
+        let Self { git, args, goal, .. } = self;
         self.fetch(host, report)?;
         if !self.moves_head() {
             if self.worktree.lacks_submodules {
                 fill_submodules(host, git, report)?;
             }
-            return if goal.is(head.as_ref()) { track(host, git, args, goal) } else { Ok(()) };
+            return if self.is_at_goal() { track(host, git, args, goal) } else { Ok(()) };
         }
+
         let is_forward =
             self.is_fast_forward(host)?.context(|| format!("Fetch did not retrieve rev '{}'", args.rev))?;
         // A merge would not overwrite the new files that an unfinished one left.
@@ -233,44 +243,18 @@ impl Update {
             None if is_forward && !discards && head.is_some() => git.run(host, &["merge", "--ff-only", &goal.id])?,
             None => git.run(host, &["reset", "--hard", &goal.id, "--"])?,
         };
+
         if !is_forward || (self.worktree.is_dirty && self.had_goal && args.force_reset == Value::Bool(true)) {
             report.change("forced update", true);
         }
-        let (new, verb) = (git.commit(host, "HEAD")?, if is_forward { "fast-forwarded" } else { "hard-reset" });
+        let new = git.commit(host, "HEAD")?;
         if new != *head {
             report.change("revision", revision(head.as_ref(), new.as_ref()));
         }
+        let verb = if is_forward { "fast-forwarded" } else { "hard-reset" };
         report.say(format!("Repository was {verb} to {} ({})", args.rev, short(&goal.id)));
+
         track(host, git, args, goal)?;
         if args.submodules { git.update_submodules(host, discards) } else { Ok(()) }
     }
-}
-
-/// A bare clone follows the remote's branches and tags, and a mirror every ref, with deletions.
-pub fn plan_bare(probe: &Probe, git: Git, args: Latest, refs: &Refs) -> Result<Plan> {
-    let prefixes: &[&str] = if args.mirror { &["refs/"] } else { &["refs/heads/", "refs/tags/"] };
-    let (local, old) = (git.local_refs(probe)?, git.commit(probe, "HEAD")?);
-    let mut followed = refs
-        .iter()
-        .filter(|(name, _)| prefixes.iter().any(|prefix| name.starts_with(prefix)) && !name.ends_with("^{}"));
-    let has_stale = args.mirror && local.keys().any(|name| !refs.contains_key(name));
-    if followed.all(|(name, id)| local.get(name) == Some(id)) && !has_stale && has_url(probe, &git, &args)? {
-        return Ok(Plan::settled(up_to_date(&git, "")));
-    }
-    let forecast = Report::new(format!("Bare repository at {} would be fetched", git.folder.display()), Dict::new());
-    Ok(Plan::pending(forecast, move |host, report| {
-        git.set_remote(host, &args.remote, &args.url)?;
-        let refspecs: Vec<_> = prefixes.iter().map(|prefix| format!("{prefix}*:{prefix}*")).collect();
-        let mut command = vec!["fetch"];
-        command.extend(
-            (args.mirror || args.force_fetch).then_some("--force").into_iter().chain(args.mirror.then_some("--prune")),
-        );
-        git.run(host, &[command, vec!["--", &args.url], refspecs.iter().map(String::as_str).collect()].concat())?;
-        report.say(format!("Bare repository at {} was fetched", git.folder.display()));
-        let new = git.commit(host, "HEAD")?;
-        if new != old {
-            report.change("revision", revision(old.as_ref(), new.as_ref()));
-        }
-        Ok(())
-    }))
 }
