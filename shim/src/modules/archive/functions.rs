@@ -1,4 +1,4 @@
-//! Lists, packs and unpacks archives.
+//! The `archive` functions.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,11 +7,11 @@ use brine_data::{Value, dict};
 use brine_macros::{Params, function};
 use brine_wire::{CallError, Context, Result, fail};
 
+use super::members::{self, shown_name, stripped, top_level};
 use super::{Archive, Format, Kind, Names, Trim, Unzipping};
 use crate::Host;
 use crate::host::files;
 use crate::host::process::Command;
-use crate::modules::archive;
 use crate::registry::module;
 use crate::source::{self, Location, Templating, Verification, cache, rendered_path};
 
@@ -44,6 +44,7 @@ impl Paths {
     }
 }
 
+/// How an archive that is not on the host is fetched.
 #[derive(Params)]
 struct Origin {
     saltenv: Option<String>,
@@ -53,8 +54,8 @@ struct Origin {
 }
 
 impl Origin {
-    /// Only `use_etag` needs a copy in the cache, and `clean` removes that.
-    fn with<T>(
+    /// Gives `work` the archive as a file. Only `use_etag` needs a copy in the cache, and `clean` removes that.
+    fn with_archive<T>(
         self,
         host: &Host,
         url: &str,
@@ -93,30 +94,34 @@ fn list(
     #[flatten] origin: Origin,
 ) -> Result<Value> {
     let format = archive_format.map_or_else(|| Format::guess(&name), Ok)?;
-    let listed = origin.with(host, &name, format, clean, |archive| archive.members(host))?;
-    let mut members = archive::stripped(&listed, strip_components);
-    members.iter_mut().for_each(|member| member.name = archive::shown_name(&member.name));
+    let listed = origin.with_archive(host, &name, format, clean, |archive| archive.members(host))?;
+    let mut members = stripped(&listed, strip_components);
+    for member in &mut members {
+        member.name = shown_name(&member.name);
+    }
+
     let names = |kind: Option<Kind>| -> BTreeSet<_> {
         members.iter().filter(|member| kind.is_none_or(|kind| kind == member.kind)).map(|member| &member.name).collect()
     };
     if !verbose {
         return Ok(names(None).into());
     }
-    let top = |kind| archive::top_level(&members, kind);
+    let top = |kind| top_level(&members, kind);
     Ok(Value::from(dict! {
         "dirs" => names(Some(Kind::Folder)), "files" => names(Some(Kind::File)), "links" => names(Some(Kind::Link)),
-        "top_level_dirs" => top(Kind::Folder), "top_level_files" => top(Kind::File), "top_level_links" => top(Kind::Link),
+        "top_level_dirs" => top(Kind::Folder), "top_level_files" => top(Kind::File),
+        "top_level_links" => top(Kind::Link),
     }))
 }
 
 /// Return whether a zip archive needs a password.
 #[function]
 fn is_encrypted(host: &Host, name: String, #[default(false)] clean: bool, #[flatten] origin: Origin) -> Result<bool> {
-    origin.with(host, &name, Format::Zip, clean, Archive::is_encrypted)
+    origin.with_archive(host, &name, Format::Zip, clean, Archive::is_encrypted)
 }
 
 /// Runs a program that writes at or below `written`, which are relative to `cwd`.
-fn lines(
+fn run_for_lines(
     host: &Host,
     command: Command,
     written: &[&str],
@@ -125,7 +130,9 @@ fn lines(
 ) -> Result<Vec<String>> {
     if runas.is_none() {
         let base = cwd.as_deref().unwrap_or(Path::new("."));
-        written.iter().try_for_each(|path| files::resolve(&base.join(path)).map(drop))?;
+        for path in written {
+            files::resolve(&base.join(path))?;
+        }
     }
     let output = host.run(&Command { cwd, merge_output: true, ..command.user(runas) })?.checked()?;
     Ok(output.text().lines().map(String::from).collect())
@@ -143,7 +150,7 @@ fn unpacks(options: &str) -> bool {
 /// Where the archive can be listed, checks the folders that its members land in. The program reports any other fault.
 fn check_links(host: &Host, archive: &Archive, into: &Path) -> Result<()> {
     match archive.members(host) {
-        Ok(members) if into.is_dir() => archive::check_links(into, &members),
+        Ok(listed) if into.is_dir() => members::check_links(into, &listed),
         _ => Ok(()),
     }
 }
@@ -170,10 +177,11 @@ fn tar(
     if unpacks(&options) && runas.is_none() && base.join(&tarfile).is_file() {
         check_links(host, &Archive { path: base.join(&tarfile), format: Format::Tar }, &base.join(folder))?;
     }
+
     let command = Command::new("tar").args(options.split_whitespace()).arg(&tarfile);
     let command = command.args(dest.iter().flat_map(|dest| ["-C", dest]));
     let command = command.args(expanded(&paths.many(host, sources)?, cwd.as_deref()));
-    lines(host, command, &[&tarfile, folder], cwd, runas)
+    run_for_lines(host, command, &[&tarfile, folder], cwd, runas)
 }
 
 /// Compress a file with gzip.
@@ -186,7 +194,7 @@ fn gzip(
     options: Option<String>,
 ) -> Result<Vec<String>> {
     let file = paths.one(host, sourcefile)?;
-    lines(host, Command::new("gzip").args(options).args(["--", &file]), &[&file], None, runas)
+    run_for_lines(host, Command::new("gzip").args(options).args(["--", &file]), &[&file], None, runas)
 }
 
 /// Decompress a file with gunzip.
@@ -199,7 +207,7 @@ fn gunzip(
     options: Option<String>,
 ) -> Result<Vec<String>> {
     let file = paths.one(host, gzipfile)?;
-    lines(host, Command::new("gunzip").args(options).args(["--", &file]), &[&file], None, runas)
+    run_for_lines(host, Command::new("gunzip").args(options).args(["--", &file]), &[&file], None, runas)
 }
 
 /// brine packs and unpacks zip files itself, as the user that it runs as.
@@ -227,24 +235,34 @@ fn zip(
     if sources.0.is_empty() || sources.0.iter().any(String::is_empty) {
         fail!("the argument 'sources' is empty, or holds an empty name");
     }
-    let base = cwd.clone().unwrap_or("/".into());
+
+    let sources = expanded(&paths.many(host, sources)?, cwd.as_deref());
+    let members = zip_members(sources, cwd.as_deref())?;
+    host.zip(&files::expand_home(&paths.one(host, zip_file)?), &members)?;
+    Ok(members.into_iter().map(|(_, name)| name).collect())
+}
+
+/// Each source and all below it, with the name that it gets in the archive.
+fn zip_members(sources: Vec<PathBuf>, cwd: Option<&Path>) -> Result<Vec<(PathBuf, String)>> {
+    let base = cwd.unwrap_or(Path::new("/"));
     let mut members = Vec::new();
-    for source in expanded(&paths.many(host, sources)?, cwd.as_deref()) {
+    for source in sources {
         if source.is_absolute() == cwd.is_some() {
             fail!("sources must be relative with cwd, and absolute without");
         }
         let path = base.join(source);
         let below = if path.is_dir() { files::walk(&path, None)? } else { Vec::new() };
         for path in [path].into_iter().chain(below.into_iter().map(|entry| entry.path)) {
-            let relative = files::normalize(path.strip_prefix(&base).unwrap_or(&path));
+            let relative = files::normalize(path.strip_prefix(base).unwrap_or(&path));
             let name =
                 relative.to_str().context(|| format!("the name {} is not UTF-8; use tar", files::shown(&path)))?;
             let slash = if path.is_dir() { "/" } else { "" };
-            members.extend((!name.is_empty()).then(|| (path, format!("{name}{slash}"))));
+            if !name.is_empty() {
+                members.push((path, format!("{name}{slash}")));
+            }
         }
     }
-    host.zip(&files::expand_home(&paths.one(host, zip_file)?), &members)?;
-    Ok(members.into_iter().map(|(_, name)| name).collect())
+    Ok(members)
 }
 
 /// Make a zip archive with the host's zip program.
@@ -260,7 +278,7 @@ fn cmd_zip(
     let zip_file = paths.one(host, zip_file)?;
     let command =
         Command::new("zip").args(["-r", &zip_file]).args(expanded(&paths.many(host, sources)?, cwd.as_deref()));
-    lines(host, command, &[&zip_file], cwd, runas)
+    run_for_lines(host, command, &[&zip_file], cwd, runas)
 }
 
 /// Unpack a zip archive into `dest`, and list what was unpacked. As in Salt, `options` count only for `cmd_unzip`.
@@ -304,5 +322,5 @@ fn cmd_unzip(
     let command = Command::new("unzip").args(shell_words::split(&options).context(|| "options")?);
     let command =
         command.args([&zip_file, "-d", &dest]).args((!excludes.0.is_empty()).then_some("-x")).args(excludes.0);
-    Ok(trim_output.apply(lines(host, command, &[&dest], None, runas)?, Format::Zip))
+    Ok(trim_output.apply(run_for_lines(host, command, &[&dest], None, runas)?, Format::Zip))
 }

@@ -30,6 +30,7 @@ impl Mark {
     /// Each source has its own, as several archives may share a destination.
     pub fn new(root: &Path, source: &Sources) -> Self {
         let urls: Vec<_> = source.candidates.iter().map(|(url, _)| url::public_part(url)).collect();
+        // Without its credentials, a URL stays the same when they change.
         let digest = Digest::of(format!("{}\n{}", root.display(), urls.join("\n")).as_bytes()).to_string();
         Self { root: root.into(), name: format!("{UNFINISHED}{digest:.16}") }
     }
@@ -58,9 +59,9 @@ impl Mark {
 
     /// Moves it to the destination, so that it lasts exactly as long as the files do.
     pub fn set(&self, host: &Host) -> Result<()> {
-        let [own, spare] = self.places();
+        let [beside_files, spare] = self.places();
         let is_aside = spare.is_file();
-        match host.stage(&own).and_then(|empty| empty.commit(Access::KEEP)) {
+        match host.stage(&beside_files).and_then(|empty| empty.commit(Access::KEEP)) {
             Ok(()) if is_aside => host.remove(&spare).map(drop),
             Err(_) if is_aside => Ok(()),
             done => done,
@@ -68,8 +69,12 @@ impl Mark {
     }
 
     pub fn clear(&self, host: &Host) -> Result<()> {
-        let mut set = self.places().into_iter().filter(|place| place.symlink_metadata().is_ok());
-        set.try_for_each(|place| host.remove(&place).map(drop))
+        for place in self.places() {
+            if place.symlink_metadata().is_ok() {
+                host.remove(&place)?;
+            }
+        }
+        Ok(())
     }
 
     /// Removes the files that the unfinished extraction cut off, which an option such as `--skip-old-files` would keep.
@@ -77,7 +82,8 @@ impl Mark {
         let Some(start) = self.time() else { return Ok(()) };
         for member in members {
             let path = self.root.join(member.path());
-            if let (Some(size), Some(found)) = (member.size, files::lstat(&path)?)
+            if let Some(found) = files::lstat(&path)?
+                && let Some(size) = member.size
                 && found.is_file()
                 && found.len() < size
                 && (found.ctime(), found.ctime_nsec()) >= start

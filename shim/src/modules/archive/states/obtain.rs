@@ -8,8 +8,9 @@ use tempfile::TempPath;
 use crate::host::files::{self, Access};
 use crate::source::checksum::{Checksum, HashKind};
 use crate::source::{self, Content, Location, Verification, cache};
-use crate::{Host, Plan, Probe, Report};
+use crate::{Host, Plan, Probe, Report, text};
 
+/// An archive as a file on the host, wherever it came from.
 pub struct Obtained {
     pub path: PathBuf,
     /// Where the cache keeps it, unless it is a file of the host.
@@ -29,7 +30,10 @@ impl Obtained {
         expected: Option<&Checksum>,
         trusts_cache: bool,
     ) -> Result<Self> {
-        let (place, controller) = (cache::place(probe.controller(), url)?, probe.controller());
+        let controller = probe.controller();
+        let place = cache::place(controller, url)?;
+
+        // `None` where the file at `place` will do.
         let mut revalidated = None;
         let content = match Location::of(url)? {
             Location::Host(path) if !path.is_file() => fail!("Source file '{}' does not exist", path.display()),
@@ -50,16 +54,22 @@ impl Obtained {
                 }
             },
         };
+
         let cached = (!matches!(Location::of(url)?, Location::Host(_))).then(|| place.clone());
         let Some(content) = content else { return Ok(Self { path: place, cached, fresh: None, revalidated }) };
-        expected.map_or(Ok(()), |expected| expected.check(probe, &content, url))?;
+        if let Some(expected) = expected {
+            expected.check(probe, &content, url)?;
+        }
         let scratch = content.to_large_scratch(probe)?;
         Ok(Self { path: scratch.to_path_buf(), cached, fresh: Some(scratch), revalidated })
     }
 
     /// Removes the cached copy. A file of the host is no copy, and stays.
     pub fn forget(&self, host: &Host) -> Result<()> {
-        self.cached.as_ref().map_or(Ok(()), |place| cache::evict(host, place).map(drop))
+        if let Some(place) = &self.cached {
+            cache::evict(host, place)?;
+        }
+        Ok(())
     }
 
     /// Fails, and drops the cached copy, which would otherwise stand in the way of a release with a good signature.
@@ -69,6 +79,7 @@ impl Obtained {
             .previewed_by(|_| Err(predicted))
     }
 
+    /// Puts a new download in the cache.
     pub fn keep(&self, host: &Host) -> Result<()> {
         match (&self.revalidated, &self.fresh, &self.cached) {
             (Some(download), ..) => download.keep(host),
@@ -89,7 +100,7 @@ impl Record {
 
     /// `None` where nothing of that kind was recorded.
     pub fn matches(&self, hash: &Checksum) -> Result<Option<bool>> {
-        let recorded = Checksum::parse(&crate::text::read_or_empty(&self.0)?).ok();
+        let recorded = Checksum::parse(&text::read_or_empty(&self.0)?).ok();
         Ok(recorded.filter(|recorded| recorded.kind == hash.kind).map(|recorded| recorded == *hash))
     }
 

@@ -8,7 +8,8 @@ use brine_wire::Result;
 use crate::Probe;
 use crate::host::files;
 use crate::host::process::Command;
-use crate::modules::archive::{self, Archive, Kind, Member};
+use crate::modules::archive::members::stripped;
+use crate::modules::archive::{Archive, Kind, Member};
 
 /// tar's short options that take a value.
 const TAKE_VALUE: [char; 13] = ['b', 'C', 'f', 'F', 'g', 'H', 'I', 'K', 'L', 'N', 'T', 'V', 'X'];
@@ -51,18 +52,23 @@ impl TarOptions {
         } else {
             take_option(&mut words, "--strip-components", "--str");
         }
+
         let mut tar = Command::new("tar").arg(format!("tv{}", self.letters)).args(&words);
         if root.is_dir() {
             tar = tar.cwd(root);
         }
         let listed = archive.tar_members(probe, tar)?;
-        let mut members = archive::stripped(&listed, if renames { 0 } else { self.strip_count() });
+        let mut members = stripped(&listed, if renames { 0 } else { self.strip_count() });
         members.retain(|member| member.name != "/");
+
+        // With `--directory`, the members land below the destination.
         let folder = files::normalize(&root.join(folder.unwrap_or_default()));
         if let Ok(below) = folder.strip_prefix(root)
             && below != Path::new("")
         {
-            members.iter_mut().for_each(|member| member.name = format!("{}/{}", below.display(), member.name));
+            for member in &mut members {
+                member.name = format!("{}/{}", below.display(), member.name);
+            }
         }
         Ok(members)
     }
@@ -90,7 +96,8 @@ fn without_extract(word: &str) -> Option<String> {
         Some("-extract" | "-get") => None,
         Some(bundle) if !bundle.is_empty() && !bundle.starts_with('-') => {
             let (flags, valued) = bundle.split_at(bundle.find(TAKE_VALUE).unwrap_or(bundle.len()));
-            Some(format!("-{}{valued}", flags.replace('x', ""))).filter(|rest| rest != "-")
+            let rest = format!("{}{valued}", flags.replace('x', ""));
+            (!rest.is_empty()).then(|| format!("-{rest}"))
         }
         _ => Some(word.into()),
     }
@@ -112,6 +119,7 @@ impl UnzipOptions {
         while let Some(word) = words.next() {
             match word.as_str() {
                 "-x" => is_excluding = true,
+                // These take a value.
                 "-P" | "-O" | "-I" => options.flags.extend([word].into_iter().chain(words.next())),
                 flag if flag.starts_with('-') => options.flags.push(word),
                 _ if is_excluding => options.excluded.push(word),
@@ -127,11 +135,13 @@ impl UnzipOptions {
         unzip.arg("-d").arg(root)
     }
 
+    /// How often a flag is given. What follows a flag that takes a value is no flag.
     fn count(&self, letter: char) -> usize {
         let bundles = self.flags.iter().filter(|flag| flag.starts_with('-'));
         bundles.map(|flag| flag.split(['P', 'O', 'I']).next().unwrap_or(flag).matches(letter).count()).sum()
     }
 
+    /// As unzip would unpack them: `-C` matches in any case, `-j` drops the folders, and `-LL` makes names lower case.
     pub fn members(&self, mut listed: Vec<Member>) -> Vec<Member> {
         let fold = |text: &str| if self.count('C') > 0 { text.to_lowercase() } else { text.into() };
         let is_in = |patterns: &[String], name: &str| patterns.iter().any(|one| glob::matches(&fold(one), &fold(name)));
@@ -140,12 +150,14 @@ impl UnzipOptions {
         });
         if self.count('j') > 0 {
             listed.retain(|member| member.kind != Kind::Folder);
-            listed
-                .iter_mut()
-                .for_each(|member| member.name = member.name.rsplit('/').next().unwrap_or_default().into());
+            for member in &mut listed {
+                member.name = member.name.rsplit('/').next().unwrap_or_default().into();
+            }
         }
         if self.count('L') > 1 {
-            listed.iter_mut().for_each(|member| member.name.make_ascii_lowercase());
+            for member in &mut listed {
+                member.name.make_ascii_lowercase();
+            }
         }
         listed
     }

@@ -1,18 +1,19 @@
 //! What an archive needs done in its destination, and the doing of it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use brine_macros::Params;
 use brine_wire::{Context, Result, fail};
 
 use super::options::{TarOptions, UnzipOptions};
-use crate::host::files::is_unfinished_mark;
-use crate::host::files::{self, Perms};
+use crate::host::files;
 use crate::host::process::Command;
-use crate::modules::archive::{self, Archive, Format, Kind, Member, Names, Trim, Unzipping};
+use crate::modules::archive::members::stripped;
+use crate::modules::archive::{Archive, Format, Kind, Member, Names, Trim, Unzipping, unescape};
 use crate::{Host, Probe, text};
 
+/// The arguments that say how an archive is unpacked.
 #[derive(Params)]
 pub struct Unpacking {
     options: Option<String>,
@@ -37,13 +38,20 @@ impl Survey {
     pub fn of(root: &Path, members: &[Member]) -> Result<Self> {
         let mut survey = Self::default();
         for member in members.iter().filter(|member| member.path() != Path::new("")) {
-            let kind = files::lstat(&root.join(member.path()))?.map(|found| match () {
-                () if found.is_symlink() => Kind::Link,
-                () if found.is_dir() => Kind::Folder,
-                () => Kind::File,
-            });
-            survey.is_incomplete |= kind.is_none();
-            survey.wrong_kind.extend(kind.filter(|kind| *kind != member.kind).map(|_| member.clone()));
+            let Some(found) = files::lstat(&root.join(member.path()))? else {
+                survey.is_incomplete = true;
+                continue;
+            };
+            let kind = if found.is_symlink() {
+                Kind::Link
+            } else if found.is_dir() {
+                Kind::Folder
+            } else {
+                Kind::File
+            };
+            if kind != member.kind {
+                survey.wrong_kind.push(member.clone());
+            }
         }
         Ok(survey)
     }
@@ -57,21 +65,6 @@ pub fn top_paths(root: &Path, members: &[Member]) -> BTreeSet<String> {
         Some(format!("{}{slash}", files::name_to_text(root.join(path.iter().next()?))))
     };
     members.iter().filter_map(top).collect()
-}
-
-/// The paths at and below `tops` that have another owner. It follows no link.
-pub fn wrongly_owned(tops: &[PathBuf], perms: &Perms) -> Result<Vec<PathBuf>> {
-    let mut wrong = Vec::new();
-    for top in tops {
-        let Some(found) = files::lstat(top)? else { continue };
-        let below = if found.is_dir() { files::walk(top, None)? } else { Vec::new() };
-        let all = [(top.clone(), found)].into_iter().chain(below.into_iter().map(|entry| (entry.path, entry.found)));
-        wrong.extend(
-            all.filter(|(path, found)| !perms.differences(found).is_empty() && !is_unfinished_mark(path))
-                .map(|(path, _)| path),
-        );
-    }
-    Ok(wrong)
 }
 
 impl Unpacking {
@@ -112,7 +105,7 @@ impl Unpacking {
 
     /// The members as Salt sees them, which of all options knows only `--strip-components`.
     pub fn members_as_packed(&self, probe: &Probe, archive: &Archive) -> Result<Vec<Member>> {
-        Ok(archive::stripped(&archive.members(probe)?, TarOptions::new(self.words()?).strip_count()))
+        Ok(stripped(&archive.members(probe)?, TarOptions::new(self.words()?).strip_count()))
     }
 
     /// `None` where brine unpacks the zip file itself.
@@ -126,7 +119,7 @@ impl Unpacking {
     pub fn run(&self, host: &Host, archive: &Archive, members: &[Member], root: &Path) -> Result<Vec<String>> {
         let lines = |command: Command| {
             let output = host.run(&command.cwd(root))?.checked()?;
-            Ok(text::decode(&output.stdout).trim_end().lines().map(archive::unescape).collect())
+            Ok(text::decode(&output.stdout).trim_end().lines().map(unescape).collect())
         };
         match (archive.format, self.unzip_options(host)?) {
             (Format::Zip, Some(options)) => lines(options.extracting(archive, root)),
