@@ -1,16 +1,14 @@
-//! Python packages. `bin_env` is a virtual environment, or a pip or a Python.
+//! The `pip` functions. `bin_env` is a virtual environment, or a pip or a Python.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use brine_data::{Dict, Value};
 use brine_macros::function;
-use brine_wire::Result;
-use brine_wire::Returned;
+use brine_wire::{Result, Returned};
 
 use super::requirement::normalized;
-use super::{Install, Pip, checked, transcript};
-use crate::modules::pkg::change;
+use super::{Install, Pip, transcript};
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -119,7 +117,7 @@ fn version(
 /// Map each outdated package to its newest version.
 #[function(reads_only)]
 fn list_upgrades(probe: &Probe, #[flatten] pip: Pip) -> Result<BTreeMap<String, String>> {
-    pip.listed(probe, &["--outdated"], "latest_version")
+    pip.outdated(probe)
 }
 
 /// Whether a package has a newer version.
@@ -130,13 +128,6 @@ fn upgrade_available(probe: &Probe, pkg: String, #[flatten] pip: Pip) -> Result<
 
 /// Upgrade every package, and give the old and new version of each that moved.
 #[function(ignores(use_vt))]
-pub fn upgrade(host: &Host, #[flatten] pip: Pip) -> Result<Dict> {
-    let (before, outdated) = (pip.versions(host, None)?, list_upgrades(host, pip.clone())?);
-    if !outdated.is_empty() {
-        checked(host.run(&pip.command("install").arg("--upgrade").args(outdated.keys()))?)?;
-    }
-    let moved = pip.versions(host, None)?.into_iter().filter(|(name, version)| before.get(name) != Some(version));
-    Ok(moved
-        .map(|(name, version)| (name.clone(), change(before.get(&name).map_or("", String::as_str), &version)))
-        .collect())
+fn upgrade(host: &Host, #[flatten] pip: Pip) -> Result<Dict> {
+    pip.upgrade_all(host)
 }

@@ -1,23 +1,23 @@
-//! pip and virtual environments.
+//! The `pip` states and functions, with the host's pip or that of a virtual environment.
 
 mod functions;
-pub mod requirement;
+mod install;
+mod requirement;
 mod states;
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, Value, dict, json};
 use brine_macros::Params;
-use brine_wire::{CallError, Context, Result};
-use tempfile::TempPath;
+use brine_wire::{CallError, Context, Result, Returned};
 
 use crate::host::process::{Command, Output};
 use crate::host::umask::Umask;
 use crate::host::values;
-use crate::source::{self, Verification};
+use crate::modules::pkg::change;
 use crate::{Host, Probe};
+pub use install::{Index, Install};
 
 /// Which pip, run by whom.
 #[derive(Clone, Params)]
@@ -33,52 +33,6 @@ pub struct Pip {
     pub umask: Option<Umask>,
 }
 
-/// The options that `pip.installed` and `virtualenv.managed` spell alike.
-#[derive(Clone, Params)]
-pub struct Index {
-    pub requirements: Vec<String>,
-    index_url: Option<String>,
-    extra_index_url: Vec<String>,
-    proxy: Option<String>,
-    find_links: Vec<String>,
-    trusted_host: Vec<String>,
-    cert: Option<String>,
-    timeout: Option<String>,
-    no_binary: Vec<String>,
-    #[default(false)]
-    no_index: bool,
-    #[default(false)]
-    no_deps: bool,
-    #[default(false)]
-    pre_releases: bool,
-    extra_args: Vec<Value>,
-}
-
-#[derive(Clone, Params)]
-pub struct Install {
-    pub editable: Vec<String>,
-    pub target: Option<String>,
-    #[default(false)]
-    pub upgrade: bool,
-    #[default(false)]
-    pub force_reinstall: bool,
-    #[default(false)]
-    pub ignore_installed: bool,
-    pub exists_action: Option<String>,
-    #[default(false)]
-    pub no_cache_dir: bool,
-    pub cache_dir: Option<String>,
-    pub log: Option<String>,
-    #[flatten]
-    pub index: Index,
-}
-
-/// A `pip install`, with the temporary files that it reads.
-pub struct Prepared {
-    pub command: Command,
-    files: Vec<TempPath>,
-}
-
 impl Pip {
     pub fn command(&self, verb: &str) -> Command {
         let python = |path: &Path| Command::new(path).args(["-m", "pip"]);
@@ -89,6 +43,7 @@ impl Pip {
             Some(program) if is_python(program) => python(program),
             Some(program) => Command::new(program),
         };
+
         command.cwd = self.cwd.clone();
         command.umask = self.umask.map(|umask| umask.0);
         let variables = self.env.iter().filter_map(Value::as_dict).chain(&self.env_vars).flatten();
@@ -132,120 +87,28 @@ impl Pip {
         self.ask(probe, "freeze", &std::iter::once("--all").chain(path).collect::<Vec<_>>())
     }
 
-    /// Adds `--requirement` for each file, which is fetched if it is on the controller.
-    pub fn reading(&self, probe: &Probe, command: Command, requirements: &[String]) -> Result<Prepared> {
-        let mut prepared = Prepared { command, files: Vec::new() };
-        for url in requirements.iter().flat_map(|list| list.split(',')).map(str::trim) {
-            if source::is_on_controller(url) {
-                let copy = source::fetch(probe, url, None, &Verification::NONE)?.to_scratch(probe, None, ".txt")?;
-                self.hand_over(probe, copy, &mut prepared)?;
-            } else {
-                self.add(probe, Some("--requirement"), url, &mut prepared)?;
+    /// Each outdated package, with its newest version.
+    pub fn outdated(&self, probe: &Probe) -> Result<BTreeMap<String, String>> {
+        self.listed(probe, &["--outdated"], "latest_version")
+    }
+
+    /// Upgrades every package, and gives the old and new version of each that moved.
+    pub fn upgrade_all(&self, host: &Host) -> Result<Dict> {
+        let before = self.versions(host, None)?;
+        let outdated = self.outdated(host)?;
+        if !outdated.is_empty() {
+            checked(host.run(&self.command("install").arg("--upgrade").args(outdated.keys()))?)?;
+        }
+
+        let mut changes = Dict::new();
+        for (name, version) in self.versions(host, None)? {
+            let old = before.get(&name);
+            if old != Some(&version) {
+                changes.insert(&name, change(old.map_or("", String::as_str), &version));
             }
         }
-        Ok(prepared)
+        Ok(changes)
     }
-
-    /// Adds a package, or an option's value. A URL with credentials goes in a file, as every user sees an argument.
-    fn add(&self, probe: &Probe, flag: Option<&str>, value: &str, prepared: &mut Prepared) -> Result<()> {
-        let value = value.trim();
-        values::filled_line(flag.unwrap_or("a package's name"), value)?;
-        if values::without_credentials(value) == value {
-            prepared.command.args.extend(flag.into_iter().chain([value]).map(Into::into));
-            return Ok(());
-        }
-        let mut file = probe.scratch_file(None, ".txt")?;
-        writeln!(file, "{} {value}", flag.unwrap_or_default()).context(|| "cannot write the requirements")?;
-        self.hand_over(probe, file.into_temp_path(), prepared)
-    }
-
-    fn hand_over(&self, probe: &Probe, requirements: TempPath, prepared: &mut Prepared) -> Result<()> {
-        probe.hand_over(&requirements, self.user.as_deref())?;
-        prepared.command.args.extend(["--requirement".into(), requirements.as_os_str().into()]);
-        prepared.files.push(requirements);
-        Ok(())
-    }
-
-    pub fn prepare(&self, probe: &Probe, packages: &[String], install: &Install) -> Result<Prepared> {
-        let (index, mut command) = (&install.index, self.command("install"));
-        // These may hold a password, which an argument would show to every user of the host.
-        let extra_indexes = Some(index.extra_index_url.join(" ")).filter(|urls| !urls.is_empty());
-        let addresses =
-            [("PIP_INDEX_URL", &index.index_url), ("PIP_EXTRA_INDEX_URL", &extra_indexes), ("PIP_PROXY", &index.proxy)];
-        command.env.extend(addresses.into_iter().filter_map(|(name, url)| Some((name.into(), url.clone()?))));
-        let flags = [
-            ("--upgrade", install.upgrade),
-            ("--force-reinstall", install.force_reinstall),
-            ("--ignore-installed", install.ignore_installed),
-            ("--no-cache-dir", install.no_cache_dir),
-            ("--no-index", index.no_index),
-            ("--no-deps", index.no_deps),
-            ("--pre", index.pre_releases),
-        ];
-        let values = [
-            ("target", install.target.as_slice()),
-            ("exists-action", install.exists_action.as_slice()),
-            ("cache-dir", install.cache_dir.as_slice()),
-            ("log", install.log.as_slice()),
-            ("trusted-host", index.trusted_host.as_slice()),
-            ("cert", index.cert.as_slice()),
-            ("timeout", index.timeout.as_slice()),
-            ("no-binary", index.no_binary.as_slice()),
-        ];
-        let extra = index.extra_args.iter().flat_map(|arg| match arg.as_dict() {
-            Some(pairs) => pairs.iter().flat_map(|(flag, value)| [flag.to_string(), value.to_string()]).collect(),
-            None => vec![arg.to_string()],
-        });
-        let command = command
-            .args(flags.iter().filter(|(_, on)| *on).map(|(flag, _)| flag))
-            .args(values.iter().flat_map(|(flag, all)| all.iter().map(move |value| format!("--{flag}={value}"))))
-            .args(extra);
-        let mut prepared = self.reading(probe, command, &index.requirements)?;
-        for link in index.find_links.iter().flat_map(|list| list.split(',')).filter(|link| !link.trim().is_empty()) {
-            self.add(probe, Some("--find-links"), link, &mut prepared)?;
-        }
-        for checkout in install.editable.iter().filter(|checkout| !checkout.is_empty()) {
-            self.add(probe, Some("--editable"), checkout, &mut prepared)?;
-        }
-        for package in packages {
-            self.add(probe, None, package, &mut prepared)?;
-        }
-        Ok(prepared)
-    }
-
-    /// Asks pip itself. One too old to rehearse, or a rehearsal that fails, counts as yes, and the real run will tell.
-    pub fn would_install(&self, probe: &Probe, packages: &[String], install: &Install) -> Result<bool> {
-        let prepared = self.prepare(probe, packages, &Install { log: None, no_cache_dir: true, ..install.clone() })?;
-        // A rehearsal of an editable checkout would write the checkout.
-        if !install.editable.is_empty() {
-            return Ok(true);
-        }
-        let rehearsal = Self::readable(prepared.command.clone()).args(["--dry-run", "--quiet", "--report", "-"]);
-        let output = probe.inspect(&rehearsal)?;
-        let planned = if output.success() { planned(&output.text()) } else { None };
-        let Some(planned) = planned else { return Ok(true) };
-        if install.target.is_none() || install.force_reinstall || install.ignore_installed {
-            return Ok(!planned.is_empty());
-        }
-        // pip does not look at what a target folder holds.
-        let current = self.versions(probe, install.target.as_deref())?;
-        Ok(planned.iter().any(|(name, version)| current.get(name) != Some(version)))
-    }
-
-    pub fn install(&self, host: &Host, packages: &[String], install: &Install) -> Result<Output> {
-        host.run(&self.prepare(host, packages, install)?.command)
-    }
-}
-
-/// The names and versions in pip's report of an install, which other lines may surround.
-fn planned(said: &str) -> Option<Vec<(String, String)>> {
-    let start = if said.starts_with('{') { 0 } else { said.find("\n{")? };
-    let report = json::load(said.get(start..=said.rfind('}')?)?).ok()?;
-    let package = |item: &Value| {
-        let metadata = item.get("metadata")?;
-        Some((requirement::normalized(metadata.get("name")?.as_str()?), metadata.get("version")?.to_string()))
-    };
-    report.get("install")?.as_items().iter().map(package).collect()
 }
 
 /// pip quotes its URLs when it fails.
@@ -254,12 +117,12 @@ pub fn checked(output: Output) -> Result<Output> {
 }
 
 /// Salt's `cmd.run_all` form.
-pub fn transcript(output: &Output) -> brine_wire::Returned {
+pub fn transcript(output: &Output) -> Returned {
     let stdout = values::without_credentials(&output.text());
     let stderr = values::without_credentials(&output.error_text());
     let all = dict! {
         "pid" => output.pid, "retcode" => output.status,
         "stdout" => stdout, "stderr" => stderr,
     };
-    brine_wire::Returned::with_retcode(all, output.status)
+    Returned::with_retcode(all, output.status)
 }

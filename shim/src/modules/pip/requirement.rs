@@ -7,9 +7,45 @@ use crate::modules::pkg::version;
 pub struct Requirement {
     /// Normalized.
     pub name: String,
-    conditions: Vec<(String, String)>,
+    conditions: Vec<Condition>,
 }
 
+/// Such as `>=1.0`.
+struct Condition {
+    operator: String,
+    version: String,
+}
+
+const OPERATORS: [&str; 8] = ["==", "===", "!=", "<", "<=", ">", ">=", "~="];
+
+impl Condition {
+    fn parse(text: &str) -> Option<Self> {
+        let (operator, version) = text.split_at(text.find(|c| !"<>=!~".contains(c))?);
+        OPERATORS.contains(&operator).then(|| Self { operator: operator.into(), version: version.into() })
+    }
+
+    fn accepts(&self, version: &str) -> bool {
+        let wanted = &self.version;
+        // A local part, such as `+cpu`, counts only where the condition has one.
+        let compared = if wanted.contains('+') { version } else { version.split('+').next().unwrap_or(version) };
+        let order = compare(compared, wanted);
+
+        // The zeros let `1` be in the series `1.0`.
+        let is_in_series = |series: &str| format!("{version}.0.0.").starts_with(&format!("{series}."));
+        let is_equal = wanted.strip_suffix(".*").map_or(order.is_eq(), is_in_series);
+        match self.operator.as_str() {
+            "!=" => !is_equal,
+            "<" => order.is_lt(),
+            "<=" => order.is_le(),
+            ">" => order.is_gt(),
+            ">=" => order.is_ge(),
+            "~=" => order.is_ge() && wanted.rsplit_once('.').is_some_and(|(series, _)| is_in_series(series)),
+            _ => is_equal,
+        }
+    }
+}
+
+/// The form in which pip compares names: `Lab_Tool` is `lab-tool`.
 pub fn normalized(name: &str) -> String {
     name.to_lowercase().split(['-', '_', '.']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-")
 }
@@ -24,34 +60,13 @@ impl Requirement {
         let (name, rest) =
             text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(text.len()));
         let conditions = rest.split_once(']').map_or(rest, |(_extras, conditions)| conditions);
-        let condition = |text: &str| {
-            let (operator, version) = text.split_at(text.find(|c| !"<>=!~".contains(c))?);
-            ["==", "===", "!=", "<", "<=", ">", ">=", "~="]
-                .contains(&operator)
-                .then(|| (operator.into(), version.into()))
-        };
-        let conditions = conditions.split(',').filter(|part| !part.is_empty()).map(condition).collect::<Option<_>>()?;
+        let conditions = conditions.split(',').filter(|part| !part.is_empty());
+        let conditions = conditions.map(Condition::parse).collect::<Option<_>>()?;
         name.starts_with(char::is_alphanumeric).then(|| Self { name: normalized(name), conditions })
     }
 
     pub fn accepts(&self, version: &str) -> bool {
-        let is_in_series = |series: &str| format!("{version}.0.0.").starts_with(&format!("{series}."));
-        self.conditions.iter().all(|(operator, wanted)| {
-            let order = compare(
-                if wanted.contains('+') { version } else { version.split('+').next().unwrap_or(version) },
-                wanted,
-            );
-            let is_equal = wanted.strip_suffix(".*").map_or(order.is_eq(), is_in_series);
-            match operator.as_str() {
-                "!=" => !is_equal,
-                "<" => order.is_lt(),
-                "<=" => order.is_le(),
-                ">" => order.is_gt(),
-                ">=" => order.is_ge(),
-                "~=" => order.is_ge() && wanted.rsplit_once('.').is_some_and(|(series, _)| is_in_series(series)),
-                _ => is_equal,
-            }
-        })
+        self.conditions.iter().all(|condition| condition.accepts(version))
     }
 }
 

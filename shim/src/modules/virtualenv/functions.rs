@@ -1,10 +1,9 @@
-//! Python's virtual environments.
+//! The `virtualenv` functions.
 
 use std::path::PathBuf;
 
 use brine_macros::function;
-use brine_wire::Result;
-use brine_wire::Returned;
+use brine_wire::{Result, Returned};
 
 use super::Venv;
 use crate::host::process::Command;

@@ -1,4 +1,4 @@
-//! Virtual environments.
+//! The `virtualenv` state and functions, with `virtualenv` or Python's own `venv`.
 
 mod functions;
 mod states;
@@ -9,20 +9,22 @@ use brine_macros::Params;
 use brine_wire::{CallError, Result};
 
 use crate::Host;
+use crate::host::files;
 use crate::host::process::{Command, Output};
 
 /// Both tools write the `activate` script last, after pip. Conda's environments have neither it nor `pyvenv.cfg`.
-pub fn is_whole(path: &Path) -> bool {
+fn is_whole(path: &Path) -> bool {
     let has_script = path.join("bin/activate").metadata().is_ok_and(|script| script.len() > 0);
     path.join("bin/python").exists() && (has_script || !path.join("pyvenv.cfg").exists())
 }
 
 /// An empty path stands for the working directory, which `clear` would empty.
-pub fn check_path(path: &Path) -> Result<()> {
+fn check_path(path: &Path) -> Result<()> {
     if path.to_string_lossy().trim().is_empty() || path.parent().is_none() {
         return Err(CallError::bad_argument("a virtual environment needs a folder of its own; its path is empty or /"));
     }
-    crate::host::files::resolve(path).map(drop)
+    files::resolve(path)?;
+    Ok(())
 }
 
 /// How a virtual environment is made.

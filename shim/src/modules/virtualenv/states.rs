@@ -1,4 +1,4 @@
-//! Python's virtual environments.
+//! `virtualenv.managed`.
 
 use std::path::PathBuf;
 
@@ -6,9 +6,9 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::state;
 use brine_wire::Result;
 
-use super::Venv;
+use super::{Venv, check_path, is_whole};
 use crate::modules::pip::{Index, Install, Pip, checked};
-use crate::modules::virtualenv;
+use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -48,9 +48,9 @@ fn managed(
     pip_cache_dir: Option<String>,
     pip_exists_action: Option<String>,
 ) -> Result<Plan> {
-    virtualenv::check_path(&name)?;
+    check_path(&name)?;
     let shown = name.display().to_string();
-    let exists = virtualenv::is_whole(&name);
+    let exists = is_whole(&name);
     let pip = Pip { bin_env: Some(name.clone()), user: venv.user.clone(), cwd, env_vars, env, umask: None };
     let has_packages = !(pip_pkgs.is_empty() && index.requirements.is_empty());
     let install = Install {
@@ -65,43 +65,52 @@ fn managed(
         log: None,
         index,
     };
-    let (mut plan, is_new) = (Plan::settled("virtualenv exists"), !exists || venv.clear);
+
+    let is_new = !exists || venv.clear;
+    let mut plan = Plan::settled("virtualenv exists");
     if is_new {
-        let cleared = if exists {
-            dict! { "cleared_packages" => pip.freeze(probe)?, "old" => "" }
-        } else {
-            Dict::new()
-        };
-        let forecast = format!("Virtualenv {shown} is set to be {}", if exists { "cleared" } else { "created" });
-        plan = plan.then(Report::new(forecast, cleared.clone()), move |host, report| {
-            checked(venv.create(host, &name)?)?;
-            *report =
-                Report::new(if exists { "Cleared existing virtualenv" } else { "Created new virtualenv" }, cleared);
-            // Salt means Python's version, but reads it from a stream where Python 3 prints nothing.
-            report.change("new", "");
-            Ok(())
-        });
+        let cleared = if exists { Some(pip.freeze(probe)?) } else { None };
+        plan = with_creation(plan, venv, name, cleared);
     }
+    // An environment that is yet to be made has no pip to ask.
     if !has_packages || !(is_new || pip.would_install(probe, &pip_pkgs, &install)?) {
         return Ok(plan);
     }
-    Ok(plan.then(
-        Report::new(format!("Packages are set to be installed in {shown}"), Dict::new()),
-        move |host, report| {
-            let before = pip.freeze(host)?;
-            let installed = checked(pip.install(host, &pip_pkgs, &install)?);
-            let after = pip.freeze(host)?;
-            let only_in = |these: &[String], others: &[String]| {
-                Some(these.iter().filter(|line| !others.contains(line)).collect::<Value>())
-                    .filter(Value::is_truthy)
-                    .unwrap_or("".into())
-            };
-            if before != after {
-                report
-                    .change("packages", dict! { "new" => only_in(&after, &before), "old" => only_in(&before, &after) });
-            }
-            report.say(if is_new { "" } else { "virtualenv exists" });
-            installed.map(drop)
-        },
-    ))
+
+    Ok(plan.then(remark(format!("Packages are set to be installed in {shown}")), move |host, report| {
+        let before = pip.freeze(host)?;
+        let installed = checked(pip.install(host, &pip_pkgs, &install)?);
+        let after = pip.freeze(host)?;
+        if before != after {
+            report.change("packages", dict! { "new" => only_in(&after, &before), "old" => only_in(&before, &after) });
+        }
+        if !is_new {
+            report.say("virtualenv exists");
+        }
+        installed.map(drop)
+    }))
+}
+
+/// Adds the step that makes the environment. `cleared` lists the packages of one that exists.
+fn with_creation(plan: Plan, venv: Venv, path: PathBuf, cleared: Option<Vec<String>>) -> Plan {
+    let (verb, comment, changes) = match cleared {
+        Some(packages) => {
+            ("cleared", "Cleared existing virtualenv", dict! { "cleared_packages" => packages, "old" => "" })
+        }
+        None => ("created", "Created new virtualenv", Dict::new()),
+    };
+    let forecast = Report::new(format!("Virtualenv {} is set to be {verb}", path.display()), changes.clone());
+    plan.then(forecast, move |host, report| {
+        checked(venv.create(host, &path)?)?;
+        *report = Report::new(comment, changes);
+        // Salt means Python's version, but reads it from a stream where Python 3 prints nothing.
+        report.change("new", "");
+        Ok(())
+    })
+}
+
+/// The lines of `these` that `others` lacks. For none, Salt gives empty text.
+fn only_in(these: &[String], others: &[String]) -> Value {
+    let lines: Value = these.iter().filter(|line| !others.contains(line)).collect();
+    if lines.is_truthy() { lines } else { "".into() }
 }
