@@ -1,9 +1,11 @@
-//! PostgreSQL, through `psql`. Statements travel on its input and a password in its environment, never as arguments.
+//! The `postgres` functions, and the states `postgres_user`, `postgres_database` and their kin, through `psql`.
+//!
+//! Statements travel on its input and a password in its environment, never as arguments.
 
 mod functions;
-pub mod objects;
-pub mod privileges;
-pub mod roles;
+mod objects;
+mod privileges;
+mod roles;
 mod secret;
 mod states;
 
@@ -18,6 +20,7 @@ use crate::host::os;
 use crate::host::process::Command;
 use crate::{Host, Probe};
 
+/// The `postgres.*` options that stand in for a missing argument.
 const OPTIONS: [&str; 6] = ["user", "host", "port", "maintenance_db", "pass", "bins_dir"];
 
 /// A connection, as the functions name its parts.
@@ -54,9 +57,11 @@ impl From<Login> for Server {
 #[derive(Default)]
 struct Defaults(OnceLock<Result<Dict>>);
 
-fn default(probe: &Probe, option: &str) -> Result<Option<String>> {
+/// The value of one of the [`OPTIONS`].
+fn configured(probe: &Probe, option: &str) -> Result<Option<String>> {
     let ask = |option| {
-        Ok((option, probe.controller().call("config.option", Args::positional([format!("postgres.{option}")]))?.value))
+        let answer = probe.controller().call("config.option", Args::positional([format!("postgres.{option}")]))?;
+        Ok((option, answer.value))
     };
     let memo = probe.memo::<Defaults>();
     let known = memo.0.get_or_init(|| OPTIONS.into_iter().map(ask).collect()).clone()?;
@@ -64,24 +69,26 @@ fn default(probe: &Probe, option: &str) -> Result<Option<String>> {
 }
 
 /// One of PostgreSQL's programs, from `PATH` or from `postgres.bins_dir`.
-pub fn program(probe: &Probe, name: &str) -> Result<PathBuf> {
-    let configured = default(probe, "bins_dir")?.map(|folder| PathBuf::from(folder).join(name));
-    Ok(probe.which(name).or(configured).unwrap_or_else(|| name.into()))
+fn program(probe: &Probe, name: &str) -> Result<PathBuf> {
+    let in_bins_dir = configured(probe, "bins_dir")?.map(|folder| PathBuf::from(folder).join(name));
+    Ok(probe.which(name).or(in_bins_dir).unwrap_or_else(|| name.into()))
 }
 
 /// psql drops the rest of a line after a NUL, closing quote and all, and would then read the next value as SQL.
-pub fn refuse_nul(text: &str) -> Result<()> {
+fn refuse_nul(text: &str) -> Result<()> {
     if text.contains('\0') {
         return Err(CallError::bad_argument("PostgreSQL takes no NUL in a name, a password or a statement"));
     }
     Ok(())
 }
 
-pub fn identifier(name: &str) -> String {
+/// A name, quoted for SQL.
+fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-pub fn literal(text: &str) -> String {
+/// Text, quoted for SQL. The `E` form reads the same whatever the server's `standard_conforming_strings` says.
+fn literal(text: &str) -> String {
     format!("E'{}'", text.replace('\\', "\\\\").replace('\'', "''"))
 }
 
@@ -98,6 +105,7 @@ impl Server {
             .env("PGCLIENTENCODING", "UTF8")
             .env("PGDATABASE", "postgres")
             .stdin(sql);
+
         let settings = [
             ("PGUSER", &self.user, "user"),
             ("PGHOST", &self.host, "host"),
@@ -106,10 +114,14 @@ impl Server {
             ("PGPASSWORD", &self.password, "pass"),
         ];
         for (variable, given, option) in settings {
-            let value = given.clone().filter(|value| !value.is_empty()).or(default(probe, option)?);
-            value.as_deref().map_or(Ok(()), refuse_nul)?;
-            command.env.extend(value.map(|value| (variable.into(), value)));
+            let given = given.clone().filter(|value| !value.is_empty());
+            if let Some(value) = given.or(configured(probe, option)?) {
+                refuse_nul(&value)?;
+                command = command.env(variable, value);
+            }
         }
+
+        // Over a local socket, the server knows a role by the account that connects.
         let is_local = command.env.get("PGHOST").is_none_or(|host| host.starts_with('/'));
         Ok(command.user(self.runas.as_deref().or(is_local.then_some("postgres"))))
     }
@@ -129,11 +141,8 @@ impl Server {
 
     /// The rows by their first column, which each then lacks.
     pub fn table(&self, probe: &Probe, sql: &str) -> Result<Dict> {
-        Ok(self
-            .query(probe, sql)?
-            .into_iter()
-            .filter_map(|mut row| row.shift_remove_index(0).map(|(_, key)| (key, row)))
-            .collect())
+        let keyed = |mut row: Dict| row.shift_remove_index(0).map(|(_, key)| (key, row));
+        Ok(self.query(probe, sql)?.into_iter().filter_map(keyed).collect())
     }
 
     /// Runs statements, and stops at the first that fails.
@@ -165,6 +174,6 @@ impl Separators {
 }
 
 /// A column of a row; empty where it is NULL.
-pub fn column<'a>(row: &'a Value, name: &str) -> &'a str {
+fn column<'a>(row: &'a Value, name: &str) -> &'a str {
     row.get(name).and_then(Value::as_str).unwrap_or_default()
 }

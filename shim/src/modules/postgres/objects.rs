@@ -6,6 +6,7 @@ use brine_wire::Result;
 
 use super::{Server, column, identifier, literal, refuse_nul};
 use crate::Probe;
+use crate::modules::pkg::version;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -20,7 +21,7 @@ pub enum Kind {
 impl Kind {
     /// Each by name, with the columns that Salt gives it.
     pub fn list(self, probe: &Probe, server: &Server) -> Result<Dict> {
-        server.table(probe, match self {
+        let sql = match self {
             Self::Database => {
                 r#"SELECT datname, pg_get_userbyid(datdba) AS "Owner", pg_encoding_to_char(encoding) AS "Encoding",
                 datcollate AS "Collate", datctype AS "Ctype", datacl AS "Access privileges", spcname AS "Tablespace"
@@ -36,7 +37,8 @@ impl Kind {
                 pg_tablespace_location(oid) AS "Location" FROM pg_tablespace"#
             }
             Self::Role => "SELECT rolname FROM pg_roles",
-        })
+        };
+        server.table(probe, sql)
     }
 
     pub fn find(self, probe: &Probe, server: &Server, name: &str) -> Result<Option<Value>> {
@@ -44,6 +46,7 @@ impl Kind {
         Ok(self.list(probe, server)?.remove(name))
     }
 
+    /// The statements that drop one.
     pub fn dropping(self, name: &str, cascade: bool) -> Vec<String> {
         let keyword = match self {
             Self::Database => "DATABASE",
@@ -55,6 +58,7 @@ impl Kind {
         };
         let mut statements = Vec::new();
         if self == Self::Database {
+            // A database cannot be dropped while anyone is connected to it.
             let sessions = format!("datname = {} AND pid <> pg_backend_pid()", literal(name));
             statements.push(format!("REVOKE CONNECT ON DATABASE {} FROM PUBLIC", identifier(name)));
             statements.push(format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {sessions}"));
@@ -66,11 +70,15 @@ impl Kind {
 
 /// ` KEYWORD value`, or nothing.
 fn clause(keyword: &str, value: &Option<String>, quote: fn(&str) -> String) -> String {
-    value
-        .as_deref()
-        .filter(|value| !value.is_empty())
-        .map(|value| format!(" {keyword} {}", quote(value)))
-        .unwrap_or_default()
+    match value.as_deref() {
+        None | Some("") => String::new(),
+        Some(value) => format!(" {keyword} {}", quote(value)),
+    }
+}
+
+/// An `ALTER` for each clause that is not empty.
+fn alterations(object: &str, clauses: &[String]) -> Vec<String> {
+    clauses.iter().filter(|clause| !clause.is_empty()).map(|clause| format!("ALTER {object}{clause}")).collect()
 }
 
 #[derive(Params)]
@@ -99,11 +107,7 @@ impl Database {
 
 pub fn database_changes(name: &str, owner: &Option<String>, tablespace: &Option<String>) -> Vec<String> {
     let clauses = [clause("OWNER TO", owner, identifier), clause("SET TABLESPACE", tablespace, identifier)];
-    clauses
-        .iter()
-        .filter(|clause| !clause.is_empty())
-        .map(|clause| format!("ALTER DATABASE {}{clause}", identifier(name)))
-        .collect()
+    alterations(&format!("DATABASE {}", identifier(name)), &clauses)
 }
 
 /// Gives `owner` the schemas, tables, sequences and functions of the current database that no extension made.
@@ -116,11 +120,8 @@ pub fn handover(probe: &Probe, server: &Server, owner: &str) -> Result<Vec<Strin
             AND relnamespace IN (SELECT oid FROM own) AND oid NOT IN (SELECT objid FROM tied)
         UNION ALL SELECT 'ROUTINE ' || oid::regprocedure FROM pg_proc
             WHERE pronamespace IN (SELECT oid FROM own) AND oid NOT IN (SELECT objid FROM tied)";
-    Ok(server
-        .table(probe, sql)?
-        .keys()
-        .map(|object| format!("ALTER {object} OWNER TO {}", identifier(owner)))
-        .collect())
+    let objects = server.table(probe, sql)?;
+    Ok(objects.keys().map(|object| format!("ALTER {object} OWNER TO {}", identifier(owner))).collect())
 }
 
 pub fn schema_creation(name: &str, owner: &Option<String>) -> Vec<String> {
@@ -161,22 +162,18 @@ impl Extension {
     pub fn statements(&self, name: &str, installed: Option<&Value>) -> Vec<String> {
         let name = identifier(name);
         let Some(installed) = installed else {
-            let (schema, version) =
-                (clause("SCHEMA", &self.schema, identifier), clause("VERSION", &self.ext_version, literal));
+            let schema = clause("SCHEMA", &self.schema, identifier);
+            let version = clause("VERSION", &self.ext_version, literal);
             return vec![format!("CREATE EXTENSION {name}{schema}{version}")];
         };
+
         let moves =
             |schema: &String| column(installed, "extrelocatable") == "t" && column(installed, "schema_name") != schema;
-        let is_newer =
-            |version: &String| crate::modules::pkg::version::debian(version, column(installed, "extversion")).is_gt();
+        let is_newer = |wanted: &String| version::debian(wanted, column(installed, "extversion")).is_gt();
         let clauses = [
             clause("SET SCHEMA", &self.schema.clone().filter(moves), identifier),
             clause("UPDATE TO", &self.ext_version.clone().filter(is_newer), literal),
         ];
-        clauses
-            .iter()
-            .filter(|clause| !clause.is_empty())
-            .map(|clause| format!("ALTER EXTENSION {name}{clause}"))
-            .collect()
+        alterations(&format!("EXTENSION {name}"), &clauses)
     }
 }

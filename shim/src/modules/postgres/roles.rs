@@ -8,15 +8,29 @@ use super::secret::Method;
 use super::{Server, column, identifier, literal};
 use crate::Probe;
 
-/// Each flag's argument, its keyword in SQL, its column, and its key in Salt's description.
-const FLAGS: [[&str; 4]; 6] = [
-    ["createdb", "CREATEDB", "rolcreatedb", "can create databases"],
-    ["inherit", "INHERIT", "rolinherit", "inherits privileges"],
-    ["login", "LOGIN", "rolcanlogin", "can login"],
-    ["createroles", "CREATEROLE", "rolcreaterole", "can create roles"],
-    ["replication", "REPLICATION", "rolreplication", "replication"],
-    ["superuser", "SUPERUSER", "rolsuper", "superuser"],
+/// A property of a role that is on or off, under each of its names.
+struct Flag {
+    argument: &'static str,
+    keyword: &'static str,
+    column: &'static str,
+    /// In Salt's description of a role.
+    key: &'static str,
+}
+
+const FLAGS: [Flag; 6] = [
+    Flag { argument: "createdb", keyword: "CREATEDB", column: "rolcreatedb", key: "can create databases" },
+    Flag { argument: "inherit", keyword: "INHERIT", column: "rolinherit", key: "inherits privileges" },
+    Flag { argument: "login", keyword: "LOGIN", column: "rolcanlogin", key: "can login" },
+    Flag { argument: "createroles", keyword: "CREATEROLE", column: "rolcreaterole", key: "can create roles" },
+    Flag { argument: "replication", keyword: "REPLICATION", column: "rolreplication", key: "replication" },
+    Flag { argument: "superuser", keyword: "SUPERUSER", column: "rolsuper", key: "superuser" },
 ];
+
+impl Flag {
+    fn is(&self, on: bool, role: &Value) -> bool {
+        role.get(self.key) == Some(&Value::from(on))
+    }
+}
 
 /// What is left out stays as it is.
 #[derive(Clone, Params)]
@@ -35,7 +49,7 @@ pub struct Attributes {
 
 /// Describes every role. Only a superuser may read the passwords.
 pub fn all(probe: &Probe, server: &Server, with_passwords: bool) -> Result<Dict> {
-    let flags = FLAGS.map(|[_, _, column, key]| format!("'{key}', {column}")).join(", ");
+    let flags = FLAGS.map(|Flag { column, key, .. }| format!("'{key}', {column}")).join(", ");
     let (password, source) =
         if with_passwords { (", 'password', coalesce(rolpassword, '')", "pg_authid") } else { ("", "pg_roles") };
     let groups =
@@ -52,7 +66,8 @@ pub fn all(probe: &Probe, server: &Server, with_passwords: bool) -> Result<Dict>
 }
 
 impl Attributes {
-    fn flags(&self) -> impl Iterator<Item = ([&'static str; 4], bool)> {
+    /// The flags that are given.
+    fn flags(&self) -> impl Iterator<Item = (Flag, bool)> {
         let given = [self.createdb, self.inherit, self.login, self.createroles, self.replication, self.superuser];
         FLAGS.into_iter().zip(given).filter_map(|(flag, on)| Some((flag, on?)))
     }
@@ -63,16 +78,16 @@ impl Attributes {
 
     /// Salt's `changes` for an existing role, without the password.
     pub fn differences(&self, probe: &Probe, server: &Server, role: &Value) -> Result<Dict> {
-        let moved = self.flags().filter(|([.., key], on)| role.get(key) != Some(&Value::from(*on)));
-        let mut differences: Dict = moved.map(|([argument, ..], on)| (argument, on)).collect();
+        let moved = self.flags().filter(|(flag, on)| !flag.is(*on, role));
+        let mut differences: Dict = moved.map(|(flag, on)| (flag.argument, on)).collect();
         if let Some(limit) = self.connlimit.filter(|limit| role.get("connections") != Some(&Value::from(*limit))) {
             differences.insert("connlimit", limit);
         }
         if let Some(until) = &self.valid_until {
+            // Only the server can tell whether two spellings are the same moment.
             let sql = format!("SELECT nullif({}::timestamptz, 'infinity')::timestamp(0) AS until", literal(until));
-            if server.query(probe, &sql)?.first().and_then(|row| row.get_str("until"))
-                != Some(column(role, "expiry time"))
-            {
+            let rows = server.query(probe, &sql)?;
+            if rows.first().and_then(|row| row.get_str("until")) != Some(column(role, "expiry time")) {
                 differences.insert("valid_until", until);
             }
         }
@@ -86,16 +101,20 @@ impl Attributes {
 
     /// One transaction that creates the role, or alters in `existing` what differs.
     pub fn statements(&self, name: &str, existing: Option<&Value>, password: Option<&str>) -> Result<Vec<String>> {
-        let is_so = |key: &str, on: bool| existing.is_some_and(|role| role.get(key) == Some(&Value::from(on)));
-        let flags = self.flags().filter(|([.., key], on)| !is_so(key, *on));
-        let mut clauses: Vec<_> =
-            flags.map(|([_, keyword, ..], on)| format!("{}{keyword}", if on { "" } else { "NO" })).collect();
+        let mut clauses = Vec::new();
+        for (flag, on) in self.flags() {
+            if !existing.is_some_and(|role| flag.is(on, role)) {
+                clauses.push(format!("{}{}", if on { "" } else { "NO" }, flag.keyword));
+            }
+        }
         clauses.extend(self.connlimit.map(|limit| format!("CONNECTION LIMIT {limit}")));
         clauses.extend(self.valid_until.as_deref().map(|until| format!("VALID UNTIL {}", literal(until))));
         if let Some(password) = password {
             clauses.push(format!("PASSWORD {}", literal(&self.encrypted.encrypt(name, password)?)));
         }
-        let (role, verb) = (identifier(name), if existing.is_some() { "ALTER" } else { "CREATE" });
+
+        let role = identifier(name);
+        let verb = if existing.is_some() { "ALTER" } else { "CREATE" };
         let mut statements = vec!["BEGIN".into(), format!("{verb} ROLE {role} {}", clauses.join(" "))];
         statements.extend(self.groups().map(|group| format!("GRANT {} TO {role}", identifier(group))));
         statements.push("COMMIT".into());

@@ -59,8 +59,10 @@ impl Method {
         }
     }
 
+    /// Whether `stored` is this password, in a form that this method allows.
     pub fn verifies(self, role: &str, password: &str, stored: &str) -> bool {
         let with_stored_salt = || {
+            // The form is `SCRAM-SHA-256$ITERATIONS:SALT$KEYS`.
             let (iterations, salt) = stored.split('$').nth(1)?.split_once(':')?;
             scram(password, &STANDARD.decode(salt).ok()?, iterations.parse().ok()?)
         };
@@ -107,13 +109,19 @@ fn scram(password: &str, salt: &[u8], iterations: u32) -> Option<String> {
     let mac = |key: &[u8], message: &[u8]| {
         Some(Hmac::<Sha256>::new_from_slice(key).ok()?.chain_update(message).finalize().into_bytes())
     };
+
+    // PBKDF2, of which one block is the whole key.
     let mut block = mac(password.as_bytes(), &[salt, &1u32.to_be_bytes()].concat())?;
     let mut salted = block;
     for _ in 1..iterations {
         block = mac(password.as_bytes(), &block)?;
-        salted.iter_mut().zip(block).for_each(|(sum, byte)| *sum ^= byte);
+        for (sum, byte) in salted.iter_mut().zip(block) {
+            *sum ^= byte;
+        }
     }
-    let (stored_key, server_key) = (Sha256::digest(mac(&salted, b"Client Key")?), mac(&salted, b"Server Key")?);
+
+    let stored_key = Sha256::digest(mac(&salted, b"Client Key")?);
+    let server_key = mac(&salted, b"Server Key")?;
     Some(format!(
         "{SCRAM}${iterations}:{}${}:{}",
         STANDARD.encode(salt),

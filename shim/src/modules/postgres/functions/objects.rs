@@ -16,8 +16,9 @@ module!(Function "postgres": version, psql_query, db_list, db_exists, db_remove,
     schema_exists, schema_create, schema_remove, available_extensions, installed_extensions, is_available_extension,
     is_installed_extension, create_extension, drop_extension, datadir_exists);
 
-fn done(host: &Host, server: &Server, statements: Vec<String>) -> Result<bool> {
-    server.execute(host, &statements).map(|_| true)
+fn execute(host: &Host, server: &Server, statements: Vec<String>) -> Result<bool> {
+    server.execute(host, &statements)?;
+    Ok(true)
 }
 
 /// The server's version.
@@ -52,7 +53,7 @@ fn db_exists(probe: &Probe, name: String, #[flatten] server: Server) -> Result<b
 /// Drop a database.
 #[function]
 fn db_remove(host: &Host, name: String, #[flatten] server: Server) -> Result<bool> {
-    done(host, &server, Kind::Database.dropping(&name, false))
+    execute(host, &server, Kind::Database.dropping(&name, false))
 }
 
 /// Describe each tablespace.
@@ -70,7 +71,7 @@ fn tablespace_exists(probe: &Probe, name: String, #[flatten] server: Server) -> 
 /// Drop a tablespace.
 #[function]
 fn tablespace_remove(host: &Host, name: String, #[flatten] server: Server) -> Result<bool> {
-    done(host, &server, Kind::Tablespace.dropping(&name, false))
+    execute(host, &server, Kind::Tablespace.dropping(&name, false))
 }
 
 /// Create a database.
@@ -83,7 +84,7 @@ fn db_create(
     server: Server,
     #[flatten] database: Database,
 ) -> Result<bool> {
-    done(host, &server, database.creation(&name))
+    execute(host, &server, database.creation(&name))
 }
 
 /// Change a database's owner or tablespace. `owner_recurse` hands over its contents too.
@@ -98,10 +99,10 @@ fn db_alter(
     owner: Option<String>,
     #[default(false)] owner_recurse: bool,
 ) -> Result<bool> {
-    if let Some(owner) = owner.clone().filter(|_| owner_recurse) {
-        owner_to(host, name.clone(), owner, server.clone())?;
+    if owner_recurse && let Some(owner) = &owner {
+        owner_to(host, name.clone(), owner.clone(), server.clone())?;
     }
-    done(host, &server, objects::database_changes(&name, &owner, &tablespace))
+    execute(host, &server, objects::database_changes(&name, &owner, &tablespace))
 }
 
 /// Give a role the schemas, tables, sequences and functions of a database.
@@ -115,7 +116,7 @@ fn owner_to(
     server: Server,
 ) -> Result<bool> {
     let inside = server.in_database(&dbname);
-    done(host, &inside, objects::handover(host, &inside, &ownername)?)
+    execute(host, &inside, objects::handover(host, &inside, &ownername)?)
 }
 
 /// Create a tablespace.
@@ -128,7 +129,7 @@ fn tablespace_create(
     owner: Option<String>,
     #[flatten] server: Server,
 ) -> Result<bool> {
-    done(host, &server, objects::tablespace_creation(&name, &location, &owner, &options.unwrap_or_default()))
+    execute(host, &server, objects::tablespace_creation(&name, &location, &owner, &options.unwrap_or_default()))
 }
 
 /// Describe each schema of a database.
@@ -180,7 +181,7 @@ fn schema_create(
     #[flatten]
     login: Login,
 ) -> Result<bool> {
-    done(host, &Server::from(login).in_database(&dbname), objects::schema_creation(&name, &owner))
+    execute(host, &Server::from(login).in_database(&dbname), objects::schema_creation(&name, &owner))
 }
 
 /// Drop an empty schema.
@@ -193,7 +194,7 @@ fn schema_remove(
     #[flatten]
     login: Login,
 ) -> Result<bool> {
-    done(host, &Server::from(login).in_database(&dbname), Kind::Schema.dropping(&name, false))
+    execute(host, &Server::from(login).in_database(&dbname), Kind::Schema.dropping(&name, false))
 }
 
 /// Describe each extension that could be installed.
@@ -230,7 +231,7 @@ fn create_extension(
     extension: Extension,
     #[flatten] server: Server,
 ) -> Result<bool> {
-    done(host, &server, extension.statements(&name, Kind::Extension.find(host, &server, &name)?.as_ref()))
+    execute(host, &server, extension.statements(&name, Kind::Extension.find(host, &server, &name)?.as_ref()))
 }
 
 /// Drop an extension, and what depends on it unless `restrict` is set or `cascade` is False.
@@ -245,7 +246,7 @@ fn drop_extension(
     #[flatten] server: Server,
 ) -> Result<bool> {
     match Kind::Extension.find(host, &server, &name)? {
-        Some(_) => done(host, &server, Kind::Extension.dropping(&name, !restrict && cascade != Some(false))),
+        Some(_) => execute(host, &server, Kind::Extension.dropping(&name, !restrict && cascade != Some(false))),
         None => Ok(true),
     }
 }

@@ -37,9 +37,9 @@ impl Change {
     }
 
     fn apply(&self, host: &Host, name: &str, existing: Option<&Value>) -> Result<bool> {
-        self.server
-            .execute(host, &self.attributes.statements(name, existing, self.rolepassword.as_deref())?)
-            .map(|_| true)
+        let statements = self.attributes.statements(name, existing, self.rolepassword.as_deref())?;
+        self.server.execute(host, &statements)?;
+        Ok(true)
     }
 }
 

@@ -16,11 +16,12 @@ module!(State "postgres_extension": present, absent);
 fn present(probe: &Probe, name: String, #[flatten] wanted: Extension, #[flatten] login: Login) -> Result<Plan> {
     let server = Server::from(login);
     let found = Kind::Extension.find(probe, &server, &name)?;
+    let statements = wanted.statements(&name, found.as_ref());
+    if statements.is_empty() {
+        return Ok(Plan::settled(format!("Extension {name} is already present")));
+    }
     let (verb, change) = if found.is_some() { ("upgraded", "Upgraded") } else { ("installed", "Installed") };
-    Ok(match wanted.statements(&name, found.as_ref()) {
-        statements if statements.is_empty() => Plan::settled(format!("Extension {name} is already present")),
-        statements => creating(server, statements, ("Extension", &name), verb, change),
-    })
+    Ok(creating(server, statements, "Extension", &name, verb, change))
 }
 
 /// Drop an extension, and what depends on it unless `restrict` is set or `cascade` is False.
@@ -32,5 +33,5 @@ fn absent(
     cascade: Option<bool>,
     #[flatten] login: Login,
 ) -> Result<Plan> {
-    removing(probe, login.into(), Kind::Extension, ("Extension", &name), !restrict && cascade != Some(false))
+    removing(probe, login.into(), Kind::Extension, "Extension", &name, !restrict && cascade != Some(false))
 }

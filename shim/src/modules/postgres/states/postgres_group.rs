@@ -21,5 +21,5 @@ fn present(probe: &Probe, #[flatten] role: Role) -> Result<Plan> {
 /// Drop a group.
 #[state]
 fn absent(probe: &Probe, name: String, #[flatten] login: Login) -> Result<Plan> {
-    removing(probe, login.into(), Kind::Role, ("Group", &name), false)
+    removing(probe, login.into(), Kind::Role, "Group", &name, false)
 }

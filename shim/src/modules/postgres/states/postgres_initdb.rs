@@ -6,14 +6,14 @@ use brine_data::dict;
 use brine_macros::state;
 use brine_wire::{Result, fail};
 
-use super::says;
 use crate::host::files::Access;
 use crate::host::logins;
 use crate::host::process::Command;
-use crate::modules::postgres;
+use crate::modules::postgres::program;
+use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::source::Content;
-use crate::{Plan, Probe, Report};
+use crate::{Plan, Probe, Report, text};
 
 module!(State "postgres_initdb": present);
 
@@ -45,30 +45,38 @@ fn present(
         return Ok(Plan::settled(format!("Postgres data directory {name} is already present")));
     }
     if let Some(password) = &password {
-        crate::text::check_one_line("the password", password.trim_end_matches('\n'))?;
+        text::check_one_line("the password", password.trim_end_matches('\n'))?;
     }
-    Ok(Plan::pending(says(format!("Postgres data directory {name} is set to be initialized")), move |host, report| {
-        let secret =
-            password.map(|password| Content::Bytes(password.into_bytes()).to_scratch(host, None, "")).transpose()?;
-        if let Some(file) = &secret {
-            host.set_access(file, Access::KEEP.owned_by(&logins::existing_user(&runas)?))?;
-        }
-        let options = [
-            ("pgdata", Some(name.clone())),
-            ("username", user),
-            ("auth", Some(auth)),
-            ("encoding", Some(encoding)),
-            ("locale", locale),
-            ("waldir", waldir),
-            ("pwfile", secret.as_ref().map(|file| file.to_string_lossy().into())),
-        ];
-        let options = options.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
-        let initdb = Command::new(postgres::program(host, "initdb")?)
-            .args(options)
-            .args(checksums.then_some("--data-checksums"));
-        host.run(&initdb.user(Some(runas)))?.checked()?;
-        *report =
-            Report::new(format!("Postgres data directory {name} has been initialized"), dict! { &name => "Present" });
-        Ok(())
-    }))
+
+    Ok(Plan::pending(
+        remark(format!("Postgres data directory {name} is set to be initialized")),
+        move |host, report| {
+            // initdb reads the password from a file, since every user could see an argument.
+            let secret = password
+                .map(|password| Content::Bytes(password.into_bytes()).to_scratch(host, None, ""))
+                .transpose()?;
+            if let Some(file) = &secret {
+                host.set_access(file, Access::KEEP.owned_by(&logins::existing_user(&runas)?))?;
+            }
+
+            let options = [
+                ("pgdata", Some(name.clone())),
+                ("username", user),
+                ("auth", Some(auth)),
+                ("encoding", Some(encoding)),
+                ("locale", locale),
+                ("waldir", waldir),
+                ("pwfile", secret.as_ref().map(|file| file.to_string_lossy().into())),
+            ];
+            let options = options.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
+            let initdb =
+                Command::new(program(host, "initdb")?).args(options).args(checksums.then_some("--data-checksums"));
+            host.run(&initdb.user(Some(runas)))?.checked()?;
+            *report = Report::new(
+                format!("Postgres data directory {name} has been initialized"),
+                dict! { &name => "Present" },
+            );
+            Ok(())
+        },
+    ))
 }

@@ -17,7 +17,7 @@ fn present(probe: &Probe, name: String, #[flatten] login: Login) -> Result<Plan>
     let server = Server::from(login);
     Ok(match Kind::Language.find(probe, &server, &name)? {
         Some(_) => Plan::settled(format!("Language {name} is already installed")),
-        None => creating(server, objects::language_creation(&name), ("Language", &name), "installed", "Present"),
+        None => creating(server, objects::language_creation(&name), "Language", &name, "installed", "Present"),
     })
 }
 
@@ -27,5 +27,5 @@ fn absent(probe: &Probe, name: String, #[flatten] login: Login) -> Result<Plan> 
     let server = Server::from(login);
     // Since PostgreSQL 13, a language comes and goes as the extension of its name.
     let kind = if Kind::Extension.find(probe, &server, &name)?.is_some() { Kind::Extension } else { Kind::Language };
-    removing(probe, server, kind, ("Language", &name), false)
+    removing(probe, server, kind, "Language", &name, false)
 }

@@ -4,9 +4,9 @@ use brine_data::dict;
 use brine_macros::state;
 use brine_wire::{Result, fail};
 
-use super::says;
 use crate::modules::postgres::privileges::Grant;
 use crate::modules::postgres::{Login, Server};
+use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -28,15 +28,18 @@ fn absent(probe: &Probe, #[flatten] grant: Grant, #[flatten] login: Login) -> Re
 }
 
 fn plan(probe: &Probe, grant: Grant, server: Server, granting: bool) -> Result<Plan> {
-    let (settled, verb, change) = match granting {
-        true => ("are already set", "granted to", "Present"),
-        false => ("are not set so cannot be revoked", "revoked from", "Absent"),
+    let (settled, verb, change) = if granting {
+        ("are already set", "granted to", "Present")
+    } else {
+        ("are not set so cannot be revoked", "revoked from", "Absent")
     };
     if !grant.held(probe, &server)?.contains(&!granting) {
         return Ok(Plan::settled(format!("The requested privilege(s) {settled}")));
     }
-    let (what, name) = (grant.shown(), grant.name.clone());
-    Ok(Plan::pending(says(format!("The privilege(s): {what} are set to be {verb} {name}")), move |host, report| {
+
+    let what = grant.shown();
+    let name = grant.name.clone();
+    Ok(Plan::pending(remark(format!("The privilege(s): {what} are set to be {verb} {name}")), move |host, report| {
         server.execute(host, &grant.statement(granting)?)?;
         // The server only warns where the connected role may not do it.
         if grant.held(host, &server)?.contains(&!granting) {

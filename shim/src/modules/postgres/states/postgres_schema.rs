@@ -23,7 +23,7 @@ fn present(
     let server = Server::from(login).in_database(&dbname);
     Ok(match Kind::Schema.find(probe, &server, &name)? {
         Some(_) => Plan::settled(format!("Schema {name} already exists in database {dbname}")),
-        None => creating(server, objects::schema_creation(&name, &owner), ("Schema", &name), "created", "Present"),
+        None => creating(server, objects::schema_creation(&name, &owner), "Schema", &name, "created", "Present"),
     })
 }
 
@@ -34,5 +34,5 @@ fn absent(probe: &Probe, dbname: String, name: String, #[flatten] login: Login) 
     if Kind::Database.find(probe, &server, &dbname)?.is_none() {
         return Ok(Plan::settled(format!("Schema {name} is not present, as there is no database {dbname}")));
     }
-    removing(probe, server.in_database(&dbname), Kind::Schema, ("Schema", &name), false)
+    removing(probe, server.in_database(&dbname), Kind::Schema, "Schema", &name, false)
 }

@@ -4,9 +4,10 @@ use brine_data::{Dict, dict};
 use brine_macros::state;
 use brine_wire::{Result, fail};
 
-use super::{creating, executing, removing, says};
+use super::{creating, executing, removing};
 use crate::modules::postgres::objects::{self, Kind};
 use crate::modules::postgres::{Login, Server, column, identifier};
+use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -22,23 +23,24 @@ fn present(
     owner: Option<String>,
     #[flatten] login: Login,
 ) -> Result<Plan> {
-    let (server, mut options) = (Server::from(login), options.unwrap_or_default());
+    let server = Server::from(login);
+    let mut options = options.unwrap_or_default();
     let Some(found) = Kind::Tablespace.find(probe, &server, &name)? else {
         let statements = objects::tablespace_creation(&name, &directory, &owner, &options);
-        return Ok(creating(server, statements, ("Tablespace", &name), "created", "Present"));
+        return Ok(creating(server, statements, "Tablespace", &name, "created", "Present"));
     };
     if column(&found, "Location") != directory.trim_end_matches('/') {
         fail!("Tablespace {name} is in {}, and cannot move to {directory}", column(&found, "Location"));
     }
+
     let current: Vec<_> = column(&found, "Opts").split(['{', ',', '}']).collect();
     options.retain(|key, value| !current.contains(&&*format!("{key}={value}")));
     let mut statements: Vec<_> =
         options.iter().map(|(key, value)| objects::tablespace_option(&name, key, value)).collect();
-    let mut changes = if options.is_empty() {
-        Dict::new()
-    } else {
-        dict! { "options" => options }
-    };
+    let mut changes = Dict::new();
+    if !options.is_empty() {
+        changes.insert("options", options);
+    }
     if let Some(owner) = owner.filter(|owner| owner != column(&found, "Owner")) {
         statements.push(format!("ALTER TABLESPACE {} OWNER TO {}", identifier(&name), identifier(&owner)));
         changes.insert("owner", owner);
@@ -47,11 +49,11 @@ fn present(
         return Ok(Plan::settled(format!("Tablespace {name} is already present")));
     }
     let done = Report::new(format!("Tablespace {name} has been altered"), dict! { &name => changes });
-    Ok(executing(server, statements, says(format!("Tablespace {name} is set to be altered")), done))
+    Ok(executing(server, statements, remark(format!("Tablespace {name} is set to be altered")), done))
 }
 
 /// Drop a tablespace.
 #[state]
 fn absent(probe: &Probe, name: String, #[flatten] login: Login) -> Result<Plan> {
-    removing(probe, login.into(), Kind::Tablespace, ("Tablespace", &name), false)
+    removing(probe, login.into(), Kind::Tablespace, "Tablespace", &name, false)
 }

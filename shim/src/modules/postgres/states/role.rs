@@ -25,23 +25,28 @@ pub struct Role {
 }
 
 impl Role {
+    /// `logs_in` is whether a new role may log in, unless the state says.
     pub fn plan(self, probe: &Probe, noun: &str, logs_in: bool) -> Result<Plan> {
         let Self { name, password, default_password, refresh_password, mut attributes, login } = self;
-        let (server, password) = (Server::from(login), password.filter(|password| !password.is_empty()));
-        let Some(role) = roles::all(probe, &server, password.is_some() && !refresh_password)?.remove(&name) else {
+        let server = Server::from(login);
+        let password = password.filter(|password| !password.is_empty());
+        let compares_password = password.is_some() && !refresh_password;
+        let Some(role) = roles::all(probe, &server, compares_password)?.remove(&name) else {
             attributes.login.get_or_insert(logs_in);
             let statements = attributes.statements(&name, None, password.or(default_password).as_deref())?;
-            return Ok(creating(server, statements, (noun, &name), "created", "Present"));
+            return Ok(creating(server, statements, noun, &name, "created", "Present"));
         };
+
         let mut differences = attributes.differences(probe, &server, &role)?;
-        let password = password
-            .filter(|it| refresh_password || !attributes.encrypted.verifies(&name, it, column(&role, "password")));
+        let is_stored = |password: &str| attributes.encrypted.verifies(&name, password, column(&role, "password"));
+        let password = password.filter(|password| refresh_password || !is_stored(password));
         if password.is_some() {
             differences.insert("password", true);
         }
         if differences.is_empty() {
             return Ok(Plan::settled(format!("{noun} {name} is already present")));
         }
+
         let changes = dict! { &name => differences };
         let forecast = Report::new(format!("{noun} {name} is set to be updated"), changes.clone());
         let done = Report::new(format!("The {} {name} has been updated", noun.to_lowercase()), changes);
