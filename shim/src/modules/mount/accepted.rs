@@ -14,6 +14,7 @@ use crate::host::files::Access;
 use crate::host::kernel;
 
 const FOLDER: &str = "/run/brine-mounts";
+/// The form of a note's lines.
 const VERSION: &str = "1";
 
 fn note_of(mount: &Mount) -> PathBuf {
@@ -37,11 +38,11 @@ impl Host {
     /// A note that cannot be written costs only another remount.
     pub fn note_accepted(&self, mount: &Mount, options: &[String]) {
         if options.is_empty() {
-            self.remove(&note_of(mount)).ok();
+            let _ = self.remove(&note_of(mount));
             return;
         }
         let content: String = options.iter().map(|option| line(mount, option) + "\n").collect();
         let folder = self.make_folders(Path::new(FOLDER), Access::mode(0o700));
-        folder.and_then(|()| self.write_file(&note_of(mount), content, Access::mode(0o600))).ok();
+        let _ = folder.and_then(|()| self.write_file(&note_of(mount), content, Access::mode(0o600)));
     }
 }

@@ -29,11 +29,13 @@ const BY_MOUNT_POINT: [&str; 14] = [
     "btrfs",
     "ceph",
 ];
+/// The fields of a line, as `match_on` names them.
 const FIELDS: [&str; 6] = ["device", "name", "fstype", "opts", "dump", "pass_num"];
 
 #[derive(Clone)]
 pub struct Entry {
     pub device: String,
+    /// The mount point.
     pub name: String,
     pub fstype: String,
     pub opts: Vec<String>,
@@ -44,11 +46,16 @@ pub struct Entry {
 /// Each item may hold several options, with commas between.
 pub fn options(items: &[String]) -> Vec<String> {
     let all = items.iter().flat_map(|item| item.split(',')).map(str::trim).filter(|option| !option.is_empty());
-    Some(all.map(String::from).collect::<Vec<_>>()).filter(|all| !all.is_empty()).unwrap_or(vec!["defaults".into()])
+    let all: Vec<_> = all.map(String::from).collect();
+    if all.is_empty() { vec!["defaults".into()] } else { all }
 }
 
+/// Without a final slash, unless it is the root.
 pub fn trimmed(path: &str) -> &str {
-    Some(path.trim_end_matches('/')).filter(|rest| !rest.is_empty()).unwrap_or(path)
+    match path.trim_end_matches('/') {
+        "" => path,
+        rest => rest,
+    }
 }
 
 /// A device or a path without its escapes, the quotes of `UUID="..."` and a final slash.
@@ -63,10 +70,14 @@ impl Entry {
             .split_whitespace()
             .take_while(|word| !word.starts_with('#'))
             .map(unescaped);
-        let (device, name, fstype) = (words.next()?, words.next()?, words.next()?);
-        let opts = options(words.next().as_slice());
-        let [dump, pass_num] = [(); 2].map(|()| words.next().unwrap_or("0".into()));
-        Some(Self { device, name, fstype, opts, dump, pass_num })
+        Some(Self {
+            device: words.next()?,
+            name: words.next()?,
+            fstype: words.next()?,
+            opts: options(words.next().as_slice()),
+            dump: words.next().unwrap_or("0".into()),
+            pass_num: words.next().unwrap_or("0".into()),
+        })
     }
 
     /// An empty field would shift the others, and a host may not boot from such a table.
@@ -90,8 +101,10 @@ impl Entry {
     /// Without an ending.
     fn line(&self) -> String {
         let escaped = |text: &str| text.replace("\\ ", " ").replace(' ', "\\040").replace('\t', "\\011");
-        let [device, name, fstype, opts] =
-            [&self.device, &self.name, &self.fstype, &self.opts.join(",")].map(|text| escaped(text));
+        let device = escaped(&self.device);
+        let name = escaped(&self.name);
+        let fstype = escaped(&self.fstype);
+        let opts = escaped(&self.opts.join(","));
         format!("{device}\t\t{name}\t{fstype}\t{opts}\t{} {}", self.dump, self.pass_num)
     }
 
@@ -119,6 +132,7 @@ pub fn entries(config: &Path) -> Result<Vec<Entry>> {
 
 /// The new text of the table.
 pub struct Edit {
+    /// It adds a line, and changes none.
     pub is_new: bool,
     content: String,
 }
@@ -129,12 +143,13 @@ impl Edit {
     }
 }
 
-/// `None` where the table has the entry, or with `keep_existing`, any for the same mount.
+/// The edit that puts `entry` in the table. `None` where it is there, or with `keep_existing`, any for the same mount.
 pub fn with(config: &Path, entry: &Entry, match_on: &[String], keep_existing: bool) -> Result<Option<Edit>> {
     if match_on.is_empty() || match_on.iter().any(|field| field != "auto" && !FIELDS.contains(&field.as_str())) {
         return Err(CallError::bad_argument(format_args!("match_on takes auto, or some of {}", FIELDS.join(", "))));
     }
     entry.check()?;
+
     let old = text::read_or_empty(config)?;
     let ending = text::ending(&old);
     let mut content = String::new();
@@ -144,10 +159,17 @@ pub fn with(config: &Path, entry: &Entry, match_on: &[String], keep_existing: bo
         is_new &= found.is_none();
         let is_outdated =
             found.is_some_and(|found| !keep_existing && !FIELDS.iter().all(|field| entry.agrees(&found, field)));
-        content += &if is_outdated { entry.line() + comment_of(line) + ending } else { line.into() };
+        if is_outdated {
+            content += &(entry.line() + comment_of(line) + ending);
+        } else {
+            content += line;
+        }
     }
+
     if is_new {
-        content += if content.is_empty() || content.ends_with('\n') { "" } else { ending };
+        if !content.is_empty() && !content.ends_with('\n') {
+            content += ending;
+        }
         content += &(entry.line() + ending);
     }
     Ok((content != old).then_some(Edit { is_new, content }))
@@ -156,11 +178,11 @@ pub fn with(config: &Path, entry: &Entry, match_on: &[String], keep_existing: bo
 /// The comment at the end of an entry's line, with the space before it.
 fn comment_of(line: &str) -> &str {
     let line = text::without_ending(line);
-    let start = line.match_indices('#').map(|(at, _)| at).find(|at| line[..*at].ends_with([' ', '\t']));
+    let start = line.match_indices('#').map(|(index, _)| index).find(|index| line[..*index].ends_with([' ', '\t']));
     start.map_or("", |start| &line[start - 1..])
 }
 
-/// `None` where the table has no such entry.
+/// The edit that removes a mount point's lines. `None` where the table has none.
 pub fn without(config: &Path, name: &str, device: Option<&str>) -> Result<Option<Edit>> {
     values::filled_line("the mount point", name)?;
     let is_meant = |found: Entry| {

@@ -1,4 +1,4 @@
-//! Mounted file systems, swap space and the table of both.
+//! The `mount` functions.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -30,6 +30,7 @@ fn active(_probe: &Probe, #[default(false)] extended: bool) -> Result<Dict> {
             );
             described.extend(dict! { "root" => mount.root, "opts" => mount.opts, "superopts" => mount.superopts });
         } else {
+            // The first option of each list is `rw` or `ro`.
             described.insert("opts", mount.opts.iter().chain(mount.superopts.iter().skip(1)).collect::<Value>());
         }
         (mount.point, described)
@@ -86,8 +87,8 @@ fn set_fstab(
     #[default("auto")] match_on: Vec<String>,
     #[default(false)] not_change: bool,
 ) -> Result<&'static str> {
-    let (opts, dump, pass_num) = (table::options(&opts), dump.to_string(), pass_num.to_string());
-    let entry = Entry { device, name, fstype, opts, dump, pass_num };
+    let opts = table::options(&opts);
+    let entry = Entry { device, name, fstype, opts, dump: dump.to_string(), pass_num: pass_num.to_string() };
     let Some(edit) = table::with(&config, &entry, &match_on, not_change)? else { return Ok("present") };
     if !test {
         edit.apply(host, &config)?;
@@ -99,7 +100,10 @@ fn set_fstab(
 #[function]
 fn rm_fstab(host: &Host, name: String, device: String, #[default(table::DEFAULT)] config: PathBuf) -> Result<bool> {
     values::filled_line("the device", &device)?;
-    table::without(&config, &name, Some(&device))?.map(|edit| edit.apply(host, &config)).transpose().map(|_| true)
+    if let Some(edit) = table::without(&config, &name, Some(&device))? {
+        edit.apply(host, &config)?;
+    }
+    Ok(true)
 }
 
 /// Mount a device, or with none, what the table has for `name`.
@@ -117,7 +121,8 @@ fn mount(
     if mkmnt {
         host.make_mount_point(&name, user.as_deref())?;
     }
-    host.mount(&name, values::given(device).as_deref(), &fstype, &table::options(&opts), user.as_deref()).map(|()| true)
+    host.mount(&name, values::given(device).as_deref(), &fstype, &table::options(&opts), user.as_deref())?;
+    Ok(true)
 }
 
 /// Remount a device with other options, or mount it if it is not mounted.
@@ -131,10 +136,11 @@ fn remount(
     #[default("defaults")] opts: Vec<String>,
     user: Option<String>,
 ) -> Result<bool> {
-    match super::at(&name) {
-        Some(_) => host.remount(&name, &device, &fstype, &table::options(&opts), user.as_deref()).map(|()| true),
-        None => mount(host, name, Some(device), mkmnt, fstype, opts, user),
+    if super::at(&name).is_none() {
+        return mount(host, name, Some(device), mkmnt, fstype, opts, user);
     }
+    host.remount(&name, &device, &fstype, &table::options(&opts), user.as_deref())?;
+    Ok(true)
 }
 
 /// Unmount what is at `name`.
@@ -148,7 +154,8 @@ fn umount(
     #[default(false)]
     lazy: bool,
 ) -> Result<bool> {
-    host.unmount(&values::given(device).unwrap_or(name), lazy, user.as_deref()).map(|()| true)
+    host.unmount(&values::given(device).unwrap_or(name), lazy, user.as_deref())?;
+    Ok(true)
 }
 
 /// Describe each swap space in use.
@@ -174,5 +181,6 @@ fn swapoff(host: &Host, name: String) -> Result<Option<bool>> {
     if !super::swaps().contains_key(&*device.to_string_lossy()) {
         return Ok(None);
     }
-    host.run(&Command::new("swapoff").arg("--").arg(device))?.checked().map(|_| Some(true))
+    host.run(&Command::new("swapoff").arg("--").arg(device))?.checked()?;
+    Ok(Some(true))
 }

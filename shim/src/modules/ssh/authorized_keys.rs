@@ -12,11 +12,15 @@ use crate::host::files::AccountFile;
 use crate::source::checksum::HashKind;
 use crate::source::{self, Verification, http};
 use crate::text::edit::Effect;
+use crate::text::{check_one_line, decode};
 
+/// A line of an `authorized_keys` file.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key {
     pub options: String,
+    /// Such as `ssh-ed25519`.
     pub kind: String,
+    /// The key itself, in base64.
     pub blob: String,
     pub comment: String,
 }
@@ -53,25 +57,36 @@ pub fn fingerprint(blob: &str, kind: HashKind) -> Option<String> {
     Some(digits.as_bytes().chunks(2).map(String::from_utf8_lossy).collect::<Vec<_>>().join(":"))
 }
 
+/// A pattern that matches a separator, except between double quotes. It must see the text from its start.
+fn unquoted(is_separator: fn(char) -> bool) -> impl FnMut(char) -> bool {
+    let mut is_quoted = false;
+    let mut previous = ' ';
+    move |c| {
+        if c == '"' && previous != '\\' {
+            is_quoted = !is_quoted;
+        }
+        previous = c;
+        is_separator(c) && !is_quoted
+    }
+}
+
 impl Key {
     /// A line of an `authorized_keys` file. Its options may hold spaces between quotes.
     pub fn parse(line: &str) -> Option<Self> {
-        let line = Some(line.trim()).filter(|line| !line.starts_with('#'))?;
-        let (mut is_quoted, mut previous) = (false, ' ');
-        let ends_options = |c: char| {
-            is_quoted ^= c == '"' && previous != '\\';
-            previous = c;
-            c.is_whitespace() && !is_quoted
-        };
-        let (options, rest) = if is_kind(line) { ("", line) } else { line.split_once(ends_options)? };
+        let line = line.trim();
+        if line.starts_with('#') {
+            return None;
+        }
+        let (options, rest) = if is_kind(line) { ("", line) } else { line.split_once(unquoted(char::is_whitespace))? };
         let mut words = rest.split_whitespace();
-        let (kind, blob) = (words.next().filter(|word| is_kind(word))?.into(), words.next()?.into());
+        let kind = words.next().filter(|word| is_kind(word))?.into();
+        let blob = words.next()?.into();
         Some(Self { options: options.into(), kind, blob, comment: words.collect::<Vec<_>>().join(" ") })
     }
 
     /// `text` is a whole line, or a bare key with perhaps a comment. What it holds wins over `details`.
     pub fn given(text: &str, details: &KeyDetails) -> Result<Self> {
-        crate::text::check_one_line("a key", text.trim())?;
+        check_one_line("a key", text.trim())?;
         let line =
             if Self::parse(text).is_some() { text.into() } else { format!("{} {text}", full_kind(&details.enc)?) };
         let Some(mut key) = Self::parse(&line) else { fail!("Invalid public ssh key: it is empty") };
@@ -86,13 +101,16 @@ impl Key {
 
     /// Every key of a source file. `options`, if there are any, replace their own.
     pub fn all_in(probe: &Probe, url: &str, options: &[String]) -> Result<Vec<Self>> {
-        let text =
-            crate::text::decode(&source::fetch(probe, url, None, &Verification::NONE)?.read(probe.controller())?);
+        let text = decode(&source::fetch(probe, url, None, &Verification::NONE)?.read(probe.controller())?);
         let mut keys: Vec<_> = text.trim_start_matches('\u{feff}').lines().filter_map(Self::parse).collect();
         if keys.is_empty() {
             fail!("No keys detected in {}. Is file properly formatted?", http::redact(url));
         }
-        keys.iter_mut().filter(|_| !options.is_empty()).for_each(|key| key.options = options.join(","));
+        if !options.is_empty() {
+            for key in &mut keys {
+                key.options = options.join(",");
+            }
+        }
         Ok(keys)
     }
 
@@ -102,14 +120,7 @@ impl Key {
 
     /// The principals for which a certificate authority is trusted, if the line names any.
     pub fn principals(&self) -> Option<&str> {
-        let mut is_quoted = false;
-        let mut previous = ' ';
-        let ends_option = |c: char| {
-            is_quoted ^= c == '"' && previous != '\\';
-            previous = c;
-            c == ',' && !is_quoted
-        };
-        let mut settings = self.options.split(ends_option).filter_map(|option| option.split_once('='));
+        let mut settings = self.options.split(unquoted(|c| c == ',')).filter_map(|option| option.split_once('='));
         settings.find(|(name, _)| name.eq_ignore_ascii_case("principals")).map(|(_, principals)| principals)
     }
 
@@ -118,11 +129,12 @@ impl Key {
         (&self.blob, self.principals())
     }
 
+    /// A key that would not read back as itself could authorize something else.
     fn check(&self) -> Result<()> {
         let line = self.line();
-        let is_one_line = crate::text::check_one_line("a key", &line).is_ok();
-        if fingerprint(&self.blob, HashKind::Md5).is_none() || !is_one_line || Self::parse(&line).as_ref() != Some(self)
-        {
+        let is_one_line = check_one_line("a key", &line).is_ok();
+        let is_base64 = fingerprint(&self.blob, HashKind::Md5).is_some();
+        if !is_base64 || !is_one_line || Self::parse(&line).as_ref() != Some(self) {
             fail!("Invalid public ssh key, most likely has spaces or invalid syntax");
         }
         Ok(())
@@ -135,7 +147,10 @@ pub fn keys_of(file: &AccountFile) -> Vec<Key> {
 
 /// Makes `keys` the only lines with their identities, and returns what that did for each.
 pub fn authorize(file: &mut AccountFile, keys: &[Key]) -> Result<Vec<Effect>> {
-    keys.iter().try_for_each(Key::check)?;
+    for key in keys {
+        key.check()?;
+    }
+
     let parsed: Vec<_> = file.lines.iter().map(|line| Key::parse(line)).collect();
     let present: HashSet<_> = parsed.iter().flatten().collect();
     let wanted: HashSet<_> = keys.iter().collect();
@@ -143,6 +158,7 @@ pub fn authorize(file: &mut AccountFile, keys: &[Key]) -> Result<Vec<Effect>> {
     let is_outdated = |key: &Key| identities.contains(&key.identity()) && !wanted.contains(key);
     let outdated: HashSet<_> = present.iter().filter(|key| is_outdated(key)).map(|key| key.identity()).collect();
 
+    // A new version of a grant takes the place of the old one, and any other key goes to the end.
     let mut seen = HashSet::new();
     let mut replacements = HashMap::<_, Vec<String>>::new();
     let mut additions = Vec::new();
@@ -153,6 +169,7 @@ pub fn authorize(file: &mut AccountFile, keys: &[Key]) -> Result<Vec<Effect>> {
             additions.push(key.line());
         }
     }
+
     let mut lines = Vec::new();
     for (line, key) in std::mem::take(&mut file.lines).into_iter().zip(&parsed) {
         match key {
@@ -170,14 +187,14 @@ pub fn authorize(file: &mut AccountFile, keys: &[Key]) -> Result<Vec<Effect>> {
     Ok(keys.iter().map(effect).collect())
 }
 
-/// Removes the lines of the keys that are doomed, and returns those keys.
-pub fn remove_where(file: &mut AccountFile, is_doomed: impl Fn(&Key) -> bool) -> Vec<Key> {
-    let lines = file.lines.extract_if(.., |line| Key::parse(line).is_some_and(|key| is_doomed(&key)));
+/// Removes the lines of the keys that `is_unwanted` picks, and returns those keys.
+pub fn remove_where(file: &mut AccountFile, is_unwanted: impl Fn(&Key) -> bool) -> Vec<Key> {
+    let lines = file.lines.extract_if(.., |line| Key::parse(line).is_some_and(|key| is_unwanted(&key)));
     lines.filter_map(|line| Key::parse(&line)).collect()
 }
 
 /// Returns whether the file had any of them. A key that names no principals goes with all of its lines.
 pub fn revoke(file: &mut AccountFile, keys: &[Key]) -> bool {
-    let doomed: HashSet<_> = keys.iter().map(Key::identity).collect();
-    !remove_where(file, |key| doomed.contains(&key.identity()) || doomed.contains(&(&key.blob, None))).is_empty()
+    let revoked: HashSet<_> = keys.iter().map(Key::identity).collect();
+    !remove_where(file, |key| revoked.contains(&key.identity()) || revoked.contains(&(&key.blob, None))).is_empty()
 }

@@ -1,4 +1,4 @@
-//! Authorized keys, known hosts and the host's own keys.
+//! The `ssh` functions: authorized keys, known hosts and the host's own keys.
 
 use std::path::PathBuf;
 
@@ -58,7 +58,10 @@ fn check_key(
     #[flatten] details: KeyDetails,
     #[default(AUTHORIZED)] config: String,
 ) -> Result<&'static str> {
-    Ok(match authorize(&mut AccountFile::open(Some(&user), &config)?, &[Key::given(&key, &details)?])?[..] {
+    let mut file = AccountFile::open(Some(&user), &config)?;
+    // The file is changed only in memory.
+    let effects = authorize(&mut file, &[Key::given(&key, &details)?])?;
+    Ok(match effects[..] {
         [Effect::Added] => "add",
         [Effect::Updated] => "update",
         _ => "exists",
@@ -67,16 +70,22 @@ fn check_key(
 
 fn grant(host: &Host, user: &str, config: &str, keys: &[Key]) -> Result<&'static str> {
     let mut file = AccountFile::open(Some(user), config)?;
-    match authorize(&mut file, keys)?.into_iter().max().unwrap_or(Effect::Nothing) {
-        Effect::Nothing => Ok("no change"),
-        Effect::Added => file.save(host).map(|()| "new"),
-        Effect::Updated => file.save(host).map(|()| "replace"),
-    }
+    let word = match authorize(&mut file, keys)?.into_iter().max().unwrap_or(Effect::Nothing) {
+        Effect::Nothing => return Ok("no change"),
+        Effect::Added => "new",
+        Effect::Updated => "replace",
+    };
+    file.save(host)?;
+    Ok(word)
 }
 
 fn withdraw(host: &Host, user: &str, config: &str, keys: &[Key]) -> Result<&'static str> {
     let mut file = AccountFile::open(Some(user), config)?;
-    if revoke(&mut file, keys) { file.save(host).map(|()| "Key removed") } else { Ok("Key not present") }
+    if !revoke(&mut file, keys) {
+        return Ok("Key not present");
+    }
+    file.save(host)?;
+    Ok("Key removed")
 }
 
 /// Authorize a key, and return `new`, `replace` or `no change`.
@@ -162,10 +171,8 @@ fn recv_known_host_entries(
     #[default(5)] timeout: u32,
     #[default("sha256")] fingerprint_hash_type: HashKind,
 ) -> Result<Option<Vec<Dict>>> {
-    Ok(describe(
-        &known_hosts::scan(probe, &hostname, port, enc.as_deref(), hash_known_hosts, timeout)?,
-        Some(fingerprint_hash_type),
-    ))
+    let keys = known_hosts::scan(probe, &hostname, port, enc.as_deref(), hash_known_hosts, timeout)?;
+    Ok(describe(&keys, Some(fingerprint_hash_type)))
 }
 
 /// Return whether a host's key is known: `exists`, `update` or `add`.
@@ -181,7 +188,8 @@ fn check_known_host(
     #[flatten]
     mut wanted: Wanted,
 ) -> Result<&'static str> {
-    (wanted.key, wanted.fingerprint) = (key, fingerprint);
+    wanted.key = key;
+    wanted.fingerprint = fingerprint;
     Ok(match KnownHost::open(user.as_deref(), &hostname, config, port)?.keys() {
         keys if keys.is_empty() => "add",
         keys if keys.iter().any(|key| wanted.accepts(key)) => "exists",
@@ -204,15 +212,18 @@ fn set_known_host(
     #[flatten]
     mut wanted: Wanted,
 ) -> Result<Dict> {
-    (wanted.fingerprint, wanted.key, wanted.enc) = (fingerprint, key, enc);
+    wanted.fingerprint = fingerprint;
+    wanted.key = key;
+    wanted.enc = enc;
+
     let mut known = KnownHost::open(user.as_deref(), &hostname, config, port)?;
     let Some(mut result) = known.learn(host, &wanted)? else {
-        return Ok(
-            dict! { "status" => "exists", "keys" => known.keys().into_iter().map(|key| key.blob).collect::<Value>() },
-        );
+        let keys: Value = known.keys().into_iter().map(|key| key.blob).collect();
+        return Ok(dict! { "status" => "exists", "keys" => keys });
     };
+    known.file.save(host)?;
     result.insert("status", "updated");
-    known.file.save(host).map(|()| result)
+    Ok(result)
 }
 
 /// Remove the keys of a host from a known_hosts file.
@@ -230,7 +241,6 @@ fn rm_known_host(
         known.forget(None);
         known.file.save(host)?;
     }
-    Ok(
-        dict! { "status" => "removed", "comment" => format!("Removed {count} key(s) from {}", known.file.path.display()) },
-    )
+    let comment = format!("Removed {count} key(s) from {}", known.file.path.display());
+    Ok(dict! { "status" => "removed", "comment" => comment })
 }

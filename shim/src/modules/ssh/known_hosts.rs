@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, dict};
 use brine_macros::Params;
 use brine_wire::{CallError, Context, Result, fail};
 use hmac::{Hmac, KeyInit, Mac};
@@ -13,13 +13,20 @@ use crate::host::files::AccountFile;
 use crate::host::process::Command;
 use crate::source::checksum::HashKind;
 
+const DEFAULT_PORT: u16 = 22;
+/// As long as a SHA-1 hash, which is what ssh expects.
+const SALT_LENGTH: usize = 20;
+
+/// A line of a `known_hosts` file.
 #[derive(Clone)]
 pub struct HostKey {
+    /// Names with commas between, or one that is hashed.
     hosts: String,
     kind: String,
     pub blob: String,
 }
 
+/// A name as ssh's `HashKnownHosts` writes it.
 fn hashed(name: &str, salt: &[u8]) -> Option<String> {
     let hash = Hmac::<sha1::Sha1>::new_from_slice(salt).ok()?.chain_update(name).finalize().into_bytes();
     Some(format!("|1|{}|{}", BASE64_STANDARD.encode(salt), BASE64_STANDARD.encode(hash)))
@@ -46,7 +53,9 @@ impl HostKey {
 pub fn describe(keys: &[HostKey], hash: Option<HashKind>) -> Option<Vec<Dict>> {
     let one = |key: &HostKey| {
         let mut entry = dict! { "hostname" => &key.hosts, "enc" => &key.kind, "key" => &key.blob };
-        entry.extend(hash.map(|hash| (Value::from("fingerprint"), fingerprint(&key.blob, hash).into())));
+        if let Some(hash) = hash {
+            entry.insert("fingerprint", fingerprint(&key.blob, hash));
+        }
         entry
     };
     (!keys.is_empty()).then(|| keys.iter().map(one).collect())
@@ -55,13 +64,14 @@ pub fn describe(keys: &[HostKey], hash: Option<HashKind>) -> Option<Vec<Dict>> {
 /// One host in one file.
 pub struct KnownHost {
     pub file: AccountFile,
+    /// The file's name as it was given, for comments.
     pub config: String,
     host: String,
     port: u16,
 }
 
 fn name_of(host: &str, port: u16) -> String {
-    if port == 22 { host.to_lowercase() } else { format!("[{}]:{port}", host.to_lowercase()) }
+    if port == DEFAULT_PORT { host.to_lowercase() } else { format!("[{}]:{port}", host.to_lowercase()) }
 }
 
 /// Asks the host itself. One that does not answer gives a `Blocked` error.
@@ -83,6 +93,7 @@ pub fn scan(
     Ok(keys)
 }
 
+/// The arguments that say which key a host must have.
 #[derive(Params)]
 pub struct Wanted {
     pub fingerprint: Option<String>,
@@ -111,10 +122,14 @@ impl KnownHost {
             fail!("a host name must be one word, with no #, @ or | at its start");
         }
         let user = user.filter(|user| !user.is_empty());
-        let config = config
-            .filter(|config| !config.is_empty())
-            .unwrap_or(if user.is_some() { ".ssh/known_hosts" } else { "/etc/ssh/ssh_known_hosts" }.into());
-        Ok(Self { file: AccountFile::open(user, &config)?, config, host: host.into(), port: port.unwrap_or(22) })
+        let default = if user.is_some() { ".ssh/known_hosts" } else { "/etc/ssh/ssh_known_hosts" };
+        let config = config.filter(|config| !config.is_empty()).unwrap_or(default.into());
+        Ok(Self {
+            file: AccountFile::open(user, &config)?,
+            config,
+            host: host.into(),
+            port: port.unwrap_or(DEFAULT_PORT),
+        })
     }
 
     /// As the file spells them. One host may be given several, with commas.
@@ -143,14 +158,16 @@ impl KnownHost {
         });
     }
 
-    /// Returns Salt's `old` and `new`, unless the file was as wanted.
+    /// Makes the wanted keys the host's only ones, in memory. Returns Salt's `old` and `new`, unless they were.
     pub fn learn(&mut self, probe: &Probe, wanted: &Wanted) -> Result<Option<Dict>> {
-        let (old, kind) = (self.keys(), wanted.enc.as_deref().map(full_kind).transpose()?);
+        let old = self.keys();
+        let kind = wanted.enc.as_deref().map(full_kind).transpose()?;
         let stored: Vec<_> = old.iter().filter(|key| kind.is_none_or(|kind| kind == key.kind)).collect();
         let names = self.names();
         let all_names_have = |fits: &dyn Fn(&HostKey) -> bool| {
             names.iter().all(|name| stored.iter().any(|key| key.is_for(name) && fits(key)))
         };
+
         let new = match (&wanted.key, &wanted.fingerprint) {
             (Some(_), Some(_)) => fail!("Specify either \"key\" or \"fingerprint\", not both."),
             (Some(_), _) | (_, Some(_)) if all_names_have(&|key| wanted.accepts(key)) => return Ok(None),
@@ -167,27 +184,36 @@ impl KnownHost {
         if new.is_empty() {
             fail!("Remote host public keys found but none of their fingerprints match the one you have provided");
         }
+
         let has_stale = stored.iter().any(|known| new.iter().all(|key| key.blob != known.blob));
         if !has_stale && new.iter().all(|key| all_names_have(&|known| known.blob == key.blob)) {
             return Ok(None);
         }
+
         self.forget(kind);
-        for HostKey { hosts, kind, blob } in &new {
-            // ssh cannot match a pattern that is hashed.
-            if !wanted.hash_known_hosts || wanted.key.is_none() || hosts.contains(['*', '?', '!']) {
-                self.file.lines.push(format!("{hosts} {kind} {blob}"));
-                continue;
-            }
-            for name in &names {
-                let salt: Vec<_> = std::iter::repeat_with(|| fastrand::u8(..)).take(20).collect();
-                self.file
-                    .lines
-                    .push(format!("{} {kind} {blob}", hashed(name, &salt).context(|| "cannot hash the name")?));
-            }
+        for key in &new {
+            // What a scan gives is hashed already.
+            self.add(key, wanted.hash_known_hosts && wanted.key.is_some())?;
         }
+
         let hash = Some(wanted.fingerprint_hash_type);
-        Ok(Some(
-            dict! { "old" => describe(&old, hash), "new" => describe(&new, hash.filter(|_| wanted.key.is_none())) },
-        ))
+        let hash_of_new = if wanted.key.is_none() { hash } else { None };
+        Ok(Some(dict! { "old" => describe(&old, hash), "new" => describe(&new, hash_of_new) }))
+    }
+
+    /// With `hash`, each name gets a line of its own.
+    fn add(&mut self, key: &HostKey, hash: bool) -> Result<()> {
+        let HostKey { hosts, kind, blob } = key;
+        // ssh cannot match a pattern that is hashed.
+        if !hash || hosts.contains(['*', '?', '!']) {
+            self.file.lines.push(format!("{hosts} {kind} {blob}"));
+            return Ok(());
+        }
+        for name in self.names() {
+            let salt: Vec<_> = std::iter::repeat_with(|| fastrand::u8(..)).take(SALT_LENGTH).collect();
+            let name = hashed(&name, &salt).context(|| "cannot hash the name")?;
+            self.file.lines.push(format!("{name} {kind} {blob}"));
+        }
+        Ok(())
     }
 }

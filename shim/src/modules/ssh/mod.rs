@@ -1,4 +1,4 @@
-//! Authorized keys and known hosts.
+//! The `ssh` functions, and the states `ssh_auth` and `ssh_known_hosts`: `authorized_keys` and `known_hosts` files.
 
 mod authorized_keys;
 mod functions;

@@ -1,11 +1,10 @@
-//! Mounted file systems.
+//! `mount.mounted` and `mount.unmounted`.
 
 mod options;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-use brine_data::Dict;
 use brine_data::regex::Regex;
 use brine_macros::{Params, state};
 use brine_wire::{Result, fail};
@@ -16,8 +15,9 @@ use super::Mount;
 use super::fstab::{self, Entry};
 use crate::host::values;
 use crate::modules::mount;
+use crate::plan::shapes::remark;
 use crate::registry::module;
-use crate::{Host, Plan, Probe, Report};
+use crate::{Host, Plan, Probe};
 
 module!(State "mount": mounted, unmounted);
 
@@ -69,7 +69,8 @@ impl Wanted {
         host.note_accepted(&active, &unshown);
         if !refused.is_empty() && active.fstype != "autofs" {
             fail!(
-                "{} is mounted, but the kernel did not apply {}. Unmount it to start afresh, or list that in hidden_opts",
+                "{} is mounted, but the kernel did not apply {}. \
+                 Unmount it to start afresh, or list that in hidden_opts",
                 self.name,
                 refused.join(",")
             );
@@ -77,13 +78,11 @@ impl Wanted {
         Ok(())
     }
 
+    /// For a file system that cannot be remounted.
     fn replace(&self, host: &Host) -> Result<()> {
-        host.unmount(&self.name, false, self.user.as_deref()).and_then(|()| self.attach(host))
+        host.unmount(&self.name, false, self.user.as_deref())?;
+        self.attach(host)
     }
-}
-
-fn says(comment: String) -> Report {
-    Report::new(comment, Dict::new())
 }
 
 /// Mount `device` at `name`, and unless `persist` is False, list it in the file `config`.
@@ -103,32 +102,38 @@ fn mounted(
     #[default(true)] bind_mount_copy_active_opts: bool,
 ) -> Result<Plan> {
     let name = fstab::trimmed(&wanted.name).to_owned();
-    let (device, fstype, dump, pass_num) =
-        (wanted.device.clone(), wanted.fstype.clone(), dump.to_string(), pass_num.to_string());
-    let mut entry = Entry { device, name: name.clone(), fstype, opts: wanted.options(), dump, pass_num };
+    let mut entry = Entry {
+        device: wanted.device.clone(),
+        name: name.clone(),
+        fstype: wanted.fstype.clone(),
+        opts: wanted.options(),
+        dump: dump.to_string(),
+        pass_num: pass_num.to_string(),
+    };
     if !persist && entry.fstype.is_empty() {
         entry.fstype = "auto".into();
     }
     entry.check()?;
+
+    // The options that the table has, and the state no longer asks for.
     let listed = fstab::entries(&config)?.into_iter().find(|listed| persist && entry.replaces(listed, &match_on));
     let mut dropped = listed.map(|listed| listed.opts).unwrap_or_default();
     dropped.retain(|option| !entry.opts.contains(option));
     // Salt copies the options of a bind mount's source into the table, and such a line is as good.
-    let source = mount::holding(&wanted.device).filter(|_| wanted.is_bind() && bind_mount_copy_active_opts);
-    entry
-        .opts
-        .extend(dropped.extract_if(.., |option| source.iter().flat_map(Mount::all_options).any(|it| it == option)));
+    if wanted.is_bind()
+        && bind_mount_copy_active_opts
+        && let Some(source) = mount::holding(&wanted.device)
+    {
+        let copied = dropped.extract_if(.., |option| source.all_options().any(|shown| shown == option));
+        entry.opts.extend(copied);
+    }
 
     let edit = if persist { fstab::with(&config, &entry, &match_on, false)? } else { None };
     let ending = if persist { ". Entry already exists in the fstab." } else { "" };
     let plan = match mount::at(&name) {
         Some(active) => {
             let plan = Plan::settled(format!("Target was already mounted{ending}"));
-            let mut changed = wanted.leniency.unshown(&wanted.options(), &active);
-            changed.retain(|option| !active.has_accepted(option));
-            // An option that is only spelt anew has not been dropped.
-            dropped.retain(|old| entry.opts.iter().all(|new| options::as_shown(new) != options::as_shown(old)));
-            changed.extend(dropped.into_iter().filter(|option| active.all_options().any(|shown| shown == option)));
+            let changed = changed_options(&wanted, &active, &entry, dropped);
             // An automount point shows neither the device nor its options until it is used.
             if wanted.mount && active.fstype != "autofs" {
                 correction(plan, probe, wanted, &active, changed, &device_name_regex)?
@@ -141,81 +146,109 @@ fn mounted(
     Ok(table::persisting(plan, edit, config, &name))
 }
 
-fn first_mount(plan: Plan, wanted: Wanted) -> Plan {
-    let name = wanted.name.clone();
-    match (wanted.mount, Path::new(&name).exists(), wanted.mkmnt) {
-        (true, false, false) => plan.blocked("Mount directory is not present"),
-        (true, exists, _) => plan.then(
-            says(format!("{name} would be {}mounted", if exists { "" } else { "created and " })),
-            move |host, report| {
-                wanted.attach(host)?;
-                report.change("mount", true);
-                report.say("Target was successfully mounted");
-                Ok(())
-            },
-        ),
-        (false, false, true) => {
-            plan.then(says(format!("{name} would be created, but not mounted")), move |host, report| {
-                host.make_mount_point(&name, wanted.user.as_deref())
-                    .map(|()| report.say(format!("{name} was created, not mounted")))
-            })
-        }
-        (false, ..) => plan,
-    }
+/// The options that are wanted and not active, and those that were `dropped` from the table and still are.
+fn changed_options(wanted: &Wanted, active: &Mount, entry: &Entry, mut dropped: Vec<String>) -> Vec<String> {
+    let mut changed = wanted.leniency.unshown(&wanted.options(), active);
+    changed.retain(|option| !active.has_accepted(option));
+    // An option that is only spelt anew has not been dropped.
+    dropped.retain(|old| entry.opts.iter().all(|new| options::as_shown(new) != options::as_shown(old)));
+    changed.extend(dropped.into_iter().filter(|option| active.all_options().any(|shown| shown == option)));
+    changed
 }
 
+/// Adds the step for a mount point that has nothing mounted, if one is due.
+fn first_mount(plan: Plan, wanted: Wanted) -> Plan {
+    let name = wanted.name.clone();
+    let exists = Path::new(&name).exists();
+    if !wanted.mount {
+        if exists || !wanted.mkmnt {
+            return plan;
+        }
+        return plan.then(remark(format!("{name} would be created, but not mounted")), move |host, report| {
+            host.make_mount_point(&name, wanted.user.as_deref())?;
+            report.say(format!("{name} was created, not mounted"));
+            Ok(())
+        });
+    }
+    if !exists && !wanted.mkmnt {
+        return plan.blocked("Mount directory is not present");
+    }
+
+    let forecast = remark(format!("{name} would be {}mounted", if exists { "" } else { "created and " }));
+    plan.then(forecast, move |host, report| {
+        wanted.attach(host)?;
+        report.change("mount", true);
+        report.say("Target was successfully mounted");
+        Ok(())
+    })
+}
+
+/// Adds the step for a mount that has another device or other options, if one is due.
 fn correction(
     plan: Plan,
     probe: &Probe,
     wanted: Wanted,
     active: &Mount,
-    mut changed: Vec<String>,
+    changed: Vec<String>,
     tolerated: &[String],
 ) -> Result<Plan> {
     let mut is_right_device = active.is_of(probe, &wanted.device, wanted.is_bind())?;
     for pattern in tolerated {
         is_right_device |= Regex::new(pattern)?.match_start(&active.device)?.is_some();
     }
-    if !is_right_device {
-        let is_local = wanted.device.starts_with('/') && !wanted.device.starts_with("//");
-        if is_local && !Path::new(&wanted.device).exists() {
-            return Ok(plan.blocked(format!("{} does not exist, so {} stays mounted", wanted.device, active.device)));
-        }
-        let change = format!(
-            "Forced unmount because devices don't match. Wanted: {}, current: {}",
-            wanted.device, active.device
-        );
-        let forecast =
-            format!("An umount would have been forced because devices do not match.  Watched: {}", wanted.device);
-        return Ok(plan.then(says(forecast), move |host, report| {
-            host.unmount(&wanted.name, false, wanted.user.as_deref())?;
-            report.change("umount", change);
-            wanted.attach(host)?;
-            report.change("mount", true);
-            report.say("Target was successfully mounted");
-            Ok(())
-        }));
+    Ok(if !is_right_device {
+        with_other_device(plan, wanted, active)
+    } else if changed.is_empty() {
+        plan
+    } else {
+        with_remount(plan, wanted, changed)
+    })
+}
+
+fn with_other_device(plan: Plan, wanted: Wanted, active: &Mount) -> Plan {
+    // Two slashes start the name of a share.
+    let is_local = wanted.device.starts_with('/') && !wanted.device.starts_with("//");
+    if is_local && !Path::new(&wanted.device).exists() {
+        return plan.blocked(format!("{} does not exist, so {} stays mounted", wanted.device, active.device));
     }
-    if changed.is_empty() {
-        return Ok(plan);
-    }
+
+    let change =
+        format!("Forced unmount because devices don't match. Wanted: {}, current: {}", wanted.device, active.device);
+    let forecast =
+        format!("An umount would have been forced because devices do not match.  Watched: {}", wanted.device);
+    plan.then(remark(forecast), move |host, report| {
+        host.unmount(&wanted.name, false, wanted.user.as_deref())?;
+        report.change("umount", change);
+        wanted.attach(host)?;
+        report.change("mount", true);
+        report.say("Target was successfully mounted");
+        Ok(())
+    })
+}
+
+fn with_remount(plan: Plan, wanted: Wanted, mut changed: Vec<String>) -> Plan {
     changed.sort();
-    let is_secret = |option: &str| options::key_of(option) == "username";
-    let changed: Vec<_> =
-        changed.iter().map(|it| if is_secret(it) { options::as_shown(it) } else { it.clone() }).collect();
+    for option in &mut changed {
+        // It may hold a password.
+        if options::key_of(option) == "username" {
+            *option = options::as_shown(option);
+        }
+    }
     let cause = format!("because options ({}) changed", changed.join(","));
+
     let cannot_remount = ["nfs", "cvfs", "fuse"].iter().any(|kind| wanted.fstype.starts_with(kind));
-    Ok(plan.then(says(format!("Remount would be forced {cause}")), move |host, report| {
-        let (done, how) = if cannot_remount {
-            (wanted.replace(host), "unmount and mount")
+    plan.then(remark(format!("Remount would be forced {cause}")), move |host, report| {
+        let how = if cannot_remount {
+            wanted.replace(host)?;
+            "unmount and mount"
         } else {
-            (wanted.remount(host), "remount")
+            wanted.remount(host)?;
+            "remount"
         };
-        done?;
         report.change("umount", format!("Forced {how} {cause}"));
         report.say("Target was already mounted");
         Ok(())
-    }))
+    })
 }
 
 /// The watch action of `mounted`.
@@ -225,8 +258,12 @@ fn remounted(_probe: &Probe, #[flatten] wanted: Wanted) -> Result<Plan> {
     if !wanted.mount {
         return Ok(Plan::settled(format!("{name} is only listed, and so is not remounted")));
     }
-    Ok(Plan::pending(says(format!("{name} would be remounted")), move |host, report| {
-        if mount::at(&name).is_some() { wanted.remount(host) } else { wanted.attach(host) }?;
+    Ok(Plan::pending(remark(format!("{name} would be remounted")), move |host, report| {
+        if mount::at(&name).is_some() {
+            wanted.remount(host)?;
+        } else {
+            wanted.attach(host)?;
+        }
         report.say(format!("{name} remounted"));
         Ok(())
     }))
@@ -251,7 +288,7 @@ fn unmounted(
     if mount::at(&name).is_some_and(is_meant) {
         let name = name.clone();
         let is_any = device.is_none();
-        plan = plan.then(says(format!("Mount point {name} is mounted but should not be")), move |host, report| {
+        plan = plan.then(remark(format!("Mount point {name} is mounted but should not be")), move |host, report| {
             host.unmount(&name, false, user.as_deref())?;
             report.change("umount", true);
             if is_any && mount::at(&name).is_some() {
@@ -261,14 +298,16 @@ fn unmounted(
             Ok(())
         });
     }
-    let Some(edit) = fstab::without(&config, &name, device.as_deref())?.filter(|_| persist) else { return Ok(plan) };
-    Ok(plan.then(
-        says(format!("Mount point {name} needs to be purged from {}", config.display())),
-        move |host, report| {
+
+    let edit = fstab::without(&config, &name, device.as_deref())?;
+    if persist && let Some(edit) = edit {
+        let forecast = remark(format!("Mount point {name} needs to be purged from {}", config.display()));
+        plan = plan.then(forecast, move |host, report| {
             edit.apply(host, &config)?;
             report.change("persist", "purged");
             report.say("Removed target from fstab");
             Ok(())
-        },
-    ))
+        });
+    }
+    Ok(plan)
 }

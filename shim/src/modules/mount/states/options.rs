@@ -7,11 +7,12 @@ use crate::host::{accounts, kernel};
 use crate::modules::mount::Mount;
 
 /// Options for `mount` and its helpers, which never reach the kernel's list, and those that it hides.
-const UNSEEN: &str = "defaults auto noauto nofail nobootwait _netdev user users nouser owner group loop bind rbind remount \
-    comment bg fg intr nointr soft retry actimeo port credentials password password2 pass secret secretfile reconnect \
-    delay_connect nonempty transform_symlinks direct-io-mode backup-volfile-servers silent loud newinstance \
-    norelatime nostrictatime iversion noiversion shared rshared slave rslave private rprivate unbindable runbindable";
-/// Each is shown only as the absence of its opposite.
+const UNSEEN: &str = "defaults auto noauto nofail nobootwait _netdev user users nouser owner group loop bind rbind \
+    remount comment bg fg intr nointr soft retry actimeo port credentials password password2 pass secret secretfile \
+    reconnect delay_connect nonempty transform_symlinks direct-io-mode backup-volfile-servers silent loud \
+    newinstance norelatime nostrictatime iversion noiversion shared rshared slave rslave private rprivate unbindable \
+    runbindable";
+/// The first of each pair is shown only as the absence of the second.
 const IMPLIED: [(&str, &str); 12] = [
     ("rw", "ro"),
     ("exec", "noexec"),
@@ -54,11 +55,12 @@ impl Leniency {
         let translated = self.extra_mount_translate_options.as_ref().and_then(|table| table.get_str(option));
         let option = as_shown(translated.unwrap_or(option));
         let key = key_of(&option);
+
         let for_type = self.extra_mount_ignore_fs_keys.iter().filter_map(|table| table.get(mount.fstype.as_str()));
-        let own =
+        let of_state =
             self.extra_mount_invisible_options.iter().chain(&self.extra_mount_invisible_keys).chain(&self.hidden_opts);
-        let mut unseen = own.flat_map(|list| list.split(',')).chain(UNSEEN.split_whitespace());
-        let is_unseen = unseen.any(|it| it == key || as_shown(it) == option)
+        let mut unseen = of_state.flat_map(|list| list.split(',')).chain(UNSEEN.split_whitespace());
+        let is_unseen = unseen.any(|unseen| unseen == key || as_shown(unseen) == option)
             || for_type.flat_map(Value::as_items).any(|ignored| ignored == key)
             || key.to_lowercase().starts_with("x-")
             || (key == "size" && mount.fstype == "ramfs");
@@ -87,7 +89,7 @@ pub fn is_refused(option: &str, mount: &Mount) -> bool {
     is_flag || (mount.fstype == "tmpfs" && matches!(key_of(option), "mode" | "uid" | "gid"))
 }
 
-pub fn is_active(option: &str, mount: &Mount) -> bool {
+fn is_active(option: &str, mount: &Mount) -> bool {
     let option = as_shown(option);
     let has = |wanted: &str| mount.all_options().any(|shown| as_shown(shown) == wanted);
     let value_of = |key: &str| mount.all_options().find_map(|shown| shown.strip_prefix(key)?.strip_prefix('='));
@@ -97,8 +99,9 @@ pub fn is_active(option: &str, mount: &Mount) -> bool {
     }
     match option.split_once('=') {
         None if option == "strictatime" => !has("relatime") && !has("noatime"),
+        // `vers=4` is met by 4.2.
         Some(("vers", wanted)) => {
-            has(&option) || value_of("vers").is_some_and(|it| it.starts_with(&format!("{wanted}.")))
+            has(&option) || value_of("vers").is_some_and(|shown| shown.starts_with(&format!("{wanted}.")))
         }
         Some(("size", wanted)) => has_size(wanted, value_of("size"), mount),
         Some((key, _)) if mount.fstype == "tmpfs" && TMPFS_DEFAULTS.contains(&&*option) => {
@@ -108,12 +111,8 @@ pub fn is_active(option: &str, mount: &Mount) -> bool {
     }
 }
 
+/// `wanted` may be a share of the memory, such as `25%`.
 fn has_size(wanted: &str, shown: Option<&str>, mount: &Mount) -> bool {
-    let memory = || {
-        let report = kernel::read("/proc/meminfo");
-        let (_, total) = kernel::fields(&report).find(|(key, _)| *key == "MemTotal")?;
-        total.trim_end_matches(" kB").parse::<u64>().ok()?.checked_mul(1024)
-    };
     let wanted = match wanted.strip_suffix('%') {
         Some(share) => share.parse::<u64>().ok().and_then(|share| Some(memory()?.checked_mul(share)? / 100)),
         None => scaled(wanted),
@@ -126,6 +125,12 @@ fn has_size(wanted: &str, shown: Option<&str>, mount: &Mount) -> bool {
         (Some(wanted), None) => mount.fstype == "tmpfs" && memory().is_some_and(|memory| memory / 2 == wanted),
         (None, _) => false,
     }
+}
+
+fn memory() -> Option<u64> {
+    let report = kernel::read("/proc/meminfo");
+    let (_, total) = kernel::fields(&report).find(|(key, _)| *key == "MemTotal")?;
+    total.trim_end_matches(" kB").parse::<u64>().ok()?.checked_mul(1024)
 }
 
 /// The number that `2048`, `2k` or `1G` stands for.

@@ -1,15 +1,15 @@
-//! Swap space, and lines of the file system table.
+//! `mount.swap`, `mount.fstab_present` and `mount.fstab_absent`.
 
 use std::path::PathBuf;
 
 use brine_macros::state;
 use brine_wire::{CallError, Result};
 
-use super::says;
 use crate::host::process::Command;
 use crate::host::values;
+use crate::modules::mount;
 use crate::modules::mount::fstab::{self, Edit, Entry};
-use crate::modules::mount::{self};
+use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe};
 
@@ -18,18 +18,18 @@ module!(State "mount": swap, fstab_present, fstab_absent);
 /// Adds the step that writes a mount's line, if one is due.
 pub(super) fn persisting(plan: Plan, edit: Option<Edit>, config: PathBuf, name: &str) -> Plan {
     let Some(edit) = edit else { return plan };
-    let (forecast, change, done) = match edit.is_new {
-        true => (
-            format!("{name} needs to be written to the fstab in order to be made persistent."),
-            "new",
-            "Added new entry to the fstab.",
-        ),
-        false => (format!("The {name} fstab entry must be updated."), "update", "Updated the entry in the fstab."),
+    let (forecast, change, done) = if edit.is_new {
+        let forecast = format!("{name} needs to be written to the fstab in order to be made persistent.");
+        (forecast, "new", "Added new entry to the fstab.")
+    } else {
+        (format!("The {name} fstab entry must be updated."), "update", "Updated the entry in the fstab.")
     };
-    plan.then(says(forecast), move |host, report| {
+    plan.then(remark(forecast), move |host, report| {
         edit.apply(host, &config)?;
         report.change("persist", change);
-        report.comment += if report.comment.is_empty() { "" } else { ". " };
+        if !report.comment.is_empty() {
+            report.comment += ". ";
+        }
         report.comment += done;
         Ok(())
     })
@@ -48,26 +48,33 @@ fn swap(
     let mut plan = Plan::settled(format!("Swap {name} already active"));
     if !mount::swaps().contains_key(&*device.to_string_lossy()) {
         let done = format!("Swap {name} activated");
-        plan = plan.then(says(format!("Swap {name} is set to be activated")), move |host, report| {
+        plan = plan.then(remark(format!("Swap {name} is set to be activated")), move |host, report| {
             report.changes = host.swap_on(&device, None)?;
             report.say(done);
             Ok(())
         });
     }
-    let [point, fstype, dump, pass_num] = ["none", "swap", "0", "0"].map(String::from);
-    let entry = Entry { device: name.clone(), name: point, fstype, opts: fstab::options(&[]), dump, pass_num };
+
+    let entry = Entry {
+        device: name.clone(),
+        name: "none".into(),
+        fstype: "swap".into(),
+        opts: fstab::options(&[]),
+        dump: "0".into(),
+        pass_num: "0".into(),
+    };
     let edit = fstab::with(&config, &entry, &["device".into(), "fstype".into()], true)?;
-    Ok(persisting(plan, edit.filter(|_| persist), config, &name))
+    Ok(if persist { persisting(plan, edit, config, &name) } else { plan })
 }
 
 /// A device under the name that `mount_by` asks for.
 fn named_by(probe: &Probe, device: String, mount_by: Option<String>) -> Result<String> {
     values::filled_line("the device", &device)?;
-    let Some(tag) =
-        values::given(mount_by).map(|tag| tag.to_uppercase()).filter(|tag| !device.starts_with(&format!("{tag}=")))
-    else {
+    let Some(tag) = values::given(mount_by).map(|tag| tag.to_uppercase()) else { return Ok(device) };
+    if device.starts_with(&format!("{tag}=")) {
         return Ok(device);
-    };
+    }
+
     let path = if device.contains('=') { mount::resolve(probe, &device)? } else { device.clone().into() };
     if tag == "DEVICE" {
         return Ok(path.to_string_lossy().into());
@@ -102,13 +109,15 @@ fn fstab_present(
         dump: fs_freq.to_string(),
         pass_num: fs_passno.to_string(),
     };
-    let (point, table) = (entry.name.clone(), config.display().to_string());
+    let point = entry.name.clone();
+    let table = config.display().to_string();
     let Some(edit) = fstab::with(&config, &entry, &match_on, not_change)? else {
         return Ok(Plan::settled(format!("{point} entry was already in {table}.")));
     };
+
     let (forecast, change, done) =
         if edit.is_new { ("written", "new", "added") } else { ("updated", "change", "updated") };
-    Ok(Plan::pending(says(format!("{point} entry will be {forecast} in {table}.")), move |host, report| {
+    Ok(Plan::pending(remark(format!("{point} entry will be {forecast} in {table}.")), move |host, report| {
         // The line comes last: once it is there, the next run takes all for done.
         let mounts_now = mount && edit.is_new && entry.fstype != "swap" && mount::at(&point).is_none();
         if mounts_now {
@@ -140,7 +149,7 @@ fn fstab_absent(
     let Some(edit) = fstab::without(&config, &fs_file, Some(&named_by(probe, name, mount_by)?))? else {
         return Ok(Plan::settled(format!("{fs_file} entry is already missing in {table}.")));
     };
-    Ok(Plan::pending(says(format!("{fs_file} entry will be removed from {table}.")), move |host, report| {
+    Ok(Plan::pending(remark(format!("{fs_file} entry will be removed from {table}.")), move |host, report| {
         edit.apply(host, &config)?;
         report.change("persist", "removed");
         report.say(format!("{fs_file} entry removed from {table}."));

@@ -31,7 +31,8 @@ impl Grant {
     /// The keys, and what reports call them.
     fn keys(&self, probe: &Probe, name: &str) -> Result<(Vec<Key>, String)> {
         if self.source.is_empty() {
-            Key::given(name, &self.details).map(|key| (vec![key.clone()], key.blob))
+            let key = Key::given(name, &self.details)?;
+            Ok((vec![key.clone()], key.blob))
         } else {
             Ok((Key::all_in(probe, &self.source, &self.details.options)?, name.into()))
         }
@@ -43,16 +44,28 @@ impl Grant {
 }
 
 fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
-    let url = declared.get_str("source").filter(|url| source::is_on_controller(url));
-    url.map_or(Ok(()), |url| controller.find(url).map(drop))
+    if let Some(url) = declared.get_str("source")
+        && source::is_on_controller(url)
+    {
+        controller.find(url)?;
+    }
+    Ok(())
 }
 
-/// The verb for a comment and the word for `changes`, unless the file was as wanted.
-fn words_for(effect: Effect) -> Option<[&'static str; 2]> {
+/// What Salt calls a change to a key.
+struct Words {
+    /// In the comment.
+    verb: &'static str,
+    /// In `changes`.
+    change: &'static str,
+}
+
+/// `None` where the file was as wanted.
+fn words_for(effect: Effect) -> Option<Words> {
     match effect {
         Effect::Nothing => None,
-        Effect::Added => Some(["added", "New"]),
-        Effect::Updated => Some(["updated", "Updated"]),
+        Effect::Added => Some(Words { verb: "added", change: "New" }),
+        Effect::Updated => Some(Words { verb: "updated", change: "Updated" }),
     }
 }
 
@@ -66,14 +79,18 @@ fn save(file: AccountFile, forecast: Report, done: Report) -> Plan {
 /// `config` is relative to the home, and may hold `%h` and `%u`.
 #[state(loose, prefetch = prefetch, ignores(fingerprint_hash_type))]
 fn present(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> {
-    let ((keys, name), mut file, user) = (grant.keys(probe, &name)?, grant.file()?, &grant.user);
+    let user = &grant.user;
+    let (keys, name) = grant.keys(probe, &name)?;
+    let mut file = grant.file()?;
     let had = keys_of(&file);
-    let Some([verb, change]) = authorize(&mut file, &keys)?.into_iter().max().and_then(words_for) else {
+    let Some(Words { verb, change }) = authorize(&mut file, &keys)?.into_iter().max().and_then(words_for) else {
         return Ok(Plan::settled(format!("The authorized host key {name} is already present for user {user}")));
     };
+
     let done =
         Report::new(format!("The authorized host key {name} for user {user} was {verb}"), dict! { &name => change });
     let plan = save(file, remark(format!("Key {name} for user {user} is set to be {verb}")), done);
+
     let blobs: HashSet<_> = keys.iter().map(|key| &key.blob).collect();
     let identities: HashSet<_> = keys.iter().map(Key::identity).collect();
     if had.iter().any(|key| blobs.contains(&key.blob) && !identities.contains(&key.identity())) {
@@ -85,7 +102,8 @@ fn present(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan>
 /// Make sure that a key, or each key of `source`, may not log in as `user`.
 #[state(prefetch = prefetch, ignores(fingerprint_hash_type))]
 fn absent(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> {
-    let ((keys, name), settled) = (grant.keys(probe, &name)?, Plan::settled("Key not present"));
+    let (keys, name) = grant.keys(probe, &name)?;
+    let settled = Plan::settled("Key not present");
     if accounts::user(&grant.user).is_none() {
         return Ok(settled);
     }
@@ -101,6 +119,7 @@ fn absent(probe: &Probe, name: String, #[flatten] grant: Grant) -> Result<Plan> 
 #[state(loose, prefetch = prefetch, ignores(fingerprint_hash_type))]
 fn manage(probe: &Probe, name: String, #[not_null] ssh_keys: Value, #[flatten] grant: Grant) -> Result<Plan> {
     let mut wanted = Vec::new();
+    // What `changes` calls each key.
     let mut labels = Vec::new();
     if grant.source.is_empty() {
         for given in ssh_keys.as_items() {
@@ -116,17 +135,22 @@ fn manage(probe: &Probe, name: String, #[not_null] ssh_keys: Value, #[flatten] g
         wanted = Key::all_in(probe, &grant.source, &grant.details.options)?;
         labels = vec![ssh_keys.as_items().first().map_or(name, Value::to_string); wanted.len()];
     }
+
     let mut file = grant.file()?;
     let mut changes = Dict::new();
     for (label, effect) in labels.into_iter().zip(authorize(&mut file, &wanted)?) {
-        changes.extend(words_for(effect).map(|[_, change]| (label.into(), change.into())));
+        if let Some(words) = words_for(effect) {
+            changes.insert(label, words.change);
+        }
     }
+
     let kept: HashSet<_> = wanted.iter().map(Key::identity).collect();
     let blobs: HashSet<_> = wanted.iter().map(|key| &key.blob).collect();
     for key in remove_where(&mut file, |key| !kept.contains(&key.identity())) {
         let is_still_there = blobs.contains(&key.blob);
         changes.insert(key.blob, if is_still_there { "Updated" } else { "Key removed" });
     }
+
     if changes.is_empty() {
         return Ok(Plan::settled(format!("The authorized keys of user {} are in the correct state", grant.user)));
     }

@@ -26,12 +26,14 @@ fn present(
     #[flatten] wanted: Wanted,
 ) -> Result<Plan> {
     let mut known = KnownHost::open(user.as_deref(), &name, config, port)?;
-    let (config, verb) = (known.config.clone(), if known.keys().is_empty() { "added to" } else { "updated in" });
+    let config = known.config.clone();
+    let verb = if known.keys().is_empty() { "added to" } else { "updated in" };
     let Some(changes) = known.learn(probe, &wanted)? else {
         return Ok(Plan::settled(format!("{name} already exists in {config}")));
     };
     let forecast = remark(format!("Key for {name} is set to be {verb} {config}"));
-    let (done, obstacle) = (Report::new(format!("{name}'s key saved to {config}"), changes), known.file.obstacle());
+    let done = Report::new(format!("{name}'s key saved to {config}"), changes);
+    let obstacle = known.file.obstacle();
     Ok(blocked_if(step(forecast, done, move |host| known.file.save(host)), obstacle))
 }
 
