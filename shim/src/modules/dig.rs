@@ -1,4 +1,4 @@
-//! DNS records, through the host's `dig`.
+//! The `dig` functions: DNS records, through the host's `dig`.
 
 use std::net::IpAddr;
 
@@ -24,10 +24,10 @@ fn records(probe: &Probe, question: [&str; 2], kind: &str, nameserver: &Option<S
 }
 
 fn addresses(probe: &Probe, host: &str, kind: &str, nameserver: &Option<String>) -> Result<Vec<String>> {
-    Ok(records(probe, ["-q", host], kind, nameserver)?
-        .into_iter()
-        .filter(|record| record.parse::<IpAddr>().is_ok())
-        .collect())
+    let mut records = records(probe, ["-q", host], kind, nameserver)?;
+    // The names that an alias leads through are listed too.
+    records.retain(|record| record.parse::<IpAddr>().is_ok());
+    Ok(records)
 }
 
 /// Whether the text is an address, with or without a prefix length.
@@ -78,7 +78,11 @@ fn ns(
     if !resolve {
         return Ok(names);
     }
-    Ok(names.iter().map(|name| addresses(probe, name, "A", &nameserver)).collect::<Result<Vec<_>>>()?.concat())
+    let mut all = Vec::new();
+    for name in &names {
+        all.extend(addresses(probe, name, "A", &nameserver)?);
+    }
+    Ok(all)
 }
 
 /// List a domain's mail servers as `[preference, name]`, or with `resolve`, `[preference, address]`.
@@ -89,24 +93,24 @@ fn mx(
     #[default(false)] resolve: bool,
     nameserver: Option<String>,
 ) -> Result<Vec<Vec<String>>> {
-    let server = |(preference, name): (&str, &str)| {
+    let mut servers = Vec::new();
+    for record in records(probe, ["-q", &domain], "MX", &nameserver)? {
+        let Some((preference, name)) = record.split_once(' ') else { continue };
         let address = if resolve { addresses(probe, name, "A", &nameserver)?.into_iter().next() } else { None };
-        Ok(vec![preference.into(), address.unwrap_or_else(|| name.into())])
-    };
-    records(probe, ["-q", &domain], "MX", &nameserver)?
-        .iter()
-        .filter_map(|record| record.split_once(' '))
-        .map(server)
-        .collect()
+        servers.push(vec![preference.into(), address.unwrap_or_else(|| name.into())]);
+    }
+    Ok(servers)
 }
 
 /// List the addresses and networks that a domain's SPF record allows.
 #[function(reads_only, name = "SPF", aliases(spf), ignores(record))]
 fn spf(probe: &Probe, domain: String, #[keyword] nameserver: Option<String>) -> Result<Vec<String>> {
-    let (mut allowed, mut domains) = (Vec::new(), vec![domain]);
+    let mut allowed = Vec::new();
+    let mut domains = vec![domain];
     for _ in 0..=SPF_LOOKUPS {
         let Some(domain) = domains.pop() else { break };
         let texts = records(probe, ["-q", &domain], "TXT", &nameserver)?;
+        // dig prints a long record as several quoted pieces.
         let policy = texts
             .iter()
             .map(|text| text.replace("\" \"", "").replace('"', ""))

@@ -1,4 +1,4 @@
-//! Disks and the space on them.
+//! The `disk` functions: disks and the space on them, through `df` and `blkid`.
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
@@ -17,15 +17,23 @@ fn df(probe: &Probe, flags: &str, columns: [&str; 4]) -> Result<Dict> {
         return Err(CallError::bad_argument(format_args!("df has no options '{flags}'")));
     }
     let output = probe.inspect(&Command::new("df").arg(format!("-P{flags}")))?;
-    let row = |line: &str| {
-        let words: Vec<_> = line.split_whitespace().collect();
-        let point = words.iter().skip(5).position(|word| word.starts_with('/'))? + 5;
-        let mut row = dict! { "filesystem" => words[..point - 4].join(" ") };
-        row.extend(columns.iter().zip(&words[point - 4..]).map(|(column, word)| ((*column).into(), (*word).into())));
-        Some((words[point..].join(" "), row))
-    };
     // One mount that cannot be read makes df fail, though it lists the others.
-    Ok(if output.stdout.is_empty() { output.checked()? } else { output }.text().lines().filter_map(row).collect())
+    let output = if output.stdout.is_empty() { output.checked()? } else { output };
+    Ok(output.text().lines().filter_map(|line| df_row(line, columns)).collect())
+}
+
+/// A line has the device, the columns and the mount point, of which the first and last may hold spaces.
+fn df_row(line: &str, columns: [&str; 4]) -> Option<(String, Dict)> {
+    let words: Vec<_> = line.split_whitespace().collect();
+    let earliest_point = 1 + columns.len();
+    let point = earliest_point + words.iter().skip(earliest_point).position(|word| word.starts_with('/'))?;
+    let (device, values) = words[..point].split_at(point - columns.len());
+
+    let mut row = dict! { "filesystem" => device.join(" ") };
+    for (column, value) in columns.into_iter().zip(values) {
+        row.insert(column, *value);
+    }
+    Some((words[point..].join(" "), row))
 }
 
 /// The space on each mounted file system, in blocks of 1K.

@@ -1,4 +1,4 @@
-//! States that fire events for the controller's reactors.
+//! The `event` states, which fire events for the controller's reactors.
 
 use brine_data::{Dict, dict};
 use brine_macros::{Params, state};
@@ -40,6 +40,7 @@ fn wait(#[flatten] _event: Event) -> Result<Plan> {
     Ok(Plan::settled(""))
 }
 
+/// The watch action of `send` and `wait`.
 #[state]
 fn woken(#[flatten] event: Event) -> Result<Plan> {
     send(event)

@@ -1,4 +1,4 @@
-//! Hashes and base64.
+//! The `hashutil` functions: hashes and base64.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -15,6 +15,9 @@ use crate::source::checksum::HashKind;
 module!(Function "hashutil": digest, digest_file, md5_digest, sha256_digest, sha512_digest, base64_b64encode,
     base64_b64decode, base64_encodestring, base64_decodestring, base64_encodefile, base64_decodefile, hmac_signature,
     hmac_compute, github_signature);
+
+/// The bytes that make a line of 76 characters in base64.
+const BYTES_PER_LINE: usize = 57;
 
 /// Text or binary data.
 pub struct Bytes(pub Vec<u8>);
@@ -80,7 +83,7 @@ fn base64_b64decode(instr: Bytes) -> Result<Value> {
 /// Encode text as base64, in lines of 76 characters.
 #[function(pure)]
 fn base64_encodestring(instr: Bytes) -> Result<String> {
-    Ok(instr.0.chunks(57).map(|line| BASE64_STANDARD.encode(line) + "\n").collect())
+    Ok(instr.0.chunks(BYTES_PER_LINE).map(|line| BASE64_STANDARD.encode(line) + "\n").collect())
 }
 
 /// Decode lines of base64.
@@ -98,7 +101,8 @@ fn base64_encodefile(fname: UserPath) -> Result<String> {
 /// Decode base64 into a file.
 #[function]
 fn base64_decodefile(host: &Host, instr: Bytes, outfile: UserPath) -> Result<bool> {
-    host.write_file(&outfile.0, from_base64(&instr.0)?, Access::KEEP).map(|()| true)
+    host.write_file(&outfile.0, from_base64(&instr.0)?, Access::KEEP)?;
+    Ok(true)
 }
 
 fn keyed<M: KeyInit + Mac>(key: &Bytes, message: &Bytes) -> Result<M> {

@@ -1,15 +1,16 @@
-//! A state that changes nothing, and succeeds once a function gives the wanted answer.
+//! `loop.until_no_eval`, which changes nothing, and succeeds once a function gives the wanted answer.
 
 use std::cmp::Ordering;
 use std::thread::sleep;
 
 use brine_data::{Dict, Value};
 use brine_macros::state;
-use brine_wire::{Args, CallError, Context, Result};
+use brine_wire::{Args, CallError, Result, fail};
 
+use crate::Plan;
+use crate::plan::shapes::remark;
 use crate::plan::waiting::{repeat, seconds};
 use crate::registry::module;
-use crate::{Plan, Report};
 
 module!(State "loop" contends Nothing: until_no_eval);
 
@@ -27,14 +28,20 @@ fn until_no_eval(
     kwargs: Option<Dict>,
 ) -> Result<Plan> {
     let is_met = comparison(&compare_operator)?;
-    let (limit, pause, first_pause) = (seconds(timeout)?, seconds(period)?, seconds(init_wait)?);
-    let forecast = Report::new(format!("Would have waited for \"{name}\" to produce \"{expected}\"."), Dict::new());
+    let limit = seconds(timeout)?;
+    let pause = seconds(period)?;
+    let first_pause = seconds(init_wait)?;
+
+    let forecast = remark(format!("Would have waited for \"{name}\" to produce \"{expected}\"."));
     let args = Args { positional: args, keywords: kwargs.unwrap_or_default() };
     Ok(Plan::pending(forecast, move |host, report| {
         sleep(first_pause);
         repeat(host, limit, pause, || {
             let answer = host.call(&name, args.clone())?.value;
-            is_met(&answer, &expected).then_some(()).context(|| format!("{name} did not give the expected result"))
+            if !is_met(&answer, &expected) {
+                fail!("{name} did not give the expected result");
+            }
+            Ok(())
         })?;
         report.say(format!("{name} gave the expected result"));
         Ok(())

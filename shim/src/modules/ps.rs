@@ -1,4 +1,4 @@
-//! Processes and what they use, from `/proc`.
+//! The `ps` functions: processes and what they use, from `/proc`.
 
 use std::path::PathBuf;
 
@@ -11,22 +11,24 @@ use crate::host::files::user_name;
 use crate::host::kernel::{self, fields};
 use crate::host::process::Command;
 use crate::host::processes::{self, Process};
-use crate::modules::mount;
+use crate::modules::mount::{self, Mount};
 use crate::registry::module;
 use crate::{Host, Probe};
 
 module!(Function "ps": get_pid_list, proc_info, pgrep, kill_pid, pkill, psaux, virtual_memory, swap_memory,
     total_physical_memory, num_cpus, boot_time, disk_usage, disk_partitions);
 
+/// The processes whose name `matches`, or with `full` whose command does. The shim itself is never among them.
 fn found(user: Option<&str>, full: bool, matches: impl Fn(&str) -> bool) -> Vec<i32> {
     let is_meant = |process: &Process| {
-        let is_own = u32::try_from(process.pid) == Ok(std::process::id());
+        let is_shim = u32::try_from(process.pid) == Ok(std::process::id());
         let text = if full { process.arguments.join(" ") } else { process.name.clone() };
-        !is_own && matches(&text) && user.is_none_or(|user| user_name(process.uid) == *user)
+        !is_shim && matches(&text) && user.is_none_or(|user| user_name(process.uid) == *user)
     };
     processes::all().into_iter().filter(is_meant).map(|process| process.pid).collect()
 }
 
+/// To one decimal place.
 fn percent(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { (part as f64 / whole as f64 * 1000.0).round() / 10.0 }
 }
@@ -48,7 +50,9 @@ fn get_pid_list(_probe: &Probe) -> Result<Vec<i32>> {
 #[function(reads_only)]
 fn proc_info(_probe: &Probe, pid: i32, attrs: Vec<String>) -> Result<Dict> {
     let process = Process::read(pid).context(|| format!("there is no process {pid}"))?;
-    let [exe, cwd] = ["exe", "cwd"].map(|link| std::fs::read_link(format!("/proc/{pid}/{link}")).ok());
+    let link = |name: &str| std::fs::read_link(format!("/proc/{pid}/{name}")).ok();
+    let exe = link("exe");
+    let cwd = link("cwd");
     let status = match process.state.as_str() {
         "R" => "running",
         "D" => "disk-sleep",
@@ -57,15 +61,22 @@ fn proc_info(_probe: &Probe, pid: i32, attrs: Vec<String>) -> Result<Dict> {
         "I" => "idle",
         _ => "sleeping",
     };
-    let mut all =
-        dict! { "pid" => pid, "ppid" => process.parent, "name" => process.name, "cmdline" => process.arguments };
-    all.extend(dict! { "username" => user_name(process.uid), "exe" => exe, "cwd" => cwd, "status" => status });
-    let lacking = |name: &str| CallError::unsupported(format_args!("brine does not know the attribute '{name}'"));
+    let all = dict! {
+        "pid" => pid, "ppid" => process.parent, "name" => process.name, "cmdline" => process.arguments,
+        "username" => user_name(process.uid), "exe" => exe, "cwd" => cwd, "status" => status,
+    };
     if attrs.is_empty() {
-        Ok(all)
-    } else {
-        attrs.iter().map(|name| Ok((name, all.get(name.as_str()).ok_or_else(|| lacking(name))?))).collect()
+        return Ok(all);
     }
+
+    let mut chosen = Dict::new();
+    for name in &attrs {
+        let Some(value) = all.get(name.as_str()) else {
+            return Err(CallError::unsupported(format_args!("brine does not know the attribute '{name}'")));
+        };
+        chosen.insert(name, value);
+    }
+    Ok(chosen)
 }
 
 /// List the processes with `pattern` in their name, or with `full` in their command; None where there is none.
@@ -78,8 +89,8 @@ fn pgrep(
     #[default(false)] pattern_is_regex: bool,
 ) -> Result<Option<Vec<i32>>> {
     let pattern = Regex::new(&if pattern_is_regex { pattern } else { brine_data::regex::escape(&pattern) })?;
-    Ok(Some(found(user.as_deref(), full, |text| matches!(pattern.search(text), Ok(Some(_)))))
-        .filter(|pids| !pids.is_empty()))
+    let pids = found(user.as_deref(), full, |text| matches!(pattern.search(text), Ok(Some(_))));
+    Ok(if pids.is_empty() { None } else { Some(pids) })
 }
 
 /// Signal a process, and say whether there was one.
@@ -102,7 +113,9 @@ fn pkill(
     }
     let mut killed = Vec::new();
     for pid in found(user.as_deref(), full, |text| text.contains(&pattern)) {
-        killed.extend(host.signal(pid, signal)?.then_some(pid));
+        if host.signal(pid, signal)? {
+            killed.push(pid);
+        }
     }
     Ok((!killed.is_empty()).then(|| dict! { "killed" => killed }))
 }
@@ -110,7 +123,8 @@ fn pkill(
 /// The pattern, the lines of `ps aux` that match it, and their count.
 #[function(reads_only)]
 fn psaux(probe: &Probe, name: String) -> Result<Vec<Value>> {
-    let (pattern, listed) = (Regex::new(&name)?, probe.inspect(&Command::new("ps").arg("aux"))?.checked()?.text());
+    let pattern = Regex::new(&name)?;
+    let listed = probe.inspect(&Command::new("ps").arg("aux"))?.checked()?.text();
     let lines: Vec<_> = listed.lines().filter(|line| matches!(pattern.search(line), Ok(Some(_)))).collect();
     Ok(vec![name.into(), lines.clone().into(), format!("{} occurrence(s).", lines.len()).into()])
 }
@@ -121,10 +135,10 @@ fn virtual_memory(_probe: &Probe) -> Result<Dict> {
     let [total, available, free, buffers, cached, shared] =
         memory(["MemTotal", "MemAvailable", "MemFree", "Buffers", "Cached", "Shmem"]);
     let used = total.saturating_sub(available);
-    let mut figures =
-        dict! { "total" => total, "available" => available, "percent" => percent(used, total), "used" => used };
-    figures.extend(dict! { "free" => free, "buffers" => buffers, "cached" => cached, "shared" => shared });
-    Ok(figures)
+    Ok(dict! {
+        "total" => total, "available" => available, "percent" => percent(used, total), "used" => used,
+        "free" => free, "buffers" => buffers, "cached" => cached, "shared" => shared,
+    })
 }
 
 /// The use of swap space, in bytes.
@@ -157,16 +171,21 @@ fn boot_time(_probe: &Probe) -> Result<Option<u64>> {
 #[function(reads_only)]
 fn disk_usage(_probe: &Probe, path: PathBuf) -> Result<Dict> {
     let found = rustix::fs::statvfs(&path).context(|| path.display())?;
-    let blocks = [found.f_blocks, found.f_blocks.saturating_sub(found.f_bfree), found.f_bavail];
-    let [total, used, free] = blocks.map(|blocks| blocks.saturating_mul(found.f_frsize));
-    Ok(
-        dict! { "total" => total, "used" => used, "free" => free, "percent" => percent(used, used.saturating_add(free)) },
-    )
+    let bytes = |blocks: u64| blocks.saturating_mul(found.f_frsize);
+    let used = bytes(found.f_blocks.saturating_sub(found.f_bfree));
+    let free = bytes(found.f_bavail);
+    // The blocks that are kept for root are neither used nor free.
+    let share = percent(used, used.saturating_add(free));
+    Ok(dict! { "total" => bytes(found.f_blocks), "used" => used, "free" => free, "percent" => share })
 }
 
 /// Describe each mount of a device, or `all` mounts.
 #[function(reads_only)]
 fn disk_partitions(_probe: &Probe, #[default(false)] all: bool) -> Result<Vec<Dict>> {
     let mounted = mount::active().into_iter().filter(|mount| all || mount.device.starts_with('/'));
-    Ok(mounted.map(|it| dict! { "device" => it.device, "mountpoint" => it.point, "fstype" => it.fstype, "opts" => it.opts.join(",") }).collect())
+    let describe = |mount: Mount| {
+        let opts = mount.opts.join(",");
+        dict! { "device" => mount.device, "mountpoint" => mount.point, "fstype" => mount.fstype, "opts" => opts }
+    };
+    Ok(mounted.map(describe).collect())
 }

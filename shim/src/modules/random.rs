@@ -1,4 +1,4 @@
-//! Random text and numbers. A seed gives the choice that Salt makes with it.
+//! The `random` functions. A seed gives the choice that Salt makes with it.
 
 use base64::Engine;
 use brine_data::{Twister, Value};
@@ -54,11 +54,13 @@ fn get_str(
     };
     let ascii = (' '..='~').chain('\t'..='\r').filter(|c| printable || is_on(c));
     let choices: Vec<_> = if chars.is_empty() || printable { ascii.collect() } else { chars.chars().collect() };
-    let pick = |_| {
+
+    let mut text = String::new();
+    for _ in 0..length {
         let position = u64::from_le_bytes(from_kernel()?).checked_rem(choices.len() as u64);
-        Ok(choices[position.context(|| "there are no characters to choose from")? as usize])
-    };
-    (0..length).map(pick).collect()
+        text.push(choices[position.context(|| "there are no characters to choose from")? as usize]);
+    }
+    Ok(text)
 }
 
 /// Return a hash for `/etc/shadow`. The salt and the password are random unless given.
@@ -68,7 +70,10 @@ fn shadow_hash(
     password: Option<String>,
     #[default("sha512")] algorithm: String,
 ) -> Result<String> {
-    let password = password.map_or_else(|| from_kernel::<20>().map(hex::encode), Ok)?;
+    let password = match password {
+        Some(password) => password,
+        None => hex::encode(from_kernel::<20>()?),
+    };
     crypt::hash(&password, crypt_salt.as_deref(), &algorithm)
 }
 

@@ -1,24 +1,28 @@
-//! The steps of an orchestration. They run on the controller, which refuses them from a host.
+//! The `salt` states: the steps of an orchestration. They run on the controller, which refuses them from a host.
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
 use brine_wire::{Args, CallError, Kwargs, Result, fail};
 
+use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
 module!(State "salt" contends Nothing: state, function, runner);
 
+/// The arguments that say which hosts a step is for.
 #[derive(Clone, Params)]
 struct Hosts {
     tgt: Value,
     #[default("glob")]
     tgt_type: String,
+    /// The old name of `tgt_type`.
     expr_form: Option<String>,
     batch: Option<Value>,
     subset: Option<Value>,
     #[default(false)]
     failhard: bool,
+    /// The hosts that may fail.
     fail_minions: Option<Value>,
     roster: Option<Value>,
 }
@@ -40,16 +44,20 @@ impl Hosts {
             "tgt" => &self.tgt, "tgt_type" => self.expr_form.as_ref().unwrap_or(&self.tgt_type),
             "fun" => function, "arg" => arg.to_vec(), "kwarg" => kwarg.clone(),
             "batch" => self.batch.clone(), "subset" => self.subset.clone(),
-            "failhard" => self.failhard, "allow_fail" => allow_fail.saturating_add(excused.len()), "roster" => self.roster.clone(),
+            "failhard" => self.failhard, "allow_fail" => allow_fail.saturating_add(excused.len()),
+            "roster" => self.roster.clone(),
         };
         let replies = probe.controller().call("saltutil.cmd", Args::keywords(keywords))?.value;
+
         let mut answers = Answers { values: Dict::new(), failures: Vec::new() };
         for (id, reply) in replies.as_dict().into_iter().flatten() {
-            let is_false = reply.get("ret").filter(|value| value.as_bool() == Some(false));
-            let failure = reply.get("failure").filter(|failure| !failure.is_none()).or(is_false);
-            answers.failures.extend(
-                failure.filter(|_| !excused.contains(&id.to_string())).map(|why| (id.to_string(), why.to_string())),
-            );
+            let returned_false = reply.get("ret").filter(|value| value.as_bool() == Some(false));
+            let failure = reply.get("failure").filter(|failure| !failure.is_none()).or(returned_false);
+            if let Some(why) = failure
+                && !excused.contains(&id.to_string())
+            {
+                answers.failures.push((id.to_string(), why.to_string()));
+            }
             answers.values.insert(id, reply.get("ret"));
         }
         Ok(answers)
@@ -95,31 +103,27 @@ struct StateStep {
 /// `allow_fail` hosts may fail. With `failhard`, no further batch starts after more have.
 #[state(lacks(ret, ret_config, ret_kwargs), ignores(ssh, timeout, orchestration_jid))]
 fn state(probe: &Probe, _name: Value, #[flatten] step: StateStep) -> Result<Plan> {
-    let dry = {
-        let step = step.clone();
-        move |probe: &Probe| {
-            let mut report = Report::default();
-            Ok(match step.run(probe, true, &mut report) {
-                Ok(()) if report.changes.is_empty() => Plan::reporting(report),
-                Ok(()) => Plan::pending(report, |_, _| Ok(())),
-                Err(error) => Plan::failed(Report::new(error.message, report.changes)),
-            })
-        }
-    };
     if step.test {
-        return dry(probe).map(Plan::only_forecast);
+        return Ok(step.dry_run(probe).only_forecast());
     }
-    Ok(Plan::pending(Report::default(), move |host, report| step.run(host, false, report)).previewed_by(dry))
+    let for_preview = step.clone();
+    let plan = Plan::pending(Report::default(), move |host, report| step.run(host, false, report));
+    Ok(plan.previewed_by(move |probe| Ok(for_preview.dry_run(probe))))
 }
 
 impl StateStep {
-    fn run(&self, probe: &Probe, test: bool, report: &mut Report) -> Result<()> {
-        let (function, arg) = match (&self.top, &self.sls) {
-            _ if self.highstate => ("state.highstate", None),
-            (Some(top), _) => ("state.top", Some(("topfn", top.into()))),
-            (None, Some(sls)) => ("state.sls", Some(("mods", sls.clone()))),
-            (None, None) => fail!("give sls, top or highstate: true"),
-        };
+    /// Runs the states in test mode on the hosts. The plan only carries their report.
+    fn dry_run(&self, probe: &Probe) -> Plan {
+        let mut report = Report::default();
+        match self.run(probe, true, &mut report) {
+            Ok(()) if report.changes.is_empty() => Plan::reporting(report),
+            Ok(()) => Plan::pending(report, |_, _| Ok(())),
+            Err(error) => Plan::failed(Report::new(error.message, report.changes)),
+        }
+    }
+
+    /// The function that the hosts run, and its keywords.
+    fn call(&self, test: bool) -> Result<(&'static str, Dict)> {
         let settings = [
             ("saltenv", &self.saltenv),
             ("pillar", &self.pillar),
@@ -128,12 +132,32 @@ impl StateStep {
             ("queue", &self.queue),
             ("concurrent", &self.concurrent),
         ];
-        let settings = settings.into_iter().filter_map(|(key, value)| Some((key, value.clone()?)));
-        let kwarg = settings.chain(arg).chain(test.then_some(("test", Value::Bool(true)))).collect();
+        let mut kwarg: Dict = settings.into_iter().filter_map(|(key, value)| Some((key, value.clone()?))).collect();
+
+        let function = if self.highstate {
+            "state.highstate"
+        } else if let Some(top) = &self.top {
+            kwarg.insert("topfn", top);
+            "state.top"
+        } else if let Some(sls) = &self.sls {
+            kwarg.insert("mods", sls);
+            "state.sls"
+        } else {
+            fail!("give sls, top or highstate: true");
+        };
+        if test {
+            kwarg.insert("test", true);
+        }
+        Ok((function, kwarg))
+    }
+
+    fn run(&self, probe: &Probe, test: bool, report: &mut Report) -> Result<()> {
+        let (function, kwarg) = self.call(test)?;
         let answers = self.hosts.call(probe, function, &[], &kwarg, self.allow_fail)?;
         if answers.values.is_empty() && self.expect_minions {
             fail!("No minions returned: no host matches '{}'", self.hosts.tgt);
         }
+
         let (shown, quiet): (Vec<_>, Vec<_>) = answers.values.iter().partition(|(_, states)| !is_quiet(states));
         if !shown.is_empty() {
             report.changes = dict! { "out" => "highstate", "ret" => shown.iter().copied().collect::<Dict>() };
@@ -141,16 +165,18 @@ impl StateStep {
         if answers.failures.len() > self.allow_fail {
             return Err(answers.failure("Run"));
         }
+
         report.say("States ran successfully.");
-        for (words, hosts) in
-            [("Updating", shown), ("No changes made to", quiet)].into_iter().filter(|(_, hosts)| !hosts.is_empty())
-        {
-            report.comment += &format!(" {words} {}.", ids(hosts.iter().map(|(id, _)| *id)));
+        for (words, hosts) in [("Updating", shown), ("No changes made to", quiet)] {
+            if !hosts.is_empty() {
+                report.comment += &format!(" {words} {}.", ids(hosts.iter().map(|(id, _)| *id)));
+            }
         }
         Ok(())
     }
 }
 
+/// Whether a host's states all succeeded and changed nothing.
 fn is_quiet(states: &Value) -> bool {
     let is_settled = |state: &Value| {
         state.get("result").is_some_and(Value::is_truthy) && !state.get("changes").is_some_and(Value::is_truthy)
@@ -172,14 +198,17 @@ fn function(
         Value::Str(words) => words.split_whitespace().collect(),
         other => other,
     };
-    let forecast = Report::new(format!("Function {name} would be executed on target {}", hosts.tgt), Dict::new());
+    let forecast = remark(format!("Function {name} would be executed on target {}", hosts.tgt));
     Ok(Plan::pending(forecast, move |host, report| {
         let answers = hosts.call(host, &name, arg.as_items(), &kwarg.unwrap_or_default(), allow_fail)?;
-        match answers.values.is_empty() {
-            true if expect_minions => fail!("No minions responded: no host matches '{}'", hosts.tgt),
-            true => return Ok(()),
-            false => report.change("ret", answers.values.clone()),
+        if answers.values.is_empty() {
+            if expect_minions {
+                fail!("No minions responded: no host matches '{}'", hosts.tgt);
+            }
+            return Ok(());
         }
+
+        report.change("ret", answers.values.clone());
         if answers.failures.len() > allow_fail {
             return Err(answers.failure(&format!("Running function {name}")));
         }
@@ -200,11 +229,10 @@ fn runner(
     others: Kwargs,
 ) -> Result<Plan> {
     // The engine passes these three only to a state that names them.
-    let named = [("fun", fun), ("state", state), ("saltenv", saltenv)]
-        .into_iter()
-        .filter_map(|(key, value)| Some((key.into(), value?)));
+    let named = [("fun", fun), ("state", state), ("saltenv", saltenv)];
+    let named = named.into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
     let kwarg: Dict = named.chain(others.0).chain(kwarg.unwrap_or_default()).collect();
-    let forecast = Report::new(format!("Runner function '{name}' would be executed."), Dict::new());
+    let forecast = remark(format!("Runner function '{name}' would be executed."));
     Ok(Plan::pending(forecast, move |host, report| {
         let returned = host.call("saltutil.runner", Args::positional([&name]).with("arg", arg).with("kwarg", kwarg))?;
         report.change("return", returned.value);

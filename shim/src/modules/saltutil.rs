@@ -1,4 +1,4 @@
-//! Trees sync their custom code before they use it, which brine never needs.
+//! The `saltutil` states. Trees sync their custom code before they use it, which brine never needs.
 
 use brine_macros::state;
 use brine_wire::{Kwargs, Result};

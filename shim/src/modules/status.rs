@@ -1,4 +1,4 @@
-//! How the host is doing, from `/proc`.
+//! The `status` functions: how the host is doing, from `/proc`.
 
 use std::path::PathBuf;
 
@@ -18,15 +18,22 @@ module!(Function "status": uptime, loadavg, cpustats, meminfo, cpuinfo, diskstat
     diskusage, nproc, procs, pid, w, version, time, all_status);
 
 const CPU_TIMES: &str = "user nice system idle iowait irq softirq steal";
-const DISK_COUNTERS: &str = "major minor device reads_issued reads_merged sectors_read ms_spent_reading writes_completed \
-    writes_merged sectors_written ms_spent_writing io_in_progress ms_spent_in_io weighted_ms_spent_in_io";
-const INTERFACE_COUNTERS: &str = "iface rx_bytes rx_packets rx_errs rx_drop rx_fifo rx_frame rx_compressed rx_multicast \
-    tx_bytes tx_packets tx_errs tx_drop tx_fifo tx_colls tx_carrier tx_compressed";
+const DISK_COUNTERS: &str = "major minor device reads_issued reads_merged sectors_read ms_spent_reading \
+    writes_completed writes_merged sectors_written ms_spent_writing io_in_progress ms_spent_in_io \
+    weighted_ms_spent_in_io";
+const INTERFACE_COUNTERS: &str = "iface rx_bytes rx_packets rx_errs rx_drop rx_fifo rx_frame rx_compressed \
+    rx_multicast tx_bytes tx_packets tx_errs tx_drop tx_fifo tx_colls tx_carrier tx_compressed";
 
+const MINUTE: i64 = 60;
+const HOUR: i64 = 60 * MINUTE;
+const DAY: i64 = 24 * HOUR;
+
+/// A word that is no number stays text.
 fn number(word: &str) -> Value {
     word.parse::<i128>().map(Value::from).or(word.parse::<f64>().map(Value::from)).unwrap_or_else(|_| word.into())
 }
 
+/// Pairs each word of `labels` with that of `values` in the same place.
 fn labelled(labels: &str, values: &str) -> Dict {
     labels.split_whitespace().zip(values.split_whitespace().map(number)).collect()
 }
@@ -43,9 +50,9 @@ fn uptime(probe: &Probe) -> Result<Dict> {
         kernel::read("/proc/uptime").split('.').next().unwrap_or_default().parse().context(|| "/proc/uptime")?;
     let since =
         jiff::Timestamp::now().checked_sub(jiff::SignedDuration::from_secs(seconds)).context(|| "/proc/uptime")?;
-    let mut uptime = dict! { "seconds" => seconds, "days" => seconds / 86400, "since_t" => since.as_second() };
+    let mut uptime = dict! { "seconds" => seconds, "days" => seconds / DAY, "since_t" => since.as_second() };
     uptime.insert("since_iso", since.strftime("%Y-%m-%dT%H:%M:%S%.6f").to_string());
-    uptime.insert("time", format!("{}:{}", seconds % 86400 / 3600, seconds % 3600 / 60));
+    uptime.insert("time", format!("{}:{}", seconds % DAY / HOUR, seconds % HOUR / MINUTE));
     if let Ok(sessions) = probe.inspect(&Command::new("who")) {
         uptime.insert("users", sessions.text().lines().count());
     }
@@ -106,18 +113,17 @@ fn netdev(_probe: &Probe) -> Result<Dict> {
 #[function(reads_only)]
 fn netstats(_probe: &Probe) -> Result<Dict> {
     let text = kernel::read("/proc/net/netstat");
-    let (labels, values) = (fields(&text).step_by(2), fields(&text).skip(1).step_by(2));
+    // Each protocol has a line of labels, and then one of values.
+    let labels = fields(&text).step_by(2);
+    let values = fields(&text).skip(1).step_by(2);
     Ok(labels.zip(values).map(|((protocol, labels), (_, values))| (protocol, labelled(labels, values))).collect())
 }
 
 /// The kernel's counts for virtual memory.
 #[function(reads_only)]
 fn vmstats(_probe: &Probe) -> Result<Dict> {
-    Ok(kernel::read("/proc/vmstat")
-        .lines()
-        .filter_map(|line| line.split_once(' '))
-        .map(|(name, count)| (name, number(count)))
-        .collect())
+    let text = kernel::read("/proc/vmstat");
+    Ok(text.lines().filter_map(|line| line.split_once(' ')).map(|(name, count)| (name, number(count))).collect())
 }
 
 /// The total and available bytes at each given path or type of file system, or at all.
@@ -128,8 +134,8 @@ fn diskusage(_probe: &Probe, args: Varargs) -> Result<Dict> {
     let mounted = mount::active().into_iter().filter(|mount| is_meant(&mount.fstype)).map(|mount| mount.point);
     let usage = |path: PathBuf| {
         let found = rustix::fs::statvfs(&path).ok()?;
-        let [available, total] = [found.f_bavail, found.f_blocks].map(|blocks| blocks.saturating_mul(found.f_frsize));
-        Some((path, dict! { "available" => available, "total" => total }))
+        let bytes = |blocks: u64| blocks.saturating_mul(found.f_frsize);
+        Some((path, dict! { "available" => bytes(found.f_bavail), "total" => bytes(found.f_blocks) }))
     };
     Ok(paths.iter().map(PathBuf::from).chain(mounted).filter_map(usage).collect())
 }

@@ -1,4 +1,4 @@
-//! The host as a whole: its power, its clock and its name.
+//! The `system` functions: the host's power, through `shutdown` and its kin, its clock and its name.
 
 use brine_macros::function;
 use brine_wire::Result;
@@ -12,15 +12,15 @@ use crate::{Host, Probe};
 module!(Function "system": reboot, shutdown, poweroff, halt, init, get_system_date, get_system_time,
     get_system_date_time, get_computer_name, set_computer_name);
 
-fn order(host: &Host, program: &str, args: &[&str]) -> Result<String> {
+fn run(host: &Host, program: &str, args: &[&str]) -> Result<String> {
     Ok(host.run(&Command::new(program).args(args))?.checked()?.text())
 }
 
 /// BusyBox has no `shutdown`, and so no later time.
 fn go_down(host: &Host, flag: &str, busybox: &str, at_time: Option<String>) -> Result<String> {
     match at_time {
-        None if host.which("shutdown").is_none() => order(host, busybox, &[]),
-        time => order(host, "shutdown", &[flag, time.as_deref().unwrap_or("now")]),
+        None if host.which("shutdown").is_none() => run(host, busybox, &[]),
+        time => run(host, "shutdown", &[flag, time.as_deref().unwrap_or("now")]),
     }
 }
 
@@ -43,19 +43,19 @@ fn shutdown(host: &Host, #[not_null] at_time: Option<String>) -> Result<String> 
 /// Power off now.
 #[function]
 fn poweroff(host: &Host) -> Result<String> {
-    order(host, "poweroff", &[])
+    run(host, "poweroff", &[])
 }
 
 /// Halt now.
 #[function]
 fn halt(host: &Host) -> Result<String> {
-    order(host, "halt", &[])
+    run(host, "halt", &[])
 }
 
 /// Change to a runlevel.
 #[function]
 fn init(host: &Host, runlevel: String) -> Result<String> {
-    order(host, "init", &[&runlevel])
+    run(host, "init", &[&runlevel])
 }
 
 /// The local date.
@@ -85,5 +85,6 @@ fn get_computer_name(_probe: &Probe) -> Result<String> {
 /// Rename the host, as `network.mod_hostname` does.
 #[function]
 fn set_computer_name(host: &Host, hostname: String) -> Result<bool> {
-    names::rename(host, &hostname).map(|()| true)
+    names::rename(host, &hostname)?;
+    Ok(true)
 }

@@ -1,4 +1,4 @@
-//! Temporary files and folders, which stay until the caller removes them.
+//! The `temp` functions: temporary files and folders, which stay until the caller removes them.
 
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;

@@ -1,12 +1,12 @@
-//! Reads and edits POSIX access control lists.
+//! The `acl` functions.
 
 use std::path::PathBuf;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, dict};
 use brine_macros::function;
 use brine_wire::{Result, Varargs, fail};
 
-use super::{Acl, Class, Rule};
+use super::{Acl, Class, EXECUTE, KINDS, READ, Rule, WRITE};
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -21,27 +21,41 @@ fn paths(given: Varargs) -> Result<Vec<PathBuf>> {
 
 fn describe(acl: &Acl) -> Dict {
     let header: Dict = acl.header.iter().cloned().collect();
-    let entry = |Rule { class, name, bits }: &Rule| {
-        let own = header.get_str(if class.kind == "user" { "owner" } else { class.kind }).unwrap_or_default();
-        let permissions = dict! { "read" => bits & 4 != 0, "write" => bits & 2 != 0, "execute" => bits & 1 != 0 };
-        dict! { if name.is_empty() { own } else { name } => dict! { "permissions" => permissions, "octal" => u16::from(*bits) } }
-    };
-    let by_kind = |is_default: bool| -> Dict {
-        let rules = |kind| {
-            acl.rules.iter().filter(|rule| rule.class == Class { is_default, kind }).map(entry).collect::<Value>()
-        };
-        ["user", "group", "mask", "other"]
-            .into_iter()
-            .map(|kind| (kind, rules(kind)))
-            .filter(|(_, rules)| rules.is_truthy())
-            .collect()
-    };
-    let mut all = by_kind(false);
-    all.extend(Some(by_kind(true)).filter(|rules| !rules.is_empty()).map(|rules| ("defaults".into(), rules.into())));
-    let flags = header.get_str("flags").unwrap_or_default().chars().zip(["suid", "sgid", "sticky"]);
-    all.extend(flags.filter(|(letter, _)| *letter != '-').map(|(_, flag)| (flag.into(), true.into())));
+    let mut all = describe_rules(acl, &header, false);
+    let defaults = describe_rules(acl, &header, true);
+    if !defaults.is_empty() {
+        all.insert("defaults", defaults);
+    }
+    for (letter, flag) in header.get_str("flags").unwrap_or_default().chars().zip(["suid", "sgid", "sticky"]) {
+        if letter != '-' {
+            all.insert(flag, true);
+        }
+    }
     all.insert("comment", header);
     all
+}
+
+/// The rules by kind: those of the path itself, or those that it hands down.
+fn describe_rules(acl: &Acl, header: &Dict, is_default: bool) -> Dict {
+    let mut by_kind = Dict::new();
+    for kind in KINDS {
+        let rules = acl.rules.iter().filter(|rule| rule.class == Class { is_default, kind });
+        let described: Vec<_> = rules.map(|rule| describe_rule(rule, header)).collect();
+        if !described.is_empty() {
+            by_kind.insert(kind, described);
+        }
+    }
+    by_kind
+}
+
+/// A rule with no name goes by that of the path's owner or group.
+fn describe_rule(rule: &Rule, header: &Dict) -> Dict {
+    let Rule { class, name, bits } = rule;
+    let field = if class.kind == "user" { "owner" } else { class.kind };
+    let name = if name.is_empty() { header.get_str(field).unwrap_or_default() } else { name };
+    let permissions =
+        dict! { "read" => bits & READ != 0, "write" => bits & WRITE != 0, "execute" => bits & EXECUTE != 0 };
+    dict! { name => dict! { "permissions" => permissions, "octal" => u16::from(*bits) } }
 }
 
 /// Return the entries of each path.
@@ -60,7 +74,8 @@ fn modfacl(
     given: Varargs,
     #[default(false)] recursive: bool,
 ) -> Result<bool> {
-    host.setfacl(&["-m", &format!("{}:{perms}", acl_type.entry(&acl_name))], &paths(given)?, recursive).map(|()| true)
+    host.setfacl(&["-m", &format!("{}:{perms}", acl_type.entry(&acl_name))], &paths(given)?, recursive)?;
+    Ok(true)
 }
 
 /// Remove an entry from each path.
@@ -72,11 +87,13 @@ fn delfacl(
     given: Varargs,
     #[default(false)] recursive: bool,
 ) -> Result<bool> {
-    host.setfacl(&["-x", &acl_type.entry(&acl_name)], &paths(given)?, recursive).map(|()| true)
+    host.setfacl(&["-x", &acl_type.entry(&acl_name)], &paths(given)?, recursive)?;
+    Ok(true)
 }
 
 /// Remove every extended entry from each path.
 #[function]
 fn wipefacls(host: &Host, given: Varargs, #[default(false)] recursive: bool) -> Result<bool> {
-    host.setfacl(&["-b"], &paths(given)?, recursive).map(|()| true)
+    host.setfacl(&["-b"], &paths(given)?, recursive)?;
+    Ok(true)
 }

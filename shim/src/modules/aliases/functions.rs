@@ -1,4 +1,4 @@
-//! Reads and edits the mail aliases.
+//! The `aliases` functions.
 
 use brine_data::Dict;
 use brine_macros::function;
@@ -32,7 +32,8 @@ fn has_target(probe: &Probe, alias: String, target: Vec<String>) -> Result<bool>
 #[function]
 fn set_target(host: &Host, alias: String, target: Vec<String>) -> Result<bool> {
     let aliases = Aliases::open(host.controller())?;
-    aliases.save(host, &aliases.with(&alias, &target.join(", "))?).map(|()| true)
+    aliases.save(host, &aliases.with(&alias, &target.join(", "))?)?;
+    Ok(true)
 }
 
 /// Remove an alias.

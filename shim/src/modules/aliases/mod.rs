@@ -1,4 +1,6 @@
-//! The mail aliases in `/etc/aliases`. Mail servers take no notice of the case of a name.
+//! The `aliases` functions and the `alias` states: the mail aliases in `/etc/aliases`.
+//!
+//! Mail servers take no notice of the case of a name.
 
 mod functions;
 mod states;
@@ -6,9 +8,10 @@ mod states;
 use std::path::PathBuf;
 
 use brine_data::Dict;
-use brine_wire::{Result, fail};
+use brine_wire::{Level, Result, fail};
 
 use crate::host::process::Command;
+use crate::text::check_one_line;
 use crate::text::edit::{self, BackupSuffix, TextFile};
 use crate::{Controller, Host};
 
@@ -34,11 +37,16 @@ pub struct Aliases {
 /// What the line says, and its comment. A `#` between quotes starts none.
 fn split_comment(line: &str) -> (&str, &str) {
     let mut is_quoted = false;
-    let mut starts = line.char_indices().filter(|(at, c)| {
-        is_quoted ^= *c == '"' && !line[..*at].ends_with('\\');
-        *c == '#' && !is_quoted && (*at == 0 || line[..*at].ends_with([' ', '\t']))
-    });
-    let start = starts.next().map_or(line.len(), |(at, _)| at);
+    let mut start = line.len();
+    for (index, c) in line.char_indices() {
+        let before = &line[..index];
+        if c == '"' && !before.ends_with('\\') {
+            is_quoted = !is_quoted;
+        } else if c == '#' && !is_quoted && (before.is_empty() || before.ends_with([' ', '\t'])) {
+            start = index;
+            break;
+        }
+    }
     line.split_at(line[..start].trim_end().len())
 }
 
@@ -49,6 +57,7 @@ fn parse(text: &str) -> (Vec<Line>, Vec<Alias>) {
         let (entry, comment) = split_comment(line);
         let mut is_part = true;
         match (aliases.last_mut(), entry.split_once(':')) {
+            // An indented line continues the alias above.
             (Some(above), _) if entry.starts_with([' ', '\t']) => {
                 let gap = if above.target.is_empty() { "" } else { " " };
                 above.target.extend([gap, entry.trim()]);
@@ -95,12 +104,14 @@ impl Aliases {
 
     /// The file's text, with `name` sent to `target`.
     pub fn with(&self, name: &str, target: &str) -> Result<String> {
-        let (name, target) = (name.trim(), target.trim());
+        let name = name.trim();
+        let target = target.trim();
         let first = self.named(name).next();
         let line = format!("{}: {target}", first.map_or(name, |alias| &alias.name));
-        crate::text::check_one_line("an alias or its target", &line)?;
-        let reads_back =
-            matches!(&parse(&line).1[..], [read] if read.name.eq_ignore_ascii_case(name) && read.target == target);
+        check_one_line("an alias or its target", &line)?;
+
+        let (_, read) = parse(&line);
+        let reads_back = matches!(&read[..], [read] if read.name.eq_ignore_ascii_case(name) && read.target == target);
         if name.is_empty() || target.is_empty() || !reads_back {
             fail!("an alias and its target cannot be empty or start a comment, and an alias cannot hold a colon");
         }
@@ -112,6 +123,7 @@ impl Aliases {
         self.replacing(name, None)
     }
 
+    /// `new` takes the place of the first line of `name`, or else goes to the end.
     fn replacing(&self, name: &str, mut new: Option<String>) -> String {
         let mut lines = Vec::new();
         for line in &self.lines {
@@ -128,8 +140,10 @@ impl Aliases {
     /// Also rebuilds the mail server's database. A server that is not set up yet does that when it is.
     pub fn save(&self, host: &Host, text: &str) -> Result<()> {
         self.file.save(host, text, &BackupSuffix(None))?;
-        if let Some(Err(error)) = host.which("newaliases").map(|program| host.run(&Command::new(program))?.checked()) {
-            host.log(brine_wire::Level::Warning, error.message);
+        if let Some(program) = host.which("newaliases")
+            && let Err(error) = host.run(&Command::new(program)).and_then(|output| output.checked())
+        {
+            host.log(Level::Warning, error.message);
         }
         Ok(())
     }

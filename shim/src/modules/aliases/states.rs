@@ -1,4 +1,4 @@
-//! Mail aliases.
+//! The `alias` states.
 
 use brine_data::{Dict, dict};
 use brine_macros::state;
@@ -18,7 +18,8 @@ fn prefetch(controller: &Controller, _: &Dict) -> Result<()> {
 /// Make sure that mail for `name` goes to `target`, which may be a list.
 #[state(prefetch = prefetch)]
 fn present(probe: &Probe, name: String, target: Vec<String>) -> Result<Plan> {
-    let (aliases, target) = (Aliases::open(probe.controller())?, target.join(", "));
+    let aliases = Aliases::open(probe.controller())?;
+    let target = target.join(", ");
     if aliases.has(&name, &target) {
         return Ok(Plan::settled(format!("Alias {name} already present")));
     }

@@ -1,4 +1,4 @@
-//! The links that choose among programs with one purpose.
+//! The `alternatives` states and functions: the links that `update-alternatives` keeps in `/etc/alternatives`.
 
 mod functions;
 mod states;
@@ -8,11 +8,13 @@ use std::path::Path;
 use brine_wire::Result;
 
 use crate::host::process::Command;
+use crate::host::{kernel, values};
 use crate::{Host, Probe};
 
 /// A name such as `editor`, and the programs that it may stand for.
 #[derive(Default)]
 pub struct Group {
+    /// What the tool prints about it.
     pub display: String,
     pub is_automatic: bool,
     /// Each path with its priority.
@@ -24,15 +26,21 @@ fn tool(probe: &Probe) -> Command {
 }
 
 /// Empty where there is no such name. Debian's tool and Red Hat's print much the same.
-pub fn group(probe: &Probe, name: &str) -> Result<Group> {
+fn group(probe: &Probe, name: &str) -> Result<Group> {
     let display = probe.inspect(&tool(probe).args(["--display", name]))?.text();
-    let choice = |line: &str| {
-        let (path, rest) = line.split_once(" - ").filter(|_| line.starts_with('/'))?;
-        Some((path.into(), rest.rsplit_once("priority ")?.1.parse().ok()?))
-    };
     let is_automatic =
         display.lines().next().is_some_and(|line| line.ends_with("auto mode") || line.ends_with("is auto."));
     Ok(Group { choices: display.lines().filter_map(choice).collect(), is_automatic, display })
+}
+
+/// From a line such as `/usr/bin/vim - priority 30`.
+fn choice(line: &str) -> Option<(String, i64)> {
+    if !line.starts_with('/') {
+        return None;
+    }
+    let (path, rest) = line.split_once(" - ")?;
+    let (_, priority) = rest.rsplit_once("priority ")?;
+    Some((path.into(), priority.parse().ok()?))
 }
 
 impl Group {
@@ -41,18 +49,21 @@ impl Group {
     }
 }
 
-pub fn current(name: &str) -> Option<String> {
+/// The path that is chosen now.
+fn current(name: &str) -> Option<String> {
     Some(std::fs::read_link(Path::new("/etc/alternatives").join(name)).ok()?.to_string_lossy().into())
 }
 
 /// The public name, such as `/usr/bin/editor`.
-pub fn link(name: &str) -> Option<String> {
-    let record = |folder| crate::host::kernel::read(Path::new(folder).join(name)).lines().nth(1).map(String::from);
+fn link(name: &str) -> Option<String> {
+    let record = |folder| kernel::read(Path::new(folder).join(name)).lines().nth(1).map(String::from);
     ["/var/lib/dpkg/alternatives", "/var/lib/alternatives", "/var/lib/rpm/alternatives"].into_iter().find_map(record)
 }
 
 /// Gives what the tool said.
-pub fn change(host: &Host, args: &[&str]) -> Result<String> {
-    args.iter().try_for_each(|arg| crate::host::values::filled_line("the name, the link or the path", arg))?;
+fn change(host: &Host, args: &[&str]) -> Result<String> {
+    for arg in args {
+        values::filled_line("the name, the link or the path", arg)?;
+    }
     Ok(host.run(&tool(host).args(args))?.checked()?.text())
 }

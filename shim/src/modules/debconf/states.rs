@@ -1,10 +1,11 @@
-//! The answers that Debian packages are configured with.
+//! The `debconf` states.
 
 use brine_data::{Dict, Value};
 use brine_macros::state;
 use brine_wire::{CallError, Result};
 
-use super::functions::{Answer, answers, preseed, selection, spelled};
+use super::answers::{Answer, answers, preseed, selection, spelled};
+use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::source::{self, Templating, Verification};
 use crate::{Plan, Probe, Report, text};
@@ -21,18 +22,21 @@ fn is_set(known: &[Answer], package: &str, question: &str, value: &str) -> bool 
 /// Answer questions of the package `name`. `data` maps each question to its `type` and `value`.
 #[state(loose)]
 fn set(_probe: &Probe, name: String, data: Dict) -> Result<Plan> {
-    let (known, mut plan) = (answers()?, Plan::settled(SETTLED));
+    let known = answers()?;
+    let mut plan = Plan::settled(SETTLED);
     for (question, answer) in data {
-        let (Some(kind), Some(value)) = (answer.get("type").map(Value::to_string), answer.get("value")) else {
-            return Err(CallError::bad_argument(format_args!("the question '{question}' needs a type and a value")));
-        };
-        let value = spelled(&kind, value);
+        let incomplete = || CallError::bad_argument(format_args!("the question '{question}' needs a type and a value"));
+        let kind = answer.get("type").ok_or_else(incomplete)?.to_string();
+        let value = spelled(&kind, answer.get("value").ok_or_else(incomplete)?);
         let line = selection(&name, &question.to_string(), &kind, &value)?;
         if !is_set(&known, &name, &question.to_string(), &value) {
             let shown = if kind == "password" { "(password hidden)".into() } else { value };
             let forecast = Report::new("", Dict::from_iter([(&question, format!("New value: {shown}"))]));
-            plan =
-                plan.then(forecast, move |host, report| preseed(host, line).map(|()| report.change(question, shown)));
+            plan = plan.then(forecast, move |host, report| {
+                preseed(host, line)?;
+                report.change(question, shown);
+                Ok(())
+            });
         }
     }
     Ok(plan)
@@ -51,20 +55,25 @@ fn set_file(
     let templating = Templating::new(template.as_deref(), defaults.as_ref(), context.as_ref());
     let content = source::fetch(probe, &source, templating.as_ref(), &Verification::NONE)?.read(probe.controller())?;
     let content = text::decode(&content).trim_start_matches('\u{feff}').replace("\r\n", "\n");
+
     let known = answers()?;
-    let is_done = |line: &str| {
-        let mut rest = line;
-        let [package, question, kind] = [(); 3].map(|()| {
-            let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-            rest = after.trim_start();
-            word
-        });
-        package.is_empty() || package.starts_with('#') || kind == "seen" || is_set(&known, package, question, rest)
-    };
-    if content.replace("\\\n", " ").lines().map(str::trim).all(is_done) {
+    // A backslash at the end of a line continues it.
+    if content.replace("\\\n", " ").lines().all(|line| needs_nothing(&known, line.trim())) {
         return Ok(Plan::settled(SETTLED));
     }
-    Ok(Plan::pending(Report::new("Debconf selections would have been set.", Dict::new()), move |host, report| {
-        preseed(host, text::encode(&content)).map(|()| report.say("Debconf selections were set."))
-    }))
+    let forecast = remark("Debconf selections would have been set.");
+    Ok(step(forecast, remark("Debconf selections were set."), move |host| preseed(host, text::encode(&content))))
+}
+
+/// Whether a line of selections gives no answer, or one that is set.
+fn needs_nothing(known: &[Answer], line: &str) -> bool {
+    let (package, rest) = first_word(line);
+    let (question, rest) = first_word(rest);
+    let (kind, value) = first_word(rest);
+    package.is_empty() || package.starts_with('#') || kind == "seen" || is_set(known, package, question, value)
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
 }

@@ -1,4 +1,4 @@
-//! The variables that commands inherit. A change lasts until the end of the run.
+//! The `environ` functions. A change lasts until the end of the run.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,6 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::function;
 use brine_wire::Result;
 
-use crate::modules::environ;
 use crate::registry::module;
 use crate::{Host, Probe};
 
@@ -50,7 +49,9 @@ fn setenv(
     #[default(false)] false_unsets: bool,
     #[default(false)] clear_all: bool,
 ) -> Result<BTreeMap<String, Option<String>>> {
-    let wanted = environ::wanted(host, &environ, false_unsets, clear_all)?;
-    wanted.iter().for_each(|(name, value)| host.set_variable(name, value.clone()));
+    let wanted = super::wanted(host, &environ, false_unsets, clear_all)?;
+    for (name, value) in &wanted {
+        host.set_variable(name, value.clone());
+    }
     Ok(wanted)
 }

@@ -1,4 +1,4 @@
-//! The variables that later commands of the run inherit.
+//! The `environ` state and functions: the variables that later commands of the run inherit.
 
 mod functions;
 mod states;
@@ -11,15 +11,17 @@ use brine_wire::{CallError, Result};
 use crate::Probe;
 
 /// Each variable with its new value; `None` unsets it. False empties a variable, or with `false_unsets` unsets it.
-pub fn wanted(
+fn wanted(
     probe: &Probe,
     values: &Dict,
     false_unsets: bool,
     clear_all: bool,
 ) -> Result<BTreeMap<String, Option<String>>> {
-    let cleared = (!false_unsets).then(String::new);
-    let others = probe.variables().into_keys().filter(|_| clear_all);
-    let mut wanted: BTreeMap<_, _> = others.map(|name| (name, cleared.clone())).collect();
+    let cleared = if false_unsets { None } else { Some(String::new()) };
+    let mut wanted = BTreeMap::new();
+    if clear_all {
+        wanted.extend(probe.variables().into_keys().map(|name| (name, cleared.clone())));
+    }
     for (name, value) in values {
         let name = name.to_string();
         let value = match value {

@@ -1,10 +1,9 @@
-//! The variables that later commands of the run inherit.
+//! `environ.setenv`.
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::state;
 use brine_wire::Result;
 
-use crate::modules::environ;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -26,7 +25,8 @@ fn setenv(
     } else {
         dict! { name => value }
     };
-    let (wanted, current) = (environ::wanted(probe, &values, false_unsets, clear_all)?, probe.variables());
+    let wanted = super::wanted(probe, &values, false_unsets, clear_all)?;
+    let current = probe.variables();
     let due: Dict = wanted
         .iter()
         .filter(|(name, value)| current.get(*name) != value.as_ref())
@@ -35,6 +35,7 @@ fn setenv(
     if due.is_empty() {
         return Ok(Plan::settled("Environ values were already set with the correct values"));
     }
+
     let forecast = Report::new("Environ values will be changed", due);
     let plan = Plan::pending(forecast.clone(), move |host, report| {
         for (name, value) in wanted {

@@ -10,13 +10,17 @@ use crate::registry::module;
 
 module!(Function "grains", needs_grains: setvals, setval, append, remove, set, delval, delkey);
 
+/// What is stored for a value; `None` removes the grain.
+fn stored(value: &Value, destructive: bool) -> Option<Value> {
+    if destructive && value.is_none() { None } else { Some(value.clone()) }
+}
+
 /// Store several grains. With `destructive`, None removes one.
 #[function(ignores(refresh_pillar))]
 fn setvals(host: &Host, grains: Dict, #[default(false)] destructive: bool) -> Result<Dict> {
-    let stored = grains
-        .iter()
-        .map(|(name, value)| (name.clone(), Some(value.clone()).filter(|value| !(destructive && value.is_none()))));
-    host.store_grains(&stored.collect::<Vec<_>>()).map(|()| grains)
+    let edits: Vec<_> = grains.iter().map(|(name, value)| (name.clone(), stored(value, destructive))).collect();
+    host.store_grains(&edits)?;
+    Ok(grains)
 }
 
 /// Store a grain. With `destructive`, None removes it.
@@ -70,8 +74,8 @@ fn set(
         Ok(dict! { "comment" => comment, "changes" => changes, "result" => result })
     };
     let grains = host.grains();
-    let (old, new) =
-        (traverse::get(&grains, &key, &delimiter), Some(val.clone()).filter(|val| !(destructive && val.is_none())));
+    let old = traverse::get(&grains, &key, &delimiter);
+    let new = stored(&val, destructive);
     if old.is_some() && old == new.as_ref() {
         return answer(true, "Grain is already set", Dict::new());
     }
@@ -98,6 +102,7 @@ fn delkey(host: &Host, key: String, #[default(false)] force: bool) -> Result<Dic
     delval(host, key, true, force)
 }
 
+/// A grain that is missing counts as an empty list.
 fn current(host: &Host, key: &str, delimiter: &str) -> Value {
     traverse::get(&host.grains(), key, delimiter).cloned().unwrap_or(Value::List(Vec::new()))
 }

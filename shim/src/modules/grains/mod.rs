@@ -1,4 +1,6 @@
-//! The grains that an administrator stores. The facts themselves come from `crate::grains`.
+//! The `grains` states, and the functions that write `/etc/salt/grains`.
+//!
+//! The facts themselves come from `crate::grains`.
 
 mod functions;
 mod states;

@@ -31,29 +31,37 @@ impl Key {
         }
     }
 
-    /// `done` gets the top-level grain as it is afterwards.
+    /// A `value` of `None` removes the grain. `done` gets the top-level grain as it is afterwards.
     fn write(
         &self,
         probe: &Probe,
-        (value, force): (Option<Value>, bool),
+        value: Option<Value>,
+        force: bool,
         forecast: Report,
         done: impl FnOnce(Dict) -> Report + 'static,
     ) -> Result<Plan> {
         let edit = Edit::new(&probe.grains(), &self.name, &self.delimiter, value, force)?;
-        Ok(Plan::pending(forecast, move |host, report| edit.apply(host).map(|whole| *report = done(whole))))
+        Ok(Plan::pending(forecast, move |host, report| {
+            *report = done(edit.apply(host)?);
+            Ok(())
+        }))
     }
 }
 
 /// Fail unless the grain is set.
 #[state]
 fn exists(probe: &Probe, #[flatten] key: Key) -> Result<Plan> {
-    key.read(probe).map(|_| Plan::settled("Grain exists")).ok_or_else(|| CallError::failed("Grain does not exist"))
+    if key.read(probe).is_none() {
+        fail!("Grain does not exist");
+    }
+    Ok(Plan::settled("Grain exists"))
 }
 
 /// Set a grain. To replace a list or a mapping, or to put one in place of a value, needs `force`.
 #[state]
 fn present(probe: &Probe, #[flatten] key: Key, value: Value, #[default(false)] force: bool) -> Result<Plan> {
-    let (name, old) = (&key.name, key.read(probe));
+    let name = &key.name;
+    let old = key.read(probe);
     let forecast = match &old {
         Some(old) if *old == value => return Ok(Plan::settled("Grain is already set")),
         Some(_) => {
@@ -63,7 +71,7 @@ fn present(probe: &Probe, #[flatten] key: Key, value: Value, #[default(false)] f
     };
     custom::guard(name, old.as_ref(), &value, force)?;
     let comment = format!("Set grain {name} to {value}");
-    key.write(probe, (Some(value), force), forecast, |whole| Report::new(comment, whole))
+    key.write(probe, Some(value), force, forecast, |whole| Report::new(comment, whole))
 }
 
 /// Set a grain to None, or with `destructive` remove it. A list or a mapping needs `force`.
@@ -80,20 +88,23 @@ fn absent(
         Some(Value::None) if !destructive => return Ok(Plan::settled("Grain is already set")),
         old => custom::guard(name, old.as_ref(), &Value::None, force)?,
     }
-    let (changes, forecast, done) = match destructive {
-        true => (
+
+    let (value, changes, forecast, done) = if destructive {
+        (
+            None,
             dict! { "deleted" => name },
             format!("Grain {name} is set to be deleted"),
             format!("Grain {name} was deleted"),
-        ),
-        false => (
+        )
+    } else {
+        (
+            Some(Value::None),
             dict! { "grain" => name, "value" => () },
             format!("Value for grain {name} is set to be deleted (None)"),
             format!("Value for grain {name} was set to None"),
-        ),
+        )
     };
-    let value = (!destructive).then_some(Value::None);
-    key.write(probe, (value, force), Report::new(forecast, changes.clone()), |_| Report::new(done, changes))
+    key.write(probe, value, force, Report::new(forecast, changes.clone()), |_| Report::new(done, changes))
 }
 
 /// Add a value to a grain that is a list, or that `convert` makes one.
@@ -112,23 +123,25 @@ fn append(probe: &Probe, #[flatten] key: Key, value: Value, #[default(false)] co
     let forecast =
         Report::new(format!("Value {value} in grain {name} is set to be added"), dict! { "added" => &value });
     let done = Report::new(format!("Value {value} was added to grain {name}"), forecast.changes.clone());
-    key.write(probe, (Some(list), false), forecast, |_| done)
+    key.write(probe, Some(list), false, forecast, |_| done)
 }
 
 /// Make a grain a list that has the value, or each of several.
 #[state]
 fn list_present(probe: &Probe, #[flatten] key: Key, value: Value) -> Result<Plan> {
-    let (name, old) = (&key.name, key.list(probe)?);
+    let name = &key.name;
+    let old = key.list(probe)?;
     let mut list = old.clone().unwrap_or_default();
     for item in value.as_items() {
         if !list.contains(item) {
             list.push(item.clone());
         }
     }
+    if old.as_ref().map_or(0, Vec::len) == list.len() {
+        return Ok(Plan::settled(format!("Value {value} is already in grain {name} (or pending)")));
+    }
+
     let forecast = match old {
-        _ if old.as_ref().map_or(0, Vec::len) == list.len() => {
-            return Ok(Plan::settled(format!("Value {value} is already in grain {name} (or pending)")));
-        }
         Some(old) => {
             Report::new(format!("Value {value} is set to be appended to grain {name}"), dict! { "new" => old })
         }
@@ -138,7 +151,7 @@ fn list_present(probe: &Probe, #[flatten] key: Key, value: Value) -> Result<Plan
         ),
     };
     let comment = format!("Append value {value} to grain {name}");
-    key.write(probe, (Some(list.into()), false), forecast, |whole| Report::new(comment, dict! { "new" => whole }))
+    key.write(probe, Some(list.into()), false, forecast, |whole| Report::new(comment, dict! { "new" => whole }))
 }
 
 /// Take a value, or each of several, out of a grain that is a list.
@@ -156,5 +169,5 @@ fn list_absent(probe: &Probe, #[flatten] key: Key, value: Value) -> Result<Plan>
         Report::new(lines.join("\n"), dict! { "deleted" => due.clone() })
     };
     let done = report(&format!("was deleted from grain {name}"));
-    key.write(probe, (Some(list.into()), false), report(&format!("in grain {name} is set to be deleted")), |_| done)
+    key.write(probe, Some(list.into()), false, report(&format!("in grain {name} is set to be deleted")), |_| done)
 }

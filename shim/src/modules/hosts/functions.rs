@@ -1,6 +1,6 @@
-//! Reads and edits `/etc/hosts`.
+//! The `hosts` functions.
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, dict};
 use brine_macros::function;
 use brine_wire::Result;
 
@@ -13,13 +13,17 @@ module!(Function "hosts": list_hosts, get_ip, get_alias, has_pair, add_host, set
 /// Return the names and the comment of each address, and the comment lines.
 #[function(reads_only)]
 fn list_hosts(probe: &Probe) -> Result<Dict> {
-    let (mut all, mut comments) = (Dict::new(), 0..);
+    let mut all = Dict::new();
+    let mut comments = 0;
     for entry in Hosts::open(probe.controller())?.entries() {
         if entry.address.is_empty() {
-            all.insert(format!("comment-{}", comments.next().unwrap_or(0)), vec![entry.comment]);
+            all.insert(format!("comment-{comments}"), vec![entry.comment]);
+            comments += 1;
         } else {
             let mut about = dict! { "aliases" => entry.names };
-            about.extend(entry.comment.map(|comment| (Value::from("comment"), comment.into())));
+            if let Some(comment) = entry.comment {
+                about.insert("comment", comment);
+            }
             all.insert(entry.address, about);
         }
     }
@@ -49,7 +53,9 @@ fn has_pair(probe: &Probe, ip: String, alias: Vec<String>) -> Result<bool> {
 
 fn edit(host: &Host, change: impl FnOnce(&mut Hosts) -> Result<()>) -> Result<bool> {
     let mut hosts = Hosts::open(host.controller())?;
-    change(&mut hosts).and_then(|()| hosts.save(host)).map(|()| true)
+    change(&mut hosts)?;
+    hosts.save(host)?;
+    Ok(true)
 }
 
 /// Give an address one more name.
@@ -82,5 +88,6 @@ fn set_comment(host: &Host, ip: String, comment: String) -> Result<bool> {
         return Ok(false);
     }
     hosts.set_comment(&ip, &comment)?;
-    hosts.save(host).map(|()| true)
+    hosts.save(host)?;
+    Ok(true)
 }

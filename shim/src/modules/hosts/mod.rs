@@ -1,4 +1,6 @@
-//! `/etc/hosts`, spaced as Salt does. Lines that share an address stay apart, and read as one entry.
+//! The `hosts` functions and the `host` states: `/etc/hosts`, spaced as Salt does.
+//!
+//! Lines that share an address stay apart, and read as one entry.
 
 mod functions;
 mod states;
@@ -10,11 +12,13 @@ use std::path::PathBuf;
 use brine_wire::{Result, fail};
 
 use crate::text::edit::{self, BackupSuffix, TextFile};
+use crate::text::{check_one_line, split_lines};
 use crate::{Controller, Host};
 
 /// What the file says of one address, or with none, a comment line.
 #[derive(Clone)]
 pub struct Entry {
+    /// Empty for a comment line.
     pub address: String,
     pub names: Vec<String>,
     pub comment: Option<String>,
@@ -79,7 +83,7 @@ fn check_address(address: &str) -> Result<()> {
 }
 
 /// The names in text that may hold several, with spaces between them.
-pub fn names_in(text: &str) -> Result<Vec<String>> {
+fn names_in(text: &str) -> Result<Vec<String>> {
     if text.trim().is_empty() || text.trim().contains(['#', '\n', '\r', '\0']) {
         fail!("a host name cannot be empty, or hold #, a line break or a NUL");
     }
@@ -88,8 +92,8 @@ pub fn names_in(text: &str) -> Result<Vec<String>> {
 
 /// A comment as it will read once it is written.
 fn comment_in(text: &str) -> Result<Option<String>> {
-    let comment = crate::text::split_lines(text.trim()).join(" ");
-    crate::text::check_one_line("a comment", &comment)?;
+    let comment = split_lines(text.trim()).join(" ");
+    check_one_line("a comment", &comment)?;
     Ok((!comment.is_empty()).then_some(comment))
 }
 
@@ -123,7 +127,9 @@ impl Hosts {
     pub fn entry(&self, address: &str) -> Option<Entry> {
         let mut parts = self.lines.iter().filter(|line| line.is_for(address)).filter_map(|line| line.entry.as_ref());
         let mut entry = parts.next()?.clone();
-        parts.for_each(|later| entry.absorb(later));
+        for later in parts {
+            entry.absorb(later);
+        }
         Some(entry)
     }
 
@@ -144,7 +150,8 @@ impl Hosts {
             Some(entry) => entry.names.extend(names),
             None => self.lines.push(Line::of(Entry { address: address.into(), names, comment: None })),
         }
-        (self.is_changed, self.is_respaced) = (true, true);
+        self.is_changed = true;
+        self.is_respaced = true;
         Ok(true)
     }
 
@@ -157,11 +164,14 @@ impl Hosts {
         let lines = self.lines.iter_mut().filter(|line| line.is_for(address));
         let mut entries = lines.filter_map(|line| line.entry.as_mut());
         if comment.is_none() {
-            entries.for_each(|entry| entry.comment = None);
+            for entry in entries {
+                entry.comment = None;
+            }
         } else if let Some(last) = entries.next_back() {
             last.comment = comment;
         }
-        (self.is_changed, self.is_respaced) = (true, true);
+        self.is_changed = true;
+        self.is_respaced = true;
         Ok(true)
     }
 

@@ -1,4 +1,4 @@
-//! Names and addresses in `/etc/hosts`.
+//! The `host` states.
 
 use brine_data::{Dict, Value, dict, merge};
 use brine_macros::state;
@@ -15,6 +15,24 @@ fn prefetch(controller: &Controller, _: &Dict) -> Result<()> {
     Hosts::path(controller).map(drop)
 }
 
+/// What `present` changes, as test mode and a real run word it.
+#[derive(Default)]
+struct Reports {
+    forecast: Report,
+    done: Report,
+}
+
+impl Reports {
+    fn change(&mut self, kind: &str, address: &str, value: &str) {
+        merge::update(&mut self.done.changes, dict! { kind => dict! { address => vec![value] } }, false);
+    }
+
+    fn say(&mut self, forecast: String, done: String) {
+        self.forecast.say(forecast);
+        self.done.say(done);
+    }
+}
+
 /// Make sure that `name` has each address in `ip`. With `clean`, it loses any other.
 #[state(prefetch = prefetch)]
 fn present(
@@ -29,32 +47,28 @@ fn present(
     }
     let names = names_in(&name)?;
     let mut hosts = Hosts::open(probe.controller())?;
-    let (mut forecast, mut done, mut warnings) = (Report::default(), Report::default(), Vec::new());
-    let mut note = |kind: &str, address: &str, value: &str, [predicted, past]: [String; 2]| {
-        merge::update(&mut done.changes, dict! { kind => dict! { address => vec![value] } }, false);
-        forecast.say(predicted);
-        done.say(past);
-    };
+
+    let mut reports = Reports::default();
     for address in &ip {
         if hosts.add(address, &names)? {
             let pair = format!("{name} ({address})");
-            note("added", address, &name, [format!("Host {pair} would be added"), format!("Added host {pair}")]);
+            reports.change("added", address, &name);
+            reports.say(format!("Host {pair} would be added"), format!("Added host {pair}"));
         }
         if !comment.trim().is_empty() && hosts.set_comment(address, &comment)? {
             let pair = format!("{address} ({comment})");
-            note(
-                "comment_added",
-                address,
-                &comment,
-                [format!("Comment for {pair} would be added"), format!("Set comment for host {pair}")],
-            );
+            reports.change("comment_added", address, &comment);
+            reports.say(format!("Comment for {pair} would be added"), format!("Set comment for host {pair}"));
         }
     }
+
+    let mut warnings = Vec::new();
     let is_other = |address: &str| !ip.iter().any(|wanted| wanted == address);
     if clean {
         for address in hosts.remove(&names, is_other) {
             let pair = format!("{name} ({address})");
-            note("removed", &address, &name, [format!("Host {pair} would be removed"), format!("Removed host {pair}")]);
+            reports.change("removed", &address, &name);
+            reports.say(format!("Host {pair} would be removed"), format!("Removed host {pair}"));
         }
     } else {
         for entry in hosts.entries().iter().filter(|entry| entry.names.contains(&name) && is_other(&entry.address)) {
@@ -62,14 +76,21 @@ fn present(
                 .push(format!("{name} also has the address {}; add it to 'ip', or set 'clean' to True", entry.address));
         }
     }
+
+    let Reports { mut forecast, done } = reports;
     forecast.changes = done.changes.clone();
-    let plan = match done.changes.is_empty() {
-        true => Plan::settled(each(&ip, |address| format!("Host {name} ({address}) already present"))),
-        false => step(forecast, done, move |host| hosts.save(host)),
+    let mut plan = if done.changes.is_empty() {
+        Plan::settled(each(&ip, |address| format!("Host {name} ({address}) already present")))
+    } else {
+        step(forecast, done, move |host| hosts.save(host))
     };
-    Ok(warnings.into_iter().fold(plan, Plan::warning))
+    for warning in warnings {
+        plan = plan.warning(warning);
+    }
+    Ok(plan)
 }
 
+/// A comment with a line for each address.
 fn each(addresses: &[String], line: impl Fn(&String) -> String) -> String {
     addresses.iter().map(line).collect::<Vec<_>>().join("\n")
 }
@@ -95,13 +116,15 @@ fn absent(probe: &Probe, name: String, ip: Vec<String>) -> Result<Plan> {
 #[state(prefetch = prefetch)]
 fn only(probe: &Probe, name: String, #[not_null] hostnames: Value) -> Result<Plan> {
     let mut hosts = Hosts::open(probe.controller())?;
+    let hostnames = Vec::<String>::from_arg(hostnames)
+        .map_err(|what| CallError::bad_argument(format!("the argument 'hostnames' must be {what}")))?;
     let mut names = Vec::new();
-    for given in Vec::<String>::from_arg(hostnames)
-        .map_err(|what| CallError::bad_argument(format!("the argument 'hostnames' must be {what}")))?
-    {
+    for given in hostnames {
         names.extend(names_in(&given)?);
     }
-    let (old, new) = (hosts.entry(&name).map(|entry| entry.names.join(" ")).unwrap_or_default(), names.join(" "));
+
+    let old = hosts.entry(&name).map(|entry| entry.names.join(" ")).unwrap_or_default();
+    let new = names.join(" ");
     if old == new {
         return Ok(Plan::settled(format!("IP address {name} already set to \"{new}\"")));
     }

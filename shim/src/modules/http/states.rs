@@ -1,14 +1,15 @@
-//! States that change nothing, and succeed once a URL gives the wanted answer.
+//! The `http` states, which change nothing, and succeed once a URL gives the wanted answer.
 
+use brine_data::Value;
 use brine_data::regex::Regex;
-use brine_data::{Dict, Value};
 use brine_macros::{Params, state};
 use brine_wire::{Args, CallError, Kwargs, Result, fail};
 
+use crate::plan::shapes::remark;
 use crate::plan::waiting::{repeat, seconds};
 use crate::registry::module;
 use crate::source::http::redact;
-use crate::{Host, Plan, Report};
+use crate::{Host, Plan};
 
 module!(State "http" contends Nothing: query, wait_for_successful_query);
 
@@ -42,8 +43,9 @@ fn wait_for_successful_query(
     if check.r#match.is_none() && check.status.is_none() {
         return Err(CallError::bad_argument("give 'match', 'status' or both"));
     }
-    let (limit, pause) = (seconds(wait_for)?, seconds(request_interval)?);
-    let forecast = Report::new(format!("{} would be queried", redact(&check.name)), Dict::new());
+    let limit = seconds(wait_for)?;
+    let pause = seconds(request_interval)?;
+    let forecast = remark(format!("{} would be queried", redact(&check.name)));
     Ok(Plan::pending(forecast, move |host, report| {
         repeat(host, limit, pause, || check.run(host))?;
         report.say("The answer is as expected");
@@ -57,6 +59,7 @@ impl Check {
         keywords.insert("status", true);
         let answer = host.call("http.query", Args { positional: vec![(&self.name).into()], keywords })?.value;
         let Some(body) = answer.get("body") else { fail!("{}", answer.get("error").unwrap_or(&answer)) };
+
         let code = answer.get("status").map(Value::to_string).unwrap_or_default();
         let is_wanted = |status: &Value| match self.status_type.as_str() {
             "string" | "list" => Ok(status.as_items().iter().any(|status| status.to_string() == code)),

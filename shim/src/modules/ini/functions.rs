@@ -1,4 +1,4 @@
-//! Reads and edits INI files.
+//! The `ini` functions.
 
 use brine_data::{Dict, Value};
 use brine_macros::function;
@@ -56,7 +56,10 @@ fn remove_option(
 ) -> Result<Option<Value>> {
     let mut ini = Ini::open(&file_name.0, dialect)?;
     let removed = ini.remove_options(&section.unwrap_or_default(), |key| key == option).remove(&option);
-    removed.map(|value| ini.save(host).map(|()| value)).transpose()
+    if removed.is_some() {
+        ini.save(host)?;
+    }
+    Ok(removed)
 }
 
 /// Remove a section, and return its options.
@@ -69,5 +72,8 @@ fn remove_section(
 ) -> Result<Option<Value>> {
     let mut ini = Ini::open(&file_name.0, dialect)?;
     let removed = ini.remove_sections(|name| name == section.trim()).remove(section.trim());
-    removed.map(|options| ini.save(host).map(|()| options)).transpose()
+    if removed.is_some() {
+        ini.save(host)?;
+    }
+    Ok(removed)
 }

@@ -1,21 +1,26 @@
-//! INI files. Sections that share a name stay apart, and read as one in which the last value counts.
+//! The `ini` states and functions, which read and edit INI files.
+//!
+//! Sections that share a name stay apart, and read as one in which the last value counts.
 
 mod functions;
 mod section;
 mod states;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, Value, dict, merge};
 use brine_macros::Params;
 use brine_wire::{Result, fail};
 
 use crate::Host;
+use crate::host::files;
 use crate::text::edit::{BackupSuffix, TextFile};
 use crate::text::encoding::Encoding;
+use crate::text::{check_one_line, ending};
 use section::Section;
 
+/// How a file writes its options.
 #[derive(Params)]
 pub struct Dialect {
     #[default("=")]
@@ -53,6 +58,7 @@ pub struct Ini {
     places: HashMap<String, Vec<usize>>,
 }
 
+/// Salt's change for an option or a section.
 fn transition(before: impl Into<Value>, after: impl Into<Value>) -> Value {
     dict! { "before" => before.into(), "after" => after.into() }.into()
 }
@@ -81,7 +87,7 @@ fn as_written(key: &Value, value: &Value) -> (String, String) {
 impl Ini {
     /// A missing file reads as empty.
     pub fn open(path: &Path, dialect: Dialect) -> Result<Self> {
-        let file = match crate::host::files::stat(path)? {
+        let file = match files::stat(path)? {
             Some(_) => TextFile::open(path, dialect.encoding)?,
             None => TextFile::empty(path, dialect.encoding),
         };
@@ -90,6 +96,7 @@ impl Ini {
         Ok(ini)
     }
 
+    /// Fills `places` anew.
     fn index(&mut self) {
         self.places.clear();
         for (place, section) in self.sections.iter().enumerate() {
@@ -139,10 +146,12 @@ impl Ini {
             match value {
                 Value::Dict(options) if self.has_section(&text) => {
                     let changed = self.set(&text, options.iter().map(|(key, value)| as_written(key, value)))?;
-                    changes.extend((!changed.is_empty()).then(|| (text.into(), changed.into())));
+                    if !changed.is_empty() {
+                        changes.insert(text, changed);
+                    }
                 }
                 Value::Dict(options) => {
-                    crate::text::check_one_line("a section's name", &text)?;
+                    check_one_line("a section's name", &text)?;
                     self.places.insert(text.trim().into(), vec![self.sections.len()]);
                     self.sections.push(Section::named(&text));
                     self.set(&text, options.iter().map(|(key, value)| as_written(key, value)))?;
@@ -161,18 +170,19 @@ impl Ini {
     /// Each option goes to the last section of this name that has it, or else to the last of all.
     fn set(&mut self, name: &str, options: impl Iterator<Item = (String, String)>) -> Result<Dict> {
         let places = self.places_of(name);
-        let homes: HashMap<_, _> =
+        let place_of_key: HashMap<_, _> =
             places.iter().flat_map(|&place| self.sections[place].pairs().map(move |(key, _)| (key, place))).collect();
-        let mut by_place = std::collections::BTreeMap::<usize, Vec<_>>::new();
+        let mut by_place = BTreeMap::<usize, Vec<_>>::new();
         for (key, value) in options {
-            crate::text::check_one_line("an option's name", &key)?;
+            check_one_line("an option's name", &key)?;
             if value.contains(['\r', '\0']) {
                 fail!("the value of '{key}' holds a carriage return or a NUL");
             }
-            if let Some(place) = homes.get(key.as_str()).or(places.last()) {
+            if let Some(place) = place_of_key.get(key.as_str()).or(places.last()) {
                 by_place.entry(*place).or_default().push((key, value));
             }
         }
+
         let mut changes = Dict::new();
         for (place, options) in by_place {
             self.sections[place].set(options, &self.dialect, &mut changes);
@@ -202,6 +212,7 @@ impl Ini {
     pub fn retain(&mut self, wanted: &Dict) -> Result<Dict> {
         self.refuse_blank_sections(wanted)?;
         let name_of = |key: &Value| key.to_string().trim().to_owned();
+        // The keys that stay, by section.
         let mut kept = HashMap::<String, HashSet<String>>::from([(String::new(), HashSet::new())]);
         for (name, value) in wanted {
             match value {
@@ -209,6 +220,7 @@ impl Ini {
                 _ => kept.entry(String::new()).or_default().extend([name_of(name)]),
             }
         }
+
         let gone = |removed: Dict| removed.into_iter().map(|(key, before)| (key, transition(before, ())));
         let mut changes: Dict = gone(self.remove_sections(|name| !kept.contains_key(name))).collect();
         for name in self.sections.iter().map(|section| section.name.trim().to_owned()).collect::<Vec<_>>() {
@@ -224,20 +236,20 @@ impl Ini {
     }
 
     /// Returns the values that they had.
-    pub fn remove_options(&mut self, section: &str, is_doomed: impl Fn(&str) -> bool) -> Dict {
+    pub fn remove_options(&mut self, section: &str, is_unwanted: impl Fn(&str) -> bool) -> Dict {
         let mut removed = Dict::new();
         for place in self.places_of(section) {
-            self.sections[place].remove(&is_doomed, &mut removed);
+            self.sections[place].remove(&is_unwanted, &mut removed);
         }
         removed
     }
 
     /// Returns the options that each had.
-    pub fn remove_sections(&mut self, is_doomed: impl Fn(&str) -> bool) -> Dict {
+    pub fn remove_sections(&mut self, is_unwanted: impl Fn(&str) -> bool) -> Dict {
         let mut removed = Dict::new();
-        for section in self.sections.extract_if(1.., |section| is_doomed(section.name.trim())) {
+        for section in self.sections.extract_if(1.., |section| is_unwanted(section.name.trim())) {
             let options = removed.entry(section.name.trim().into()).or_default();
-            brine_data::merge::update_value(options, Value::Dict(section.pairs().collect()), false);
+            merge::update_value(options, Value::Dict(section.pairs().collect()), false);
         }
         self.index();
         removed
@@ -245,11 +257,13 @@ impl Ini {
 
     fn text(&self) -> String {
         let mut text = String::new();
-        self.sections.iter().for_each(|section| section.write(&self.dialect, &mut text));
+        for section in &self.sections {
+            section.write(&self.dialect, &mut text);
+        }
         text
     }
 
     pub fn save(&self, host: &Host) -> Result<()> {
-        self.file.save(host, &self.text().replace('\n', crate::text::ending(&self.file.text)), &BackupSuffix(None))
+        self.file.save(host, &self.text().replace('\n', ending(&self.file.text)), &BackupSuffix(None))
     }
 }

@@ -29,7 +29,7 @@ struct Item {
 pub fn name_in(line: &str) -> Option<&str> {
     let inside = line.trim().strip_prefix('[')?;
     let ends_line = |rest: &str| rest.is_empty() || is_comment(rest);
-    let (end, _) = inside.match_indices(']').find(|(at, _)| ends_line(&inside[at + 1..]))?;
+    let (end, _) = inside.match_indices(']').find(|(index, _)| ends_line(&inside[index + 1..]))?;
     Some(&inside[..end]).filter(|name| !name.trim().is_empty())
 }
 
@@ -85,9 +85,11 @@ impl Section {
 
     fn read_line(&mut self, line: &str, dialect: &Dialect) {
         if is_comment(line) || line.trim().is_empty() {
-            return self.items.push(Item { text: line.into(), option: None });
+            self.items.push(Item { text: line.into(), option: None });
+            return;
         }
         match self.items.last_mut() {
+            // A line that is indented further than the option above continues its value.
             Some(Item { text, option: Some((_, value)) }) if depth(line) > depth(text) => {
                 text.extend(["\n", line]);
                 value.extend(["\n", line]);
@@ -106,25 +108,26 @@ impl Section {
 
     /// Sets options, and records each change. Of a repeated key, the last is set.
     pub fn set(&mut self, wanted: Vec<(String, String)>, dialect: &Dialect, changes: &mut Dict) {
-        let keys = self.items.iter().enumerate().filter_map(|(at, item)| Some((item.key()?.to_owned(), at)));
+        let keys = self.items.iter().enumerate().filter_map(|(index, item)| Some((item.key()?.to_owned(), index)));
         let places: HashMap<_, _> = keys.collect();
         let end = self.end();
         let samples = self.samples(end, dialect);
         let usual_margin = self.margin_from(0).unwrap_or_default();
         let mut added = Vec::new();
+
         for (key, value) in wanted {
             let mut before = Value::None;
-            if let Some(&at) = places.get(&key) {
-                let item = &mut self.items[at];
+            if let Some(&index) = places.get(&key) {
+                let item = &mut self.items[index];
                 before = item.option.as_ref().map(|(_, old)| old).into();
                 if before == *value.as_str() {
                     continue;
                 }
                 *item = Item::option(margin(&item.text), &key, &value, dialect);
-            } else if let Some(&at) = samples.get(&key) {
+            } else if let Some(&index) = samples.get(&key) {
                 // With a smaller margin, it would take the option below it for the rest of its value.
-                let margin = self.margin_from(at).unwrap_or(usual_margin.clone());
-                self.items[at] = Item::option(&margin, &key, &value, dialect);
+                let margin = self.margin_from(index).unwrap_or(usual_margin.clone());
+                self.items[index] = Item::option(&margin, &key, &value, dialect);
             } else {
                 added.push(Item::option(&usual_margin, &key, &value, dialect));
             }
@@ -133,38 +136,37 @@ impl Section {
         self.items.splice(end..end, added);
     }
 
+    /// The margin of the first option at or after `start`.
     fn margin_from(&self, start: usize) -> Option<String> {
         self.items[start..].iter().find(|item| item.option.is_some()).map(|item| margin(&item.text).into())
     }
 
     /// Where new options go: before a section that is commented out, and the blank lines above that.
     fn end(&self) -> usize {
-        let last_option = self.items.iter().rposition(|item| item.option.is_some()).map_or(0, |at| at + 1);
+        let last_option = self.items.iter().rposition(|item| item.option.is_some()).map_or(0, |index| index + 1);
         let Some(distance) = self.items[last_option..].iter().position(Item::is_disabled_header) else {
             return self.items.len();
         };
-        self.items[..last_option + distance]
-            .iter()
-            .rposition(|item| !item.text.trim().is_empty())
-            .map_or(0, |at| at + 1)
+        let above = &self.items[..last_option + distance];
+        above.iter().rposition(|item| !item.text.trim().is_empty()).map_or(0, |last| last + 1)
     }
 
     /// Where the first comment is that shows each key. A new option takes its place.
     fn samples(&self, end: usize, dialect: &Dialect) -> HashMap<String, usize> {
         let mut samples = HashMap::new();
-        for (at, item) in self.items[..end].iter().enumerate().take_while(|(_, item)| !item.is_disabled_header()) {
+        for (index, item) in self.items[..end].iter().enumerate().take_while(|(_, item)| !item.is_disabled_header()) {
             if item.text.starts_with('#')
                 && let Some((key, _)) = dialect.split(item.text.trim_start_matches('#'))
             {
-                samples.entry(key.to_owned()).or_insert(at);
+                samples.entry(key.to_owned()).or_insert(index);
             }
         }
         samples
     }
 
     /// Adds the options that it removed to `removed`.
-    pub fn remove(&mut self, is_doomed: impl Fn(&str) -> bool, removed: &mut Dict) {
-        let items = self.items.extract_if(.., |item| item.key().is_some_and(&is_doomed));
+    pub fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool, removed: &mut Dict) {
+        let items = self.items.extract_if(.., |item| item.key().is_some_and(&is_unwanted));
         removed.extend(items.filter_map(|item| item.option).map(|(key, value)| (key.into(), value.into())));
     }
 

@@ -1,4 +1,4 @@
-//! Sections and options of INI files.
+//! The `ini` states.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use brine_wire::{Result, fail};
 
 use super::{Dialect, Ini};
 use crate::host::files::{self, UserPath};
-use crate::plan::shapes::{blocked_if, remark, step};
+use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Plan, Report};
 
@@ -24,7 +24,7 @@ fn plan(name: UserPath, dialect: Dialect, edit: impl FnOnce(&mut Ini) -> Result<
     let forecast: Vec<_> = changes.iter().map(|(name, change)| format!("{name} would change: {change}")).collect();
     let plan =
         step(remark(forecast.join("\n")), Report::new("Changes take effect", changes), move |host| ini.save(host));
-    Ok(blocked_if(plan, (!files::parent(&name.0).is_dir()).then(|| "Parent directory not present".into())))
+    Ok(if files::parent(&name.0).is_dir() { plan } else { plan.blocked("Parent directory not present") })
 }
 
 /// Set options, given by section. With `strict`, remove every other option and section.
@@ -79,6 +79,6 @@ fn sections_present(name: UserPath, sections: Vec<String>, #[flatten] dialect: D
 /// Remove sections with their options.
 #[state]
 fn sections_absent(name: UserPath, sections: Vec<String>, #[flatten] dialect: Dialect) -> Result<Plan> {
-    let doomed: HashSet<_> = sections.iter().map(|name| name.trim()).collect();
-    plan(name, dialect, |ini| Ok(ini.remove_sections(|name| doomed.contains(name))))
+    let unwanted: HashSet<_> = sections.iter().map(|name| name.trim()).collect();
+    plan(name, dialect, |ini| Ok(ini.remove_sections(|name| unwanted.contains(name))))
 }

@@ -1,4 +1,4 @@
-//! Kernel modules.
+//! The `kmod` functions.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Kernel modules, and the list of those that load at boot.
+//! The `kmod` states and functions: kernel modules, through `modprobe` and `rmmod`, and the list that loads at boot.
 
 mod functions;
 mod states;
@@ -14,20 +14,20 @@ use crate::host::{kernel, values};
 use crate::{Host, Probe, text};
 
 /// The kernel spells every name with underscores.
-pub fn canonical(module: &str) -> String {
+fn canonical(module: &str) -> String {
     module.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default().replace('-', "_")
 }
 
-pub fn check_name(module: &str) -> Result<()> {
+fn check_name(module: &str) -> Result<()> {
     values::filled_line("the module's name", module)
 }
 
-pub fn loaded() -> BTreeSet<String> {
+fn loaded() -> BTreeSet<String> {
     kernel::read("/proc/modules").lines().map(canonical).collect()
 }
 
 /// The modules in one of depmod's lists, such as `modules.builtin`.
-pub fn indexed(probe: &Probe, list: &str) -> BTreeSet<String> {
+fn indexed(probe: &Probe, list: &str) -> BTreeSet<String> {
     let paths = kernel::read(format!("/lib/modules/{}/{list}", probe.grain("kernelrelease")));
     paths.lines().filter_map(|line| line.split(".ko").next()?.rsplit('/').next()).map(canonical).collect()
 }
@@ -36,13 +36,14 @@ fn boot_list(probe: &Probe) -> &'static Path {
     Path::new(if probe.which("systemctl").is_some() { "/etc/modules-load.d/salt_managed.conf" } else { "/etc/modules" })
 }
 
-pub fn persistent(probe: &Probe) -> Result<BTreeSet<String>> {
+/// The modules that load at boot.
+fn persistent(probe: &Probe) -> Result<BTreeSet<String>> {
     let names = text::read_or_empty(boot_list(probe))?;
     Ok(names.lines().map(canonical).filter(|name| !name.is_empty() && !name.starts_with(['#', ';'])).collect())
 }
 
 /// Gives the modules that were loaded or listed. `module` may be followed by its parameters.
-pub fn load(host: &Host, module: &str, persist: bool) -> Result<BTreeSet<String>> {
+fn load(host: &Host, module: &str, persist: bool) -> Result<BTreeSet<String>> {
     check_name(module)?;
     let before = loaded();
     let name = canonical(module);
@@ -61,7 +62,7 @@ pub fn load(host: &Host, module: &str, persist: bool) -> Result<BTreeSet<String>
 }
 
 /// Gives the modules that were removed or taken off the list, where `comment` keeps the line as a comment.
-pub fn remove(host: &Host, module: &str, persist: bool, comment: bool) -> Result<BTreeSet<String>> {
+fn remove(host: &Host, module: &str, persist: bool, comment: bool) -> Result<BTreeSet<String>> {
     check_name(module)?;
     let before = loaded();
     let name = canonical(module);
@@ -70,9 +71,14 @@ pub fn remove(host: &Host, module: &str, persist: bool, comment: bool) -> Result
     }
     let mut changed = &before - &loaded();
     if persist && persistent(host)?.contains(&name) {
-        let edited =
-            |line: &str| if canonical(line) == name { comment.then(|| format!("#{line}")) } else { Some(line.into()) };
-        let content: String = text::lines(&text::read(boot_list(host))?).into_iter().filter_map(edited).collect();
+        let mut content = String::new();
+        for line in text::lines(&text::read(boot_list(host))?) {
+            if canonical(line) != name {
+                content += line;
+            } else if comment {
+                content += &format!("#{line}");
+            }
+        }
         write_config(host, boot_list(host), &content)?;
         changed.insert(name);
     }

@@ -1,4 +1,4 @@
-//! Locales.
+//! The `locale` functions.
 
 use brine_macros::function;
 use brine_wire::Result;
@@ -30,11 +30,13 @@ fn get_locale(probe: &Probe) -> Result<String> {
 /// Set the system's default locale.
 #[function]
 fn set_locale(host: &Host, locale: String) -> Result<bool> {
-    locale::set_default(host, &locale).map(|()| true)
+    locale::set_default(host, &locale)?;
+    Ok(true)
 }
 
 /// Generate a locale.
 #[function(loose, lacks(verbose))]
 fn gen_locale(host: &Host, locale: String) -> Result<bool> {
-    locale::generate(host, &locale).map(|()| true)
+    locale::generate(host, &locale)?;
+    Ok(true)
 }

@@ -1,11 +1,12 @@
-//! Locales.
+//! The `locale` states.
 
-use brine_data::{Dict, dict};
+use brine_data::dict;
 use brine_macros::state;
 use brine_wire::Result;
 
 use crate::host::values;
 use crate::modules::locale;
+use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
@@ -18,11 +19,9 @@ fn system(probe: &Probe, name: String) -> Result<Plan> {
     if locale::default(probe) == name {
         return Ok(Plan::settled(format!("System locale {name} already set")));
     }
-    Ok(Plan::pending(Report::new(format!("System locale {name} needs to be set"), Dict::new()), move |host, report| {
-        locale::set_default(host, &name)?;
-        *report = Report::new(format!("Set system locale {name}"), dict! { "locale" => &name });
-        Ok(())
-    }))
+    let forecast = remark(format!("System locale {name} needs to be set"));
+    let done = Report::new(format!("Set system locale {name}"), dict! { "locale" => &name });
+    Ok(step(forecast, done, move |host| locale::set_default(host, &name)))
 }
 
 /// Generate a locale, such as `en_GB.UTF-8`.
@@ -32,9 +31,7 @@ fn present(probe: &Probe, name: String) -> Result<Plan> {
     if locale::is_available(probe, &name)? {
         return Ok(Plan::settled(format!("Locale {name} is already present")));
     }
-    Ok(Plan::pending(Report::new(format!("Locale {name} needs to be generated"), Dict::new()), move |host, report| {
-        locale::generate(host, &name)?;
-        *report = Report::new(format!("Generated locale {name}"), dict! { "locale" => &name });
-        Ok(())
-    }))
+    let forecast = remark(format!("Locale {name} needs to be generated"));
+    let done = Report::new(format!("Generated locale {name}"), dict! { "locale" => &name });
+    Ok(step(forecast, done, move |host| locale::generate(host, &name)))
 }

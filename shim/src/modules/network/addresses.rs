@@ -17,22 +17,22 @@ pub(super) fn address(text: &str) -> Result<IpAddr> {
 
 /// An address, alone or with a prefix length or a mask after a slash.
 pub(super) fn network(text: &str) -> Result<IpNet> {
-    let Some((own, size)) = text.split_once('/') else { return address(text).map(IpNet::from) };
+    let Some((ip, size)) = text.split_once('/') else { return address(text).map(IpNet::from) };
     let network = match size.parse() {
-        Ok(length) => IpNet::new(address(own)?, length),
-        Err(_) => IpNet::with_netmask(address(own)?, address(size)?),
+        Ok(length) => IpNet::new(address(ip)?, length),
+        Err(_) => IpNet::with_netmask(address(ip)?, address(size)?),
     };
     network.map_err(|_| CallError::bad_argument(format_args!("'{text}' is not a network")))
 }
 
 /// The ranges that Python calls private.
+const RESERVED: &str = "0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 \
+    192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 \
+    ::/127 100::/64 2001::/23 2001:db8::/32 fc00::/7 fe80::/10";
+
 pub(super) fn is_reserved(address: IpAddr) -> bool {
-    let ranges = "0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 192.168.0.0/16 \
-        198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 ::/127 100::/64 2001::/23 2001:db8::/32 fc00::/7 fe80::/10";
-    ranges
-        .split(' ')
-        .filter_map(|range| range.parse::<IpNet>().ok())
-        .any(|range| range.contains(&address.to_canonical()))
+    let mut ranges = RESERVED.split(' ').filter_map(|range| range.parse::<IpNet>().ok());
+    ranges.any(|range| range.contains(&address.to_canonical()))
 }
 
 /// Whether an address lies in a network.
@@ -44,7 +44,11 @@ fn ip_in_subnet(ip_addr: String, cidr: String) -> Result<bool> {
 /// The network that an address with its prefix length or `netmask` lies in.
 #[function(pure)]
 fn calc_net(ip_addr: String, netmask: Option<String>) -> Result<String> {
-    Ok(network(&netmask.map_or(ip_addr.clone(), |mask| format!("{ip_addr}/{mask}")))?.trunc().to_string())
+    let text = match netmask {
+        Some(mask) => format!("{ip_addr}/{mask}"),
+        None => ip_addr,
+    };
+    Ok(network(&text)?.trunc().to_string())
 }
 
 /// A network's own address, its mask and its broadcast address.
@@ -71,11 +75,11 @@ fn is_loopback(ip_addr: String) -> Result<bool> {
 #[function(pure)]
 fn reverse_ip(ip_addr: String) -> Result<String> {
     Ok(match address(&ip_addr)? {
-        IpAddr::V4(own) => {
-            own.octets().iter().rev().map(|octet| format!("{octet}.")).collect::<String>() + "in-addr.arpa"
+        IpAddr::V4(ip) => {
+            ip.octets().iter().rev().map(|octet| format!("{octet}.")).collect::<String>() + "in-addr.arpa"
         }
-        IpAddr::V6(own) => {
-            hex::encode(own.octets()).chars().rev().flat_map(|digit| [digit, '.']).collect::<String>() + "ip6.arpa"
+        IpAddr::V6(ip) => {
+            hex::encode(ip.octets()).chars().rev().flat_map(|digit| [digit, '.']).collect::<String>() + "ip6.arpa"
         }
     })
 }

@@ -39,10 +39,12 @@ fn describe(interface: &Interface) -> Dict {
         dict! { "up" => interface.up, "parent" => interface.parent.as_ref(), "hwaddr" => interface.hwaddr.as_ref() };
     described.retain(|_, value| !value.is_none());
     for address in &interface.addresses {
-        let key = match address.net {
-            _ if address.secondary => "secondary",
-            IpNet::V4(_) => "inet",
-            IpNet::V6(_) => "inet6",
+        let key = if address.secondary {
+            "secondary"
+        } else if address.net.addr().is_ipv4() {
+            "inet"
+        } else {
+            "inet6"
         };
         if let Value::List(listed) = described.entry(key.into()).or_insert(Value::List(Vec::new())) {
             listed.push(describe_address(address).into());
@@ -52,23 +54,20 @@ fn describe(interface: &Interface) -> Dict {
 }
 
 fn named(iface: &str) -> Result<Interface> {
-    let mut all = network::interfaces()?;
+    let all = network::interfaces()?;
     let names = all.iter().map(|interface| interface.name.clone()).collect::<Vec<_>>().join(", ");
-    all.extract_if(.., |interface| interface.name == iface)
-        .next()
-        .context(|| format!("there is no interface '{iface}', only {names}"))
+    let found = all.into_iter().find(|interface| interface.name == iface);
+    found.context(|| format!("there is no interface '{iface}', only {names}"))
 }
 
 /// The addresses, with their prefixes, of the interfaces that match one of the patterns, or of all.
 fn selected(patterns: &[String], family: Family, with_loopback: bool) -> Result<BTreeSet<IpNet>> {
     let patterns: Vec<_> = patterns.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
-    let is_meant =
-        |interface: &Interface| patterns.is_empty() || patterns.iter().any(|it| glob::matches(it, &interface.name));
-    let all = network::interfaces()?
-        .into_iter()
-        .filter(is_meant)
-        .flat_map(|interface| interface.addresses)
-        .map(|address| address.net);
+    let is_meant = |interface: &Interface| {
+        patterns.is_empty() || patterns.iter().any(|pattern| glob::matches(pattern, &interface.name))
+    };
+    let interfaces = network::interfaces()?.into_iter().filter(is_meant);
+    let all = interfaces.flat_map(|interface| interface.addresses).map(|address| address.net);
     Ok(all.filter(|net| family.has(&net.addr()) && (with_loopback || !net.addr().is_loopback())).collect())
 }
 
@@ -118,7 +117,11 @@ fn ip_addrs(
     #[name("type")] kind: Option<String>,
 ) -> Result<Vec<String>> {
     let mut nets = selected(&interface, Family::V4, include_loopback)?;
-    nets.retain(|net| kind.as_deref() != Some(if is_reserved(net.addr()) { "public" } else { "private" }));
+    match kind.as_deref() {
+        Some("public") => nets.retain(|net| !is_reserved(net.addr())),
+        Some("private") => nets.retain(|net| is_reserved(net.addr())),
+        _ => {}
+    }
     listed_addresses(nets, cidr)
 }
 
@@ -179,10 +182,11 @@ fn routes(_probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
             IpNet::V4(net) => ("inet", net.addr().to_string(), net.netmask().to_string()),
             IpNet::V6(net) => ("inet6", net.to_string(), String::new()),
         };
-        let mut described = dict! { "addr_family" => kind, "destination" => destination, "netmask" => netmask };
         let flags = if route.gateway.is_unspecified() { "U" } else { "UG" };
-        described
-            .extend(dict! { "gateway" => route.gateway.to_string(), "flags" => flags, "interface" => route.interface });
+        let described = dict! {
+            "addr_family" => kind, "destination" => destination, "netmask" => netmask,
+            "gateway" => route.gateway.to_string(), "flags" => flags, "interface" => route.interface,
+        };
         family.as_deref().is_none_or(|family| family == kind).then_some(described)
     };
     Ok(network::routes().into_iter().filter_map(describe).collect())
@@ -200,6 +204,7 @@ fn default_route(probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
 #[function(reads_only)]
 fn arp(_probe: &Probe) -> Result<Dict> {
     let neighbour = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        // An entry with no flags has had no answer.
         [address, _, flags, hardware, ..] if flags != "0x0" => Some((hardware.to_owned(), address.to_owned())),
         _ => None,
     };
@@ -221,5 +226,6 @@ fn get_fqdn(_probe: &Probe) -> Result<String> {
 /// Rename the host, now and in `/etc/hostname` and `/etc/hosts`.
 #[function]
 fn mod_hostname(host: &Host, hostname: String) -> Result<bool> {
-    names::rename(host, &hostname).map(|()| true)
+    names::rename(host, &hostname)?;
+    Ok(true)
 }

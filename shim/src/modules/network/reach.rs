@@ -43,10 +43,10 @@ fn connect(
         _ => Family::Any,
     };
     let Some(target) = host.parse().ok().or_else(|| names::resolve(&host, family)?.addresses.first().copied()) else {
-        return Ok(
-            dict! { "result" => false, "comment" => format!("Unable to resolve host {host} on tcp port {port}") },
-        );
+        let comment = format!("Unable to resolve host {host} on tcp port {port}");
+        return Ok(dict! { "result" => false, "comment" => comment });
     };
+
     let timeout = Duration::try_from_secs_f64(timeout).context(|| "the timeout")?;
     let result = TcpStream::connect_timeout(&SocketAddr::new(target, port), timeout).is_ok();
     let verdict = if result { "Successfully connected" } else { "Unable to connect" };

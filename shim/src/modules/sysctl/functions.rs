@@ -1,4 +1,4 @@
-//! The kernel's parameters.
+//! The `sysctl` functions.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,22 +23,25 @@ fn get(_probe: &Probe, name: String) -> Result<String> {
 /// Map every parameter to its value, or those that `config_file` sets.
 #[function(reads_only)]
 fn show(_probe: &Probe, config_file: Option<Value>) -> Result<BTreeMap<String, String>> {
-    config_file
-        .filter(Value::is_truthy)
-        .map_or_else(sysctl::all, |file| sysctl::configured(Path::new(&file.to_string())))
+    match config_file.filter(Value::is_truthy) {
+        Some(file) => sysctl::configured(Path::new(&file.to_string())),
+        None => sysctl::all(),
+    }
 }
 
 /// Set a parameter until the next boot.
 #[function]
 fn assign(host: &Host, name: String, value: String) -> Result<Dict> {
-    sysctl::assign(host, &name, &value).map(|()| dict! { name => value })
+    sysctl::assign(host, &name, &value)?;
+    Ok(dict! { name => value })
 }
 
 /// Set a parameter now, and in the file `config` for the next boot.
 #[function]
 fn persist(host: &Host, name: String, value: String, config: Option<PathBuf>) -> Result<&'static str> {
     let drift = Drift::find(&name, &value, config)?;
-    drift.repair(host).map(|()| if drift.in_kernel || drift.in_file { "Updated" } else { "Already set" })
+    drift.repair(host)?;
+    Ok(if drift.in_kernel || drift.in_file { "Updated" } else { "Already set" })
 }
 
 /// The file that `persist` writes by default.

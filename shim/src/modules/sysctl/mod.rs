@@ -1,4 +1,4 @@
-//! The kernel's parameters, in `/proc/sys` and in the files that set them at boot.
+//! The `sysctl` state and functions: the kernel's parameters, in `/proc/sys` and in the files that set them at boot.
 
 mod functions;
 mod states;
@@ -16,7 +16,7 @@ use crate::{Host, text};
 const ROOT: &str = "/proc/sys";
 const HEADER: &str = "#\n# Kernel sysctl configuration\n#\n";
 
-pub fn default_config() -> &'static str {
+fn default_config() -> &'static str {
     if kernel::booted_with_systemd() { "/etc/sysctl.d/99-salt.conf" } else { "/etc/sysctl.conf" }
 }
 
@@ -42,17 +42,17 @@ fn relative_path(name: &str) -> PathBuf {
 fn path_of(name: &str) -> Result<PathBuf> {
     values::filled_line("the parameter's name", name)?;
     let path = files::normalize(&Path::new(ROOT).join(relative_path(name)));
-    match path.starts_with(ROOT) && path.is_file() {
-        true => Ok(path),
-        false => Err(CallError::blocked(format_args!("sysctl {name} does not exist"))),
+    if !path.starts_with(ROOT) || !path.is_file() {
+        return Err(CallError::blocked(format_args!("sysctl {name} does not exist")));
     }
+    Ok(path)
 }
 
-pub fn get(name: &str) -> Result<String> {
+fn get(name: &str) -> Result<String> {
     path_of(name).map(kernel::read)
 }
 
-pub fn all() -> Result<BTreeMap<String, String>> {
+fn all() -> Result<BTreeMap<String, String>> {
     let parameter = |path: PathBuf| {
         let value = std::fs::read_to_string(&path).ok()?;
         Some((swapped(path.strip_prefix(ROOT).ok()?.to_str()?), value.trim_end().into()))
@@ -60,21 +60,22 @@ pub fn all() -> Result<BTreeMap<String, String>> {
     Ok(files::walk(Path::new(ROOT), None)?.into_iter().filter_map(|entry| parameter(entry.path)).collect())
 }
 
+/// The name and the value that a line of a file sets.
 fn setting(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line.split_once('=').filter(|_| !line.trim_start().starts_with(['#', ';']))?;
+    if line.trim_start().starts_with(['#', ';']) {
+        return None;
+    }
+    let (name, value) = line.split_once('=')?;
     Some((name.trim_start_matches('\u{feff}').trim(), value.trim()))
 }
 
 /// A later line wins.
-pub fn configured(config: &Path) -> Result<BTreeMap<String, String>> {
-    Ok(text::read_or_empty(config)?
-        .lines()
-        .filter_map(setting)
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect())
+fn configured(config: &Path) -> Result<BTreeMap<String, String>> {
+    let content = text::read_or_empty(config)?;
+    Ok(content.lines().filter_map(setting).map(|(name, value)| (name.into(), value.into())).collect())
 }
 
-pub fn assign(host: &Host, name: &str, value: &str) -> Result<()> {
+fn assign(host: &Host, name: &str, value: &str) -> Result<()> {
     values::one_line("the value", value)?;
     let mut file = host.open_in_place(&path_of(name)?)?;
     file.write_all(format!("{value}\n").as_bytes()).context(|| format!("the kernel refused {name} = {value}"))
@@ -103,6 +104,7 @@ impl Drift {
         let config = config.filter(|path| !path.as_os_str().is_empty()).unwrap_or_else(|| default_config().into());
         let value = value.trim();
         values::one_line("the value", value)?;
+
         let in_kernel = !is_same(&get(name)?, value);
         let content = text::read_or_empty(&config)?;
         let last = content.lines().filter_map(setting).rfind(|(known, _)| relative_path(known) == relative_path(name));

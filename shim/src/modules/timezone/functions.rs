@@ -1,4 +1,4 @@
-//! The time zone and the hardware clock.
+//! The `timezone` functions.
 
 use brine_macros::function;
 use brine_wire::{CallError, Context, Result};
@@ -31,7 +31,8 @@ fn get_offset(_probe: &Probe) -> Result<String> {
 /// Set the time zone.
 #[function]
 fn set_zone(host: &Host, #[name("timezone")] zone: String) -> Result<bool> {
-    timezone::set(host, &zone).map(|()| true)
+    timezone::set(host, &zone)?;
+    Ok(true)
 }
 
 /// Whether this is the host's time zone.
@@ -49,8 +50,11 @@ fn get_hwclock(_probe: &Probe) -> Result<&'static str> {
 /// Make the hardware clock keep `UTC` or `localtime`.
 #[function]
 fn set_hwclock(host: &Host, clock: String) -> Result<bool> {
-    match clock.to_lowercase().as_str() {
-        kind @ ("utc" | "localtime") => timezone::set_clock(host, kind == "utc").map(|()| true),
-        _ => Err(CallError::bad_argument("the clock must be UTC or localtime")),
-    }
+    let utc = match clock.to_lowercase().as_str() {
+        "utc" => true,
+        "localtime" => false,
+        _ => return Err(CallError::bad_argument("the clock must be UTC or localtime")),
+    };
+    timezone::set_clock(host, utc)?;
+    Ok(true)
 }

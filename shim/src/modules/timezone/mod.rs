@@ -1,4 +1,4 @@
-//! The time zone, and whether the hardware clock keeps UTC.
+//! The `timezone` state and functions: `/etc/localtime`, and whether the hardware clock keeps UTC.
 
 mod functions;
 mod states;
@@ -16,19 +16,22 @@ use crate::host::{files, kernel};
 const ZONES: &str = "/usr/share/zoneinfo";
 const LOCAL: &str = "/etc/localtime";
 const DEBIAN_NAME: &str = "/etc/timezone";
+/// Where older Red Hat and SUSE systems name the zone.
+const SYSCONFIG: &str = "/etc/sysconfig/clock";
+/// Its three lines are the hardware clock's drift, when it was calibrated, and `UTC` or `LOCAL`.
 const CLOCK: &str = "/etc/adjtime";
 
 /// A zone that is missing may come with the tzdata package, so the error is a `Blocked` one.
-pub fn file_of(zone: &str) -> Result<PathBuf> {
+fn file_of(zone: &str) -> Result<PathBuf> {
     let path = files::normalize(&Path::new(ZONES).join(zone));
-    match path.starts_with(ZONES) && path.is_file() {
-        true => Ok(path),
-        false => Err(CallError::blocked(format_args!("there is no time zone '{zone}' in {ZONES}"))),
+    if !path.starts_with(ZONES) || !path.is_file() {
+        return Err(CallError::blocked(format_args!("there is no time zone '{zone}' in {ZONES}")));
     }
+    Ok(path)
 }
 
 /// `None` where `/etc/localtime` is a copy of a zone, and nothing names it.
-pub fn name() -> Option<String> {
+fn name() -> Option<String> {
     match std::fs::read_link(LOCAL) {
         Ok(target) => Some(target.to_str()?.rsplit_once("zoneinfo/")?.1.into()),
         Err(_) if !kernel::exists(LOCAL) => Some("UTC".into()),
@@ -36,11 +39,12 @@ pub fn name() -> Option<String> {
     }
 }
 
+/// Whether `/etc/localtime` has the same content as this zone's file.
 fn has_rules_of(zone: &str) -> bool {
     file_of(zone).is_ok_and(|path| std::fs::read(path).ok() == std::fs::read(LOCAL).ok())
 }
 
-pub fn is(zone: &str) -> bool {
+fn is(zone: &str) -> bool {
     name().map_or_else(|| has_rules_of(zone), |name| name == zone)
 }
 
@@ -50,18 +54,17 @@ pub fn now() -> Result<jiff::Zoned> {
     Ok(jiff::Timestamp::now().to_zoned(rules.transpose().context(|| LOCAL)?.unwrap_or(TimeZone::UTC)))
 }
 
-pub fn set(host: &Host, zone: &str) -> Result<()> {
+fn set(host: &Host, zone: &str) -> Result<()> {
     let file = file_of(zone)?;
     if kernel::exists(DEBIAN_NAME) || host.grain("os_family") == "Debian" {
         write_config(host, Path::new(DEBIAN_NAME), &format!("{zone}\n"))?;
     }
-    let old_style = "/etc/sysconfig/clock";
-    for key in ["ZONE=", "TIMEZONE="]
-        .into_iter()
-        .filter(|key| kernel::read(old_style).lines().any(|line| line.starts_with(key)))
-    {
-        set_line(host, old_style, &format!("{key}\"{zone}\""), |line| line.starts_with(key))?;
+    for key in ["ZONE=", "TIMEZONE="] {
+        if kernel::read(SYSCONFIG).lines().any(|line| line.starts_with(key)) {
+            set_line(host, SYSCONFIG, &format!("{key}\"{zone}\""), |line| line.starts_with(key))?;
+        }
     }
+
     // The link comes last, as the next run goes by it.
     if kernel::booted_with_systemd() && host.which("timedatectl").is_some() {
         // It tells the programs that listen. Without D-Bus it fails, and the link below is enough.
@@ -70,18 +73,20 @@ pub fn set(host: &Host, zone: &str) -> Result<()> {
     host.symlink(&file, Path::new(LOCAL))
 }
 
-pub fn clock_is_utc() -> bool {
+fn clock_is_utc() -> bool {
     kernel::read(CLOCK).lines().nth(2) != Some("LOCAL")
 }
 
-pub fn set_clock(host: &Host, utc: bool) -> Result<()> {
+fn set_clock(host: &Host, utc: bool) -> Result<()> {
     if kernel::booted_with_systemd() {
-        return host
-            .run(&Command::new("timedatectl").args(["set-local-rtc", if utc { "0" } else { "1" }]))?
-            .checked()
-            .map(drop);
+        let is_local = if utc { "0" } else { "1" };
+        host.run(&Command::new("timedatectl").args(["set-local-rtc", is_local]))?.checked()?;
+        return Ok(());
     }
+
     let old = kernel::read(CLOCK);
-    let [drift, calibrated] = [(0, "0.0 0 0.0"), (1, "0")].map(|(line, none)| old.lines().nth(line).unwrap_or(none));
+    let mut lines = old.lines();
+    let drift = lines.next().unwrap_or("0.0 0 0.0");
+    let calibrated = lines.next().unwrap_or("0");
     write_config(host, Path::new(CLOCK), &format!("{drift}\n{calibrated}\n{}\n", if utc { "UTC" } else { "LOCAL" }))
 }
