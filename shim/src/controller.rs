@@ -12,12 +12,17 @@ use sha2::{Digest as _, Sha256};
 
 /// How many parts of a large file are in flight.
 const WINDOW: usize = 8;
-/// One miss fetches this many bytes, or this many blobs, of those that the run is likely to want next.
-const READ_AHEAD: (u64, usize) = (2 << 20, 1000);
+/// A small file that must be fetched brings along this many bytes of those that the run is likely to want next.
+const READ_AHEAD_BYTES: u64 = 2 << 20;
+/// It brings along no more files than this.
+const READ_AHEAD_BLOBS: usize = 1000;
+/// Beyond this, the files that were read ahead are dropped.
+const MAX_FETCHED_BYTES: u64 = 4 * READ_AHEAD_BYTES;
 
 /// Waits for the answer to a question that is on its way.
 pub type Awaited = Box<dyn FnOnce() -> Result<Answer>>;
 
+/// Carries questions to the controller.
 pub trait Ask: Send + Sync {
     fn ask(&self, question: Question) -> Awaited;
 }
@@ -35,9 +40,11 @@ pub struct Controller {
 struct Received {
     /// The answers that came with the run, by the key of their question.
     prefetched: HashMap<Digest, Result<Answer>>,
+    /// The results of [`Controller::recall`], by function.
     recalled: HashMap<&'static str, Arc<Dict>>,
-    /// In the order in which the run will meet them.
+    /// The small files that answers have named, in the order in which the run will meet them.
     upcoming: VecDeque<Blob>,
+    /// The bytes of small files.
     fetched: HashMap<Digest, Vec<u8>>,
 }
 
@@ -59,6 +66,7 @@ impl Controller {
     pub fn call(&self, function: &str, args: Args) -> Result<Returned> {
         match self.ask(Question::Call { function: function.into(), args })? {
             Answer::Returned(returned) => Ok(returned),
+            // The call changed what templates see, so what was rendered ahead is stale.
             Answer::Renewed(returned) => {
                 self.forget_prefetched();
                 returned
@@ -78,6 +86,7 @@ impl Controller {
         Ok(self.received.lock().recalled.entry(function).or_insert(Arc::new(mapping)).clone())
     }
 
+    /// The size and digest of a `salt://` file, without its bytes.
     pub fn find(&self, url: &str) -> Result<Option<Blob>> {
         match self.ask(Question::Find { url: url.into(), saltenv: self.saltenv.clone() })? {
             Answer::Blob(blob) => Ok(Some(blob)),
@@ -95,12 +104,8 @@ impl Controller {
     }
 
     pub fn render(&self, source: TemplateSource, engine: &str, context: Dict) -> Result<Blob> {
-        match self.ask(Question::Render(Template {
-            source,
-            engine: engine.into(),
-            context,
-            saltenv: self.saltenv.clone(),
-        }))? {
+        let template = Template { source, engine: engine.into(), context, saltenv: self.saltenv.clone() };
+        match self.ask(Question::Render(template))? {
             Answer::Blob(blob) => Ok(blob),
             _ => Err(mismatch()),
         }
@@ -113,7 +118,8 @@ impl Controller {
 
     pub fn read(&self, blob: &Blob) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.copy(blob, &mut bytes).map(|()| bytes)
+        self.copy(blob, &mut bytes)?;
+        Ok(bytes)
     }
 
     /// Streams a blob in constant memory, and fails unless all of it arrived unchanged.
@@ -124,24 +130,31 @@ impl Controller {
             out.write_all(bytes).context(|| "cannot write")
         };
         if is_small(blob) {
-            take(&self.small(blob)?)?;
+            take(&self.read_small(blob)?)?;
         } else {
             let mut offsets = (0..blob.size).step_by(Question::MAX_PART as usize);
-            let mut in_flight: VecDeque<_> = offsets.by_ref().take(WINDOW).map(|at| self.part(blob, at)).collect();
+            let mut in_flight: VecDeque<_> =
+                offsets.by_ref().take(WINDOW).map(|offset| self.ask_for_part(blob, offset)).collect();
             while let Some(part) = in_flight.pop_front() {
-                in_flight.extend(offsets.next().map(|at| self.part(blob, at)));
+                in_flight.extend(offsets.next().map(|offset| self.ask_for_part(blob, offset)));
                 take(&bytes_of(part)?)?;
             }
         }
+
         if Digest(hasher.finalize().into()) != blob.digest {
             fail!("the source changed on the controller during the run; run again");
         }
         Ok(())
     }
 
+    /// Takes in the answers that the controller worked out ahead and sent with a run.
     pub(crate) fn accept(&self, prefetched: Vec<(Digest, Result<Answer>)>) {
         let mut received = self.received.lock();
-        prefetched.iter().flat_map(|(_, answer)| answer).for_each(|answer| received.expect(answer));
+        for (_, answer) in &prefetched {
+            if let Ok(answer) = answer {
+                received.note_upcoming(answer);
+            }
+        }
         received.prefetched.extend(prefetched);
     }
 
@@ -156,28 +169,41 @@ impl Controller {
         if let Some(answer) = question.key().and_then(|key| self.received.lock().prefetched.get(&key).cloned()) {
             return answer;
         }
-        self.line.ask(question)().inspect(|answer| self.received.lock().expect(answer))
+        let awaited = self.line.ask(question);
+        let answer = awaited()?;
+        self.received.lock().note_upcoming(&answer);
+        Ok(answer)
     }
 
-    fn part(&self, blob: &Blob, offset: u64) -> Awaited {
+    fn ask_for_part(&self, blob: &Blob, offset: u64) -> Awaited {
         self.line.ask(Question::Read { digest: blob.digest, offset, length: Question::MAX_PART })
     }
 
-    fn small(&self, blob: &Blob) -> Result<Vec<u8>> {
-        let others = match self.received.lock() {
-            received if received.fetched.contains_key(&blob.digest) => {
-                return Ok(received.fetched[&blob.digest].clone());
+    /// Fetches the next small files in the same round trip, so that many files do not cost one each.
+    fn read_small(&self, blob: &Blob) -> Result<Vec<u8>> {
+        let others = {
+            let mut received = self.received.lock();
+            if let Some(bytes) = received.fetched.get(&blob.digest) {
+                return Ok(bytes.clone());
             }
-            mut received => received.take_after(blob),
+            received.take_after(blob)
         };
-        let wanted = self.part(blob, 0);
-        let others: Vec<_> = others.iter().map(|other| (other.digest, self.part(other, 0))).collect();
+
+        // All the questions go out before the first answer is awaited.
+        let wanted = self.ask_for_part(blob, 0);
+        let others: Vec<_> = others.iter().map(|other| (other.digest, self.ask_for_part(other, 0))).collect();
         let bytes = bytes_of(wanted)?;
-        let mut fetched: HashMap<_, _> =
-            others.into_iter().filter_map(|(digest, part)| Some((digest, bytes_of(part).ok()?))).collect();
+        let mut fetched = HashMap::new();
+        for (digest, part) in others {
+            // A file that fails here is asked for again by the state that needs it.
+            if let Ok(bytes) = bytes_of(part) {
+                fetched.insert(digest, bytes);
+            }
+        }
         fetched.insert(blob.digest, bytes.clone());
+
         let mut received = self.received.lock();
-        if received.fetched.values().map(|kept| kept.len() as u64).sum::<u64>() > 4 * READ_AHEAD.0 {
+        if received.fetched.values().map(|kept| kept.len() as u64).sum::<u64>() > MAX_FETCHED_BYTES {
             received.fetched.clear();
         }
         received.fetched.extend(fetched);
@@ -186,22 +212,25 @@ impl Controller {
 }
 
 impl Received {
-    fn expect(&mut self, answer: &Answer) {
+    fn note_upcoming(&mut self, answer: &Answer) {
         match answer {
-            Answer::Blob(blob) => self.upcoming.extend(Some(*blob).filter(is_small)),
+            Answer::Blob(blob) if is_small(blob) => self.upcoming.push_back(*blob),
             Answer::Tree(tree) => self.upcoming.extend(tree.files.iter().map(|(_, blob)| *blob).filter(is_small)),
             _ => {}
         }
     }
 
+    /// The files to read ahead with `blob`. The run has passed those before it, and did not need them.
     fn take_after(&mut self, blob: &Blob) -> Vec<Blob> {
         let Some(position) = self.upcoming.iter().position(|other| other.digest == blob.digest) else {
             return Vec::new();
         };
         self.upcoming.drain(..=position);
-        let (mut batch, mut size) = (Vec::new(), 0);
-        while size < READ_AHEAD.0
-            && batch.len() < READ_AHEAD.1
+
+        let mut batch = Vec::new();
+        let mut size = 0;
+        while size < READ_AHEAD_BYTES
+            && batch.len() < READ_AHEAD_BLOBS
             && let Some(next) = self.upcoming.pop_front()
         {
             if next != *blob && !batch.contains(&next) && !self.fetched.contains_key(&next.digest) {

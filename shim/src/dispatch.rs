@@ -25,12 +25,15 @@ pub(crate) fn built_in(host: &Host, name: &str, args: Args) -> Result<Returned> 
     };
     python::await_grains(host, name)?;
     let called = function.signature.check(&args).and_then(|warnings| {
-        warnings.iter().for_each(|warning| host.log(Level::Warning, format!("{name}: {warning}")));
+        for warning in warnings {
+            host.log(Level::Warning, format!("{name}: {warning}"));
+        }
         contained(|| (function.call)(host, args))
     });
     concluded(name, called)
 }
 
+/// Gives a reported failure its retcode, and an error the function's name.
 fn concluded(name: &str, called: Result<Returned>) -> Result<Returned> {
     match called {
         Ok(Returned { value, retcode: 0 }) if reports_failure(&value) => Ok(Returned::with_retcode(value, 1)),

@@ -19,7 +19,9 @@ pub struct State {
     pub calls: Option<Calls>,
 }
 
-/// Runs on the controller, with a state's arguments, and asks what the state will ask. It must not touch the machine.
+/// Runs on the controller before a run, and asks what the state will ask, so that the answers travel with the run.
+///
+/// It gets the state's arguments, and must not touch the machine.
 pub type Prefetch = fn(&Controller, &Dict) -> Result<()>;
 
 /// The functions that a state's arguments name, each with its own arguments as far as they are known.
@@ -111,6 +113,7 @@ pub fn state_signatures() -> Vec<(String, &'static Signature)> {
     signatures(STATE_MODULES.iter(), |state| &state.signature)
 }
 
+/// The item that answers to a full name, such as `file.managed`.
 pub fn find<T>(
     modules: impl IntoIterator<Item = &'static Module<T>>,
     name: &str,

@@ -23,15 +23,23 @@ pub fn serve(input: impl Read, output: impl Write + Send + 'static) -> io::Resul
     let waiting = Mutex::new(Some(HashMap::new()));
     let link = Arc::new(Link { output: Mutex::new(Box::new(output)), waiting, last_id: AtomicU64::new(0) });
     let notifier = link.clone();
-    let machine = Machine::new(identity, Box::new(move |message| drop(notifier.send(&message))));
+    let notify = move |message| {
+        // A lost controller shows as the end of the input.
+        let _ = notifier.send(&message);
+    };
+    let machine = Machine::new(identity, Box::new(notify));
 
     let mut workers = Vec::new();
     let ended = receive(&mut input, &link, &machine, &mut workers);
+
     // The controller is gone. A state that is half done finishes, and keeps the lock until it has.
     machine.interrupt();
     machine.run_lock.note_abandoned();
+    // Dropping the senders wakes each thread that waits for an answer.
     link.waiting.lock().take();
-    workers.into_iter().for_each(|worker| drop(worker.join()));
+    for worker in workers {
+        let _ = worker.join();
+    }
     if machine.identity.wipe {
         files::wipe_cache()?;
     }
@@ -47,7 +55,8 @@ fn receive(
     while let Some(message) = frame::read(input)? {
         match message {
             ToShim::Request { id, request } => {
-                let (link, machine) = (link.clone(), machine.clone());
+                let link = link.clone();
+                let machine = machine.clone();
                 workers.retain(|worker| !worker.is_finished());
                 workers.push(
                     thread::Builder::new().stack_size(STACK_SIZE).spawn(move || work(id, request, link, machine))?,
@@ -58,6 +67,7 @@ fn receive(
                     let _ = asker.send(answer);
                 }
             }
+            // Collecting them sends them. It takes a thread, so that this one goes on reading frames.
             ToShim::WantGrains => {
                 let machine = machine.clone();
                 thread::Builder::new().spawn(move || machine.grains())?;
@@ -69,6 +79,7 @@ fn receive(
     Ok(())
 }
 
+/// Carries out one request, and replies to it.
 fn work(id: u64, request: Request, link: Arc<Link>, machine: Arc<Machine>) {
     let line = Arc::new(Line { link: link.clone(), within: id });
     let host = |saltenv: &str| Host::new(machine.clone(), Controller::new(line.clone(), saltenv));
@@ -88,9 +99,10 @@ fn work(id: u64, request: Request, link: Arc<Link>, machine: Arc<Machine>) {
     }
 }
 
+/// The connection to the controller, which all requests share.
 struct Link {
     output: Mutex<Box<dyn Write + Send>>,
-    /// `None` once the controller is gone.
+    /// Who waits for the answer to each open question, by its id. It is `None` once the controller is gone.
     waiting: Mutex<Option<HashMap<u64, mpsc::Sender<Result<Answer>>>>>,
     last_id: AtomicU64,
 }
@@ -107,6 +119,7 @@ impl Link {
 /// The link, as one request uses it.
 struct Line {
     link: Arc<Link>,
+    /// The id of the request.
     within: u64,
 }
 

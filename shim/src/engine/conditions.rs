@@ -11,55 +11,65 @@ use crate::Host;
 
 /// The outcome of a state that its conditions hold back.
 pub fn hold_back(host: &Host, args: &Dict, mode: Mode) -> Result<Option<Outcome>> {
-    let all_hold = |key: &str| -> Result<Option<bool>> {
-        let Some(conditions) = args.get(key).map(Value::as_items).filter(|all| !all.is_empty()) else {
-            return Ok(None);
-        };
-        // As in Salt, an entry that is no condition gives no reason to hold the state back.
-        let mut so_far = None;
-        for condition in conditions {
-            if !is_condition(condition) {
-                let id = host.chunk().map_or("", |chunk| &chunk.id);
-                let problem = format!("{} under {key}, which is no command or function", condition.kind());
-                host.log(Level::Warning, format!("'{id}' has {problem}; does a command need quotes?"));
-                if key == "onlyif" || condition.as_dict().is_some() {
-                    return Ok(so_far);
-                }
-                so_far = None;
-                continue;
-            }
-            so_far = Some(true);
-            match holds(host, condition, args) {
-                Ok(true) => {}
-                Ok(false) => return Ok(Some(false)),
-                // Trees count on `onlyif` being false where its user or folder does not exist.
-                Err(error) if error.kind == ErrorKind::Blocked && key == "onlyif" => return Ok(Some(false)),
-                // A dry run lets the state say what it would do once they do.
-                Err(error) if error.kind == ErrorKind::Blocked && mode == Mode::Test => return Ok(None),
-                // Trees also count on `unless` holding a state back once its build folder is gone.
-                Err(error) if error.kind == ErrorKind::Blocked && condition.as_str().is_some() => {
-                    let id = host.chunk().map_or("", |chunk| &chunk.id);
-                    host.log(Level::Warning, format!("'{id}' is skipped, as its unless cannot run: {error}"));
-                }
-                Err(error) => return Err(error.within(key)),
-            }
-        }
-        Ok(so_far)
-    };
-    let comment = if all_hold("onlyif")? == Some(false) {
+    let reason = if all_hold(host, args, "onlyif", mode)? == Some(false) {
         Some("onlyif condition is false".into())
-    } else if all_hold("unless")? == Some(true) {
+    } else if all_hold(host, args, "unless", mode)? == Some(true) {
         Some("unless condition is true".into())
     } else {
-        args.get("creates").and_then(created)
+        args.get("creates").and_then(already_created)
     };
-    Ok(comment
-        .map(|comment| Outcome { extra: dict! { "skip_watch" => true }, ..Outcome::new(Verdict::Succeeded, comment) }))
+    let Some(reason) = reason else { return Ok(None) };
+
+    // What holds a state back holds its watch function back too.
+    Ok(Some(Outcome { extra: dict! { "skip_watch" => true }, ..Outcome::new(Verdict::Succeeded, reason) }))
 }
 
-fn created(paths: &Value) -> Option<String> {
+/// Whether every condition under `key` holds, where `key` is `onlyif` or `unless`. `None` means that they decide nothing.
+fn all_hold(host: &Host, args: &Dict, key: &str, mode: Mode) -> Result<Option<bool>> {
+    let conditions = args.get(key).map(Value::as_items).unwrap_or_default();
+    let id = host.chunk().map_or("", |chunk| &chunk.id);
+
+    let mut so_far = None;
+    for condition in conditions {
+        // As in Salt, an entry that is no condition gives no reason to hold the state back.
+        if !is_condition(condition) {
+            let problem = format!("{} under {key}, which is no command or function", condition.kind());
+            host.log(Level::Warning, format!("'{id}' has {problem}; does a command need quotes?"));
+            if key == "onlyif" || condition.as_dict().is_some() {
+                return Ok(so_far);
+            }
+            so_far = None;
+            continue;
+        }
+
+        so_far = Some(true);
+        match holds(host, condition, args) {
+            Ok(true) => {}
+            Ok(false) => return Ok(Some(false)),
+            // Trees count on `onlyif` being false where its user or folder does not exist.
+            Err(error) if error.kind == ErrorKind::Blocked && key == "onlyif" => return Ok(Some(false)),
+            // A dry run lets the state say what it would do once that user or folder exists.
+            Err(error) if error.kind == ErrorKind::Blocked && mode == Mode::Test => return Ok(None),
+            // Trees also count on `unless` holding a state back once its build folder is gone.
+            Err(error) if error.kind == ErrorKind::Blocked && condition.as_str().is_some() => {
+                host.log(Level::Warning, format!("'{id}' is skipped, as its unless cannot run: {error}"));
+            }
+            Err(error) => return Err(error.within(key)),
+        }
+    }
+    Ok(so_far)
+}
+
+/// The state's comment, if every path of its `creates` exists.
+fn already_created(paths: &Value) -> Option<String> {
     let all_exist = paths.is_truthy() && paths.as_items().iter().all(|path| Path::new(&path.to_string()).exists());
-    all_exist.then(|| paths.as_str().map_or("All files in creates exist".into(), |path| format!("{path} exists")))
+    if !all_exist {
+        return None;
+    }
+    match paths.as_str() {
+        Some(path) => Some(format!("{path} exists")),
+        None => Some("All files in creates exist".into()),
+    }
 }
 
 fn is_condition(entry: &Value) -> bool {
@@ -76,6 +86,7 @@ fn holds(host: &Host, condition: &Value, args: &Dict) -> Result<bool> {
     }
 }
 
+/// Those of the state's own arguments, such as `cwd` and `runas`, that its conditions run with.
 fn command_settings(args: &Dict) -> Dict {
     let excluded = args.get("cmd_opts_exclude").map(Value::as_items).unwrap_or_default();
     let wanted = GUARD_SETTINGS.iter().filter(|key| **key != "root" && !excluded.iter().any(|other| other == **key));
@@ -87,10 +98,12 @@ fn succeeds(host: &Host, command: &str, settings: Dict) -> Result<bool> {
     Ok(host.call("cmd.retcode", args)?.value == Value::Int(0))
 }
 
+/// A condition such as `{fun: file.file_exists, args: [/etc/motd]}`. `get_return` names the part of the result to test.
 fn function_holds(host: &Host, mut call: Dict) -> Result<bool> {
     let function = call.remove("fun").context(|| "a mapping here needs the key 'fun'")?.to_string();
     let key = call.remove("get_return");
     slots::fill(host, &mut call)?;
+
     let positional = call.remove("args").unwrap_or_default().as_items().to_vec();
     let returned = host.call(&function, Args { positional, keywords: call })?;
     let value = match key {
@@ -107,10 +120,12 @@ pub fn check(host: &Host, commands: &Value, mode: Mode, outcome: &mut Outcome) -
     }
     for command in commands.as_items() {
         if !holds(host, command, &Dict::new())? {
-            (outcome.verdict, outcome.comment) = (Verdict::Failed, "check_cmd determined the state failed".into());
+            outcome.verdict = Verdict::Failed;
+            outcome.comment = "check_cmd determined the state failed".into();
             return Ok(());
         }
     }
-    (outcome.verdict, outcome.comment) = (Verdict::Succeeded, "check_cmd determined the state succeeded".into());
+    outcome.verdict = Verdict::Succeeded;
+    outcome.comment = "check_cmd determined the state succeeded".into();
     Ok(())
 }

@@ -1,6 +1,10 @@
 //! Runs chunks in order: requisites, retries, parallel states and listeners.
 //!
 //! It is generic over what runs a chunk, so that it serves hosts and orchestrations alike.
+//!
+//! A chunk is one state with one name, and its `position` is its index in the run. The controller has ordered the
+//! chunks and resolved each requisite to the positions of its targets. States that declare the same requisite share
+//! it, and refer to it by its `number`.
 
 mod conditions;
 mod no_log;
@@ -25,7 +29,7 @@ pub use on_host::run_on_host;
 pub use options::{GUARD_SETTINGS, is_option, state_arguments};
 use parallel::Admission;
 pub(crate) use parallel::Turns;
-use requisites::Gate;
+use requisites::{Gate, Known, Target};
 
 use crate::host::open_files;
 
@@ -33,12 +37,13 @@ use crate::host::open_files;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase<'a> {
     Main,
-    /// The main one, where the watch function follows unless it changes something.
+    /// The main function of a state that a `watch` has woken. The watch function follows if this changes nothing.
     BeforeWatch,
-    /// With the positions of the watched states that changed.
+    /// The watch function, with the positions of the watched states that changed.
     Watch(&'a [usize]),
 }
 
+/// Runs single chunks for the engine, and hears of their results.
 pub trait Executor: Sync {
     fn execute(&self, position: usize, phase: Phase<'_>, mode: Mode) -> Outcome;
     /// Where a state has no watch function, `watch` is only `require`.
@@ -61,21 +66,27 @@ pub fn run(given: &StateRun, executor: &impl Executor) -> Result<()> {
         executor,
         outcomes: vec![OnceLock::new(); chunks.len()],
         previews: vec![OnceLock::new(); chunks.len()],
-        telling: vec![OnceLock::new(); given.requisites.len()],
+        decided: vec![OnceLock::new(); given.requisites.len()],
         stopped: OnceLock::new(),
     };
+
     let started = run.all_in_order();
     let listeners_done = run.listeners(started);
-    if (started < chunks.len() && run.stopped.get().is_none()) || !listeners_done {
+
+    // Stopping under `failhard` is a result like any other, and no interruption.
+    let states_done = started >= chunks.len() || run.stopped.get().is_some();
+    if !states_done || !listeners_done {
         fail!("the run was interrupted after {started} of {} states", chunks.len());
     }
     Ok(())
 }
 
-fn leaves_watch_due(own: &Outcome) -> bool {
-    own.verdict == Verdict::Succeeded && !own.has_effect() && !own.extra.flag("skip_watch")
+/// As in Salt, the watch function runs only after a main function that succeeded and changed nothing.
+fn leaves_watch_due(main: &Outcome) -> bool {
+    main.verdict == Verdict::Succeeded && !main.has_effect() && !main.extra.flag("skip_watch")
 }
 
+/// One run in progress. Parallel states share it between their threads, so each of its cells is set only once.
 struct Run<'a, E> {
     chunks: &'a [Chunk],
     requisites: &'a [Requisite],
@@ -83,19 +94,21 @@ struct Run<'a, E> {
     failhard: bool,
     max_parallel: usize,
     executor: &'a E,
+    /// By position. A state that requires a parallel one waits on its cell.
     outcomes: Vec<OnceLock<Summary>>,
     /// What the targets of a `prereq` would do.
     previews: Vec<OnceLock<Summary>>,
-    /// For each requisite whose targets have all had their turn, the outcomes that decide it.
-    telling: Vec<OnceLock<Telling>>,
+    /// By the requisite's number, once its targets have all had their turn.
+    decided: Vec<OnceLock<Decided>>,
     /// Set by a failure under `failhard`.
     stopped: OnceLock<()>,
 }
 
 #[derive(Clone)]
-struct Telling {
-    outcomes: Vec<(usize, Summary)>,
-    /// The position after its last target.
+struct Decided {
+    /// Only those that can matter; see [`requisites::deciding`].
+    targets: Vec<Target>,
+    /// The position after the requisite's last target.
     complete_from: usize,
 }
 
@@ -108,6 +121,7 @@ struct Summary {
 
 impl From<&Outcome> for Summary {
     fn from(outcome: &Outcome) -> Self {
+        // `skip_req` marks changes that are reported, but must wake no other state.
         Self { verdict: outcome.verdict, has_effect: outcome.has_effect() && !outcome.extra.flag("skip_req") }
     }
 }
@@ -123,14 +137,17 @@ impl<E: Executor> Run<'_, E> {
                 if self.is_halted() {
                     break;
                 }
+                // `fail_prereq_targets` has reported this state ahead of its turn.
                 if self.outcomes[position].get().is_some() {
                     continue;
                 }
+
                 started = self.fail_prereq_targets(position, started);
                 if chunk.args.flag("parallel") {
                     let admission =
                         admission.get_or_init(|| Admission::new(self.max_parallel.min(open_files::make_room())));
                     let turn = move || self.take_parallel_turn(position, started, admission, parallel_so_far);
+                    // Where the host has no thread to spare, the state runs on this one.
                     if thread::Builder::new().spawn_scoped(scope, turn).is_err() {
                         turn();
                     }
@@ -159,12 +176,14 @@ impl<E: Executor> Run<'_, E> {
         });
     }
 
-    /// Each of a state's requisites, with its position among those of the run.
+    /// Each of a state's requisites, with its number.
     fn requisites_of(&self, position: usize) -> impl Iterator<Item = (usize, &Requisite)> {
         self.chunks[position].requisites.iter().map(|number| (*number, &self.requisites[*number]))
     }
 
     /// As in Salt, a `prereq`'s target whose own requisites failed is reported before the state that waits for it.
+    ///
+    /// Returns `started`, plus one for each state that it reported.
     fn fail_prereq_targets(&self, position: usize, mut started: usize) -> usize {
         let prereqs = self.requisites_of(position).filter(|(_, requisite)| requisite.kind == RequisiteKind::Prereq);
         for &target in prereqs.flat_map(|(_, requisite)| &requisite.targets) {
@@ -180,6 +199,7 @@ impl<E: Executor> Run<'_, E> {
         started
     }
 
+    /// Runs a state, or reports why it does not run, and lets the states that wait for it go on.
     fn take_turn(&self, position: usize, run_number: usize, gate: Gate) {
         let summary = self.report(position, &self.chunks[position], run_number, || match gate {
             Gate::Closed(outcome) => outcome,
@@ -198,33 +218,42 @@ impl<E: Executor> Run<'_, E> {
     fn gate(&self, position: usize, now: usize) -> Gate {
         let mut known = Vec::new();
         for (number, requisite) in self.requisites_of(position) {
-            let outcomes = match requisite.kind {
+            let targets = match requisite.kind {
                 RequisiteKind::Listen => continue,
                 RequisiteKind::Prereq => {
-                    requisite.targets.iter().map(|target| (*target, self.preview(*target, now))).collect()
+                    let previewed = |&position: &usize| Target { position, summary: self.preview(position, now) };
+                    requisite.targets.iter().map(previewed).collect()
                 }
-                _ => self.telling_outcomes(number, now),
+                _ => self.deciding_targets(number, now),
             };
-            known.extend(outcomes.into_iter().map(|(target, summary)| (requisite.kind, target, summary)));
+            known.extend(targets.into_iter().map(|target| Known { kind: requisite.kind, target }));
         }
         requisites::weigh(&known, self.chunks)
     }
 
-    /// Worked out once for all the states that share the requisite.
-    fn telling_outcomes(&self, number: usize, now: usize) -> Vec<(usize, Summary)> {
-        if let Some(telling) = self.telling[number].get().filter(|telling| telling.complete_from <= now) {
-            return telling.outcomes.clone();
+    /// The targets that decide a requisite during the turn of `now`. It waits for those that still run in parallel.
+    ///
+    /// Once they are complete, they are kept for all the states that share the requisite.
+    fn deciding_targets(&self, number: usize, now: usize) -> Vec<Target> {
+        if let Some(decided) = self.decided[number].get()
+            && decided.complete_from <= now
+        {
+            return decided.targets.clone();
         }
+
         let Requisite { kind, targets } = &self.requisites[number];
-        let earlier = targets.iter().filter(|target| **target < now);
-        let outcomes = requisites::telling(*kind, earlier.map(|target| (*target, *self.outcomes[*target].wait())));
+        let earlier = targets.iter().copied().filter(|position| *position < now);
+        let finished = earlier.map(|position| Target { position, summary: *self.outcomes[position].wait() });
+        let deciding = requisites::deciding(*kind, finished);
+
         let complete_from = targets.iter().max().map_or(0, |last| last + 1);
         if complete_from <= now {
-            let _ = self.telling[number].set(Telling { outcomes: outcomes.clone(), complete_from });
+            let _ = self.decided[number].set(Decided { targets: deciding.clone(), complete_from });
         }
-        outcomes
+        deciding
     }
 
+    /// What the target of a `prereq` would do, found by one dry run of it.
     fn preview(&self, position: usize, now: usize) -> Summary {
         *self.previews[position].get_or_init(|| match self.gate(position, now) {
             Gate::Closed(outcome) => Summary::from(&outcome),
@@ -232,15 +261,24 @@ impl<E: Executor> Run<'_, E> {
         })
     }
 
+    /// Runs a state's main function, and then its watch function if that is due.
+    ///
+    /// `triggers` are the positions of the watched states that changed.
     fn act(&self, position: usize, triggers: &[usize], mode: Mode) -> Outcome {
-        let is_due = !triggers.is_empty() && self.executor.has_watch_function(position);
-        let mut own = self.execute(position, if is_due { Phase::BeforeWatch } else { Phase::Main }, mode);
-        if !is_due || !leaves_watch_due(&own) {
-            return own;
+        let is_woken = !triggers.is_empty() && self.executor.has_watch_function(position);
+        if !is_woken {
+            return self.execute(position, Phase::Main, mode);
         }
+
+        let mut main = self.execute(position, Phase::BeforeWatch, mode);
+        if !leaves_watch_due(&main) {
+            return main;
+        }
+
+        // The watch function's outcome stands for both, so it takes over the warnings that it lacks.
         let mut woken = self.execute(position, Phase::Watch(triggers), mode);
-        own.warnings.retain(|warning| !woken.warnings.contains(warning));
-        woken.warnings.append(&mut own.warnings);
+        main.warnings.retain(|warning| !woken.warnings.contains(warning));
+        woken.warnings.append(&mut main.warnings);
         woken
     }
 
@@ -249,25 +287,20 @@ impl<E: Executor> Run<'_, E> {
         retry::as_declared(&self.chunks[position], mode, attempt, || self.executor.is_interrupted())
     }
 
+    /// After the last state, runs the watch function of each state that listens to one that changed.
+    ///
     /// Returns whether every listener that was due has run.
     fn listeners(&self, mut run_number: usize) -> bool {
-        let has_changed = |target: &usize| self.outcomes[*target].get().is_some_and(|outcome| outcome.has_effect);
-        let mut changed_targets: HashMap<usize, Vec<usize>> = HashMap::new();
+        let mut changed_targets = HashMap::new();
         for (position, chunk) in self.chunks.iter().enumerate() {
-            let mut triggers = IndexSet::new();
-            for (number, requisite) in self.requisites_of(position) {
-                if requisite.kind == RequisiteKind::Listen {
-                    let changed = || requisite.targets.iter().copied().filter(has_changed).collect();
-                    triggers.extend(changed_targets.entry(number).or_insert_with(changed).iter().copied());
-                }
-            }
-            let triggers = Vec::from_iter(triggers);
+            let triggers = self.listen_triggers(position, &mut changed_targets);
             if triggers.is_empty() {
                 continue;
             }
             if self.executor.is_interrupted() {
                 return false;
             }
+
             let listener =
                 Chunk { id: format!("listener_{}", chunk.id), function: "mod_watch".into(), ..chunk.clone() };
             self.report(position, &listener, run_number, || self.execute(position, Phase::Watch(&triggers), self.mode));
@@ -276,19 +309,47 @@ impl<E: Executor> Run<'_, E> {
         true
     }
 
+    /// The positions of the states that a state listens to and that changed.
+    ///
+    /// `changed_targets` remembers them by the requisite's number, for the other states that share it.
+    fn listen_triggers(&self, position: usize, changed_targets: &mut HashMap<usize, Vec<usize>>) -> Vec<usize> {
+        let has_changed = |target: &usize| self.outcomes[*target].get().is_some_and(|outcome| outcome.has_effect);
+        let mut triggers = IndexSet::new();
+        for (number, requisite) in self.requisites_of(position) {
+            if requisite.kind == RequisiteKind::Listen {
+                let changed = changed_targets
+                    .entry(number)
+                    .or_insert_with(|| requisite.targets.iter().copied().filter(has_changed).collect());
+                triggers.extend(changed.iter().copied());
+            }
+        }
+        Vec::from_iter(triggers)
+    }
+
+    /// Times `work` and hands its outcome to the executor as the result of `shown`, which is the state or its listener.
     fn report(&self, position: usize, shown: &Chunk, run_number: usize, work: impl FnOnce() -> Outcome) -> Summary {
         self.executor.started(shown);
-        let (start_time, clock) = (format!("{:.6}", jiff::Zoned::now().time()), Instant::now());
+        let start_time = format!("{:.6}", jiff::Zoned::now().time());
+        let clock = Instant::now();
         let outcome = work();
         let summary = Summary::from(&outcome);
+
         let failhard = shown.args.get("failhard").map_or(self.failhard, Value::is_truthy);
         if failhard && self.mode == Mode::Apply && outcome.verdict == Verdict::Failed {
             let _ = self.stopped.set(());
         }
-        let (tag, id, name, sls) = (shown.tag(), shown.id.clone(), shown.name().clone(), shown.sls.clone());
-        let duration_ms = clock.elapsed().as_micros() as f64 / 1000.0;
-        self.executor
-            .finished(position, StateResult { tag, id, name, sls, outcome, run_number, start_time, duration_ms });
+
+        let result = StateResult {
+            tag: shown.tag(),
+            id: shown.id.clone(),
+            name: shown.name().clone(),
+            sls: shown.sls.clone(),
+            outcome,
+            run_number,
+            start_time,
+            duration_ms: clock.elapsed().as_micros() as f64 / 1000.0,
+        };
+        self.executor.finished(position, result);
         summary
     }
 }

@@ -11,19 +11,25 @@ pub fn shown_tags(chunks: &[Chunk]) -> Vec<String> {
     chunks.iter().enumerate().map(shown).collect()
 }
 
+/// Masks the result of the `no_log` state at `position`, before it leaves the host.
 pub fn conceal(result: &mut StateResult, chunk: &Chunk, position: usize) {
     let outcome = &mut result.outcome;
     outcome.comment = MASK.into();
-    outcome.changes.values_mut().for_each(|change| *change = MASK.into());
+    for change in outcome.changes.values_mut() {
+        *change = MASK.into();
+    }
     if !chunk.hides_name() {
         return;
     }
+
     // Some states list their changes under their name.
     let name = chunk.name().to_string();
-    let masked =
-        |(key, change): (Value, Value)| (if key.to_string().contains(&name) { MASK.into() } else { key }, change);
-    outcome.changes = std::mem::take(&mut outcome.changes).into_iter().map(masked).collect();
-    outcome.warnings.iter_mut().for_each(|warning| *warning = warning.replace(&name, MASK));
+    let masked = |key: Value| if key.to_string().contains(&name) { MASK.into() } else { key };
+    let changes = std::mem::take(&mut outcome.changes);
+    outcome.changes = changes.into_iter().map(|(key, change)| (masked(key), change)).collect();
+    for warning in &mut outcome.warnings {
+        *warning = warning.replace(&name, MASK);
+    }
     result.name = MASK.into();
     result.tag = with_masked_name(&result.tag, chunk, position);
 }

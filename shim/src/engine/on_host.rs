@@ -17,12 +17,13 @@ use crate::{Host, Plan, State, dispatch, plan, registry};
 
 /// Streams each result to the controller under the request's `id`.
 pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<()> {
-    let turn = lock::acquire(&host.machine, run.concurrency)?;
-    if !turn.is_nested() {
+    let run_lock = lock::acquire(&host.machine, run.concurrency)?;
+    if !run_lock.is_nested() {
         host.machine.forget_memos();
     }
     unattended::silence_apt(host);
     host.controller().accept(std::mem::take(&mut run.prefetched));
+
     // The state that started a nested run may be holding one of the host's turns.
     let turns = if run.is_nested { Arc::default() } else { host.machine.turns.clone() };
     let executor = OnHost { host, id, run: Arc::new(run), turns, start: Timestamp::now() };
@@ -31,6 +32,7 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<()> {
 
 struct OnHost<'a> {
     host: &'a Host,
+    /// That of the controller's request.
     id: u64,
     run: Arc<StateRun>,
     turns: Arc<Turns>,
@@ -76,10 +78,12 @@ impl Executor for OnHost<'_> {
 }
 
 impl OnHost<'_> {
+    /// What a state's options ask for once it has run.
     fn follow_up(&self, chunk: &Chunk, result: &StateResult) -> Result<()> {
-        let installs = chunk.args.flag("reload_modules")
+        // New software may be what a custom module was waiting for.
+        let may_install = chunk.args.flag("reload_modules")
             || registry::state_module(&chunk.module).any(|part| part.traits.installs_software);
-        if chunk.args.flag("force_reload_modules") || (installs && result.outcome.has_effect()) {
+        if chunk.args.flag("force_reload_modules") || (may_install && result.outcome.has_effect()) {
             self.host.machine.python.reload_modules();
         }
         if chunk.args.flag("reload_grains") {
@@ -89,21 +93,30 @@ impl OnHost<'_> {
             self.host.call("saltutil.refresh_pillar", Args::default())?;
             self.host.controller().forget_prefetched();
         }
-        if let Some(event) =
-            chunk.args.get("fire_event").filter(|event| event.is_truthy() && self.run.mode == Mode::Apply)
+        if let Some(event) = chunk.args.get("fire_event")
+            && event.is_truthy()
+            && self.run.mode == Mode::Apply
         {
-            let subject = event.as_str().map_or_else(|| result.name.to_string(), String::from);
-            let jid = self.host.controller().recall("config.items")?.get("jid").map(Value::to_string);
-            let jid = jid.unwrap_or_else(|| self.start.strftime("%Y%m%d%H%M%S%6f").to_string());
-            let tag = format!("salt/state_result/{jid}/{}/{subject}", self.host.machine.identity.id);
-            let data = dict! { "ret" => result.clone().into_dict() };
-            self.host.call("event.send", Args::positional([Value::from(tag), data.into()]))?;
+            self.fire_event(event, result)?;
         }
+        Ok(())
+    }
+
+    /// `event` is the end of the tag, or True for the state's name.
+    fn fire_event(&self, event: &Value, result: &StateResult) -> Result<()> {
+        let subject = event.as_str().map_or_else(|| result.name.to_string(), String::from);
+        let jid = match self.host.controller().recall("config.items")?.get("jid") {
+            Some(jid) => jid.to_string(),
+            None => self.start.strftime("%Y%m%d%H%M%S%6f").to_string(),
+        };
+        let tag = format!("salt/state_result/{jid}/{}/{subject}", self.host.machine.identity.id);
+        let data = dict! { "ret" => result.clone().into_dict() };
+        self.host.call("event.send", Args::positional([Value::from(tag), data.into()]))?;
         Ok(())
     }
 }
 
-/// Only a state that does not exist fails.
+/// Under `mock=True` nothing runs, and only a state that does not exist fails.
 fn mock(host: &Host, chunk: &Chunk) -> Result<Outcome> {
     if let Custom::Absent(_) = python::find(host, PythonKind::States, &chunk.state())? {
         registry::state(&chunk.module, &chunk.function)?;
@@ -111,26 +124,47 @@ fn mock(host: &Host, chunk: &Chunk) -> Result<Outcome> {
     Ok(Outcome::new(Verdict::Succeeded, "Not called, mocked"))
 }
 
+/// The site's own Python state wins over a built-in one of the same name.
 fn execute(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode) -> Result<Outcome> {
-    let is_woken = matches!(phase, Phase::Watch(_));
-    let function = if is_woken { WATCH } else { &chunk.function };
-    let reason = match python::find(host, PythonKind::States, &format!("{}.{function}", chunk.module))? {
-        Custom::Found(described) => return execute_custom(host, chunk, function, &described, phase, mode),
-        Custom::Absent(reason) => reason,
-    };
-    let state = registry::state(&chunk.module, &chunk.function).map_err(|error| match phase {
-        Phase::Watch(_) if host.python().claimant(PythonKind::States, &chunk.state()).is_some() => cannot_listen(chunk),
-        _ if reason.is_empty() => registry::unknown_state(&chunk.state(), host.python()),
-        _ => python::with_reason(error, &chunk.state(), &reason),
-    })?;
+    let function = if matches!(phase, Phase::Watch(_)) { WATCH } else { &chunk.function };
+    match python::find(host, PythonKind::States, &format!("{}.{function}", chunk.module))? {
+        Custom::Found(described) => execute_custom(host, chunk, function, &described, phase, mode),
+        Custom::Absent(reason) => {
+            let state = registry::state(&chunk.module, &chunk.function)
+                .map_err(|error| explain_missing_state(host, chunk, phase, error, &reason))?;
+            execute_built_in(host, chunk, state, phase, mode)
+        }
+    }
+}
+
+/// `reason` is why the site's Python does not provide the state, and is empty if it never claimed to.
+fn explain_missing_state(host: &Host, chunk: &Chunk, phase: Phase<'_>, error: CallError, reason: &str) -> CallError {
+    if matches!(phase, Phase::Watch(_)) && host.python().claimant(PythonKind::States, &chunk.state()).is_some() {
+        cannot_listen(chunk)
+    } else if reason.is_empty() {
+        registry::unknown_state(&chunk.state(), host.python())
+    } else {
+        python::with_reason(error, &chunk.state(), reason)
+    }
+}
+
+fn execute_built_in(host: &Host, chunk: &Chunk, state: &State, phase: Phase<'_>, mode: Mode) -> Result<Outcome> {
     python::states::warn_of_unused_override(host, &chunk.module);
-    let warnings = state.signature.check(&options::state_arguments(&chunk.args, &state.signature));
-    let warnings = warnings.map_err(|error| error.within(chunk.state()))?;
-    let state = if is_woken { state.on_watch.ok_or_else(|| cannot_listen(chunk))? } else { state };
+
+    // The arguments are checked first, so that a mistake shows even where a condition holds the state back.
+    let checked = state.signature.check(&options::state_arguments(&chunk.args, &state.signature));
+    let warnings = checked.map_err(|error| error.within(chunk.state()))?;
+
+    let state = match phase {
+        Phase::Watch(_) => state.on_watch.ok_or_else(|| cannot_listen(chunk))?,
+        Phase::Main | Phase::BeforeWatch => state,
+    };
     let mut outcome = match conditions::hold_back(host, &chunk.args, mode)? {
         Some(outcome) => outcome,
         None => plan_and_settle(host, state, chunk, mode)?,
     };
+
+    // A state with a `check_cmd` of its own, such as `file.managed`, has given it another meaning.
     if !state.signature.declares("check_cmd") {
         check(host, chunk, phase, mode, &mut outcome)?;
     }
@@ -156,6 +190,7 @@ fn execute_custom(
             under_umask(&chunk.args, || python::states::run(host, chunk, function, args, mode))??
         }
     };
+
     let declared = described.get("argspec").and_then(|argspec| argspec.get("args")).map(Value::as_items);
     if !declared.unwrap_or_default().iter().any(|name| name == "check_cmd") {
         check(host, chunk, phase, mode, &mut outcome)?;
@@ -165,8 +200,10 @@ fn execute_custom(
 
 /// `check_cmd` judges the end of a turn, so it waits for a watch function that is still to run.
 fn check(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode, outcome: &mut Outcome) -> Result<()> {
-    let is_early = phase == Phase::BeforeWatch && super::leaves_watch_due(outcome);
-    match chunk.args.get("check_cmd").filter(|_| !is_early) {
+    if phase == Phase::BeforeWatch && super::leaves_watch_due(outcome) {
+        return Ok(());
+    }
+    match chunk.args.get("check_cmd") {
         Some(commands) => conditions::check(host, commands, mode, outcome),
         None => Ok(()),
     }
@@ -179,9 +216,11 @@ fn cannot_listen(chunk: &Chunk) -> CallError {
 fn plan_and_settle(host: &Host, state: &State, chunk: &Chunk, mode: Mode) -> Result<Outcome> {
     let mut args = options::state_arguments(&chunk.args, &state.signature);
     slots::fill(host, &mut args.keywords)?;
+
     let plan = |host: &Host| (state.plan)(host, args).unwrap_or_else(Plan::from);
     let settle = |host: &Host, plan| plan::settle(plan, mode, host);
     under_umask(&chunk.args, || match registry::state_contends(&chunk.state()) {
+        // Planning may download, and what it writes does not depend on what is there. So only the writing takes a turn.
         Contends::FilesToReplace => {
             let plan = plan(host);
             host.in_turn(Contends::Files, |host| settle(host, plan))

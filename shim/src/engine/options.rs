@@ -1,10 +1,10 @@
 //! Tells the options that any state takes from the state's own arguments.
 
 use brine_data::Dict;
-use brine_wire::{Args, Signature};
+use brine_wire::{Args, ParamKind, Signature};
 
 /// `state` and `fun` are no options, but Salt keeps those names for itself and so never passes them.
-const OPTIONS: [&str; 21] = [
+const OPTIONS: [&str; 22] = [
     "state",
     "fun",
     "onlyif",
@@ -26,6 +26,7 @@ const OPTIONS: [&str; 21] = [
     "reload_grains",
     "reload_pillar",
     "reload_modules",
+    "force_reload_modules",
 ];
 
 /// What `onlyif` and `unless` commands take from the state's arguments.
@@ -33,19 +34,25 @@ pub const GUARD_SETTINGS: [&str; 9] =
     ["cwd", "root", "runas", "env", "prepend_path", "umask", "timeout", "success_retcodes", "shell"];
 
 pub fn is_option(key: &str) -> bool {
-    OPTIONS.contains(&key) || key == "force_reload_modules"
+    OPTIONS.contains(&key)
 }
 
 /// An option reaches a state only where its signature names it.
 pub fn state_arguments(args: &Dict, signature: &Signature) -> Args {
-    let guarded = args.contains_key("onlyif") || args.contains_key("unless");
-    let takes_any = || signature.params().iter().any(|param| param.kind == brine_wire::ParamKind::Kwargs);
-    let names_saltenv = |key: &str| key == "env" && args.get_str(key).is_some();
-    let is_option = |key: &str| {
-        is_option(key) || (((guarded && GUARD_SETTINGS.contains(&key)) || names_saltenv(key)) && !takes_any())
-    };
-    let own = args.iter().filter(|(key, _)| key.as_str().is_none_or(|key| !is_option(key) || signature.declares(key)));
-    let mut own = own.collect();
-    brine_data::json::make_keys_text(&mut own);
-    Args::keywords(own)
+    let reaches_state = |key: &str| !is_for_engine(key, args, signature) || signature.declares(key);
+    let mut keywords = args.iter().filter(|(key, _)| key.as_str().is_none_or(reaches_state)).collect();
+    brine_data::json::make_keys_text(&mut keywords);
+    Args::keywords(keywords)
+}
+
+/// Beside the options, these are the settings of `onlyif` and `unless`, and `env` as the old name of `saltenv`.
+/// A state that takes `**kwargs` gets those all the same.
+fn is_for_engine(key: &str, args: &Dict, signature: &Signature) -> bool {
+    if is_option(key) {
+        return true;
+    }
+    let is_guard_setting =
+        GUARD_SETTINGS.contains(&key) && (args.contains_key("onlyif") || args.contains_key("unless"));
+    let names_saltenv = key == "env" && args.get_str(key).is_some();
+    (is_guard_setting || names_saltenv) && !signature.params().iter().any(|param| param.kind == ParamKind::Kwargs)
 }

@@ -1,5 +1,7 @@
 //! Decides from the outcomes of a state's requisites whether it runs.
 
+use std::collections::BTreeSet;
+
 use brine_data::dict;
 use brine_wire::RequisiteKind::{self, *};
 use brine_wire::{Chunk, Outcome, Verdict};
@@ -7,6 +9,7 @@ use indexmap::IndexSet;
 
 use super::Summary;
 
+/// Whether a state's requisites let it run.
 pub enum Gate {
     /// With the positions of the watched states that changed.
     Open(Vec<usize>),
@@ -14,59 +17,101 @@ pub enum Gate {
     Closed(Outcome),
 }
 
-/// A kind of requisite, the position of one of its targets, and what came of that.
-type Known = (RequisiteKind, usize, Summary);
+/// A state that a requisite names, and what came of it.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub position: usize,
+    pub summary: Summary,
+}
 
-/// Those of a requisite's outcomes that [`weigh`] needs: each that it would name, and one of each other sort.
-pub fn telling(kind: RequisiteKind, outcomes: impl Iterator<Item = (usize, Summary)>) -> Vec<(usize, Summary)> {
+/// One target of one of a state's requisites.
+pub struct Known {
+    pub kind: RequisiteKind,
+    pub target: Target,
+}
+
+impl Target {
+    fn has_failed(&self) -> bool {
+        self.summary.verdict == Verdict::Failed
+    }
+
+    fn has_changed(&self) -> bool {
+        self.summary.has_effect && !self.has_failed()
+    }
+
+    /// In test mode a pending state may yet fail.
+    fn may_fail(&self) -> bool {
+        self.summary.verdict != Verdict::Succeeded
+    }
+}
+
+/// Thins a requisite's targets out to those that [`weigh`] needs, since a whole SLS file can be one requisite.
+///
+/// Each failure and each watched change stays, because they are listed. Of the rest, one for each summary is enough.
+pub fn deciding(kind: RequisiteKind, targets: impl Iterator<Item = Target>) -> Vec<Target> {
     let mut kept = Vec::new();
-    let mut sorts = Vec::new();
-    for (target, summary) in outcomes {
-        let is_named = summary.verdict == Verdict::Failed || (summary.has_effect && matches!(kind, Watch | WatchAny));
-        if is_named {
-            kept.push((target, summary));
-        } else if !sorts.contains(&summary) {
-            sorts.push(summary);
-            kept.push((target, summary));
+    let mut seen = Vec::new();
+    for target in targets {
+        let is_listed = target.has_failed() || (target.summary.has_effect && matches!(kind, Watch | WatchAny));
+        if is_listed {
+            kept.push(target);
+        } else if !seen.contains(&target.summary) {
+            seen.push(target.summary);
+            kept.push(target);
         }
     }
     kept
 }
 
-pub fn weigh(requisites: &[Known], chunks: &[Chunk]) -> Gate {
-    let of = |kinds: &'static [RequisiteKind]| requisites.iter().filter(|(kind, ..)| kinds.contains(kind));
-    let failed = |(.., summary): &&Known| summary.verdict == Verdict::Failed;
-    let changed = |(.., summary): &&Known| summary.has_effect && summary.verdict != Verdict::Failed;
-    // In test mode a pending state may yet fail.
-    let may_fail = |(.., summary): &&Known| summary.verdict != Verdict::Succeeded;
-    let none_is = |kinds, met: &dyn Fn(&&Known) -> bool| of(kinds).count() > 0 && !of(kinds).any(|one| met(&one));
-
-    let mut blockers: Vec<_> = of(&[Require, Watch, Prereq, Prerequired]).filter(failed).collect();
-    for alternatives in [&[RequireAny], &[WatchAny]] {
-        if none_is(alternatives, &|one| !failed(one)) {
-            blockers.extend(of(alternatives));
-        }
-    }
+/// The first reason not to run decides the comment, and a failed requisite comes before all others.
+pub fn weigh(known: &[Known], chunks: &[Chunk]) -> Gate {
+    let blockers = blockers(known);
     if !blockers.is_empty() {
         return not_run(Verdict::Failed, &format!("One or more requisite failed: {}", names(&blockers, chunks)));
     }
-    if none_is(&[Prereq], &changed) {
+
+    if is_unmet(known, &[Prereq], Target::has_changed) {
         return not_run(Verdict::Succeeded, "No changes detected");
     }
-    if none_is(&[Onfail], &may_fail) || none_is(&[OnfailAny], &may_fail) || of(&[OnfailAll]).any(|one| !may_fail(&one))
+    if is_unmet(known, &[Onfail], Target::may_fail)
+        || is_unmet(known, &[OnfailAny], Target::may_fail)
+        || !targets_of(known, &[OnfailAll]).all(Target::may_fail)
     {
         return not_run(Verdict::Succeeded, "State was not run because onfail req did not change");
     }
-    if none_is(&[Onchanges, OnchangesAny], &changed) {
+    if is_unmet(known, &[Onchanges, OnchangesAny], Target::has_changed) {
         return not_run(Verdict::Succeeded, "State was not run because none of the onchanges reqs changed");
     }
-    let triggers: IndexSet<usize> = of(&[Watch, WatchAny]).filter(changed).map(|(_, target, _)| *target).collect();
+
+    let changed = targets_of(known, &[Watch, WatchAny]).filter(|target| target.has_changed());
+    let triggers: IndexSet<usize> = changed.map(|target| target.position).collect();
     Gate::Open(triggers.into_iter().collect())
 }
 
-fn names(blockers: &[&Known], chunks: &[Chunk]) -> String {
-    let targets = blockers.iter().filter_map(|(_, target, _)| chunks.get(*target));
-    let names: std::collections::BTreeSet<_> = targets.map(|chunk| format!("{}.{}", chunk.sls, chunk.id)).collect();
+/// The targets whose failure fails the state. Those of an `_any` requisite do so only if all of them failed.
+fn blockers(known: &[Known]) -> Vec<&Target> {
+    let needed = targets_of(known, &[Require, Watch, Prereq, Prerequired]);
+    let mut blockers: Vec<_> = needed.filter(|target| target.has_failed()).collect();
+    for alternatives in [&[RequireAny], &[WatchAny]] {
+        if targets_of(known, alternatives).all(Target::has_failed) {
+            blockers.extend(targets_of(known, alternatives));
+        }
+    }
+    blockers
+}
+
+fn targets_of<'a>(known: &'a [Known], kinds: &'static [RequisiteKind]) -> impl Iterator<Item = &'a Target> {
+    known.iter().filter(|entry| kinds.contains(&entry.kind)).map(|entry| &entry.target)
+}
+
+/// Whether the state has targets of these kinds, and none of them passes `test`.
+fn is_unmet(known: &[Known], kinds: &'static [RequisiteKind], test: fn(&Target) -> bool) -> bool {
+    targets_of(known, kinds).next().is_some() && !targets_of(known, kinds).any(test)
+}
+
+fn names(blockers: &[&Target], chunks: &[Chunk]) -> String {
+    let states = blockers.iter().filter_map(|target| chunks.get(target.position));
+    let names: BTreeSet<_> = states.map(|chunk| format!("{}.{}", chunk.sls, chunk.id)).collect();
     Vec::from_iter(names).join(", ")
 }
 

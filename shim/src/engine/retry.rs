@@ -10,16 +10,21 @@ const INTERRUPT_POLL: Duration = Duration::from_millis(100);
 
 #[derive(Params)]
 struct Retry {
+    /// The first one counts too.
     #[default(2)]
     attempts: u32,
+    /// The result that ends the attempts.
     #[default(true)]
     until: bool,
+    /// In seconds.
     #[default(30)]
     interval: f64,
+    /// At most this many more seconds, chosen at random.
     #[default(0)]
     splay: f64,
 }
 
+/// Makes as many attempts as the state's `retry` asks for. Test mode makes one, and says what a real run would do.
 pub fn as_declared(
     chunk: &Chunk,
     mode: Mode,
@@ -31,6 +36,7 @@ pub fn as_declared(
         Ok(None) => return attempt(),
         Err(error) => return Outcome::new(Verdict::Failed, error.within("retry")),
     };
+
     let mut outcome = attempt();
     if mode == Mode::Test {
         let Retry { attempts, until, interval, splay } = retry;
@@ -41,13 +47,15 @@ pub fn as_declared(
         );
         return outcome;
     }
+
     let mut history = String::new();
     for number in 1..retry.attempts {
         let succeeded = outcome.verdict == Verdict::Succeeded;
         if succeeded == retry.until || !pause(retry.interval + retry.splay * fastrand::f64(), &interrupted) {
             break;
         }
-        let (result, comment) = (Value::from(succeeded), &outcome.comment);
+        let result = Value::from(succeeded);
+        let comment = &outcome.comment;
         history += &format!(
             "Attempt {number}: Returned a result of \"{result}\", with the following comment: \"{comment}\"\n"
         );
@@ -72,7 +80,8 @@ fn declared(chunk: &Chunk) -> Result<Option<Retry>> {
 
 /// Returns false if the run was interrupted meanwhile.
 fn pause(seconds: f64, interrupted: impl Fn() -> bool) -> bool {
-    let (start, length) = (Instant::now(), Duration::try_from_secs_f64(seconds).unwrap_or_default());
+    let start = Instant::now();
+    let length = Duration::try_from_secs_f64(seconds).unwrap_or_default();
     while !interrupted() {
         match length.checked_sub(start.elapsed()) {
             Some(left) if !left.is_zero() => std::thread::sleep(left.min(INTERRUPT_POLL)),

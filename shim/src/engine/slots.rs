@@ -7,8 +7,12 @@ use crate::Host;
 
 const PREFIX: &str = "__slot__:";
 
+/// Replaces each slot in `args`, at any depth, with the result of its call.
 pub fn fill(host: &Host, args: &mut Dict) -> Result<()> {
-    args.values_mut().try_for_each(|value| fill_value(host, value))
+    for value in args.values_mut() {
+        fill_value(host, value)?;
+    }
+    Ok(())
 }
 
 fn fill_value(host: &Host, value: &mut Value) -> Result<()> {
@@ -29,9 +33,13 @@ fn evaluate(host: &Host, slot: &str) -> Result<Value> {
     let malformed = || CallError::bad_argument("expected __slot__:salt:MODULE.FUNCTION(ARGUMENTS)");
     let (function, rest) = slot.strip_prefix("salt:").and_then(|call| call.split_once('(')).ok_or_else(malformed)?;
     let (words, rest) = split_arguments(rest).ok_or_else(malformed)?;
-    let (path, suffix) =
-        rest.split_once('~').map_or((rest, None), |(path, suffix)| (path, Some(unquote(suffix.trim()))));
+    let (path, suffix) = match rest.split_once('~') {
+        Some((path, suffix)) => (path, Some(unquote(suffix.trim()))),
+        None => (rest, None),
+    };
+
     let returned = host.call(function.trim(), arguments(&words))?.value;
+    // The path starts with a dot, so its first part is empty.
     let Some(value) = path.trim().split('.').skip(1).try_fold(&returned, traverse::step) else {
         fail!("the result of {function} has no {}", path.trim());
     };
@@ -44,14 +52,25 @@ fn evaluate(host: &Host, slot: &str) -> Result<Value> {
 
 /// The arguments up to the closing parenthesis, and what follows it.
 fn split_arguments(text: &str) -> Option<(Vec<&str>, &str)> {
-    let (mut words, mut start, mut depth, mut quote) = (Vec::new(), 0, 0usize, None);
+    let mut words = Vec::new();
+    let mut start = 0;
+    let mut depth = 0usize;
+    let mut open_quote = None;
     for (position, c) in text.char_indices() {
+        if let Some(quote) = open_quote {
+            if c == quote {
+                open_quote = None;
+            }
+            continue;
+        }
         match c {
-            _ if quote.is_some() => quote = quote.filter(|open| *open != c),
-            '\'' | '"' => quote = Some(c),
+            '\'' | '"' => open_quote = Some(c),
             '(' | '[' | '{' => depth += 1,
             ',' | ')' if depth == 0 => {
-                words.extend(Some(text[start..position].trim()).filter(|word| !word.is_empty()));
+                let word = text[start..position].trim();
+                if !word.is_empty() {
+                    words.push(word);
+                }
                 start = position + 1;
                 if c == ')' {
                     return Some((words, &text[start..]));
@@ -64,13 +83,16 @@ fn split_arguments(text: &str) -> Option<(Vec<&str>, &str)> {
     None
 }
 
+/// A word in quotes is text. Any other is typed as on the command line.
 fn arguments(words: &[&str]) -> Args {
     let value = |word: &str| if unquote(word) == word { typed_word(word) } else { unquote(word).into() };
     let is_name = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || c == '_');
     let mut args = Args::default();
     for word in words {
         match word.split_once('=').filter(|(key, _)| is_name(key.trim())) {
-            Some((key, word)) => drop(args.keywords.insert(key.trim(), value(word.trim()))),
+            Some((key, word)) => {
+                args.keywords.insert(key.trim(), value(word.trim()));
+            }
             None => args.positional.push(value(word)),
         }
     }

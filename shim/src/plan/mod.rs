@@ -4,7 +4,7 @@
 pub mod shapes;
 pub mod waiting;
 
-use brine_data::{Dict, Value, merge};
+use brine_data::{Dict, Value, dict, merge};
 use brine_wire::{CallError, ErrorKind, Level, Mode, Outcome, Result, Verdict};
 
 use crate::{Host, Probe};
@@ -53,12 +53,15 @@ pub struct Plan {
     settled: Report,
     /// Its comment in test mode, where Salt words that differently.
     settled_in_test: Option<String>,
+    /// What test mode reports where there are steps.
     forecast: Report,
     actions: Vec<Action>,
     chores: Vec<Chore>,
+    /// Why no step may be taken.
     obstacle: Option<CallError>,
     preview: Option<Preview>,
     warnings: Vec<String>,
+    /// Even a real run only reports the forecast.
     is_forecast: bool,
     is_cosmetic: bool,
 }
@@ -110,12 +113,12 @@ impl Plan {
         if part.actions.is_empty() {
             return self;
         }
-        let nested = |key: &str, changes: Dict| (!changes.is_empty()).then_some((key, changes)).into_iter().collect();
         let comment = format!("#### {key} ####\n{}\n", part.forecast.comment);
         self.then(Report::new(comment, nested(&key, part.forecast.changes)), move |host, report| {
-            let mut own = Report::default();
-            let done = part.actions.into_iter().try_for_each(|action| action(host, &mut own));
-            report.absorb(Report::new("", nested(&key, own.changes)));
+            let mut of_part = Report::default();
+            let done = carry_out(part.actions, host, &mut of_part);
+            // The changes count even where a later step of the part failed.
+            report.absorb(Report::new("", nested(&key, of_part.changes)));
             done
         })
     }
@@ -165,6 +168,22 @@ impl From<CallError> for Plan {
     }
 }
 
+/// `changes` under `key`, or nothing if there are none.
+fn nested(key: &str, changes: Dict) -> Dict {
+    if changes.is_empty() {
+        return Dict::new();
+    }
+    dict! { key => changes }
+}
+
+/// Stops at the first failure. `report` then holds the changes made so far.
+fn carry_out(actions: Vec<Action>, host: &Host, report: &mut Report) -> Result<()> {
+    for action in actions {
+        action(host, report)?;
+    }
+    Ok(())
+}
+
 /// The only place where test mode and a real run part ways.
 pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
     let Plan {
@@ -179,30 +198,46 @@ pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
         is_forecast,
         is_cosmetic,
     } = plan;
+
     let mode = if is_forecast { Mode::Test } else { mode };
-    if let (Mode::Test, Some(comment)) = (mode, settled_in_test) {
-        settled.comment = comment;
+    if mode == Mode::Test {
+        if let Some(preview) = preview {
+            return settle(preview(host).unwrap_or_else(Plan::from), mode, host);
+        }
+        if let Some(comment) = settled_in_test {
+            settled.comment = comment;
+        }
     }
-    if let (Mode::Test, Some(preview)) = (mode, preview) {
-        return settle(preview(host).unwrap_or_else(Plan::from), mode, host);
-    }
-    let (verdict, mut report, remark) = match (mode, obstacle) {
+
+    let (verdict, mut report, error) = match (mode, obstacle) {
+        // An earlier state of the real run may provide what is missing.
         (Mode::Test, Some(error)) if error.kind == ErrorKind::Blocked => (Verdict::Pending, forecast, Some(error)),
         (_, Some(error)) => (Verdict::Failed, Report::new("", settled.changes), Some(error)),
         (_, None) if actions.is_empty() => (Verdict::Succeeded, settled, None),
         (Mode::Test, None) => (Verdict::Pending, forecast, None),
         (Mode::Apply, None) => {
             let mut report = Report::default();
-            let failure = actions.into_iter().try_for_each(|action| action(host, &mut report)).err();
-            (if failure.is_some() { Verdict::Failed } else { Verdict::Succeeded }, report, failure)
+            match carry_out(actions, host, &mut report) {
+                Ok(()) => (Verdict::Succeeded, report, None),
+                Err(error) => (Verdict::Failed, report, Some(error)),
+            }
         }
     };
-    if matches!((mode, &verdict), (Mode::Apply, Verdict::Succeeded)) {
-        for failure in chores.into_iter().filter_map(|chore| chore(host).err()) {
-            host.log(Level::Warning, failure.message);
+    if let Some(error) = error {
+        report.say(error.message);
+    }
+
+    if mode == Mode::Apply && verdict == Verdict::Succeeded {
+        for chore in chores {
+            if let Err(failure) = chore(host) {
+                host.log(Level::Warning, failure.message);
+            }
         }
     }
-    report.say(remark.map(|error| error.message).unwrap_or_default());
-    let extra = is_cosmetic.then_some(("skip_req", true)).into_iter().collect();
+
+    let mut extra = Dict::new();
+    if is_cosmetic {
+        extra.insert("skip_req", true);
+    }
     Outcome { verdict, changes: report.changes, comment: report.comment, warnings, extra }
 }

@@ -8,7 +8,11 @@ use crate::{Host, Plan, Report};
 
 /// One step whose report is known before it is taken.
 pub fn step(forecast: Report, done: Report, action: impl FnOnce(&Host) -> Result<()> + 'static) -> Plan {
-    Plan::pending(forecast, move |host, report| action(host).map(|()| *report = done))
+    Plan::pending(forecast, move |host, report| {
+        action(host)?;
+        *report = done;
+        Ok(())
+    })
 }
 
 /// A comment with no changes.
@@ -16,8 +20,12 @@ pub fn remark(comment: impl Into<String>) -> Report {
     Report::new(comment, Dict::new())
 }
 
+/// See [`Plan::blocked`].
 pub fn blocked_if(plan: Plan, obstacle: Option<String>) -> Plan {
-    obstacle.into_iter().fold(plan, Plan::blocked)
+    match obstacle {
+        Some(reason) => plan.blocked(reason),
+        None => plan,
+    }
 }
 
 /// Binds a state's arguments in `prefetch`, as the engine will when it runs.
@@ -26,9 +34,14 @@ pub fn bind<T: Params>(declared: &Dict, signature: &Signature) -> Result<T> {
 }
 
 /// Warns of the `**kwargs` that only a template could have used.
-pub fn warn_of_unused(plan: Plan, extra: &Dict, signature: &Signature) -> Plan {
-    let is_known =
-        |key: &str| signature.ignores.contains(&key) || GUARD_SETTINGS.contains(&key) || signature.is_lacking(key);
-    let unknown = extra.iter().map(|(key, value)| (key.to_string(), value)).filter(|(key, _)| !is_known(key));
-    unknown.fold(plan, |plan, (key, value)| plan.warning(signature.no_effect(&key, value)))
+pub fn warn_of_unused(mut plan: Plan, extra: &Dict, signature: &Signature) -> Plan {
+    for (key, value) in extra {
+        let key = key.to_string();
+        let key = key.as_str();
+        let is_known = signature.ignores.contains(&key) || GUARD_SETTINGS.contains(&key) || signature.is_lacking(key);
+        if !is_known {
+            plan = plan.warning(signature.no_effect(key, value));
+        }
+    }
+    plan
 }
