@@ -45,7 +45,7 @@ impl Options {
     }
 
     /// The command's status becomes the function's retcode.
-    fn give<T: Into<Value>>(&self, ran: Ran, part: impl FnOnce(Ran) -> T) -> Returned {
+    fn returning<T: Into<Value>>(&self, ran: Ran, part: impl FnOnce(Ran) -> T) -> Returned {
         let retcode = if self.ignore_retcode { 0 } else { ran.status() };
         Returned::with_retcode(part(ran), retcode)
     }
@@ -68,25 +68,25 @@ fn shell(host: &Host, cmd: Value, #[flatten] mut options: Options) -> Result<Ret
 /// Run a command, and return its stdout.
 #[function(optional_shell, loose, lacks(output_encoding))]
 fn run_stdout(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
-    Ok(options.give(options.run(host, cmd)?, |ran| ran.stdout))
+    Ok(options.returning(options.run(host, cmd)?, |ran| ran.stdout))
 }
 
 /// Run a command, and return its stderr.
 #[function(optional_shell, loose, lacks(output_encoding))]
 fn run_stderr(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
-    Ok(options.give(options.run(host, cmd)?, |ran| ran.stderr))
+    Ok(options.returning(options.run(host, cmd)?, |ran| ran.stderr))
 }
 
 /// Run a command, and return its `pid`, `retcode`, `stdout` and `stderr`.
 #[function(optional_shell, loose, lacks(output_encoding, encoded_cmd))]
 fn run_all(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
-    Ok(options.give(options.run(host, cmd)?, |ran| ran.to_dict()))
+    Ok(options.returning(options.run(host, cmd)?, |ran| ran.to_dict()))
 }
 
 /// Run a command, and return its exit status.
 #[function(optional_shell, loose, ignores(output_encoding))]
 fn retcode(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
-    Ok(options.give(options.run(host, cmd)?, |ran| ran.retcode))
+    Ok(options.returning(options.run(host, cmd)?, |ran| ran.retcode))
 }
 
 /// Start a command that outlives the run, and return its `pid`.
@@ -129,18 +129,17 @@ impl ScriptCall {
         let Self { source, args, options, context, variables: Kwargs(mut variables) } = self;
         if options.template.template.is_none() {
             for (key, value) in &variables {
-                host.log(
-                    Level::Warning,
-                    format!("cmd.script: {}", script::DEFINITION.signature.no_effect(&key.to_string(), value)),
-                );
+                let warning = script::DEFINITION.signature.no_effect(&key.to_string(), value);
+                host.log(Level::Warning, format!("cmd.script: {warning}"));
             }
         }
+
         variables.extend(context.unwrap_or_default());
         let reader = host.in_saltenv(options.saltenv.as_deref());
         let template = options.template.with_variables(reader.controller(), &variables)?;
         let content = source::fetch(&reader, &source, template.as_ref(), &Verification::NONE)?;
         let script = Script { content, url: source, args: args.unwrap_or_default() };
-        Ok(options.give(script.run(host, &options.settings)?, part))
+        Ok(options.returning(script.run(host, &options.settings)?, part))
     }
 }
 
@@ -179,7 +178,7 @@ impl Code {
         };
         let words = [self.lang.into(), file.path().into()].into_iter().chain(args.as_items().iter().cloned());
         self.options.settings.cwd = self.cwd;
-        Ok(self.options.give(self.options.run(host, words.collect::<Vec<Value>>().into())?, part))
+        Ok(self.options.returning(self.options.run(host, words.collect::<Vec<Value>>().into())?, part))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs a script from any source, out of a private temporary file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use brine_data::Value;
 use brine_wire::{Context, Result};
@@ -30,25 +30,27 @@ impl Script {
         })
     }
 
+    /// The extension of the URL's path, with its dot.
+    fn suffix(&self) -> String {
+        let path = self.url.split('?').next().unwrap_or_default();
+        Path::new(path).extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default()
+    }
+
+    /// Writes the script to a file, and gives `run` the command line and the settings that start it.
     fn with_file(
         &self,
         probe: &Probe,
         settings: &Settings,
         run: impl FnOnce(&Value, &Settings) -> Result<Ran>,
     ) -> Result<Ran> {
-        let extension = Path::new(self.url.split('?').next().unwrap_or_default()).extension();
-        let suffix = extension.map(|extension| format!(".{}", extension.display())).unwrap_or_default();
-        let user = settings.runas.as_deref().or(probe.runas()).and_then(accounts::user);
-        // `/tmp` may not let programs run. The shim's own folder does, but only its own user can enter it.
-        let own_folder = std::env::current_exe().ok().filter(|_| user.is_none() && is_noexec(&std::env::temp_dir()));
-        let folder =
-            settings.cwd.as_deref().filter(|cwd| cwd.is_dir()).or(own_folder.as_deref().and_then(Path::parent));
-        let mut path = self.content.to_scratch(probe, folder, &suffix)?;
+        let folder = script_folder(probe, settings);
+        let mut path = self.content.to_scratch(probe, folder.as_deref(), &self.suffix())?;
         if settings.bg {
             path = outliving_the_shim(path)?;
         }
         probe.set_scratch_mode(&path, 0o500)?;
         probe.hand_over(&path, settings.runas.as_deref())?;
+
         let args = match &self.args {
             Value::Str(words) => shell::split(words)?,
             other => other.as_items().iter().map(Value::to_string).collect(),
@@ -60,6 +62,7 @@ impl Script {
             settings.python_shell.get_or_insert(true);
             return run(&line.into(), &settings);
         }
+
         // A script in the background has yet to be read, so its own shell removes it.
         settings.python_shell = Some(true);
         let line = format!("{line}; rm -f {}", shell_words::quote(&path.to_string_lossy()));
@@ -67,6 +70,21 @@ impl Script {
         path.disable_cleanup(started.is_ok());
         started
     }
+}
+
+/// Where the script's file goes. `None` is the usual folder for temporary files.
+fn script_folder(probe: &Probe, settings: &Settings) -> Option<PathBuf> {
+    let user = settings.runas.as_deref().or(probe.runas()).and_then(accounts::user);
+    if let Some(cwd) = &settings.cwd
+        && cwd.is_dir()
+    {
+        return Some(cwd.clone());
+    }
+    // `/tmp` may not let programs run. The shim's own folder does, but only its own user can enter it.
+    if user.is_none() && is_noexec(&std::env::temp_dir()) {
+        return std::env::current_exe().ok()?.parent().map(Path::to_path_buf);
+    }
+    None
 }
 
 /// Gives a scratch file another name, since its first is removed when the shim ends.

@@ -60,6 +60,7 @@ impl FromArg for Variables {
     }
 }
 
+/// A command's result, once the settings have judged and trimmed it.
 pub struct Ran {
     pub pid: u32,
     /// `None` for a command left running in the background.
@@ -81,41 +82,21 @@ impl Ran {
 
 impl Settings {
     /// `line` is text, or a list of words that no shell reads.
-    ///
-    /// As in Salt, text gets a shell by default, except in a function that a state or a custom module calls.
     pub fn command(&self, probe: &Probe, line: &Value) -> Result<Command> {
         let shell = self.shell.clone().or_else(|| probe.variables().remove("SHELL").filter(|shell| is_shell(shell)));
         let shell = shell.unwrap_or_else(|| "/bin/sh".into());
-        let words = match line {
-            Value::List(words) if self.python_shell != Some(true) => words.iter().map(Value::to_string).collect(),
-            Value::List(words) => {
-                vec![shell.clone(), "-c".into(), Vec::from_iter(words.iter().map(Value::to_string)).join(" ")]
-            }
-            // YAML makes a boolean of the commands `true` and `false`.
-            Value::Bool(flag) => vec![flag.to_string()],
-            text if self.python_shell.unwrap_or(probe.chunk().is_none() && !probe.is_called_by_module()) => {
-                vec![shell.clone(), "-c".into(), text.to_string()]
-            }
-            text => split(&text.to_string())?,
-        };
+        let words = self.words(probe, line, &shell)?;
         let (program, args) = words.split_first().context(|| "the command is empty")?;
+
         let user = self.runas.as_deref().filter(|user| !user.is_empty()).or(probe.runas());
-        let mut env = user.map(|user| login_environment(probe, user, &shell)).unwrap_or_default();
-        env.extend(self.env.clone().into_iter().flat_map(|variables| variables.0));
-        if let Some(first) = &self.prepend_path {
-            let rest = env.remove("PATH").or_else(|| probe.variables().remove("PATH")).unwrap_or_default();
-            env.insert("PATH".into(), format!("{first}:{rest}"));
-        }
+        let env = self.environment(probe, user, &shell);
         let timeout = self.timeout.filter(|seconds| *seconds > 0.0).map(Duration::try_from_secs_f64);
         Ok(Command {
             cwd: self.folder(user.is_some())?,
             env,
             clean_env: self.clean_env,
             keep_locale: !self.reset_system_locale,
-            stdin: self
-                .stdin
-                .as_ref()
-                .map(|text| if self.stdin_raw_newlines { text.clone() } else { text.replace("\\n", "\n") }.into()),
+            stdin: self.input().map(Into::into),
             user: user.map(String::from),
             group: self.group.clone(),
             umask: self.umask.map(|umask| umask.0),
@@ -126,6 +107,46 @@ impl Settings {
         })
     }
 
+    /// As in Salt, text gets a shell by default, except in a function that a state or a custom module calls.
+    fn words(&self, probe: &Probe, line: &Value, shell: &str) -> Result<Vec<String>> {
+        let through_shell = |line: String| vec![shell.into(), "-c".into(), line];
+        match line {
+            Value::List(words) => {
+                let words: Vec<_> = words.iter().map(Value::to_string).collect();
+                Ok(if self.python_shell == Some(true) { through_shell(words.join(" ")) } else { words })
+            }
+            // YAML makes a boolean of the commands `true` and `false`.
+            Value::Bool(flag) => Ok(vec![flag.to_string()]),
+            text => {
+                let by_default = probe.chunk().is_none() && !probe.is_called_by_module();
+                if self.python_shell.unwrap_or(by_default) {
+                    Ok(through_shell(text.to_string()))
+                } else {
+                    split(&text.to_string())
+                }
+            }
+        }
+    }
+
+    /// The variables that the command gets beside the inherited ones: the user's login, then `env`, then `prepend_path`.
+    fn environment(&self, probe: &Probe, user: Option<&str>, shell: &str) -> BTreeMap<String, String> {
+        let mut env = user.map(|user| login_environment(probe, user, shell)).unwrap_or_default();
+        if let Some(Variables(given)) = &self.env {
+            env.extend(given.clone());
+        }
+        if let Some(first) = &self.prepend_path {
+            let rest = env.remove("PATH").or_else(|| probe.variables().remove("PATH")).unwrap_or_default();
+            env.insert("PATH".into(), format!("{first}:{rest}"));
+        }
+        env
+    }
+
+    /// As in Salt, a backslash and an `n` in `stdin` stand for a newline.
+    fn input(&self) -> Option<String> {
+        let text = self.stdin.as_ref()?;
+        Some(if self.stdin_raw_newlines { text.clone() } else { text.replace("\\n", "\n") })
+    }
+
     /// The user's home unless one is given.
     fn folder(&self, as_other_user: bool) -> Result<Option<PathBuf>> {
         match self.cwd.as_ref().filter(|cwd| !cwd.as_os_str().is_empty()) {
@@ -133,7 +154,8 @@ impl Settings {
             Some(cwd) => Ok(Some(cwd.clone())),
             None if as_other_user || self.root.is_some() => Ok(None),
             None => {
-                Ok(Some(std::env::var_os("HOME").map(PathBuf::from).filter(|home| home.is_dir()).unwrap_or("/".into())))
+                let home = std::env::var_os("HOME").map(PathBuf::from).filter(|home| home.is_dir());
+                Ok(Some(home.unwrap_or("/".into())))
             }
         }
     }
@@ -141,28 +163,33 @@ impl Settings {
     pub fn run(&self, host: &Host, line: &Value) -> Result<Ran> {
         let command = self.command(host, line)?;
         if self.bg {
-            let (stdout, stderr) = Default::default();
-            return Ok(Ran { pid: host.start_detached(&command)?, retcode: None, stdout, stderr, timed_out: false });
+            let pid = host.start_detached(&command)?;
+            return Ok(Ran { pid, retcode: None, stdout: String::new(), stderr: String::new(), timed_out: false });
         }
         Ok(self.judge(host.run(&command)?))
     }
 
+    /// Applies the `success_*` settings, which see the output even where `hide_output` then removes it.
     pub fn judge(&self, output: Output) -> Ran {
         let text = |bytes: &[u8]| {
             let text = String::from_utf8_lossy(bytes);
             if self.rstrip { text.trim_end().into() } else { text.into_owned() }
         };
-        let (mut stdout, mut stderr): (String, String) = (text(&output.stdout), text(&output.stderr));
+        let mut stdout: String = text(&output.stdout);
+        let mut stderr: String = text(&output.stderr);
         let is_accepted = items(&self.success_retcodes).contains(&output.status.to_string())
             || items(&self.success_stdout).iter().any(|wanted| stdout.contains(wanted))
             || items(&self.success_stderr).iter().any(|wanted| stderr.contains(wanted));
+
         if self.hide_output {
-            (stdout, stderr) = Default::default();
+            stdout.clear();
+            stderr.clear();
         }
         if output.timed_out {
             stdout =
                 format!("{stdout}\nTimed out after {} seconds", self.timeout.unwrap_or_default()).trim_start().into();
         }
+
         let retcode = if output.timed_out {
             1
         } else if is_accepted {
@@ -181,6 +208,7 @@ fn is_shell(path: &str) -> bool {
 
 /// Words as a shell reads them, where a `#` starts no comment.
 pub fn split(line: &str) -> Result<Vec<String>> {
+    // `shell_words` knows comments, so each `#` hides behind a character that no argument can hold.
     const HASH: char = '\0';
     let words = shell_words::split(&line.replace('#', &HASH.to_string()));
     let words = words.map_err(|error| CallError::bad_argument(format_args!("cannot split the command: {error}")))?;
@@ -199,11 +227,13 @@ fn items(value: &Option<Value>) -> Vec<String> {
 
 /// What the user's login scripts set, such as a PATH with their own tools. Empty where they cannot be run.
 fn login_environment(probe: &Probe, user: &str, shell: &str) -> BTreeMap<String, String> {
+    // Login scripts may print, so the variables come after a mark.
     const MARK: &str = "\0brine\0";
     let Some(root) = accounts::current_user().filter(|current| current.uid == 0) else { return BTreeMap::new() };
     let login = Command::new("su").args(["-s", shell, "-l", "-c", r"printf '\0brine\0'; env -0", "--", user]);
     let output =
         probe.inspect(&Command { timeout: Some(LOGIN_TIME), ..login.user(Some(root.name)) }).unwrap_or_default();
+
     let text = String::from_utf8_lossy(&output.stdout);
     let pairs = text.split_once(MARK).unwrap_or_default().1.split('\0').filter_map(|pair| pair.split_once('='));
     let kept = pairs.filter(|(name, _)| !matches!(*name, "PWD" | "OLDPWD" | "SHLVL" | "_" | "LC_ALL"));

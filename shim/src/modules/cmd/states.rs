@@ -49,6 +49,7 @@ fn run(probe: &Probe, name: String, #[flatten] mut options: Options) -> Result<P
     };
     let forecast = Report::new(format!("Command \"{name}\" would have been executed"), changes);
     let line = options.template.render(probe.controller(), Value::from(&name), &mut options.settings)?;
+
     let for_run = options.clone();
     let plan = Plan::pending(forecast, move |host, report| {
         for_run.report(for_run.settings.run(host, &line)?, format!("Command \"{name}\" run"), report)
@@ -81,19 +82,26 @@ fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Op
     if source::is_on_controller(&url) {
         probe.controller().find(&url)?.context(|| source::not_found(probe.controller(), &url))?;
     }
+
+    // Both the run and its preview fetch only when their turn comes.
     let load = move |probe: &Probe, url: String, line: &str, args: Option<Value>| -> Result<Script> {
         let content = source::fetch(probe, &url, template.as_ref(), &Verification::NONE)?;
-        Ok(Script { content, url, args: args.or_else(|| Some(line.split_once(' ')?.1.into())).unwrap_or_default() })
+        let args_in_line = || line.split_once(' ').map(|(_, args)| Value::from(args));
+        Ok(Script { content, url, args: args.or_else(args_in_line).unwrap_or_default() })
     };
-    let (for_run, load_for_run, args) = (options.clone(), load.clone(), source.args.clone());
+
+    let for_run = options.clone();
+    let load_for_run = load.clone();
+    let args = source.args.clone();
     let forecast = Report::new(format!("Command '{name}' would have been executed"), Dict::new());
-    let plan = Plan::pending(forecast, move |host, report| {
+    let mut plan = Plan::pending(forecast, move |host, report| {
         let ran = load_for_run(host, url, &name, args)?.run(host, &for_run.settings)?;
         for_run.report(ran, format!("Command '{name}' run"), report)
     });
-    let plan = unused
-        .iter()
-        .fold(plan, |plan, (key, value)| plan.warning(script::DEFINITION.signature.no_effect(&key.to_string(), value)));
+    for (key, value) in &unused {
+        plan = plan.warning(script::DEFINITION.signature.no_effect(&key.to_string(), value));
+    }
+
     Ok(match options.test_name() {
         Some(name) => plan.previewed_by(move |probe| {
             let source = ScriptSource { name, ..source };
@@ -131,7 +139,8 @@ fn prefetch_script(controller: &Controller, args: &Dict) -> Result<()> {
     let options = Options::bind(binder)?;
     controller.find(&source.url())?;
     let template = source.template(controller, &options, &Kwargs::bind(binder)?)?;
-    source::from_controller(controller, &source.url(), template.as_ref()).map(drop)
+    source::from_controller(controller, &source.url(), template.as_ref())?;
+    Ok(())
 }
 
 impl ScriptSource {
@@ -140,6 +149,7 @@ impl ScriptSource {
     }
 
     fn template(&self, controller: &Controller, options: &Options, others: &Kwargs) -> Result<Option<Templating>> {
+        // Of the same key, the later one wins.
         let variables = [&others.0].into_iter().chain(&self.defaults).chain(&self.context).flatten().collect();
         options.template.with_variables(controller, &variables)
     }
@@ -151,6 +161,7 @@ impl Options {
         self.stateful.as_items().iter().find_map(|item| item.get("test_name")).map(Value::to_string)
     }
 
+    /// Fills `report`, and fails if the command did. The error has no words, since the changes hold its output.
     fn report(&self, mut ran: Ran, comment: String, report: &mut Report) -> Result<()> {
         if ran.timed_out && self.ignore_timeout {
             ran.retcode = Some(0);
@@ -162,6 +173,7 @@ impl Options {
         if ran.status() == 0 { Ok(()) } else { Err(CallError::failed("")) }
     }
 
+    /// What test mode reports, from the result of the `test_name` command.
     fn preview(&self, ran: Ran) -> Plan {
         let mut report = Report::default();
         match self.report(ran, String::new(), &mut report) {
@@ -175,22 +187,27 @@ impl Options {
 /// What a stateful command says of itself: a JSON object, or `key=value` pairs on its last line.
 fn stated_report(ran: &Ran) -> Result<Report> {
     const EXPECTED: &str = "a stateful command must print a JSON object, or end with a line such as changed=yes";
+    if ran.stdout.is_empty() {
+        return Ok(Report::new(&ran.stderr, Dict::new()));
+    }
     let (mut stated, stdout) = match json::load(&ran.stdout) {
-        _ if ran.stdout.is_empty() => return Ok(Report::new(&ran.stderr, Dict::new())),
         Ok(Value::Dict(stated)) => (stated, ""),
         Ok(_) => fail!("{EXPECTED}"),
         Err(_) => {
             let (before, last) = ran.stdout.rsplit_once('\n').unwrap_or(("", &ran.stdout));
-            let words = shell::split(last).unwrap_or_else(|_| vec![String::new()]);
-            (words.iter().map(|word| word.split_once('=')).collect::<Option<Dict>>().context(|| EXPECTED)?, before)
+            let words = shell::split(last).ok().context(|| EXPECTED)?;
+            let pairs: Option<Dict> = words.iter().map(|word| word.split_once('=')).collect();
+            (pairs.context(|| EXPECTED)?, before)
         }
     };
+
     let comment = stated.remove("comment").map(|comment| comment.to_string()).unwrap_or_default();
     match stated.get("changed").map_or("no".into(), Value::to_string).to_lowercase().as_str() {
         "no" | "false" | "0" => return Ok(Report::new(comment, Dict::new())),
         "yes" | "true" | "1" => {}
         other => fail!("the command says changed={other}, which must be yes or no"),
     }
+
     for (key, value) in ran.to_dict() {
         stated.entry(key).or_insert(value);
     }

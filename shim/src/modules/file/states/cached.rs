@@ -18,19 +18,24 @@ fn cached(probe: &Probe, name: String, #[flatten] verification: Verification) ->
     let path = cache::place(probe.controller(), &name)?;
     let settled = Plan::settled(format!("File is already cached to {}", path.display()));
     let expected = verification.expected(probe, &name, &path)?;
-    if expected.as_ref().map_or(Ok(false), |expected| expected.is_of_file(&path))? {
+    if let Some(expected) = &expected
+        && expected.is_of_file(&path)?
+    {
         return Ok(settled);
     }
+
     let (content, fresh) = match Location::of(&name)? {
         Location::Controller => (source::from_controller(probe.controller(), &name, None)?, None),
         _ => cache::revalidated(probe, &name, &verification)?,
     };
     verification.check(probe, &content, &name, expected.as_ref())?;
+
     let old = path.is_file().then(|| HashKind::Sha256.of_file(&path)).transpose()?;
     let new = content.hash(probe.controller(), HashKind::Sha256)?;
     if old.as_ref() == Some(&new) {
         return Ok(cache::keeping(settled, fresh));
     }
+
     let changes = dict! { "hash" => dict! { "old" => old, "new" => new } };
     let done = Report::new(format!("File is cached to {}", path.display()), changes);
     let forecast = remark(format!("File will be cached: {}", http::redact(&name)));

@@ -14,8 +14,10 @@ pub fn strays(probe: &Probe, root: &Path, mut keep: Vec<PathBuf>, excluded: &[Pa
     if files::is_same(root, Path::new("/")) {
         fail!("refusing to clean {}, which is the root folder", root.display());
     }
+
+    // A required `file.recurse` keeps what it manages. Any other file state keeps all that is below its name.
     let mut whole_trees = Vec::new();
-    for chunk in probe.chunk().into_iter().flat_map(|own| probe.requisites_of(own, &[RequisiteKind::Require])) {
+    for chunk in probe.chunk().into_iter().flat_map(|state| probe.requisites_of(state, &[RequisiteKind::Require])) {
         let path = files::normalize(&files::expand_home(&chunk.name().to_string()));
         match (chunk.module.as_str(), chunk.function.as_str()) {
             ("file", _) if !path.starts_with(files::normalize(root)) => {}
@@ -24,12 +26,16 @@ pub fn strays(probe: &Probe, root: &Path, mut keep: Vec<PathBuf>, excluded: &[Pa
             _ => {}
         }
     }
+
     let keep: Vec<_> = keep.iter().chain(&whole_trees).map(|path| files::normalize(path)).collect();
+    // The folders above what is kept must stay too.
     let keep: HashSet<_> = keep.iter().flat_map(|path| path.ancestors()).collect();
+
     let mut strays = Vec::new();
     let mut spared = HashSet::new();
     for entry in files::walk(root, None)? {
-        let (path, relative) = (files::normalize(&entry.path), entry.path.strip_prefix(root).unwrap_or(&entry.path));
+        let path = files::normalize(&entry.path);
+        let relative = entry.path.strip_prefix(root).unwrap_or(&entry.path);
         let is_kept = keep.contains(path.as_path()) || whole_trees.iter().any(|tree| path.starts_with(tree));
         if is_kept {
             continue;
@@ -40,6 +46,7 @@ pub fn strays(probe: &Probe, root: &Path, mut keep: Vec<PathBuf>, excluded: &[Pa
             spared.extend(entry.path.ancestors().map(Path::to_path_buf));
         }
     }
+
     // A folder would take with it what is excluded.
     strays.retain(|path| !spared.contains(path));
     Ok(strays)

@@ -60,6 +60,7 @@ pub fn look_up(controller: &Controller, store: Store, key: &Value, delimiter: &s
 }
 
 impl Contents {
+    /// How many of the three ways to give contents the state uses.
     pub fn count(&self) -> usize {
         [&self.contents, &self.contents_pillar, &self.contents_grains].into_iter().flatten().count()
     }
@@ -88,13 +89,8 @@ impl Contents {
             },
             other => vec![other],
         };
-        let mut joined = String::new();
-        for part in parts {
-            text::split_lines(&part.to_string()).into_iter().for_each(|line| joined.extend([line, "\n"]));
-        }
-        if !self.contents_newline {
-            joined.truncate(text::without_ending(&joined).len());
-        }
+
+        let joined = self.join(&parts);
         let content = match template {
             Some(template) => template.render_text(controller, name, joined)?,
             None => Content::Bytes(joined.into_bytes()),
@@ -104,22 +100,39 @@ impl Contents {
         Ok(Some(Content::Bytes(encoded)))
     }
 
+    /// Ends each line of each part with `\n`, and the last one only under `contents_newline`.
+    fn join(&self, parts: &[Value]) -> String {
+        let mut joined = String::new();
+        for part in parts {
+            for line in text::split_lines(&part.to_string()) {
+                joined.push_str(line);
+                joined.push('\n');
+            }
+        }
+        if !self.contents_newline {
+            joined.truncate(text::without_ending(&joined).len());
+        }
+        joined
+    }
+
     fn value(&self, controller: &Controller) -> Result<Value> {
         let (store, keys) = match (&self.contents_pillar, &self.contents_grains) {
             (Some(keys), _) => (Store::Pillar, keys),
             (_, Some(keys)) => (Store::Grains, keys),
             _ => return Ok(self.contents.clone().unwrap_or_default()),
         };
-        let one = |key| look_up(controller, store, key, &self.contents_delimiter);
-        let Some(keys) = keys.as_list() else { return one(keys) };
+        let Some(keys) = keys.as_list() else { return look_up(controller, store, keys, &self.contents_delimiter) };
         if keys.is_empty() {
             fail!("the list of {} keys is empty; use contents: '' for an empty file", store.label().to_lowercase());
         }
-        let text = |key| match one(key)? {
-            Value::None => fail!("{} {key} has no value", store.label()),
-            value => Ok(value.to_string()),
-        };
-        let parts = keys.iter().map(text).collect::<Result<Vec<_>>>()?;
+
+        let mut parts = Vec::new();
+        for key in keys {
+            match look_up(controller, store, key, &self.contents_delimiter)? {
+                Value::None => fail!("{} {key} has no value", store.label()),
+                value => parts.push(value.to_string()),
+            }
+        }
         Ok(parts.join("\n").into())
     }
 }

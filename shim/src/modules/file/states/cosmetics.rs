@@ -22,13 +22,20 @@ impl Cosmetics {
     /// Whether the file and `new` differ only in what is ignored.
     pub fn cover(&self, controller: &Controller, path: &Path, new: &Content) -> Result<bool> {
         let is_on = self.ignore_ordering || self.ignore_whitespace || !self.ignore_comment_characters.is_empty();
-        Ok(is_on && self.essence(&text::read_or_empty(path)?) == self.essence(&text::decode(&new.read(controller)?)))
+        if !is_on {
+            return Ok(false);
+        }
+        let old = text::read_or_empty(path)?;
+        let new = text::decode(&new.read(controller)?);
+        Ok(self.significant_lines(&old) == self.significant_lines(&new))
     }
 
-    fn essence<'a>(&self, text: &'a str) -> Vec<&'a str> {
+    /// The lines without what is ignored, in sorted order.
+    fn significant_lines<'a>(&self, text: &'a str) -> Vec<&'a str> {
         let bare = |line: &'a str| {
             let marks = self.ignore_comment_characters.iter().filter(|mark| !mark.is_empty());
-            let line = &line[..marks.filter_map(|mark| line.find(mark)).min().unwrap_or(line.len())];
+            let comment_start = marks.filter_map(|mark| line.find(mark)).min().unwrap_or(line.len());
+            let line = &line[..comment_start];
             if self.ignore_whitespace { line.trim() } else { line }
         };
         let mut lines: Vec<_> = text::lines(text).into_iter().map(bare).filter(|line| !line.is_empty()).collect();

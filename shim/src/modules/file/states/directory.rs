@@ -58,22 +58,18 @@ pub struct Repair {
 #[state(loose, ignores(win_owner, win_perms, win_deny_perms, win_inheritance, win_perms_reset))]
 fn directory(probe: &Probe, #[flatten] args: Directory) -> Result<Plan> {
     args.validate()?;
-    let (path, perms) = (&args.name.0, args.owner.perms(args.dir_mode.or(args.mode)));
+    let path = &args.name.0;
+    let perms = args.owner.perms(args.dir_mode.or(args.mode));
+
     let is_unwanted_link = path.is_symlink() && (args.force || !args.allow_symlink);
     let plan = if path.is_dir() && !is_unwanted_link {
-        let strays = if args.clean { clean::strays(probe, path, Vec::new(), &args.exclude_pat)? } else { Vec::new() };
-        let plan = update(path, args.repairs(&perms)?, strays, args.recurses("silent"))?;
-        if args.leaves_link(&perms) {
-            plan.warning(format!("{} is a link; set follow_symlinks to change its folder's owner", path.display()))
-        } else {
-            plan
-        }
+        args.plan_existing(probe, &perms)?
     } else if files::lstat(path)?.is_some() {
         args.displace(perms.clone())?
     } else {
-        let is_homeless = !args.makedirs && !files::parent(path).is_dir();
-        let homeless = is_homeless.then(|| format!("No directory to create {} in", path.display()));
-        blocked_if(create(path, perms.clone())?, perms.obstacle().or(homeless))
+        let lacks_folder = !args.makedirs && !files::parent(path).is_dir();
+        let no_folder = lacks_folder.then(|| format!("No directory to create {} in", path.display()));
+        blocked_if(create(path, perms.clone())?, perms.obstacle().or(no_folder))
     };
     Ok(blocked_if(plan, perms.obstacle()))
 }
@@ -81,17 +77,22 @@ fn directory(probe: &Probe, #[flatten] args: Directory) -> Result<Plan> {
 /// Makes the folder and any above it.
 pub fn create(path: &Path, perms: Perms) -> Result<Plan> {
     files::resolve(files::parent(path))?;
-    let (changes, path) = (as_new(path), path.to_path_buf());
+    let changes = as_new(path);
+    let path = path.to_path_buf();
     let done = Report::new("", changes.clone());
     Ok(step(forecast(changes), done, move |host| host.make_folders(&path, perms.access()?)))
 }
 
+/// Repairs and cleans a folder that exists. With `silent`, a real run does not report each path.
 pub fn update(root: &Path, repairs: Vec<Repair>, strays: Vec<PathBuf>, silent: bool) -> Result<Plan> {
     let mut changes: Dict = repairs.iter().map(|repair| (&repair.path, repair.differences.clone())).collect();
-    changes.extend(strays.iter().map(|path| (path.into(), dict! { "removed" => "Removed due to clean" }.into())));
+    for path in &strays {
+        changes.insert(path, dict! { "removed" => "Removed due to clean" });
+    }
     if changes.is_empty() {
         return Ok(Plan::settled(format!("The directory {} is in the correct state", root.display())));
     }
+
     // Before any repair, which could give a user's link to root.
     files::resolve(root)?;
     let root = root.to_path_buf();
@@ -99,10 +100,14 @@ pub fn update(root: &Path, repairs: Vec<Repair>, strays: Vec<PathBuf>, silent: b
         for repair in repairs {
             repair.apply(host)?;
             report.change(&repair.path, repair.differences.clone());
+            // Salt also reports the last repair's `user`, `group` and `mode` at the top level.
             report.changes.extend(repair.differences);
         }
         let removed = clean::outermost(strays);
-        removed.iter().try_for_each(|path| host.remove(path).map(drop))?;
+        for path in &removed {
+            host.remove(path)?;
+        }
+
         report.changes.extend(changes);
         if silent {
             report.changes.retain(|key, _| ["user", "group", "mode"].iter().any(|summary| key == *summary));
@@ -125,13 +130,15 @@ fn as_new(path: &Path) -> Dict {
 fn forecast(changes: Dict) -> Report {
     let mut comment = String::from("The following files will be changed:\n");
     for (path, differences) in &changes {
-        let lines = differences.as_dict().into_iter().flatten();
-        comment.extend(lines.map(|(key, value)| format!("{path}: {key} - {value}\n")));
+        for (key, value) in differences.as_dict().into_iter().flatten() {
+            comment += &format!("{path}: {key} - {value}\n");
+        }
     }
     Report::new(comment, changes)
 }
 
 impl Repair {
+    /// `None` where the entry is as it should be, or is not there.
     pub fn of(path: &Path, perms: &Perms, follow_symlinks: bool) -> Result<Option<Self>> {
         let found = if follow_symlinks { files::stat(path)? } else { files::lstat(path)? };
         let differences = found.map(|found| perms.differences(&found)).filter(|found| !found.is_empty());
@@ -146,6 +153,7 @@ impl Repair {
 }
 
 impl Directory {
+    /// Whether `recurse` lists this word.
     fn recurses(&self, word: &str) -> bool {
         self.recurse.as_items().iter().any(|given| given == word)
     }
@@ -164,28 +172,45 @@ impl Directory {
         Ok(())
     }
 
+    fn plan_existing(&self, probe: &Probe, perms: &Perms) -> Result<Plan> {
+        let path = &self.name.0;
+        let strays = if self.clean { clean::strays(probe, path, Vec::new(), &self.exclude_pat)? } else { Vec::new() };
+        let plan = update(path, self.repairs(perms)?, strays, self.recurses("silent"))?;
+        if self.leaves_link(perms) {
+            let warning = format!("{} is a link; set follow_symlinks to change its folder's owner", path.display());
+            return Ok(plan.warning(warning));
+        }
+        Ok(plan)
+    }
+
+    /// Whether `name` is a link whose owner stays as it is.
+    ///
     /// Giving a user only the link would change no one's access, and root could no longer write through it.
     fn leaves_link(&self, perms: &Perms) -> bool {
         !self.follow_symlinks && !self.children_only && perms.would_discredit(&self.name.0)
     }
 
-    fn repairs(&self, own: &Perms) -> Result<Vec<Repair>> {
+    fn repairs(&self, root_perms: &Perms) -> Result<Vec<Repair>> {
         let root = &self.name.0;
         let mut repairs = Vec::new();
-        if !self.children_only && !self.leaves_link(own) {
-            repairs.extend(Repair::of(root, own, self.follow_symlinks)?);
+        if !self.children_only && !self.leaves_link(root_perms) {
+            repairs.extend(Repair::of(root, root_perms, self.follow_symlinks)?);
         }
         if !self.recurse.is_truthy() {
             return Ok(repairs);
         }
-        let user = self.owner.user().filter(|_| self.recurses("user"));
-        let group = self.owner.group.clone().filter(|_| self.recurses("group"));
-        let folders = Perms::new(user, group, own.mode().filter(|_| self.recurses("mode")));
-        let others = folders.with_mode(self.file_mode.or(own.mode()).filter(|_| self.recurses("mode")));
+
+        let user = if self.recurses("user") { self.owner.user() } else { None };
+        let group = if self.recurses("group") { self.owner.group.clone() } else { None };
+        let folder_mode = if self.recurses("mode") { root_perms.mode() } else { None };
+        let file_mode = if self.recurses("mode") { self.file_mode.or(folder_mode) } else { None };
+        let folders = Perms::new(user, group, folder_mode);
+        let others = folders.with_mode(file_mode);
+
         let mut below: Vec<_> =
             files::walk(root, self.max_depth)?.into_iter().map(|entry| (entry.path.is_dir(), entry.path)).collect();
-        // Salt's summary keys show the last change, in this order.
-        below.sort_by(|a, b| (a.1.parent(), a.0).cmp(&(b.1.parent(), b.0)));
+        // Salt goes folder by folder, files first. The order shows, since its summary keys hold the last change.
+        below.sort_by(|(a_is_folder, a), (b_is_folder, b)| (a.parent(), a_is_folder).cmp(&(b.parent(), b_is_folder)));
         for (is_folder, path) in below {
             let (perms, skip) = if is_folder { (&folders, "ignore_dirs") } else { (&others, "ignore_files") };
             if !self.recurses(skip) {
@@ -200,8 +225,11 @@ impl Directory {
         let path = self.name.0.clone();
         let backup = self.backupname.clone().filter(|backup| !backup.as_os_str().is_empty());
         files::resolve(files::parent(&path))?;
-        let (name, kind) = (path.display(), if path.is_symlink() && !path.is_file() { "Symlink" } else { "File" });
-        let (mut predicted, mut done) = (forecast(as_new(&path)), Report::new("", as_new(&path)));
+
+        let name = path.display();
+        let kind = if path.is_symlink() && !path.is_file() { "Symlink" } else { "File" };
+        let mut predicted = forecast(as_new(&path));
+        let mut done = Report::new("", as_new(&path));
         match &backup {
             Some(backup) => {
                 super::check_backup_place(&path, backup)?;
@@ -221,10 +249,12 @@ impl Directory {
             }
             None => fail!("Specified location {name} exists and is a {}", kind.to_lowercase()),
         }
+
         Ok(step(predicted, done, move |host| {
-            match backup {
-                Some(backup) => host.rename_over(&path, &backup)?,
-                None => drop(host.remove(&path)?),
+            if let Some(backup) = backup {
+                host.rename_over(&path, &backup)?;
+            } else {
+                host.remove(&path)?;
             }
             host.make_folders(&path, perms.access()?)
         }))

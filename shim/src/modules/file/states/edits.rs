@@ -24,6 +24,7 @@ fn changes_of(file: &TextFile, new: &str, show_changes: bool) -> Dict {
     dict! { "diff" => if show_changes { file.diff(new).into() } else { Value::Bool(true) } }
 }
 
+/// The plan to give a file the text `new`. `forecast` is the comment of test mode, which Salt words state by state.
 pub fn plan_edit(file: TextFile, new: String, backup: BackupSuffix, show_changes: bool, forecast: &str) -> Plan {
     if new == file.text {
         return Plan::settled(UNCHANGED);
@@ -32,7 +33,8 @@ pub fn plan_edit(file: TextFile, new: String, backup: BackupSuffix, show_changes
         return refusal.into();
     }
     let changes = changes_of(&file, &new, show_changes);
-    let (forecast, done) = (Report::new(forecast, changes.clone()), Report::new("Changes were made", changes));
+    let forecast = Report::new(forecast, changes.clone());
+    let done = Report::new("Changes were made", changes);
     step(forecast, done, move |host| file.save(host, &new, &backup))
 }
 
@@ -67,26 +69,32 @@ fn line(
     group: Option<Account>,
     file_mode: Option<Mode>,
 ) -> Result<Plan> {
-    let (path, perms) = (name.0, Perms::new(user, group, file_mode));
+    let path = name.0;
+    let perms = Perms::new(user, group, file_mode);
     let file = if create { TextFile::open_or_empty(&path)? } else { TextFile::open(&path, None)? };
-    let (new, found, backup) = (edit.apply(&file.text)?, files::stat(&path)?, edit.backup());
-    let changes = match &found {
-        _ if new != file.text => changes_of(&file, &new, edit.show_changes),
-        Some(found) => perms.differences(found),
-        None => dict! { "new" => format!("file {} created", path.display()) },
+    let new = edit.apply(&file.text)?;
+    let found = files::stat(&path)?;
+    let backup = edit.backup();
+
+    let changes = if new != file.text {
+        changes_of(&file, &new, edit.show_changes)
+    } else if let Some(found) = &found {
+        perms.differences(found)
+    } else {
+        dict! { "new" => format!("file {} created", path.display()) }
     };
     if changes.is_empty() {
         return Ok(Plan::settled(UNCHANGED));
     }
-    let is_homeless = !files::parent(&path).is_dir();
-    let obstacle = perms.obstacle().or(is_homeless.then(|| "Parent directory not present".into()));
-    let (forecast, done) =
-        (Report::new("Changes would be made", changes.clone()), Report::new("Changes were made", changes));
+
+    let obstacle = perms.obstacle().or(super::missing_parent(&path));
+    let forecast = Report::new("Changes would be made", changes.clone());
+    let done = Report::new("Changes were made", changes);
     let plan = step(forecast, done, move |host| {
-        match found {
-            Some(_) => host.set_access(&files::follow(&path)?, perms.access()?)?,
-            None => return host.write_file(&path, text::encode(&new), perms.access()?),
+        if found.is_none() {
+            return host.write_file(&path, text::encode(&new), perms.access()?);
         }
+        host.set_access(&files::follow(&path)?, perms.access()?)?;
         if new == file.text { Ok(()) } else { file.save(host, &new, &backup) }
     });
     Ok(blocked_if(plan, obstacle))
@@ -111,12 +119,15 @@ fn keyvalue(
         None if ignore_if_missing => return Ok(Plan::settled(format!("unable to open {shown}"))),
         None => fail!("unable to open {shown}: file not found"),
     }
+
     let file = TextFile::open_or_empty(&name.0)?;
     let edited = edit.apply(&file.text)?;
     if edited.text == file.text {
         return Ok(Plan::settled(""));
     }
-    let (changed, deleted) = (edited.changed, edited.deleted);
+
+    let changed = edited.changed;
+    let deleted = edited.deleted;
     let changes = if show_changes {
         dict! { "diff" => text::shown(&edited.diff.concat()) }
     } else {
@@ -136,14 +147,21 @@ fn comment(
     #[default(".bak")] backup: BackupSuffix,
     #[default(false)] ignore_missing: bool,
 ) -> Result<Plan> {
-    let (file, lines) = (TextFile::open(&name.0, None)?, Lines { pattern: &regex, mark: &char });
+    let file = TextFile::open(&name.0, None)?;
+    let lines = Lines { pattern: &regex, mark: &char };
     let is_active = lines.is_active(&file.text)?;
-    match lines.apply(&file.text, true)? {
-        new if is_active && new != file.text => Ok(plan_marks(file, new, backup, "Commented lines successfully")),
-        _ if lines.is_commented(&file.text)? => Ok(Plan::settled("Pattern already commented")),
-        _ if is_active => fail!("{regex}: it matches only indented lines; start it with ^\\s*"),
-        _ if ignore_missing => Ok(Plan::settled("Pattern not found and ignore_missing set to True")),
-        _ => fail!("{regex}: Pattern not found"),
+    let new = lines.apply(&file.text, true)?;
+
+    if is_active && new != file.text {
+        Ok(plan_marks(file, new, backup, "Commented lines successfully"))
+    } else if lines.is_commented(&file.text)? {
+        Ok(Plan::settled("Pattern already commented"))
+    } else if is_active {
+        fail!("{regex}: it matches only indented lines; start it with ^\\s*")
+    } else if ignore_missing {
+        Ok(Plan::settled("Pattern not found and ignore_missing set to True"))
+    } else {
+        fail!("{regex}: Pattern not found")
     }
 }
 
@@ -155,16 +173,23 @@ fn uncomment(
     #[default("#")] char: String,
     #[default(".bak")] backup: BackupSuffix,
 ) -> Result<Plan> {
-    let (file, lines) = (TextFile::open(&name.0, None)?, Lines { pattern: &regex, mark: &char });
-    match lines.apply(&file.text, false)? {
-        new if new != file.text => Ok(plan_marks(file, new, backup, "Uncommented lines successfully")),
-        _ if lines.is_active(&file.text)? => Ok(Plan::settled("Pattern already uncommented")),
-        _ if multiline(&regex)?.search(&file.text)?.is_some() => Ok(Plan::settled("Pattern already uncommented")
-            .warning(format!("the regex matches only with its '{char}', so no line is uncommented; leave that out"))),
-        _ => fail!("{regex}: Pattern not found"),
+    let file = TextFile::open(&name.0, None)?;
+    let lines = Lines { pattern: &regex, mark: &char };
+    let new = lines.apply(&file.text, false)?;
+
+    if new != file.text {
+        Ok(plan_marks(file, new, backup, "Uncommented lines successfully"))
+    } else if lines.is_active(&file.text)? {
+        Ok(Plan::settled("Pattern already uncommented"))
+    } else if multiline(&regex)?.search(&file.text)?.is_some() {
+        let warning = format!("the regex matches only with its '{char}', so no line is uncommented; leave that out");
+        Ok(Plan::settled("Pattern already uncommented").warning(warning))
+    } else {
+        fail!("{regex}: Pattern not found")
     }
 }
 
+/// The plan of `comment` and `uncomment`, whose test mode shows no diff.
 fn plan_marks(file: TextFile, new: String, backup: BackupSuffix, comment: &str) -> Plan {
     let forecast = format!("File {} is set to be updated", file.path.display());
     let done = Report::new(comment, changes_of(&file, &new, true));

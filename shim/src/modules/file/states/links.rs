@@ -12,7 +12,7 @@ use super::Owner;
 use crate::host::files::{self, AbsPath, Account, Mode, Perms};
 use crate::plan::shapes::{blocked_if, step};
 use crate::registry::module;
-use crate::{Plan, Report};
+use crate::{Host, Plan, Report};
 
 module!(State "file": symlink, hardlink);
 
@@ -36,20 +36,25 @@ fn symlink(
     if target.as_os_str().is_empty() {
         fail!("the argument 'target' is empty");
     }
+
     let inherited = files::lstat(&name.0)?.filter(|found| inherit_user_and_group && found.is_symlink());
     let user = owner.user().or(inherited.as_ref().map(|found| Account(files::user_name(found.uid()))));
     let group = owner.group.or(inherited.map(|found| Account(files::group_name(found.gid()))));
+
     let backupname = backupname.filter(|backup| !backup.as_os_str().is_empty());
     if let Some(backup) = backupname.as_ref().filter(|backup| backup.is_relative() && backup.iter().count() != 1) {
         fail!("Backupname must be an absolute path or a file name: {}", backup.display());
     }
     let backup = backupname.map(|backup| files::parent(&name.0).join(backup));
+
+    // A link always replaces a file in one step, so all that `atomic` adds is leave to do so.
     let force = force || (atomic && backup.is_none() && !name.0.is_dir());
     let perms = Perms::with_default_owner(user, group, mode);
     let may_copy_backup = !disallow_copy_and_unlink;
     WantedLink { path: name.0, target, perms, force, makedirs, backup, may_copy_backup }.plan()
 }
 
+/// A symbolic link as `file.symlink` or `file.recurse` wants it.
 pub struct WantedLink {
     pub path: PathBuf,
     pub target: PathBuf,
@@ -64,7 +69,9 @@ pub struct WantedLink {
 
 impl WantedLink {
     pub fn plan(self) -> Result<Plan> {
-        let (name, target, found) = (self.path.display(), self.target.display(), files::lstat(&self.path)?);
+        let name = self.path.display();
+        let target = self.target.display();
+        let found = files::lstat(&self.path)?;
         let forecast = match &found {
             None => {
                 Report::new(format!("Symlink {name} to {target} is set for creation"), dict! { "new" => &self.path })
@@ -79,21 +86,18 @@ impl WantedLink {
                     dict! { "change" => &self.path },
                 )
             }
-            Some(found) => Report::new(self.making_way(found)?, Dict::new()),
+            Some(found) => Report::new(self.forecast_making_way(found)?, Dict::new()),
         };
+
         files::resolve(files::parent(&self.path))?;
         let done = Report::new(format!("Created new symlink {name} -> {target}"), dict! { "new" => &self.path });
         let obstacle = self.perms.obstacle().or(missing_folder(&self.path, self.makedirs, "symlink"));
         let plan = step(forecast, done, move |host| {
             host.make_folders(files::parent(&self.path), self.perms.access()?)?;
-            match (found.filter(|found| !found.is_symlink()), &self.backup) {
-                (Some(_), Some(backup)) if self.may_copy_backup => host.rename_over(&self.path, backup)?,
-                (Some(_), Some(backup)) => {
-                    host.remove(backup)?;
-                    host.rename_in_one_step(&self.path, backup)?;
-                }
-                (Some(found), None) if found.is_dir() => drop(host.remove(&self.path)?),
-                _ => {}
+            if let Some(found) = found
+                && !found.is_symlink()
+            {
+                self.make_way(host, &found)?;
             }
             host.symlink(&self.target, &self.path)?;
             host.set_access(&self.path, self.perms.access()?)
@@ -101,8 +105,26 @@ impl WantedLink {
         Ok(blocked_if(plan, obstacle))
     }
 
-    fn making_way(&self, found: &Metadata) -> Result<String> {
-        let (name, target) = (self.path.display(), self.target.display());
+    /// Moves or removes the file or folder in the link's place. A file with no backup stays until the link replaces it.
+    fn make_way(&self, host: &Host, found: &Metadata) -> Result<()> {
+        match &self.backup {
+            Some(backup) if self.may_copy_backup => host.rename_over(&self.path, backup)?,
+            Some(backup) => {
+                host.remove(backup)?;
+                host.rename_in_one_step(&self.path, backup)?;
+            }
+            None if found.is_dir() => {
+                host.remove(&self.path)?;
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Says what [`Self::make_way`] will do, and fails where it may not.
+    fn forecast_making_way(&self, found: &Metadata) -> Result<String> {
+        let name = self.path.display();
+        let target = self.target.display();
         let end = files::normalize(&files::parent(&self.path).join(&self.target));
         match &self.backup {
             Some(backup) => super::check_backup_place(&self.path, backup)?,
@@ -111,6 +133,7 @@ impl WantedLink {
             }
             None => {}
         }
+
         let fate = match &self.backup {
             Some(backup) if !self.force && files::lstat(backup)?.is_some() => {
                 fail!("the backup {} exists; set force to True to replace it", backup.display())
@@ -125,12 +148,16 @@ impl WantedLink {
         Ok(format!("The file or directory {name} is set {fate} to make way for a new symlink targeting {target}"))
     }
 
+    /// The plan for a link that already has the right target.
     fn plan_ownership(self, found: &Metadata) -> Plan {
-        let (name, owner, obstacle) = (self.path.display(), self.perms.owner(), self.perms.obstacle());
+        let name = self.path.display();
+        let owner = self.perms.owner();
+        let obstacle = self.perms.obstacle();
         let is_present = format!("The symlink {name} is present");
         if self.perms.differences(found).is_empty() {
             return Plan::settled_as(format!("Symlink {name} is present and owned by {owner}"), is_present);
         }
+
         let old = format!("{}:{}", files::user_name(found.uid()), files::group_name(found.gid()));
         let comment = format!("{is_present}, but the ownership of the symlink would be changed from {old} to {owner}");
         let done = Report::new(format!("Set ownership of symlink {name} to {owner}"), dict! { "ownership" => owner });
@@ -154,12 +181,15 @@ fn hardlink(
     #[flatten] owner: Owner,
     dir_mode: Option<Mode>,
 ) -> Result<Plan> {
-    let (path, original) = (name.0, target.0);
-    let (name, target) = (path.display(), original.display());
+    let path = name.0;
+    let original = target.0;
+    let name = path.display();
+    let target = original.display();
     let wanted = files::stat(&original)?.context(|| format!("Target {target} for hard link does not exist"))?;
     if wanted.is_dir() {
         fail!("Unable to hard link from directory {target}");
     }
+
     let mut done = Report::new(format!("Created new hard link {name} -> {target}"), dict! { "new" => &path });
     let forecast = match files::stat(&path)? {
         None => Report::new(format!("Hard link {name} to {target} is set for creation"), dict! { "new" => &path }),
@@ -177,6 +207,7 @@ fn hardlink(
         }
         Some(_) => fail!("File exists where the hard link {name} should be; set force to True to replace it"),
     };
+
     let real = files::resolve(&original)?;
     files::resolve(files::parent(&path))?;
     let perms = Perms::with_default_owner(owner.user(), owner.group, dir_mode);

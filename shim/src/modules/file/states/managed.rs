@@ -9,7 +9,8 @@ use brine_wire::{ErrorKind, Kwargs, Result, fail};
 use super::Owner;
 use super::accumulated::Accumulators;
 use super::contents::Contents;
-use super::wanted::{ModeChoice, WantedFile, Writing};
+use super::wanted::{ModeChoice, WantedFile};
+use super::writing::Writing;
 use crate::host::files::{self, AbsPath, Attributes, Mode};
 use crate::plan::shapes::{bind, blocked_if, warn_of_unused};
 use crate::registry::module;
@@ -47,12 +48,16 @@ struct Managed {
     extra: Kwargs,
 }
 
+/// What a state's source or contents came to.
 #[derive(Default)]
 struct Fetched {
+    /// With none, the file keeps its content.
     content: Option<Content>,
+    /// That of the source, under `mode: keep`.
     mode: Option<Mode>,
     /// Why the content may not be used.
     mismatch: Option<String>,
+    /// A download that the cache is to keep.
     fresh: Option<cache::Fresh>,
 }
 
@@ -71,16 +76,22 @@ struct Fetched {
 )]
 fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
     args.validate()?;
-    let (path, is_there) = (&args.name.0, args.name.0.exists());
+    let path = &args.name.0;
+    let exists = path.exists();
     if !args.create && !path.is_file() {
         return Ok(Plan::settled(format!("File {} is not present and is not set for creation", path.display())));
     }
+
+    // Inline contents are resolved even where they are not used, so a mistake in them always fails the state.
     let inline = args.inline(probe.controller())?;
-    let fetched = match () {
-        () if is_there && !args.replace => Fetched::default(),
-        () if args.source.is_empty() => Fetched { content: inline, ..Fetched::default() },
-        () => args.fetch(probe)?,
+    let fetched = if exists && !args.replace {
+        Fetched::default()
+    } else if args.source.is_empty() {
+        Fetched { content: inline, ..Fetched::default() }
+    } else {
+        args.fetch(probe)?
     };
+
     let wanted = WantedFile {
         path: path.clone(),
         content: fetched.content,
@@ -99,11 +110,12 @@ fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
 fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Managed = bind(declared, &managed::DEFINITION.signature)?;
     if args.source.is_empty() {
-        return args.inline(controller).map(drop);
+        args.inline(controller)?;
+        return Ok(());
     }
     let (url, _) = args.source.choose(controller, None, &args.verification)?;
     if source::is_on_controller(&url) {
-        args.offered(controller, &url, args.templating(&url).as_ref())?;
+        args.fetch_from_controller(controller, &url, args.templating(&url).as_ref())?;
     }
     Ok(())
 }
@@ -128,15 +140,18 @@ impl Managed {
         if self.source.is_empty() && self.verification.signing.covers_source() {
             fail!("'signature' needs a 'source'");
         }
-        match self.contents.count() {
-            0 => Ok(()),
-            _ if !self.source.is_empty() => fail!("'source' cannot be used in combination with {INLINE}"),
-            _ if self.mode == Some(ModeChoice::Keep) => {
-                fail!("'mode: keep' cannot be used in combination with {INLINE}")
-            }
-            1 => Ok(()),
-            _ => fail!("Only one of {INLINE} is permitted"),
+
+        let inline_count = self.contents.count();
+        if inline_count > 0 && !self.source.is_empty() {
+            fail!("'source' cannot be used in combination with {INLINE}");
         }
+        if inline_count > 0 && self.mode == Some(ModeChoice::Keep) {
+            fail!("'mode: keep' cannot be used in combination with {INLINE}");
+        }
+        if inline_count > 1 {
+            fail!("Only one of {INLINE} is permitted");
+        }
+        Ok(())
     }
 
     fn inline(&self, controller: &Controller) -> Result<Option<Content>> {
@@ -150,43 +165,64 @@ impl Managed {
         Some(self.template.templating()?.over(variables))
     }
 
-    fn offered(&self, controller: &Controller, url: &str, template: Option<&Templating>) -> Result<Fetched> {
+    fn fetch_from_controller(
+        &self,
+        controller: &Controller,
+        url: &str,
+        template: Option<&Templating>,
+    ) -> Result<Fetched> {
         let content = Some(source::from_controller(controller, url, template)?);
         let keeps_mode = self.mode == Some(ModeChoice::Keep);
         let mode = if keeps_mode { source::from_controller(controller, url, None)?.mode() } else { None };
         Ok(Fetched { content, mode, ..Fetched::default() })
     }
 
-    fn fetch(&self, probe: &Probe) -> Result<Fetched> {
-        let (path, controller) = (&self.name.0, probe.controller());
-        let (url, verification) = self.source.choose(controller, Some(probe), &self.verification)?;
-        let mut template = self.templating(&url);
-        if let (Some(template), Some(gathered)) = (&mut template, probe.memo::<Accumulators>().by_name(path)) {
+    /// As [`Self::templating`], with what `file.accumulated` states have gathered for the file.
+    fn templating_with_accumulators(&self, probe: &Probe, url: &str) -> Option<Templating> {
+        let gathered = probe.memo::<Accumulators>().by_name(&self.name.0);
+        let mut template = self.templating(url)?;
+        if let Some(gathered) = gathered {
             template.variables.insert("accumulator", gathered);
         }
+        Some(template)
+    }
+
+    /// Chooses a source, fetches it, verifies it and renders it, in that order.
+    fn fetch(&self, probe: &Probe) -> Result<Fetched> {
+        let path = &self.name.0;
+        let controller = probe.controller();
+        let (url, verification) = self.source.choose(controller, Some(probe), &self.verification)?;
+        let template = self.templating_with_accumulators(probe, &url);
         let location = Location::of(&url)?;
         let expected = verification.expected(probe, &url, path)?;
+        let is_signed = verification.signing.covers_source();
+
         match &location {
-            Location::Controller if !verification.signing.covers_source() => {
-                return self.offered(controller, &url, template.as_ref());
+            Location::Controller if !is_signed => {
+                return self.fetch_from_controller(controller, &url, template.as_ref());
             }
             Location::Host(local) if template.is_some() && self.would_replace(local) => {
                 fail!("the template {} is its own destination, and rendering would destroy it", local.display())
             }
-            Location::Web
-                if template.is_none() && expected.as_ref().map_or(Ok(false), |hash| hash.is_of_file(path))? =>
-            {
-                return Ok(Fetched::default());
+            Location::Web if template.is_none() => {
+                // A file that has the expected hash needs no download.
+                if let Some(hash) = &expected
+                    && hash.is_of_file(path)?
+                {
+                    return Ok(Fetched::default());
+                }
             }
             _ => {}
         }
+
         let (content, fresh) = match location {
             Location::Controller => (source::from_controller(controller, &url, None)?, None),
             _ => cache::revalidated(probe, &url, &verification)?,
         };
         let mode = if matches!(location, Location::Web) { None } else { self.kept_mode(&content) };
+
         // A signature vouches for a change, so a converged host needs no gpg.
-        let is_in_place = verification.signing.covers_source()
+        let is_in_place = is_signed
             && template.is_none()
             && expected.is_none()
             && path.is_file()
@@ -198,13 +234,16 @@ impl Managed {
             }
             return Ok(Fetched { content: Some(content), mode, mismatch: Some(refusal.message), fresh: None });
         }
+
         let content = match location {
             Location::Controller => source::from_controller(controller, &url, template.as_ref())?,
             _ => source::rendered(probe, &url, content, template.as_ref())?,
         };
-        Ok(Fetched { content: Some(content), mode, mismatch: None, fresh: fresh.filter(|_| self.keep_source) })
+        let fresh = if self.keep_source { fresh } else { None };
+        Ok(Fetched { content: Some(content), mode, mismatch: None, fresh })
     }
 
+    /// Whether writing the file would overwrite `local`, a source on the host.
     fn would_replace(&self, local: &Path) -> bool {
         let path = &self.name.0;
         let replaces_link = path.is_symlink() && !self.writing.follow_symlinks;

@@ -19,6 +19,7 @@ mod selection;
 mod serialize;
 mod tidied;
 mod wanted;
+mod writing;
 
 use std::path::Path;
 
@@ -26,6 +27,11 @@ use brine_macros::Params;
 use brine_wire::{Result, fail};
 
 use crate::host::files::{self, Account, Mode, Perms};
+
+/// What blocks a state that writes a file into a folder that does not exist.
+fn missing_parent(path: &Path) -> Option<String> {
+    (!files::parent(path).is_dir()).then(|| "Parent directory not present".into())
+}
 
 /// Making room at `backup` must not remove what is to be moved there.
 fn check_backup_place(path: &Path, backup: &Path) -> Result<()> {

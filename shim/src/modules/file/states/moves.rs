@@ -1,5 +1,6 @@
 //! `file.copy` and `file.rename`.
 
+use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use super::Owner;
 use crate::host::files::{self, AbsPath, Access, Account, Mode, Owners, Perms, UserPath};
 use crate::plan::shapes::{blocked_if, remark, step};
 use crate::registry::module;
-use crate::{Plan, Probe, Report};
+use crate::{Host, Plan, Probe, Report};
 
 module!(State "file" contends FilesToReplace: copy, rename);
 
@@ -30,13 +31,15 @@ fn copy(
     dir_mode: Option<Mode>,
     #[default(false)] subdir: bool,
 ) -> Result<Plan> {
-    let (mut path, from) = (name.0, source.0);
+    let mut path = name.0;
+    let from = source.0;
     let found = files::stat(&from)?.context(|| format!("Source file \"{}\" is not present", from.display()))?;
     let perms = if preserve {
         Perms::new(Some(Account(found.uid().into())), Some(Account(found.gid().into())), Some(Mode::of(&found)))
     } else {
         Perms::with_default_owner(owner.user(), owner.group, mode).for_copy_of(&found)
     };
+
     if subdir && path.is_dir() {
         path.extend(from.file_name());
     }
@@ -48,29 +51,42 @@ fn copy(
         fail!("replacing {} would remove the source {}", path.display(), from.display());
     }
     files::resolve(files::parent(&path))?;
+
     let forecast = remark(format!("File \"{}\" is set to be copied to \"{}\"", from.display(), path.display()));
     let obstacle = perms.obstacle().or(missing_folder(&path, makedirs));
     let plan = Plan::pending(forecast, move |host, report| {
         let folder_mode = dir_mode.or(perms.mode().map(Mode::searchable));
         host.make_folders(files::parent(&path), perms.with_mode(folder_mode).access()?)?;
-        let born = if found.is_dir() || path.is_dir() {
+        let as_created = if found.is_dir() || path.is_dir() {
             let given = Owners::Given { top: perms.access()?, below: perms.with_mode(None).access()? };
             host.copy_over(&original, &path, if preserve { Owners::Kept } else { given })?
         } else {
-            let mut staged = host.stage(&path)?;
-            staged.copy_from(&original)?;
-            let born = staged.metadata()?;
-            staged.commit(perms.access()?)?;
-            born
+            copy_file(host, &original, &path, &perms)?
         };
-        let mut differences = perms.with_mode(None).differences(&born);
-        differences.extend(mode.filter(|mode| *mode != Mode::of(&found)).map(|mode| ("mode".into(), mode.into())));
-        *report =
-            Report::new(format!("Copied \"{}\" to \"{}\"", from.display(), path.display()), dict! { path => from });
-        report.changes.extend(differences.into_iter().filter(|_| !preserve));
+
+        let mut differences = perms.with_mode(None).differences(&as_created);
+        if let Some(mode) = mode
+            && mode != Mode::of(&found)
+        {
+            differences.insert("mode", mode);
+        }
+        let comment = format!("Copied \"{}\" to \"{}\"", from.display(), path.display());
+        *report = Report::new(comment, dict! { path => from });
+        if !preserve {
+            report.changes.extend(differences);
+        }
         Ok(())
     });
     Ok(blocked_if(plan, obstacle))
+}
+
+/// Returns the owner and mode that the copy had before it got the wanted ones.
+fn copy_file(host: &Host, original: &Path, path: &Path, perms: &Perms) -> Result<Metadata> {
+    let mut staged = host.stage(path)?;
+    staged.copy_from(original)?;
+    let as_created = staged.metadata()?;
+    staged.commit(perms.access()?)?;
+    Ok(as_created)
 }
 
 /// Move `source` to `name`, unless it has gone, or something is there and `force` is off.
@@ -89,7 +105,9 @@ fn rename(
     if source.is_empty() {
         fail!("the argument 'source' is empty");
     }
-    let (name, source) = (path.display(), from.display());
+
+    let name = path.display();
+    let source = from.display();
     if files::lstat(&from)?.is_none() {
         return Ok(Plan::settled(format!("Source file \"{source}\" has already been moved out of place")));
     }
@@ -98,6 +116,7 @@ fn rename(
     }
     files::resolve(files::parent(&from))?;
     files::resolve(files::parent(&path))?;
+
     let forecast = remark(format!("File \"{source}\" is set to be moved to \"{name}\""));
     let done = Report::new(format!("Moved \"{source}\" to \"{name}\""), dict! { &path => &from });
     let obstacle = missing_folder(&path, makedirs);
@@ -110,17 +129,17 @@ fn rename(
 
 /// The plan where something at `path` stays. It fails where making way would destroy the source.
 fn occupied(path: &Path, source: &Path, force: bool) -> Result<Option<Plan>> {
-    match files::lstat(path)? {
-        None => Ok(None),
-        Some(_) if !force => Ok(Some(Plan::settled(format!(
-            "The target file \"{}\" exists and will not be overwritten",
-            path.display()
-        )))),
-        Some(_) if files::holds(path, source) => {
-            fail!("replacing {} would remove the source {}", path.display(), source.display())
-        }
-        Some(_) => Ok(None),
+    if files::lstat(path)?.is_none() {
+        return Ok(None);
     }
+    if !force {
+        let comment = format!("The target file \"{}\" exists and will not be overwritten", path.display());
+        return Ok(Some(Plan::settled(comment)));
+    }
+    if files::holds(path, source) {
+        fail!("replacing {} would remove the source {}", path.display(), source.display());
+    }
+    Ok(None)
 }
 
 /// A variable that is not set stays as it is written.

@@ -18,6 +18,7 @@ use crate::{Controller, Plan, Probe, Report};
 
 module!(State "file": patch);
 
+/// The options of `patch` that the state sets itself.
 const RESERVED: [&str; 6] = ["-N", "--forward", "-r", "--reject-file", "-o", "--output"];
 
 #[derive(Params)]
@@ -42,32 +43,42 @@ fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
         fail!("{} does not exist", path.display());
     }
     files::resolve(&path)?;
+
     let mut options = shell_words::split(&args.options).context(|| "options")?;
     if let Some(option) = options.iter().find(|option| RESERVED.iter().any(|reserved| option.starts_with(reserved))) {
         fail!("The following CLI options are not allowed: {option}");
     }
-    options.extend(args.strip.map(|count| format!("-p{count}")));
+    if let Some(count) = args.strip {
+        options.push(format!("-p{count}"));
+    }
+
     let (url, verification) = args.source.choose(probe.controller(), Some(probe), &args.verification)?;
     let diff =
         source::fetch(probe, &url, args.template.templating().as_ref(), &verification)?.read(probe.controller())?;
     let command = patch_command(&path, &options).stdin(diff);
+
     let trial = probe.inspect(&command.clone().args(["--forward", "--batch", "--dry-run"]))?;
     if trial.success() {
-        return Ok(Plan::pending(
-            Report::new("The patch would be applied", run_all_result(&trial)),
-            move |host, report| {
-                let output = host.run(&command.args(["--forward", "--batch", "--reject-file=-"]))?;
-                report.changes = run_all_result(&output);
-                output.checked().map(|_| report.say("Patch successfully applied"))
-            },
-        ));
+        let forecast = Report::new("The patch would be applied", run_all_result(&trial));
+        return Ok(Plan::pending(forecast, move |host, report| {
+            let output = host.run(&command.args(["--forward", "--batch", "--reject-file=-"]))?;
+            report.changes = run_all_result(&output);
+            output.checked()?;
+            report.say("Patch successfully applied");
+            Ok(())
+        }));
     }
+
+    // A patch that can be taken back has been applied.
     if probe.inspect(&command.clone().args(["--reverse", "--force", "--dry-run"]))?.success() {
         return Ok(Plan::settled("Patch was already applied"));
     }
+
     let predicted = refusal(&trial);
     let Some(rejects) = args.reject_file else { return Err(predicted) };
-    let rejects = files::resolve(&if path.is_dir() { path.join(rejects) } else { rejects })?;
+    let rejects = if path.is_dir() { path.join(rejects) } else { rejects };
+    let rejects = files::resolve(&rejects)?;
+    // The state fails in both modes, but a real run first writes the rejects. The patched text goes to a scratch file.
     let keep_rejects = Plan::pending(remark(""), move |host, _| {
         let output = host.scratch_file(None, "")?;
         let files = [Path::new("-r"), &rejects, Path::new("-o"), output.path()];

@@ -16,16 +16,19 @@ module!(State "file": absent, exists, missing, touch, mknod);
 /// Make sure that nothing is at `name`. A directory goes with its contents; a link goes without its target.
 #[state(loose)]
 fn absent(name: String) -> Result<Plan> {
+    // The changes show the name with the slash that it was given with.
     let slash = if name.len() > 1 && name.ends_with('/') { "/" } else { "" };
     let name = AbsPath::new(&name).context(|| "the argument 'name' must be")?;
-    let (path, shown) = (name.0.clone(), name.0.display());
+    let path = name.0.clone();
+    let shown = name.0.display();
     if files::normalize(&path).parent().is_none() {
         fail!("Refusing to make \"/\" absent");
     }
     let Some(found) = files::lstat(&path)? else { return Ok(Plan::settled(format!("File {shown} is not present"))) };
     files::resolve(files::parent(&path))?;
-    let (kind, changes) =
-        (if found.is_dir() { "Directory" } else { "File" }, dict! { "removed" => format!("{shown}{slash}") });
+
+    let kind = if found.is_dir() { "Directory" } else { "File" };
+    let changes = dict! { "removed" => format!("{shown}{slash}") };
     let forecast = Report::new(format!("{kind} {shown} is set for removal"), changes.clone());
     let done = Report::new(format!("Removed {} {shown}", kind.to_lowercase()), changes);
     Ok(step(forecast, done, move |host| host.remove(&path).map(drop)))
@@ -52,7 +55,8 @@ fn missing(name: UserPath) -> Result<Plan> {
 /// Make an empty file, or set the times of what is there, in seconds since 1970 or else to now. It acts on every run.
 #[state]
 fn touch(name: AbsPath, atime: Option<i64>, mtime: Option<i64>, #[default(false)] makedirs: bool) -> Result<Plan> {
-    let (path, shown) = (name.0.clone(), name.0.display());
+    let path = name.0.clone();
+    let shown = name.0.display();
     let (forecast, done, key) = match files::stat(&path)? {
         None => (format!("File {shown} is set to be created"), format!("Created empty file {shown}"), "new"),
         Some(found) => {
@@ -61,13 +65,14 @@ fn touch(name: AbsPath, atime: Option<i64>, mtime: Option<i64>, #[default(false)
         }
     };
     files::resolve(&path)?;
-    let is_homeless = !makedirs && !files::parent(&path).is_dir();
+
+    let lacks_folder = !makedirs && !files::parent(&path).is_dir();
     let changes = dict! { key => &path };
     let plan = step(Report::new(forecast, changes.clone()), Report::new(done, changes), move |host| {
         host.make_folders(files::parent(&path), Access::KEEP)?;
         host.touch(&path, atime, mtime)
     });
-    Ok(blocked_if(plan, is_homeless.then(|| format!("Directory not present to touch file {shown}"))))
+    Ok(blocked_if(plan, lacks_folder.then(|| format!("Directory not present to touch file {shown}"))))
 }
 
 /// Make sure that a named pipe (`ntype` p), a character device (c) or a block device (b) exists.
@@ -81,14 +86,18 @@ fn mknod(
     group: Option<Account>,
     #[default("0600")] mode: Mode,
 ) -> Result<Plan> {
-    let (path, shown, perms) = (name.0.clone(), name.0.display(), Perms::new(user, group, Some(mode)));
+    let path = name.0.clone();
+    let shown = name.0.display();
+    let perms = Perms::new(user, group, Some(mode));
     let (kind, noun, device) = match ntype.as_str() {
         "p" => (FileType::Fifo, "Fifo pipe", (0, 0)),
         "c" => (FileType::CharacterDevice, "Character device", (major, minor)),
         "b" => (FileType::BlockDevice, "Block device", (major, minor)),
         other => fail!("ntype is '{other}', but must be p, c or b"),
     };
-    let (found, obstacle) = (files::lstat(&path)?, perms.obstacle());
+
+    let found = files::lstat(&path)?;
+    let obstacle = perms.obstacle();
     let (forecast, changes) = match &found {
         None => (
             remark(format!("{noun} {shown} is set to be created")),

@@ -15,9 +15,12 @@ use crate::{Plan, Report};
 
 module!(State "file": pruned);
 
+const SECONDS_PER_DAY: i64 = 86_400;
+
 /// The folders that are old enough to go, the deepest first.
 #[derive(Default)]
 struct Candidates {
+    /// These are empty, or will be once those before them have gone.
     empty: Vec<PathBuf>,
     occupied: Vec<PathBuf>,
 }
@@ -35,12 +38,14 @@ fn pruned(
 ) -> Result<Plan> {
     let root = name.0;
     let shown = files::shown(&root);
-    let Some(found) = files::lstat(&root)?.filter(|_| root.is_dir()) else {
-        return Ok(Plan::settled(format!("Directory {shown} is not present")));
+    let found = match files::lstat(&root)? {
+        Some(found) if root.is_dir() => found,
+        _ => return Ok(Plan::settled(format!("Directory {shown} is not present"))),
     };
     if found.is_symlink() {
         fail!("{shown} is a link; name the directory itself");
     }
+
     let recurse = recurse || ignore_errors;
     let Candidates { empty, mut occupied } = Candidates::of(&root, found, recurse, older_than)?;
     if ignore_errors {
@@ -53,6 +58,7 @@ fn pruned(
     if empty.is_empty() {
         return Ok(Plan::failed(Report::new(failure, with_errors(&empty, &occupied))));
     }
+
     files::resolve(&root)?;
     let mut sorted = empty.clone();
     sorted.sort();
@@ -64,7 +70,10 @@ fn pruned(
     let forecast = Report::new(format!("Directory {shown} is set for removal"), done.changes.clone());
     Ok(Plan::pending(forecast, move |host, report| {
         for (count, folder) in empty.iter().enumerate() {
-            host.remove_empty_folder(folder).inspect_err(|_| report.change("deleted", empty[..count].to_vec()))?;
+            if let Err(error) = host.remove_empty_folder(folder) {
+                report.change("deleted", empty[..count].to_vec());
+                return Err(error);
+            }
         }
         if !occupied.is_empty() {
             report.changes = with_errors(&empty, &occupied);
@@ -83,11 +92,13 @@ fn with_errors(deleted: &[PathBuf], occupied: &[PathBuf]) -> Dict {
 impl Candidates {
     fn of(root: &Path, found: Metadata, recurse: bool, older_than: Option<u32>) -> Result<Self> {
         let days = older_than.filter(|days| *days > 0);
-        let latest = days.map(|days| jiff::Timestamp::now().as_second() - i64::from(days) * 86_400);
+        let latest = days.map(|days| jiff::Timestamp::now().as_second() - i64::from(days) * SECONDS_PER_DAY);
         let below = files::walk(root, if recurse { None } else { Some(1) })?;
+
         let mut candidates = Self::default();
         let mut keeps_something = HashSet::new();
         let mut loses_something = HashSet::new();
+        // Backwards, so that the fate of a folder's entries is known when its own turn comes.
         for entry in below.into_iter().rev().chain([Entry { path: root.into(), found, depth: 0 }]) {
             let parent = files::parent(&entry.path).to_path_buf();
             // Removing a folder makes its parent young again.

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, dict};
 use brine_macros::{Params, state};
-use brine_wire::{Blob, Chunk, Kwargs, Result, fail};
+use brine_wire::{Chunk, Kwargs, Result, fail};
 
 use super::directory::{self, Repair};
 use super::links::WantedLink;
-use super::selection::{Choice, Selection};
-use super::wanted::{ModeChoice, WantedFile, Writing};
+use super::selection::{Choice, Selection, SourceFile};
+use super::wanted::{ModeChoice, WantedFile};
+use super::writing::Writing;
 use super::{Owner, clean, managed};
 use crate::host::files::{self, AbsPath, Mode, Perms};
 use crate::plan::shapes::{bind, blocked_if, remark, warn_of_unused};
@@ -49,46 +50,31 @@ struct Recurse {
     ignores(keep_source, makedirs, win_owner, win_perms, win_deny_perms, win_inheritance)
 )]
 fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
-    let (root, folder_perms) = (&args.name.0, args.owner.perms(args.dir_mode));
+    let root = &args.name.0;
+    let folder_perms = args.owner.perms(args.dir_mode);
     if args.extra.0.contains_key("mode") {
         fail!("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'.");
     }
     let selection = args.select(probe.controller(), Some(probe))?;
+
     let mut plan = Plan::settled(format!("The directory {} is in the correct state", root.display()));
     if !root.is_dir() {
         plan = make_root(root, &selection, folder_perms.clone())?;
     }
-    let key = |path: &Path| files::shown(path);
     for folder in selection.folders.iter().filter(|folder| *folder != root || root.is_dir()) {
-        plan = plan.with_part(key(folder), args.plan_folder(folder, &folder_perms).unwrap_or_else(Plan::from));
+        let part = args.plan_folder(folder, &folder_perms).unwrap_or_else(Plan::from);
+        plan = plan.with_part(files::shown(folder), part);
     }
-    for (path, (url, blob)) in &selection.files {
-        plan = plan.with_part(key(path), args.plan_file(probe, path, url, blob, &folder_perms)?);
+    for (path, file) in &selection.files {
+        plan = plan.with_part(files::shown(path), args.plan_file(probe, path, file, &folder_perms)?);
     }
     for (path, target) in &selection.links {
-        let perms = Perms::with_default_owner(args.owner.user(), args.owner.group.clone(), args.sym_mode);
-        let (target, force) = (target.clone(), args.choice.force_symlinks);
-        let link = WantedLink {
-            path: path.clone(),
-            target,
-            perms,
-            force,
-            makedirs: true,
-            backup: None,
-            may_copy_backup: false,
-        };
-        plan = plan.with_part(key(path), link.plan()?);
+        plan = plan.with_part(files::shown(path), args.plan_link(path, target)?);
     }
     if args.choice.clean && root.is_dir() {
-        let strays = clean::strays(probe, root, selection.paths(), &args.choice.exclude_pat)?;
-        if selection.paths().is_empty() && !strays.is_empty() {
-            fail!(
-                "nothing of the source is selected, so clean would empty {}; see include_pat and exclude_pat",
-                root.display()
-            );
-        }
-        plan = remove(plan, strays, &selection);
+        plan = remove(plan, args.strays(probe, &selection)?, &selection);
     }
+
     if !plan.is_settled() {
         files::resolve(root)?;
         let comment = format!("Recursively updated {}", root.display());
@@ -103,9 +89,9 @@ fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
 
 fn prefetch(controller: &Controller, declared: &Dict) -> Result<()> {
     let args: Recurse = bind(declared, &recurse::DEFINITION.signature)?;
-    for (path, (url, blob)) in &args.select(controller, None)?.files {
-        // A template that cannot be rendered ahead is rendered in its turn; the others still travel with the run.
-        let _ = args.content(controller, path, url, blob);
+    for (path, file) in &args.select(controller, None)?.files {
+        // A template that cannot be prefetched is rendered in its turn; the others still travel with the run.
+        let _ = args.content(controller, path, file);
     }
     Ok(())
 }
@@ -122,16 +108,21 @@ fn make_root(root: &Path, selection: &Selection, perms: Perms) -> Result<Plan> {
     if files::lstat(root)?.is_some() {
         fail!("The path {} exists and is not a directory", root.display());
     }
-    let (is_alone, root) = (selection.paths().is_empty(), root.to_path_buf());
+
+    let is_alone = selection.paths().is_empty();
+    let root = root.to_path_buf();
     let changes = dict! { &root => dict! { &root => dict! { "directory" => "new" } } };
     let predicted = if is_alone || selection.folders.contains(&root) { changes.clone() } else { Dict::new() };
     Ok(Plan::pending(Report::new("", predicted), move |host, report| {
         host.make_folders(&root, perms.access()?)?;
-        report.changes.extend(changes.into_iter().filter(|_| is_alone));
+        if is_alone {
+            report.changes.extend(changes);
+        }
         Ok(())
     }))
 }
 
+/// Adds the step that removes the strays.
 fn remove(plan: Plan, mut strays: Vec<PathBuf>, selection: &Selection) -> Plan {
     // A folder in the place of a file or a link has gone by then, with its contents.
     let is_replaced = |path: &Path| selection.files.contains_key(path) || selection.links.contains_key(path);
@@ -142,7 +133,9 @@ fn remove(plan: Plan, mut strays: Vec<PathBuf>, selection: &Selection) -> Plan {
     let listed: Vec<_> = strays.iter().map(files::shown).collect();
     plan.then(remark(format!("#### removed ####\n{}", listed.join("\n"))), move |host, report| {
         let removed = clean::outermost(strays);
-        removed.iter().try_for_each(|path| host.remove(path).map(drop))?;
+        for path in &removed {
+            host.remove(path)?;
+        }
         report.change("removed", removed);
         Ok(())
     })
@@ -160,10 +153,36 @@ impl Recurse {
         self.choice.select(controller, probe, &self.name.0)
     }
 
-    fn content(&self, controller: &Controller, path: &Path, url: &str, blob: &Blob) -> Result<Content> {
-        let Some(template) = self.template.templating() else { return Ok(Content::Blob(*blob)) };
-        let variables = managed::template_variables(path, url, &self.owner, self.file_mode, &self.extra.0);
-        source::from_controller(controller, url, Some(&template.over(variables)))
+    /// What `clean` removes.
+    fn strays(&self, probe: &Probe, selection: &Selection) -> Result<Vec<PathBuf>> {
+        let root = &self.name.0;
+        let strays = clean::strays(probe, root, selection.paths(), &self.choice.exclude_pat)?;
+        if selection.paths().is_empty() && !strays.is_empty() {
+            fail!(
+                "nothing of the source is selected, so clean would empty {}; see include_pat and exclude_pat",
+                root.display()
+            );
+        }
+        Ok(strays)
+    }
+
+    fn content(&self, controller: &Controller, path: &Path, file: &SourceFile) -> Result<Content> {
+        let Some(template) = self.template.templating() else { return Ok(Content::Blob(file.blob)) };
+        let variables = managed::template_variables(path, &file.url, &self.owner, self.file_mode, &self.extra.0);
+        source::from_controller(controller, &file.url, Some(&template.over(variables)))
+    }
+
+    fn plan_link(&self, path: &Path, target: &Path) -> Result<Plan> {
+        let link = WantedLink {
+            path: path.into(),
+            target: target.into(),
+            perms: Perms::with_default_owner(self.owner.user(), self.owner.group.clone(), self.sym_mode),
+            force: self.choice.force_symlinks,
+            makedirs: true,
+            backup: None,
+            may_copy_backup: false,
+        };
+        link.plan()
     }
 
     fn plan_folder(&self, path: &Path, perms: &Perms) -> Result<Plan> {
@@ -178,15 +197,16 @@ impl Recurse {
         }
     }
 
-    fn plan_file(&self, probe: &Probe, path: &Path, url: &str, blob: &Blob, owner: &Perms) -> Result<Plan> {
-        let is_left = !self.replace && path.exists();
+    fn plan_file(&self, probe: &Probe, path: &Path, file: &SourceFile, owner: &Perms) -> Result<Plan> {
+        let keeps_content = !self.replace && path.exists();
         let mode = match self.file_mode {
-            Some(ModeChoice::Keep) => Content::Blob(*blob).mode().filter(|_| !is_left),
+            Some(ModeChoice::Keep) if keeps_content => None,
+            Some(ModeChoice::Keep) => Content::Blob(file.blob).mode(),
             choice => choice.and_then(ModeChoice::fixed),
         };
         let wanted = WantedFile {
             path: path.into(),
-            content: if is_left { None } else { Some(self.content(probe.controller(), path, url, blob)?) },
+            content: if keeps_content { None } else { Some(self.content(probe.controller(), path, file)?) },
             has_source: true,
             perms: owner.with_mode(mode),
             attrs: None,
@@ -194,6 +214,7 @@ impl Recurse {
             dir_mode: self.dir_mode,
             writing: self.writing.clone(),
         };
+
         if self.choice.clean && self.replace && path.is_dir() {
             let forecast = format!("Replacing directory {} with a file", path.display());
             return Ok(after_removing(path, wanted.create(probe, files::shown(path), forecast)?));

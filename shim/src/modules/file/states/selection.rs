@@ -9,6 +9,7 @@ use brine_wire::{Blob, Result, Tree, fail};
 use crate::host::files::{self, Pattern};
 use crate::{Controller, Probe, source};
 
+/// The arguments that choose among the entries of the sources.
 #[derive(Params)]
 pub struct Choice {
     source: Vec<String>,
@@ -30,9 +31,15 @@ pub struct Choice {
 /// By path on the host.
 #[derive(Default)]
 pub struct Selection {
-    pub files: BTreeMap<PathBuf, (String, Blob)>,
+    pub files: BTreeMap<PathBuf, SourceFile>,
+    /// Each with its target.
     pub links: BTreeMap<PathBuf, PathBuf>,
     pub folders: BTreeSet<PathBuf>,
+}
+
+pub struct SourceFile {
+    pub url: String,
+    pub blob: Blob,
 }
 
 impl Selection {
@@ -40,6 +47,7 @@ impl Selection {
         self.files.keys().chain(self.links.keys()).chain(&self.folders).cloned().collect()
     }
 
+    /// Whether a selected folder is at `path` or below it. Paths sort so that the first one from `path` on tells.
     fn has_folder(&self, path: &Path) -> bool {
         self.folders.range(path.to_path_buf()..).next().is_some_and(|folder| folder.starts_with(path))
     }
@@ -63,11 +71,13 @@ impl Selection {
     }
 }
 
+/// Where a link leads, judged by the names alone.
 fn end_of(link: &Path, target: &Path) -> PathBuf {
     files::normalize(&files::parent(link).join(target))
 }
 
 impl Choice {
+    /// With no `probe`, as while prefetching, it does not look at the host.
     pub fn select(&self, controller: &Controller, probe: Option<&Probe>, root: &Path) -> Result<Selection> {
         let mut selection = Selection::default();
         let mut is_found = false;
@@ -83,6 +93,7 @@ impl Choice {
                     "the source names no folder, so clean would put all the file roots in its place; write salt://. for that"
                 );
             }
+
             let Some(tree) = controller.list(url)? else { continue };
             if self.holds_nothing(&tree) {
                 empty_source = Some(url);
@@ -95,8 +106,11 @@ impl Choice {
                 break;
             }
         }
+
+        if is_found {
+            return Ok(selection);
+        }
         match empty_source {
-            _ if is_found => Ok(selection),
             Some(url) if self.clean => {
                 fail!("the source {url} holds no files, so clean would empty {}", root.display())
             }
@@ -125,7 +139,7 @@ impl Choice {
         for (relative, blob) in tree.files.iter().filter(|(relative, _)| !is_behind_link(relative)) {
             if let Some(path) = self.place(root, relative, selection)? {
                 selection.folders.insert(files::parent(&path).into());
-                selection.files.insert(path, (url_of(relative), *blob));
+                selection.files.insert(path, SourceFile { url: url_of(relative), blob: *blob });
             }
         }
         if self.include_empty {
@@ -161,15 +175,16 @@ impl Choice {
                 }
                 continue;
             }
+
             let is_behind_link = Path::new(relative).ancestors().any(|above| links.contains(above));
             links.insert(Path::new(relative));
             let Some(path) = self.place(root, relative, selection)? else { continue };
             let target = files::name_from_text(target);
             // An earlier source may have put another kind of thing where the link leads.
             let end = end_of(&path, &target);
-            let is_misled =
+            let leads_to_other_kind =
                 (to_folder && selection.files.contains_key(&end)) || (to_file && selection.has_folder(&end));
-            if !is_behind_link && !is_misled {
+            if !is_behind_link && !leads_to_other_kind {
                 selection.links.insert(path, target);
             }
         }

@@ -59,9 +59,12 @@ fn tidied(
     if matches.as_items().iter().any(|pattern| pattern.is_none() || pattern == "") {
         fail!("a pattern of 'matches' is empty, which would select everything; write '.*' for that");
     }
+
     let wanted =
         matches.as_items().iter().map(|pattern| Regex::new(&pattern.to_string())).collect::<Result<Vec<_>, _>>()?;
     let spared = exclude.iter().map(|pattern| Regex::new(pattern)).collect::<Result<Vec<_>, _>>()?;
+
+    // The deepest come first, so that a folder is known to hold something spared when its turn comes.
     let mut entries = files::walk(&name.0, None)?;
     entries.sort_by_key(|entry| (std::cmp::Reverse(entry.depth), entry.found.is_dir()));
     let mut doomed = Vec::new();
@@ -69,26 +72,41 @@ fn tidied(
     for entry in entries {
         let text = if full_path_match { entry.path.as_os_str() } else { entry.path.file_name().unwrap_or_default() };
         let text = files::name_to_text(text);
-        let is_in = |all: &[Regex]| {
-            all.iter().try_fold(false, |is, regex| regex.match_start(&text).map(|at| is || at.is_some()))
-        };
         let may_go = if entry.found.is_symlink() { rmlinks } else { rmdirs || !entry.found.is_dir() };
-        if is_in(&spared)? || holders_of_spared.contains(&entry.path) {
+        if matches_any(&spared, &text)? || holders_of_spared.contains(&entry.path) {
             holders_of_spared.insert(files::parent(&entry.path).to_path_buf());
-        } else if may_go && is_in(&wanted)? && limits.are_reached_by(&entry.found)? {
+        } else if may_go && matches_any(&wanted, &text)? && limits.are_reached_by(&entry.found)? {
             doomed.push(entry.path);
         }
     }
     if doomed.is_empty() {
         return Ok(Plan::settled(format!("Nothing to remove from directory {root}")));
     }
+
     files::resolve(&name.0)?;
     let changes = dict! { "removed" => doomed.clone() };
     let done =
         Report::new(format!("Removed {} files or directories from directory {root}", doomed.len()), changes.clone());
     let forecast = Report::new(format!("{root} is set for tidy"), changes);
-    let plan = step(forecast, done, move |host| doomed.iter().try_for_each(|path| host.remove(path).map(drop)));
-    Ok(limits.pitfall().into_iter().fold(plan, Plan::warning))
+    let plan = step(forecast, done, move |host| {
+        for path in &doomed {
+            host.remove(path)?;
+        }
+        Ok(())
+    });
+    Ok(match limits.pitfall() {
+        Some(warning) => plan.warning(warning),
+        None => plan,
+    })
+}
+
+/// Every pattern is tried, so one that cannot be run fails the state even after a match.
+fn matches_any(patterns: &[Regex], text: &str) -> Result<bool> {
+    let mut is_matched = false;
+    for pattern in patterns {
+        is_matched |= pattern.match_start(text)?.is_some();
+    }
+    Ok(is_matched)
 }
 
 impl Limits {
@@ -96,6 +114,7 @@ impl Limits {
         self.age_size_logical_operator.eq_ignore_ascii_case("and")
     }
 
+    /// The warning for a state that sets one limit, which the other's default then makes pointless.
     fn pitfall(&self) -> Option<&'static str> {
         let is_moot = self.age_size_only.is_none() && !self.needs_both() && (self.age == 0) != (self.size.0 == 0);
         is_moot.then_some("the limit left at 0 selects everything; set age_size_only to apply only the other")
@@ -108,10 +127,14 @@ impl Limits {
             "mtime" => found.mtime(),
             _ => fail!("time_comparison must be atime, ctime or mtime"),
         };
+
+        // As in Salt, age counts calendar days, not spans of 24 hours.
         let now = Zoned::now();
         let day = Timestamp::from_second(seconds).unwrap_or_default().to_zoned(now.time_zone().clone()).date();
         let is_old = (now.date() - day).get_days().abs() >= self.age;
-        let is_large = (if found.is_file() { found.len() } else { 0 }) >= self.size.0;
+        let size = if found.is_file() { found.len() } else { 0 };
+        let is_large = size >= self.size.0;
+
         Ok(match self.age_size_only.as_ref().map(|only| only.to_lowercase()).as_deref() {
             Some("age") => is_old,
             Some("size") => is_large,

@@ -3,20 +3,16 @@
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use brine_data::{Dict, Value, dict};
-use brine_macros::Params;
-use brine_wire::{Args, Context, FromArg, Result, fail};
+use brine_wire::{Context, FromArg, Result, fail};
 
-use super::cosmetics::Cosmetics;
+use super::writing::Writing;
 use crate::host::files::{self, Attributes, Mode, Perms};
 use crate::host::process::Command;
 use crate::plan::shapes::blocked_if;
 use crate::source::Content;
 use crate::{Host, Plan, Probe, Report};
-
-pub const HIDDEN: &str = "<show_changes=False>";
 
 /// A mode, or `keep` for that of the source.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,81 +37,7 @@ impl ModeChoice {
     }
 }
 
-/// How a file is written and reported.
-#[derive(Clone, Params)]
-pub struct Writing {
-    #[default("")]
-    backup: String,
-    #[default(true)]
-    show_changes: bool,
-    /// The older name of `show_changes`.
-    #[default(true)]
-    show_diff: bool,
-    #[default(false)]
-    new_file_diff: bool,
-    #[default(true)]
-    pub follow_symlinks: bool,
-    #[default(())]
-    check_cmd: Value,
-    tmp_dir: Option<String>,
-    #[default("")]
-    tmp_ext: String,
-    #[flatten]
-    cosmetics: Cosmetics,
-}
-
-/// The option `backup_mode`, once the run has asked for it.
-#[derive(Default)]
-struct BackupMode(OnceLock<String>);
-
-/// The option `obfuscate_templates`, likewise.
-#[derive(Default)]
-struct Obfuscation(OnceLock<bool>);
-
-/// Whatever its name says, the option hides the diff of every file.
-fn hides_all_diffs(probe: &Probe) -> Result<bool> {
-    let option = probe.memo::<Obfuscation>();
-    if let Some(is_on) = option.0.get() {
-        return Ok(*is_on);
-    }
-    let answer = probe.controller().call("config.option", Args::positional(["obfuscate_templates"]))?;
-    Ok(*option.0.get_or_init(|| answer.value.is_truthy()))
-}
-
-impl Writing {
-    pub fn shows_changes(&self) -> bool {
-        self.show_changes && self.show_diff
-    }
-
-    /// What stands in a report in place of a diff that must not be shown.
-    fn placeholder(&self, probe: &Probe) -> Result<Option<String>> {
-        if !self.shows_changes() {
-            return Ok(Some(HIDDEN.into()));
-        }
-        Ok(hides_all_diffs(probe)?.then(|| "<Obfuscated Template>".into()))
-    }
-
-    fn shown_diff(&self, probe: &Probe, old: &Content, new: &Content) -> Result<String> {
-        match self.placeholder(probe)? {
-            Some(placeholder) => Ok(placeholder),
-            None => old.diff(probe.controller(), new, ["", ""]),
-        }
-    }
-
-    fn backs_up(&self, host: &Host) -> Result<bool> {
-        let option = host.memo::<BackupMode>();
-        let mode = match option.0.get() {
-            _ if !self.backup.is_empty() => &self.backup,
-            Some(mode) => mode,
-            None => {
-                let mode = host.call("config.backup_mode", Args::default())?.value.to_string();
-                option.0.get_or_init(|| mode)
-            }
-        };
-        Ok(matches!(mode.as_str(), "minion" | "both"))
-    }
-}
-
+/// A regular file as a state wants it.
 pub struct WantedFile {
     pub path: PathBuf,
     /// With none, a file that exists keeps its content and a new one is empty.
@@ -127,6 +49,16 @@ pub struct WantedFile {
     pub makedirs: bool,
     pub dir_mode: Option<Mode>,
     pub writing: Writing,
+}
+
+/// What is to be done to a file that exists.
+struct Update {
+    /// Those of the content, the owner and the mode.
+    changes: Dict,
+    is_rewritten: bool,
+    /// The new content takes the place of a file whose owner and mode it keeps, and which can be backed up.
+    inherits: bool,
+    old_attrs: Option<Attributes>,
 }
 
 impl WantedFile {
@@ -145,64 +77,84 @@ impl WantedFile {
             self.path = files::follow(&self.path)?;
         }
         let Some(found) = files::lstat(&self.path)? else { return self.create(probe, name, forecast) };
-        let mut changes = Dict::new();
-        if let Some(found_diff) = self.diff(probe, &found)? {
-            let diff = match diff {
-                Some(own) if self.writing.placeholder(probe)?.is_none() => own,
-                _ => found_diff.into(),
-            };
-            changes.insert("diff", diff);
-        }
-        let is_rewritten = !changes.is_empty();
-        let inherits = is_rewritten && files::follow(&self.path).is_ok();
-        let before = if inherits { files::stat(&self.path)?.unwrap_or(found) } else { found };
-        changes.extend(self.perms.differences(&before));
-        let mut predicted = changes.clone();
-        let old_attrs = self.present_attributes()?;
-        if let (Some(wanted), Some(old)) = (self.attrs, old_attrs)
+
+        let update = self.compare(probe, found, diff)?;
+        let mut predicted = update.changes.clone();
+        if let Some(wanted) = self.attrs
+            && let Some(old) = update.old_attrs
             && old.changed_to(wanted) != old
         {
             predicted.insert("attrs", wanted.to_string());
         }
         let obstacle = self.perms.obstacle();
         if predicted.is_empty() {
-            return Ok(match self.content {
-                Some(_) => Plan::settled_as(
-                    format!("File {name} is in the correct state"),
-                    format!("The file {name} is in the correct state"),
-                ),
-                None => Plan::settled_as(
-                    format!("File {name} exists with proper permissions. No changes made."),
-                    format!("File {name} not updated"),
-                ),
-            });
+            return Ok(self.settled(&name));
         }
+
+        // A path that may not be written through fails the dry run too.
         files::resolve(files::parent(&self.path))?;
-        let is_cosmetic = match self.content.as_ref().filter(|_| is_rewritten && predicted.len() == 1) {
-            Some(content) => self.writing.cosmetics.cover(probe.controller(), &self.path, content)?,
-            None => false,
+        let changes_only_content = update.is_rewritten && predicted.len() == 1;
+        let is_cosmetic = match &self.content {
+            Some(content) if changes_only_content => {
+                self.writing.cosmetics.cover(probe.controller(), &self.path, content)?
+            }
+            _ => false,
         };
         let plan = Plan::pending(Report::new(forecast, predicted), move |host, report| {
-            if is_rewritten {
-                self.check(host)?;
-                if self.path.is_file() && inherits && self.writing.backs_up(host)? {
-                    host.back_up(&self.path)?;
-                }
-            }
-            if !changes.is_empty() {
-                self.while_unlocked(host, old_attrs, || match is_rewritten {
-                    true => self.write(host).map(drop),
-                    false => host.set_access(&self.path, self.perms.access()?),
-                })?;
-            }
-            report.changes = changes;
-            self.set_attributes(host, report, old_attrs)?;
+            self.apply(host, update, report)?;
             report.say(format!("File {name} updated"));
             Ok(())
         });
         Ok(blocked_if(plan.cosmetic(is_cosmetic), obstacle))
     }
 
+    fn compare(&self, probe: &Probe, found: Metadata, custom_diff: Option<Value>) -> Result<Update> {
+        let mut changes = Dict::new();
+        if let Some(usual_diff) = self.diff(probe, &found)? {
+            let diff = match custom_diff {
+                // The caller's diff would show what the usual one hides.
+                Some(custom) if self.writing.placeholder(probe)?.is_none() => custom,
+                _ => usual_diff.into(),
+            };
+            changes.insert("diff", diff);
+        }
+
+        let is_rewritten = !changes.is_empty();
+        let inherits = is_rewritten && files::follow(&self.path).is_ok();
+        let before = if inherits { files::stat(&self.path)?.unwrap_or(found) } else { found };
+        changes.extend(self.perms.differences(&before));
+        Ok(Update { changes, is_rewritten, inherits, old_attrs: self.present_attributes()? })
+    }
+
+    fn settled(&self, name: &str) -> Plan {
+        match self.content {
+            Some(_) => Plan::settled_as(
+                format!("File {name} is in the correct state"),
+                format!("The file {name} is in the correct state"),
+            ),
+            None => Plan::settled_as(
+                format!("File {name} exists with proper permissions. No changes made."),
+                format!("File {name} not updated"),
+            ),
+        }
+    }
+
+    fn apply(&self, host: &Host, update: Update, report: &mut Report) -> Result<()> {
+        let Update { changes, is_rewritten, inherits, old_attrs } = update;
+        if is_rewritten {
+            self.check(host)?;
+            if self.path.is_file() && inherits && self.writing.backs_up(host)? {
+                host.back_up(&self.path)?;
+            }
+            self.while_unlocked(host, old_attrs, || self.write(host).map(drop))?;
+        } else if !changes.is_empty() {
+            self.while_unlocked(host, old_attrs, || host.set_access(&self.path, self.perms.access()?))?;
+        }
+        report.changes = changes;
+        self.set_attributes(host, report, old_attrs)
+    }
+
+    /// The comment of test mode, in Salt's words.
     pub fn forecast(path: &Path) -> String {
         let caveat = "Note: No changes made, actual changes may\nbe different due to other states.";
         format!("The file {} is set to be changed\n{caveat}", files::shown(path))
@@ -211,75 +163,93 @@ impl WantedFile {
     /// The plan for a path where nothing is, or will be by then.
     pub fn create(self, probe: &Probe, name: String, forecast: String) -> Result<Plan> {
         files::resolve(files::parent(&self.path))?;
-        let diff = match self.content.as_ref().filter(|_| self.writing.new_file_diff) {
-            Some(content) => Some(self.writing.shown_diff(probe, &Content::Bytes(Vec::new()), content)?),
-            None => None,
+        let diff = match &self.content {
+            Some(content) if self.writing.new_file_diff => {
+                Some(self.writing.shown_diff(probe, &Content::Bytes(Vec::new()), content)?)
+            }
+            _ => None,
         };
-        let predicted = diff.as_ref().map_or_else(|| dict! { "newfile" => &name }, |diff| dict! { "diff" => diff });
-        let is_homeless = !self.makedirs && !files::parent(&self.path).is_dir();
-        let obstacle = self.perms.obstacle().or(is_homeless.then(|| "Parent directory not present".into()));
+        let predicted = match &diff {
+            Some(diff) => dict! { "diff" => diff },
+            None => dict! { "newfile" => &name },
+        };
+
+        let no_folder = if self.makedirs { None } else { super::missing_parent(&self.path) };
+        let obstacle = self.perms.obstacle().or(no_folder);
         let plan = Plan::pending(Report::new(forecast, predicted), move |host, report| {
-            self.check(host)?;
-            let folder_mode = self.dir_mode.or(self.perms.mode().map(Mode::searchable));
-            host.make_folders(files::parent(&self.path), self.perms.with_mode(folder_mode).access()?)?;
-            let mode = self.perms.mode().or_else(|| self.has_source.then(Mode::for_new_file));
-            let born = self.write(host)?;
-            *report = match self.content {
-                Some(_) => {
-                    Report::new(format!("File {name} updated"), dict! { "diff" => diff.unwrap_or("New file".into()) })
-                }
-                None => Report::new("Empty file", dict! { "new" => format!("file {name} created") }),
-            };
-            report.changes.extend(self.perms.with_mode(mode).differences(&born));
-            self.set_attributes(host, report, None)
+            self.write_new(host, &name, diff, report)
         });
         Ok(blocked_if(plan, obstacle))
+    }
+
+    fn write_new(&self, host: &Host, name: &str, diff: Option<String>, report: &mut Report) -> Result<()> {
+        self.check(host)?;
+        let folder_mode = self.dir_mode.or(self.perms.mode().map(Mode::searchable));
+        host.make_folders(files::parent(&self.path), self.perms.with_mode(folder_mode).access()?)?;
+
+        let reported_mode = self.perms.mode().or_else(|| self.has_source.then(Mode::for_new_file));
+        let as_created = self.write(host)?;
+        *report = match self.content {
+            Some(_) => {
+                Report::new(format!("File {name} updated"), dict! { "diff" => diff.unwrap_or("New file".into()) })
+            }
+            None => Report::new("Empty file", dict! { "new" => format!("file {name} created") }),
+        };
+        report.changes.extend(self.perms.with_mode(reported_mode).differences(&as_created));
+        self.set_attributes(host, report, None)
     }
 
     /// `None` where the content stays.
     fn diff(&self, probe: &Probe, found: &Metadata) -> Result<Option<String>> {
         const UNLINKED: &str = "Replace symbolic link with regular file";
-        let (Some(content), controller) = (&self.content, probe.controller()) else { return Ok(None) };
+        const READ_BITS: u32 = 0o444;
+        let Some(content) = &self.content else { return Ok(None) };
         if found.is_symlink() && (self.has_source || !self.path.is_file()) {
             return Ok(Some(UNLINKED.into()));
         }
-        if found.mode() & 0o444 == 0 && files::is_kernel_file(&self.path) {
+        if found.mode() & READ_BITS == 0 && files::is_kernel_file(&self.path) {
             return Ok(Some("Write to a file of the kernel that cannot be read".into()));
         }
         if found.is_symlink() && files::follow(&self.path).is_err() {
             return Ok(Some(UNLINKED.into()));
         }
+
         let old = Content::of_file(&self.path)?;
-        Ok(match content.is_in(controller, &self.path)? {
-            true => found.is_symlink().then(|| UNLINKED.into()),
-            false => Some(self.writing.shown_diff(probe, &old, content)?),
-        })
+        if content.is_in(probe.controller(), &self.path)? {
+            return Ok(found.is_symlink().then(|| UNLINKED.into()));
+        }
+        Ok(Some(self.writing.shown_diff(probe, &old, content)?))
     }
 
-    /// Returns the owner and mode that the new file was born with.
+    /// Returns the owner and mode that the new file had before it got the wanted ones.
     fn write(&self, host: &Host) -> Result<Metadata> {
         let mut staged = host.stage(&self.path)?;
         if let Some(content) = &self.content {
             content.copy(host.controller(), &mut staged).map_err(|error| error.within(self.path.display()))?;
         }
-        let born = staged.metadata()?;
+        let as_created = staged.metadata()?;
         staged.commit(self.perms.access()?)?;
         host.restore_labels(&[&self.path]);
-        Ok(born)
+        Ok(as_created)
     }
 
     /// Runs `check_cmd` on a copy that has the content, owner and mode that the file is about to have.
     fn check(&self, host: &Host) -> Result<()> {
         let Writing { check_cmd, tmp_dir, tmp_ext, .. } = &self.writing;
+        let empty = Content::Bytes(Vec::new());
+        let content = self.content.as_ref().unwrap_or(&empty);
         for line in check_cmd.as_items().iter().filter(|line| line.is_truthy()) {
             let private = host.scratch_folder()?;
-            let chosen = tmp_dir.as_deref().filter(|folder| !folder.is_empty()).map(Path::new);
-            let folder = chosen.or(host.runas().is_none().then(|| private.path()));
-            let copy =
-                self.content.as_ref().unwrap_or(&Content::Bytes(Vec::new())).to_scratch(host, folder, tmp_ext)?;
+            let folder = match tmp_dir.as_deref() {
+                Some(chosen) if !chosen.is_empty() => Some(Path::new(chosen)),
+                // The user of `runas` could not enter the private folder.
+                _ => host.runas().is_none().then(|| private.path()),
+            };
+            let copy = content.to_scratch(host, folder, tmp_ext)?;
             let access = self.perms.access()?;
             let old = files::lstat(&self.path)?.filter(Metadata::is_file);
             host.set_access(&copy, old.map_or(access, |old| access.over(&old)))?;
+
             let words = shell_words::split(&line.to_string()).context(|| "check_cmd")?;
             let (program, args) = words.split_first().context(|| "check_cmd is blank")?;
             let output = host.inspect(&Command::new(program).args(args).arg(&copy))?;
@@ -299,16 +269,21 @@ impl WantedFile {
         Attributes::of(&self.path).map(Some)
     }
 
-    /// Lifts `i` and `a` for `change`, and puts them back if that fails.
+    /// Lifts the attributes `i` (immutable) and `a` (append only) for `change`, and puts them back if that fails.
     fn while_unlocked(&self, host: &Host, old: Option<Attributes>, change: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(locked) = old.filter(|old| old.unlocked() != *old) else { return change() };
         host.set_attributes(&self.path, locked.unlocked())?;
-        change().or_else(|failure| host.set_attributes(&self.path, locked).and(Err(failure)))
+        if let Err(failure) = change() {
+            host.set_attributes(&self.path, locked)?;
+            return Err(failure);
+        }
+        Ok(())
     }
 
     /// Reports how they differ from `old`, and not what a replacement of the file had lost.
     fn set_attributes(&self, host: &Host, report: &mut Report, old: Option<Attributes>) -> Result<()> {
-        let (Some(wanted), Some(present)) = (self.attrs, self.present_attributes()?) else { return Ok(()) };
+        let Some(wanted) = self.attrs else { return Ok(()) };
+        let Some(present) = self.present_attributes()? else { return Ok(()) };
         if present.changed_to(wanted) != present {
             host.set_attributes(&self.path, present.changed_to(wanted))?;
         }
