@@ -7,6 +7,7 @@
 //! it, and refer to it by its `number`.
 
 mod conditions;
+mod listeners;
 mod no_log;
 mod on_host;
 mod options;
@@ -15,14 +16,12 @@ mod requisites;
 mod retry;
 mod slots;
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::thread;
 use std::time::Instant;
 
 use brine_data::Value;
 use brine_wire::{Chunk, Mode, Outcome, Requisite, RequisiteKind, Result, StateResult, StateRun, Verdict, fail};
-use indexmap::IndexSet;
 
 pub use no_log::shown_tags;
 pub use on_host::run_on_host;
@@ -285,45 +284,6 @@ impl<E: Executor> Run<'_, E> {
     fn execute(&self, position: usize, phase: Phase<'_>, mode: Mode) -> Outcome {
         let attempt = || self.executor.execute(position, phase, mode);
         retry::as_declared(&self.chunks[position], mode, attempt, || self.executor.is_interrupted())
-    }
-
-    /// After the last state, runs the watch function of each state that listens to one that changed.
-    ///
-    /// Returns whether every listener that was due has run.
-    fn listeners(&self, mut run_number: usize) -> bool {
-        let mut changed_targets = HashMap::new();
-        for (position, chunk) in self.chunks.iter().enumerate() {
-            let triggers = self.listen_triggers(position, &mut changed_targets);
-            if triggers.is_empty() {
-                continue;
-            }
-            if self.executor.is_interrupted() {
-                return false;
-            }
-
-            let listener =
-                Chunk { id: format!("listener_{}", chunk.id), function: "mod_watch".into(), ..chunk.clone() };
-            self.report(position, &listener, run_number, || self.execute(position, Phase::Watch(&triggers), self.mode));
-            run_number += 1;
-        }
-        true
-    }
-
-    /// The positions of the states that a state listens to and that changed.
-    ///
-    /// `changed_targets` remembers them by the requisite's number, for the other states that share it.
-    fn listen_triggers(&self, position: usize, changed_targets: &mut HashMap<usize, Vec<usize>>) -> Vec<usize> {
-        let has_changed = |target: &usize| self.outcomes[*target].get().is_some_and(|outcome| outcome.has_effect);
-        let mut triggers = IndexSet::new();
-        for (number, requisite) in self.requisites_of(position) {
-            if requisite.kind == RequisiteKind::Listen {
-                let changed = changed_targets
-                    .entry(number)
-                    .or_insert_with(|| requisite.targets.iter().copied().filter(has_changed).collect());
-                triggers.extend(changed.iter().copied());
-            }
-        }
-        Vec::from_iter(triggers)
     }
 
     /// Times `work` and hands its outcome to the executor as the result of `shown`, which is the state or its listener.
