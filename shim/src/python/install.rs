@@ -62,6 +62,7 @@ const BRIDGE: &[(&str, &str)] = embedded![
     "start.py",
 ];
 
+/// The Python executable. `needed_by` is for the message where there is none.
 pub fn program(host: &Host, needed_by: &str) -> Result<PathBuf> {
     let setup = host.python();
     let names = setup.interpreter.as_deref().map_or(PROGRAMS.to_vec(), |chosen| vec![chosen]);
@@ -88,17 +89,29 @@ pub fn script(host: &Host) -> Result<PathBuf> {
     let folder = cache.join(format!("{PREFIX}{:.24}", digest.to_string()));
     let script = folder.join("start.py");
     if script.is_file() {
-        File::open(&folder).and_then(|folder| folder.set_modified(SystemTime::now())).ok();
+        // Its time tells `remove_unused` that it is in use.
+        let _ = File::open(&folder).and_then(|folder| folder.set_modified(SystemTime::now()));
         return Ok(script);
     }
-    let sources = match setup.sources.map(|_| host.controller().send(Question::Python)()).transpose()? {
-        Some(Answer::Returned(returned)) => super::mapping(returned.value),
-        _ => Dict::new(),
-    };
-    let stored = store(&cache, &folder, &sources).or_else(|error| if script.is_file() { Ok(()) } else { Err(error) });
-    stored.context(|| format!("cannot store Python's sources in {}", cache.display()))?;
+
+    let sources = if setup.sources.is_some() { fetch_sources(host)? } else { Dict::new() };
+    // Another run may have stored the same folder meanwhile.
+    if let Err(error) = store(&cache, &folder, &sources)
+        && !script.is_file()
+    {
+        return Err(error).context(|| format!("cannot store Python's sources in {}", cache.display()));
+    }
     remove_unused(&cache);
     Ok(script)
+}
+
+/// The site's Python files, by path.
+fn fetch_sources(host: &Host) -> Result<Dict> {
+    let awaited = host.controller().send(Question::Python);
+    match awaited()? {
+        Answer::Returned(returned) => Ok(super::mapping(returned.value)),
+        _ => Ok(Dict::new()),
+    }
 }
 
 /// The folder appears whole or not at all. Of two runs that race, one fails to rename its own.
@@ -108,11 +121,11 @@ fn store(cache: &Path, folder: &Path, sources: &Dict) -> io::Result<()> {
     make(cache)?;
     let outer = tempfile::Builder::new().prefix(PREFIX).tempdir_in(cache)?;
     let staged = outer.path().join("new");
-    let own = sources.iter().filter_map(|(path, content)| match content {
+    let site_files = sources.iter().filter_map(|(path, content)| match content {
         Value::Bytes(bytes) => Some((path.as_str()?, bytes.as_slice())),
         _ => None,
     });
-    for (path, bytes) in BRIDGE.iter().map(|(path, text)| (*path, text.as_bytes())).chain(own) {
+    for (path, bytes) in BRIDGE.iter().map(|(path, text)| (*path, text.as_bytes())).chain(site_files) {
         let path = staged.join(path);
         make(path.parent().unwrap_or(&staged))?;
         fs::write(path, bytes)?;

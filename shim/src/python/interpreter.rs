@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::path::Path;
-use std::process::Child;
+use std::process::{Child, ChildStdin};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Weak};
@@ -29,10 +29,14 @@ const MAX_DEPTH: usize = 24;
 
 thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
 
+/// Python's numbers for its log levels, the highest first. Anything lower is debugging.
+const LOG_LEVELS: [(i64, Level); 3] = [(40, Level::Error), (30, Level::Warning), (20, Level::Info)];
+
 pub struct Interpreter {
     /// A thread writes, so that a Python that reads nothing cannot block a caller.
     outbox: mpsc::Sender<Vec<u8>>,
     group: Pid,
+    /// In seconds, for one request. Zero is no limit.
     timeout: u64,
     last_id: AtomicI64,
     state: Mutex<State>,
@@ -41,7 +45,9 @@ pub struct Interpreter {
 
 #[derive(Default)]
 struct State {
+    /// Who waits for the messages of each open request, by its id.
     requests: HashMap<i64, mpsc::Sender<Dict>>,
+    /// The end of what it printed.
     printed: Vec<u8>,
     /// Why it is gone.
     ending: Option<String>,
@@ -55,7 +61,8 @@ impl Interpreter {
         // It outlives the state in hand, and so must not take on its `runas`.
         let plain = Host::new(host.machine.clone(), host.controller().clone());
         let mut child = plain.spawn(&command, frames_end.into(), prints_end.into())?;
-        let mut input = child.stdin.take().context(|| "Python has no input")?;
+        let input = child.stdin.take().context(|| "Python has no input")?;
+
         let (outbox, queued) = mpsc::channel::<Vec<u8>>();
         let this = Arc::new(Self {
             outbox,
@@ -65,15 +72,19 @@ impl Interpreter {
             state: Mutex::default(),
             machine: Arc::downgrade(&host.machine),
         });
-        let (reader, listener, waiter) = (this.clone(), this.clone(), this.clone());
-        let (listening, has_listened) = mpsc::channel::<()>();
-        spawn(move || {
-            drop(queued.iter().take_while(|frame| !frame.is_empty()).try_for_each(|frame| input.write_all(&frame)))
-        })?;
+
+        spawn(move || write_frames(queued, input))?;
+        let reader = this.clone();
         spawn(move || reader.read_frames(BufReader::new(frames)))?;
+        // Nothing is sent on this channel. Its closing tells the waiter that all that Python printed has been read.
+        let (listening, has_listened) = mpsc::channel::<()>();
+        let listener = this.clone();
         spawn(move || listener.read_prints(prints, listening))?;
+        let waiter = this.clone();
         spawn(move || waiter.wait(child, has_listened))?;
-        this.send(greeting).map(|()| this)
+
+        this.send(greeting)?;
+        Ok(this)
     }
 
     /// Ends its input, at which it exits.
@@ -90,6 +101,7 @@ impl Interpreter {
         if DEPTH.get() >= MAX_DEPTH {
             fail!("calls nest more than {MAX_DEPTH} deep; does a custom function or state call itself?");
         }
+
         let id = self.last_id.fetch_add(1, Ordering::Relaxed);
         let (sender, messages) = mpsc::channel();
         request.insert("id", id);
@@ -102,6 +114,7 @@ impl Interpreter {
             machine.run_lock.note_command(self.group.as_raw_pid().unsigned_abs());
         }
         self.send(request)?;
+
         // Only Python's own time counts. What it asks of brine has its own limits.
         let mut left = if self.timeout == 0 { Duration::MAX } else { Duration::from_secs(self.timeout) };
         loop {
@@ -109,6 +122,7 @@ impl Interpreter {
             let mut message = messages.recv_timeout(left).map_err(|error| self.give_up(error))?;
             left = left.saturating_sub(clock.elapsed());
             let Some(number) = message.remove("question") else { return result_of(message) };
+
             DEPTH.set(DEPTH.get() + 1);
             let answered = crate::dispatch::contained(|| answer(message));
             DEPTH.set(DEPTH.get() - 1);
@@ -123,6 +137,7 @@ impl Interpreter {
         }
     }
 
+    /// The error of a request that gets no reply. A Python that took too long is killed first.
     fn give_up(&self, cause: RecvTimeoutError) -> CallError {
         if cause == RecvTimeoutError::Timeout {
             let seconds = self.timeout;
@@ -133,8 +148,8 @@ impl Interpreter {
 
     /// Where Python is gone, the waiting request learns why.
     fn send(&self, mut message: Dict) -> Result<()> {
-        message
-            .insert("environment", self.machine.upgrade().map(|machine| machine.variables_set()).unwrap_or_default());
+        let variables = self.machine.upgrade().map(|machine| machine.variables_set());
+        message.insert("environment", variables.unwrap_or_default());
         self.outbox.send(frame::encode(&message).context(|| "cannot send to Python")?).ok();
         Ok(())
     }
@@ -151,7 +166,11 @@ impl Interpreter {
 
     fn read_frames(&self, mut frames: BufReader<PipeReader>) {
         // A wrapper script or a sitecustomize may print first.
-        frames.by_ref().split(b'\n').map_while(io::Result::ok).find(|line| line == READY_MARKER);
+        for line in frames.by_ref().split(b'\n').map_while(io::Result::ok) {
+            if line == READY_MARKER {
+                break;
+            }
+        }
         loop {
             match frame::read::<Dict>(&mut frames) {
                 Ok(Some(message)) => self.deliver(message),
@@ -161,27 +180,29 @@ impl Interpreter {
         }
     }
 
+    /// Hands a reply or a question to the request that it belongs to. Any other message is a line for the log.
     fn deliver(&self, message: Dict) {
-        if let (Some(machine), Some(changes)) = (self.machine.upgrade(), message.get_dict("environment")) {
+        if let Some(machine) = self.machine.upgrade()
+            && let Some(changes) = message.get_dict("environment")
+        {
             for (name, value) in changes {
                 machine.set_variable(&name.to_string(), value.as_str().map(String::from));
             }
         }
+
         let number = |key: &str| message.get(key).and_then(Value::as_i64);
-        let asker = match (number("reply"), number("within")) {
-            (Some(id), _) => self.state.lock().requests.remove(&id),
-            (_, Some(id)) => self.state.lock().requests.get(&id).cloned(),
-            _ => {
-                let levels = [(40, Level::Error), (30, Level::Warning), (20, Level::Info)];
-                let level = levels.into_iter().find(|(least, _)| number("level") >= Some(*least));
-                return self
-                    .log(level.map_or(Level::Debug, |(_, level)| level), message.get_str("log").unwrap_or_default());
-            }
+        let asker = if let Some(id) = number("reply") {
+            self.state.lock().requests.remove(&id)
+        } else if let Some(id) = number("within") {
+            self.state.lock().requests.get(&id).cloned()
+        } else {
+            return self.log(log_level(number("level")), message.get_str("log").unwrap_or_default());
         };
-        match (asker, number("question")) {
-            (Some(asker), _) => drop(asker.send(message)),
-            (None, Some(late)) => drop(self.send(dict! { "answer" => late, "error" => "the call has ended" })),
-            (None, None) => {}
+
+        if let Some(asker) = asker {
+            let _ = asker.send(message);
+        } else if let Some(late) = number("question") {
+            let _ = self.send(dict! { "answer" => late, "error" => "the call has ended" });
         }
     }
 
@@ -195,6 +216,7 @@ impl Interpreter {
         }
     }
 
+    /// Waits for Python to end, and tells the open requests why.
     fn wait(&self, mut child: Child, has_listened: mpsc::Receiver<()>) {
         let status = child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
         has_listened.recv_timeout(LAST_WORDS_WAIT).ok();
@@ -206,8 +228,24 @@ impl Interpreter {
     }
 
     fn log(&self, level: Level, message: &str) {
-        self.machine.upgrade().inspect(|machine| machine.notify(FromShim::Log { level, message: message.into() }));
+        if let Some(machine) = self.machine.upgrade() {
+            machine.notify(FromShim::Log { level, message: message.into() });
+        }
     }
+}
+
+/// An empty frame, from [`Interpreter::close`], ends Python's input.
+fn write_frames(queued: mpsc::Receiver<Vec<u8>>, mut input: ChildStdin) {
+    for frame in queued {
+        if frame.is_empty() || input.write_all(&frame).is_err() {
+            break;
+        }
+    }
+}
+
+fn log_level(number: Option<i64>) -> Level {
+    let reached = LOG_LEVELS.into_iter().find(|(least, _)| number >= Some(*least));
+    reached.map_or(Level::Debug, |(_, level)| level)
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {

@@ -41,7 +41,9 @@ impl Bridge {
 
 impl Drop for Bridge {
     fn drop(&mut self) {
-        self.interpreter.get_mut().take().inspect(|interpreter| interpreter.close());
+        if let Some(interpreter) = self.interpreter.get_mut().take() {
+            interpreter.close();
+        }
     }
 }
 
@@ -51,6 +53,7 @@ pub trait Dispatcher {
     fn has_function(&self, function: &str) -> Result<bool>;
 }
 
+/// Whether the site's Python defines a function.
 pub(crate) enum Custom<T> {
     Found(T),
     /// With what a `__virtual__` said, if that is why.
@@ -59,10 +62,10 @@ pub(crate) enum Custom<T> {
 
 /// Adds to "no such function" why the site's own is not there.
 pub(crate) fn with_reason(error: CallError, name: &str, reason: &str) -> CallError {
-    match error.kind == ErrorKind::UnknownFunction && !reason.is_empty() {
-        true => CallError::new(error.kind, format_args!("'{name}' is not available: {reason}")),
-        false => error,
+    if error.kind != ErrorKind::UnknownFunction || reason.is_empty() {
+        return error;
     }
+    CallError::new(error.kind, format_args!("'{name}' is not available: {reason}"))
 }
 
 impl Probe {
@@ -90,6 +93,7 @@ pub(crate) fn find(probe: &Probe, kind: PythonKind, name: &str) -> Result<Custom
     if_claimed(&host, kind, name, "find", || dict! { "kind" => kind.name() })
 }
 
+/// Makes a request about a function, if one of the site's files may define it. Otherwise Python is not even started.
 fn if_claimed(
     host: &Host,
     kind: PythonKind,
@@ -111,7 +115,7 @@ fn if_claimed(
 /// As [`find`] gives it, each function of these modules. What cannot load is left out with a warning.
 pub fn describe(host: &Host, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
     let details = dict! { "kind" => kind.name(), "modules" => modules };
-    or_warn(host, &format!("salt://_{}", kind.name()), "describe", details)
+    request_or_warn(host, &format!("salt://_{}", kind.name()), "describe", details)
 }
 
 /// Runs `_grains`, and tells the controller of the result.
@@ -121,7 +125,7 @@ pub(crate) fn collect_grains(host: &Host) -> Result<()> {
     if bridge.collects_grains.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
-    let found = or_warn(host, "salt://_grains", "grains", dict! { "grains" => Dict::clone(&host.grains()) });
+    let found = request_or_warn(host, "salt://_grains", "grains", dict! { "grains" => Dict::clone(&host.grains()) });
     bridge.collects_grains.store(false, Ordering::Relaxed);
     *bridge.grains.lock() = Some(found?);
     host.machine.reload_grains();
@@ -136,6 +140,7 @@ pub(crate) fn await_grains(host: &Host, function: &str) -> Result<()> {
     Ok(())
 }
 
+/// Whether the site has `_grains` that have yet to run.
 fn lacks_grains(host: &Host) -> bool {
     host.python().has_grains() && host.machine.python.grains.lock().is_none()
 }
@@ -146,7 +151,8 @@ pub fn render(host: &Host, salt: &dyn Dispatcher, path: &str, text: &str, secret
     request(&*running(host, "the py renderer")?, host, "render", details, Some(salt))
 }
 
-fn or_warn(host: &Host, needed_by: &str, op: &str, details: Dict) -> Result<Dict> {
+/// Makes a request that the run can do without. Only a lost controller is an error.
+fn request_or_warn(host: &Host, needed_by: &str, op: &str, details: Dict) -> Result<Dict> {
     match running(host, needed_by).and_then(|interpreter| request(&interpreter, host, op, details, None)) {
         Err(error) if error.kind != ErrorKind::Disconnected => {
             host.log(Level::Warning, format!("going on without {needed_by}: {error}"));
@@ -163,6 +169,7 @@ fn request(
     mut details: Dict,
     salt: Option<&dyn Dispatcher>,
 ) -> Result<Value> {
+    // On the controller, one Python works for many hosts.
     let subject = match host.python().controller_cache {
         Some(_) => host.controller().recall("config.items")?.get("id").into(),
         None => Value::from(&host.machine.identity.id),
@@ -174,6 +181,7 @@ fn request(
         "umask" => Umask::current().0,
         "generation" => host.machine.python.generation.load(Ordering::Relaxed),
     });
+
     // Python may have changed anything, so what was read of the host before is stale.
     let reply = interpreter.request(details, |question| {
         host.machine.count_command();

@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, Value, yaml};
 use brine_macros::Params;
-use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, Result, fail};
+use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, Result, Returned, fail};
 
 use super::{Dispatcher, lacks_grains, mapping, states};
 use crate::host::process;
@@ -11,7 +11,8 @@ use crate::{Host, dispatch, registry};
 
 /// What a module calls runs with the umask and the working directory that the module has set, as in one process.
 pub fn answer(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Result<Value> {
-    let (umask, folder) = (question.remove("umask").as_ref().and_then(Value::as_i64), question.remove("folder"));
+    let umask = question.remove("umask").as_ref().and_then(Value::as_i64);
+    let folder = question.remove("folder");
     let in_folder = || match folder.as_ref().and_then(Value::as_str) {
         Some(folder) => process::in_folder(folder.as_ref(), || work(host, salt, question)),
         None => work(host, salt, question),
@@ -24,16 +25,15 @@ pub fn answer(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) ->
 
 fn work(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Result<Value> {
     let mut take = |key: &str| question.remove(key).unwrap_or_default();
-    let (op, function) = (take("op").to_string(), take("function").to_string());
+    let op = take("op").to_string();
+    let function = take("function").to_string();
     let args = Args { positional: take("args").as_items().into(), keywords: mapping(take("kwargs")) };
     match (op.as_str(), salt) {
         ("call", _) => {
-            // Python has already looked among the site's own functions.
-            let built_in = |args| {
-                let call = |host: &Host| dispatch::built_in(&host.for_module(), &function, args);
-                host.in_turn(registry::function_contends(&function), call)
+            let returned = match salt {
+                Some(salt) => salt.call(&function, args)?,
+                None => call_built_in(host, &function, args)?,
             };
-            let returned = if let Some(salt) = salt { salt.call(&function, args) } else { built_in(args) }?;
             Ok(vec![returned.value, returned.retcode.into()].into())
         }
         ("has", Some(salt)) => salt.has_function(&function).map(Value::from),
@@ -54,13 +54,18 @@ fn work(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Resul
     }
 }
 
+/// Python has already looked among the site's own functions.
+fn call_built_in(host: &Host, function: &str, args: Args) -> Result<Returned> {
+    host.in_turn(registry::function_contends(function), |host| dispatch::built_in(&host.for_module(), function, args))
+}
+
 /// All of the opts, grains or pillar, or the part of them under one key.
 fn read(host: &Host, name: &str, key: Option<&Value>) -> Result<Value> {
     let part = |whole: &Dict, key: &Value| Dict::from_iter(whole.get_key_value(key));
     let whole = match (name, key) {
         ("grains", Some(key)) => {
-            let are_own = host.python().controller_cache.is_none() && !lacks_grains(host);
-            if are_own && host.grains().contains_key(key) {
+            let are_known_here = host.python().controller_cache.is_none() && !lacks_grains(host);
+            if are_known_here && host.grains().contains_key(key) {
                 return Ok(part(&host.grains(), key).into());
             }
             // With no delimiter, a colon is a part of the name.
@@ -98,9 +103,12 @@ impl YamlOptions {
         if let Some(option) = self.others.0.keys().next() {
             return Err(CallError::unsupported(format_args!("brine's YAML lacks the option '{option}'")));
         }
-        let flow = |always| if always { yaml::Flow::Always } else { yaml::Flow::Block };
         Ok(yaml::Style {
-            flow: self.default_flow_style.map_or(yaml::Flow::Leaves, flow),
+            flow: match self.default_flow_style {
+                Some(true) => yaml::Flow::Always,
+                Some(false) => yaml::Flow::Block,
+                None => yaml::Flow::Leaves,
+            },
             unicode: self.allow_unicode,
             sort_keys: self.sort_keys,
             indent: self.indent,

@@ -10,11 +10,14 @@ use super::{Custom, if_claimed};
 use crate::engine::{is_option, state_arguments};
 use crate::{Host, Plan, plan, registry};
 
+/// The name of a state module's watch function.
 pub const WATCH: &str = "mod_watch";
 
 /// Runs `function` of the chunk's module, with the chunk's `args` as they are once their slots are filled.
 pub fn run(host: &Host, chunk: &Chunk, function: &str, args: Dict, mode: Mode) -> Result<Outcome> {
-    let own: Value = args.keys().filter(|key| !key.as_str().is_some_and(is_option)).collect();
+    let state_keys: Value = args.keys().filter(|key| !key.as_str().is_some_and(is_option)).collect();
+
+    // This is Salt's "low chunk", which a state sees as `__low__`.
     let mut low = args;
     low.extend(dict! {
         "state" => &chunk.module,
@@ -30,28 +33,36 @@ pub fn run(host: &Host, chunk: &Chunk, function: &str, args: Dict, mode: Mode) -
         let watched: Value = host.triggers().map(summary).collect();
         low.extend(dict! { "sfun" => &chunk.function, "__reqs__" => dict! { "watch" => watched } });
     }
+
     let name = format!("{}.{function}", chunk.module);
-    let details = || dict! { "low" => low, "own" => own, "test" => mode == Mode::Test };
+    let details = || dict! { "low" => low, "own" => state_keys, "test" => mode == Mode::Test };
     match if_claimed(host, PythonKind::States, &name, "state", details)? {
         Custom::Found(mut reply) => Ok(outcome_of(super::mapping(reply.remove("value").unwrap_or_default()))),
         Custom::Absent(reason) => Err(CallError::failed(format_args!("{name} is no longer available: {reason}"))),
     }
 }
 
+/// Reads the mapping that a Salt state returns. A failed `sub_state_run` fails the whole.
 fn outcome_of(mut returned: Dict) -> Outcome {
     let mut take = |key: &str| returned.remove(key).unwrap_or_default();
     let lines = |value: Value| Vec::from_iter(value.as_items().iter().map(Value::to_string));
     let result = take("result");
-    let (changes, mut comment, warnings) =
-        (super::mapping(take("changes")), lines(take("comment")), lines(take("warnings")));
+    let changes = super::mapping(take("changes"));
+    let mut comment = lines(take("comment"));
+    let warnings = lines(take("warnings"));
+
     let parts = returned.get("sub_state_run").map(Value::as_items).unwrap_or_default();
     let failed: Vec<_> = parts.iter().filter(|part| part.get("result") == Some(&Value::Bool(false))).collect();
     comment.extend(failed.iter().filter_map(|part| part.get("comment")).map(Value::to_string));
-    let verdict = match result {
-        _ if !failed.is_empty() => Verdict::Failed,
-        Value::None => Verdict::Pending,
-        result if result.is_truthy() => Verdict::Succeeded,
-        _ => Verdict::Failed,
+
+    let verdict = if !failed.is_empty() {
+        Verdict::Failed
+    } else if result.is_none() {
+        Verdict::Pending
+    } else if result.is_truthy() {
+        Verdict::Succeeded
+    } else {
+        Verdict::Failed
     };
     Outcome { verdict, changes, comment: comment.join("\n"), warnings, extra: returned }
 }
@@ -66,17 +77,26 @@ pub fn run_built_in(host: &Host, name: &str, mut args: Args, mode: Mode) -> Resu
     } else {
         registry::state(module, function)?
     };
+
     let state_name = args.positional.first().or(args.keywords.get("name")).cloned();
     let host = host.for_inner_state(module, function, &args.keywords);
     let args = Args { positional: args.positional, ..state_arguments(&args.keywords, &state.signature) };
     let warnings = if function == WATCH { Vec::new() } else { state.signature.check(&args)? };
-    warnings.iter().for_each(|warning| host.log(Level::Warning, format!("{name}: {warning}")));
-    let Outcome { verdict, changes, comment, .. } =
-        plan::settle((state.plan)(&host, args).unwrap_or_else(Plan::from), mode, &host);
-    let result = (verdict != Verdict::Pending).then_some(verdict == Verdict::Succeeded);
+    for warning in warnings {
+        host.log(Level::Warning, format!("{name}: {warning}"));
+    }
+
+    let plan = (state.plan)(&host, args).unwrap_or_else(Plan::from);
+    let Outcome { verdict, changes, comment, .. } = plan::settle(plan, mode, &host);
+    let result = match verdict {
+        Verdict::Succeeded => Some(true),
+        Verdict::Failed => Some(false),
+        Verdict::Pending => None,
+    };
     Ok(dict! { "name" => state_name, "result" => result, "changes" => changes, "comment" => comment })
 }
 
+/// What `__states__` offers of brine's own, with `mod_watch` for each module that has a state to wake.
 pub fn built_in_names() -> Value {
     let mut names = Vec::new();
     for (name, _) in registry::state_signatures() {

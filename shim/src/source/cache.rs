@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use brine_wire::{Context, Digest, Result};
+use brine_wire::{Digest, Result, fail};
 
 use super::checksum::HashKind;
 use super::{Content, Location, Verification, http, url};
@@ -12,28 +12,35 @@ use crate::{Controller, Host, Plan, Probe};
 /// The first line of an ETag's record. The next two are the SHA-256 of the copy that it belongs to, and the ETag.
 const ETAG_FORMAT: &str = "brine etag 1";
 
-/// A file of the host is its own copy.
+/// Where the copy of a source is kept. A file of the host is its own copy.
 pub fn place(controller: &Controller, url: &str) -> Result<PathBuf> {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
     let below = match Location::of(url)? {
         Location::Host(path) => return Ok(path),
         Location::Controller => {
-            format!("files/{}/{rest}", query.strip_prefix("saltenv=").unwrap_or(controller.saltenv()))
+            let saltenv = query.strip_prefix("saltenv=").unwrap_or(controller.saltenv());
+            format!("files/{saltenv}/{rest}")
         }
-        Location::Web => {
-            let public = url::public_part(url);
-            let (host, path) = public.split_once('/').unwrap_or((&public, "index"));
-            // What may be secret stays out of the path, but must tell two files apart.
-            let unshown = if url::is_ambiguous(url) { url } else { query };
-            let variant = (!unshown.is_empty()).then(|| format!("-{}", Digest::of(unshown.as_bytes())));
-            format!("extrn_files/{}/{host}/{path}{}", controller.saltenv(), variant.unwrap_or_default())
-        }
+        Location::Web => format!("extrn_files/{}/{}", controller.saltenv(), name_of_download(url, query)),
     };
-    let plain = Path::new(&below).components().all(|part| matches!(part, Component::Normal(_)));
-    plain
-        .then(|| files::cache_folder().join(files::name_from_text(&below)))
-        .context(|| "a URL with '..' in its path cannot be cached")
+
+    let stays_in_cache = Path::new(&below).components().all(|part| matches!(part, Component::Normal(_)));
+    if !stays_in_cache {
+        fail!("a URL with '..' in its path cannot be cached");
+    }
+    Ok(files::cache_folder().join(files::name_from_text(&below)))
+}
+
+/// The URL's host and path. What may be secret stays out of it, but must tell two files apart, so its hash is added.
+fn name_of_download(url: &str, query: &str) -> String {
+    let public = url::public_part(url);
+    let (host, path) = public.split_once('/').unwrap_or((&public, "index"));
+    let secret = if url::is_ambiguous(url) { url } else { query };
+    if secret.is_empty() {
+        return format!("{host}/{path}");
+    }
+    format!("{host}/{path}-{}", Digest::of(secret.as_bytes()))
 }
 
 /// Where `cp.get_template` keeps what it rendered, which is never where the template itself is kept.
@@ -45,6 +52,7 @@ pub fn place_of_rendered(controller: &Controller, url: &str) -> Result<PathBuf> 
     }
 }
 
+/// Puts `content` at `path` in the cache, unless it is there already.
 pub fn store(host: &Host, path: &Path, content: &Content) -> Result<()> {
     if path.is_file() && content.is_in(host.controller(), path)? {
         return Ok(());
@@ -59,6 +67,7 @@ pub fn evict(host: &Host, path: &Path) -> Result<bool> {
     host.remove(path)
 }
 
+/// The file that holds the ETag of a cached copy.
 fn etag_record(copy: &Path) -> PathBuf {
     files::cache_folder().join("etags").join(Digest::of(copy.as_os_str().as_encoded_bytes()).to_string())
 }
@@ -83,7 +92,10 @@ impl Fresh {
     pub fn keep(&self, host: &Host) -> Result<()> {
         store(host, &self.place, &self.content)?;
         let record = etag_record(&self.place);
-        let Some(etag) = &self.etag else { return host.remove(&record).map(drop) };
+        let Some(etag) = &self.etag else {
+            host.remove(&record)?;
+            return Ok(());
+        };
         let hash = self.content.hash(host.controller(), HashKind::Sha256)?;
         host.make_folders(files::parent(&record), Access::mode(0o700))?;
         host.write_file(&record, format!("{ETAG_FORMAT}\n{hash}\n{etag}\n"), Access::KEEP)
@@ -94,9 +106,12 @@ impl Fresh {
 pub fn download(host: &Host, url: &str, how: &Verification) -> Result<PathBuf> {
     let place = place(host.controller(), url)?;
     let expected = how.expected(host, url, &place)?;
-    if expected.as_ref().map_or(Ok(false), |expected| expected.is_of_file(&place))? {
+    if let Some(expected) = &expected
+        && expected.is_of_file(&place)?
+    {
         return Ok(place);
     }
+
     let (content, fresh) = revalidated(host, url, how)?;
     how.check(host, &content, url, expected.as_ref())?;
     match fresh {

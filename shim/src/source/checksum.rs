@@ -22,7 +22,7 @@ pub enum HashKind {
     Sha512,
 }
 
-/// With the name and the number of hex digits.
+/// With the name and the number of hex digits, in the order of the enum.
 const KINDS: [(HashKind, &str, usize); 6] = [
     (HashKind::Md5, "md5", 32),
     (HashKind::Sha1, "sha1", 40),
@@ -96,7 +96,10 @@ pub struct Checksum {
 impl Checksum {
     /// `HEX`, `KIND=HEX` or `KIND:HEX`.
     pub fn parse(text: &str) -> Result<Self> {
-        let (named, digits) = text.split_once(['=', ':']).map_or((None, text), |(kind, rest)| (Some(kind), rest));
+        let (named, digits) = match text.split_once(['=', ':']) {
+            Some((kind, digits)) => (Some(kind), digits),
+            None => (None, text),
+        };
         let found = Self::of_digits(digits.trim()).context(|| {
             format!("the source_hash '{}' is not a hash, KIND=HASH, or the path or URL of a list", http::redact(text))
         })?;
@@ -108,6 +111,7 @@ impl Checksum {
         }
     }
 
+    /// The number of digits tells the kind.
     fn of_digits(digits: &str) -> Option<Self> {
         let (kind, ..) = KINDS.iter().find(|(.., length)| *length == digits.len())?;
         digits.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| Self { kind: *kind, hex: digits.to_lowercase() })
@@ -121,9 +125,11 @@ impl Checksum {
             }
             return Self::parse(hash);
         }
+
         let list = super::fetch(probe, hash, None, &Verification { verify_ssl: how.verify_ssl, ..Verification::NONE })?;
         let list = how.signing.signed_hash_list(probe, &list, hash, how.verify_ssl)?;
         let list = String::from_utf8_lossy(&list).into_owned();
+
         let destination = destination.to_string_lossy();
         let names = [how.source_hash_name.as_deref().unwrap_or_default(), base_name(&destination), base_name(url)];
         Self::in_list(&list, None, &names).context(|| format!("{} holds no hash", http::redact(hash)))
@@ -135,21 +141,17 @@ impl Checksum {
             let mut hashes = line.split(|c: char| !c.is_ascii_alphanumeric()).filter_map(Self::of_digits);
             hashes.find(|hash| kind.is_none_or(|kind| kind == hash.kind))
         };
-        let has_name = |line: &str, name: &str| {
-            let ends = |c: char| c.is_whitespace() || "/\\*".contains(c);
-            line.strip_suffix(name).is_some_and(|before| before.ends_with(ends))
-                || line.strip_prefix(name).is_some_and(|after| after.starts_with(char::is_whitespace))
-                || line.contains(&format!("({name})"))
-        };
         let lines = || list.lines().map(str::trim);
         let mut names = names.iter().filter(|name| !name.is_empty());
-        let named = names.find_map(|name| lines().filter(|line| has_name(line, name)).find_map(hash_on));
+        let named = names.find_map(|name| lines().filter(|line| line_names(line, name)).find_map(hash_on));
         named.or_else(|| lines().find_map(hash_on))
     }
 
     /// A mismatch is a `Blocked` error, as an earlier state may yet replace the source.
     pub fn check(&self, probe: &Probe, content: &Content, url: &str) -> Result<()> {
-        let (actual, kind, url) = (content.hash(probe.controller(), self.kind)?, self.kind.name(), http::redact(url));
+        let actual = content.hash(probe.controller(), self.kind)?;
+        let kind = self.kind.name();
+        let url = http::redact(url);
         if actual != self.hex {
             return Err(CallError::blocked(format_args!(
                 "Specified {kind} checksum for {url} ({}) does not match actual checksum ({actual})",
@@ -166,4 +168,14 @@ impl Checksum {
     pub fn to_dict(&self) -> Dict {
         dict! { "hash_type" => self.kind.name(), "hsum" => &self.hex }
     }
+}
+
+/// Whether a line of a list of hashes is about the file `name`.
+///
+/// The name may end the line, as `sha256sum` writes it; start it; or stand in parentheses, as on BSD.
+fn line_names(line: &str, name: &str) -> bool {
+    let may_precede_name = |c: char| c.is_whitespace() || "/\\*".contains(c);
+    line.strip_suffix(name).is_some_and(|before| before.ends_with(may_precede_name))
+        || line.strip_prefix(name).is_some_and(|after| after.starts_with(char::is_whitespace))
+        || line.contains(&format!("({name})"))
 }

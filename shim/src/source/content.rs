@@ -18,7 +18,9 @@ const LARGEST_DIFFED: u64 = 4 << 20;
 #[derive(Clone)]
 pub enum Content {
     Bytes(Vec<u8>),
+    /// On the controller, and fetched only when its bytes are needed.
     Blob(Blob),
+    /// An open file of the host, which for a download has no name.
     File(Arc<File>),
 }
 
@@ -58,7 +60,8 @@ impl Content {
 
     pub fn read(&self, controller: &Controller) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.copy(controller, &mut bytes).map(|()| bytes)
+        self.copy(controller, &mut bytes)?;
+        Ok(bytes)
     }
 
     /// Enough of its start to tell text from binary data.
@@ -67,7 +70,10 @@ impl Content {
         let mut head = Vec::new();
         match self {
             Self::Bytes(bytes) => head.extend(bytes.iter().take(LENGTH as usize)),
-            Self::File(file) => drop(FromStart(file, 0).take(LENGTH.into()).read_to_end(&mut head)),
+            Self::File(file) => {
+                // What could be read before an error will do.
+                let _ = FromStart::of(file).take(LENGTH.into()).read_to_end(&mut head);
+            }
             Self::Blob(blob) => {
                 let part = controller.send(Question::Read { digest: blob.digest, offset: 0, length: LENGTH });
                 if let Answer::Bytes(bytes) = part()? {
@@ -82,14 +88,17 @@ impl Content {
     pub fn diff(&self, controller: &Controller, new: &Self, names: [&str; 2]) -> Result<String> {
         let is_large = self.size().max(new.size()) > LARGEST_DIFFED;
         let read = |content: &Self| if is_large { content.head(controller) } else { content.read(controller) };
-        let (old, new) = (read(self)?, read(new)?);
+        let old = read(self)?;
+        let new = read(new)?;
+
         Ok(match (text::is_binary(&old), text::is_binary(&new)) {
             (true, true) => "Replace binary file".into(),
             (true, false) => "Replace binary file with text file".into(),
             (false, true) => "Replace text file with binary file".into(),
-            _ if is_large => "Replace large text file".into(),
-            _ => {
-                let (old, new) = (text::decode(&old), text::decode(&new));
+            (false, false) if is_large => "Replace large text file".into(),
+            (false, false) => {
+                let old = text::decode(&old);
+                let new = text::decode(&new);
                 let lines = text::diff::unified_lines(&text::lines(&old), &text::lines(&new), names);
                 lines.iter().map(|line| legible(text::encode(line))).collect()
             }
@@ -101,17 +110,20 @@ impl Content {
         match self {
             Self::Bytes(bytes) => out.write_all(bytes).context(|| "cannot write"),
             Self::Blob(blob) => controller.copy(blob, out),
-            Self::File(file) => io::copy(&mut FromStart(file, 0), out).map(drop).context(|| "cannot copy"),
+            Self::File(file) => io::copy(&mut FromStart::of(file), out).map(drop).context(|| "cannot copy"),
         }
     }
 
     /// The hash in hex. That of a `salt://` file by SHA-256 needs no transfer.
     pub fn hash(&self, controller: &Controller, kind: HashKind) -> Result<String> {
-        if let (Self::Blob(blob), HashKind::Sha256) = (self, kind) {
+        if let Self::Blob(blob) = self
+            && kind == HashKind::Sha256
+        {
             return Ok(blob.digest.to_string());
         }
         let mut hasher = kind.hasher();
-        self.copy(controller, &mut hasher).map(|()| hasher.hex())
+        self.copy(controller, &mut hasher)?;
+        Ok(hasher.hex())
     }
 
     /// Whether the regular file at `path` holds exactly this.
@@ -119,8 +131,10 @@ impl Content {
         let file = Self::spooled(files::open(path)?);
         // Files of /proc and /sys take no space, and give a size that is not theirs.
         let has_true_size = file.metadata().is_some_and(|found| found.blocks() > 0);
+        if has_true_size && file.size() != self.size() && self.size() != 0 {
+            return Ok(false);
+        }
         match self {
-            _ if has_true_size && file.size() != self.size() && self.size() != 0 => Ok(false),
             Self::Bytes(bytes) if file.size() <= LARGEST_DIFFED => Ok(file.read(controller)? == *bytes),
             _ => Ok(file.hash(controller, HashKind::Sha256)? == self.hash(controller, HashKind::Sha256)?),
         }
@@ -139,10 +153,12 @@ impl Content {
             Self::File(file) => file.try_clone().context(|| "cannot read the source")?,
             _ => {
                 let mut spool = probe.spool()?;
-                self.copy(probe.controller(), &mut spool).map(|()| spool)?
+                self.copy(probe.controller(), &mut spool)?;
+                spool
             }
         };
-        file.rewind().map(|()| file).context(|| "cannot read the source")
+        file.rewind().context(|| "cannot read the source")?;
+        Ok(file)
     }
 
     /// As [`Self::to_scratch`], for what may be large: `/tmp` is often held in memory.
@@ -153,7 +169,8 @@ impl Content {
     /// A private temporary file that holds it, for a program that wants a path.
     pub fn to_scratch(&self, probe: &Probe, folder: Option<&Path>, suffix: &str) -> Result<tempfile::TempPath> {
         let mut file = probe.scratch_file(folder, suffix)?;
-        self.copy(probe.controller(), &mut file).map(|()| file.into_temp_path())
+        self.copy(probe.controller(), &mut file)?;
+        Ok(file.into_temp_path())
     }
 }
 
@@ -163,10 +180,21 @@ fn legible(line: Vec<u8>) -> String {
 }
 
 /// Reads a shared file without moving its position.
-struct FromStart<'a>(&'a File, u64);
+struct FromStart<'a> {
+    file: &'a File,
+    offset: u64,
+}
+
+impl<'a> FromStart<'a> {
+    fn of(file: &'a File) -> Self {
+        Self { file, offset: 0 }
+    }
+}
 
 impl Read for FromStart<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read_at(buffer, self.1).inspect(|count| self.1 += *count as u64)
+        let count = self.file.read_at(buffer, self.offset)?;
+        self.offset += count as u64;
+        Ok(count)
     }
 }

@@ -12,6 +12,8 @@ use super::url::{escaped, has_password, quote_program};
 use crate::Probe;
 use crate::host::process::Command;
 
+const NOT_MODIFIED: &str = "304";
+
 /// A line of curl's configuration.
 pub fn curl_option(name: &str, value: &str) -> String {
     let escaped = value.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
@@ -34,6 +36,7 @@ enum Request<'a> {
     BodyUnless(Option<&'a str>, &'a Path),
 }
 
+/// The command that makes the request: curl if the host has it, and else wget.
 fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Result<Command> {
     if url.contains(['\n', '\r', '\0']) {
         fail!("a URL cannot hold a line break or a zero byte");
@@ -42,6 +45,7 @@ fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Res
         Request::BodyUnless(Some(etag), _) => vec!["--header".into(), format!("If-None-Match: {etag}")],
         _ => Vec::new(),
     };
+
     if probe.which("curl").is_some() {
         let curl = curl(url, "", verify_ssl).arg("--fail").args(condition);
         return Ok(match request {
@@ -50,6 +54,7 @@ fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Res
             Request::BodyUnless(_, header) => curl.arg("--dump-header").arg(header).without_runas(),
         });
     }
+
     if probe.which("wget").is_none() {
         return Err(CallError::blocked(format_args!("downloading {} needs curl or wget on the host", redact(url))));
     }
@@ -60,11 +65,17 @@ fn fetcher(probe: &Probe, url: &str, verify_ssl: bool, request: &Request) -> Res
         Request::Body => wget,
         Request::BodyUnless(..) => wget.arg("-S"),
     };
+    wget_with_url(probe, wget, url)
+}
+
+/// Adds the URL, and the options on which GNU's wget and BusyBox's differ. BusyBox's takes a URL only as an argument.
+fn wget_with_url(probe: &Probe, wget: Command, url: &str) -> Result<Command> {
     let help = probe.inspect(&Command { merge_output: true, ..Command::new("wget").arg("--help") })?;
     if !help.text().contains("BusyBox") {
         let options = ["--timeout=120", "--no-verbose", "--tries=1", "--input-file=-"];
         return Ok(wget.args(options).stdin(format!("{}\n", escaped(url))));
     }
+
     if has_password(url) {
         fail!("BusyBox's wget would show the password of {} to other users; install curl", redact(url));
     }
@@ -95,30 +106,43 @@ pub fn download_if_changed(
 ) -> Result<Option<(File, Option<String>)>> {
     let dump = probe.scratch_file(None, "")?;
     let transfer = Transfer::run(probe, url, verify_ssl, &Request::BodyUnless(known, dump.path()))?;
-    let header = crate::text::read(dump.path())? + &transfer.said;
-    let (mut status, mut etag) = (None, None);
-    for line in header.lines().map(str::trim) {
-        if line.starts_with("HTTP/") {
-            // Only the last response counts, after any redirects.
-            status = line.split(' ').nth(1);
-            etag = None;
-        } else if let Some((name, value)) = line.split_once(':')
-            && name.eq_ignore_ascii_case("etag")
-        {
-            etag = Some(value.trim().to_owned());
-        }
-    }
-    match (status, known) {
-        (Some("304"), Some(_)) => Ok(None),
-        (Some("304"), None) => fail!("cannot download {}: the server sent no content", redact(url)),
-        _ => Ok(Some((transfer.body(url)?, etag))),
+    let header = crate::text::read(dump.path())? + &transfer.stderr;
+    let response = Response::last_in(&header);
+    match (response.status, known) {
+        (Some(NOT_MODIFIED), Some(_)) => Ok(None),
+        (Some(NOT_MODIFIED), None) => fail!("cannot download {}: the server sent no content", redact(url)),
+        _ => Ok(Some((transfer.body(url)?, response.etag))),
     }
 }
 
+#[derive(Default)]
+struct Response<'a> {
+    status: Option<&'a str>,
+    etag: Option<String>,
+}
+
+impl<'a> Response<'a> {
+    /// Only the last response counts, after any redirects.
+    fn last_in(headers: &'a str) -> Self {
+        let mut response = Self::default();
+        for line in headers.lines().map(str::trim) {
+            if line.starts_with("HTTP/") {
+                response = Self { status: line.split(' ').nth(1), etag: None };
+            } else if let Some((name, value)) = line.split_once(':')
+                && name.eq_ignore_ascii_case("etag")
+            {
+                response.etag = Some(value.trim().to_owned());
+            }
+        }
+        response
+    }
+}
+
+/// A request that has ended, well or not.
 struct Transfer {
     file: File,
     status: std::process::ExitStatus,
-    said: String,
+    stderr: String,
 }
 
 impl Transfer {
@@ -127,17 +151,19 @@ impl Transfer {
         let file = probe.spool()?;
         let failure = || format!("cannot download {}", redact(url));
         let mut child = probe.spawn(&command, file.try_clone().context(failure)?.into(), Stdio::piped())?;
-        if let (Some(mut input), Some(config)) = (child.stdin.take(), &command.stdin) {
+        if let Some(mut input) = child.stdin.take()
+            && let Some(config) = &command.stdin
+        {
             input.write_all(config).context(failure)?;
         }
         let ended = child.wait_with_output().context(failure)?;
-        Ok(Self { file, status: ended.status, said: String::from_utf8_lossy(&ended.stderr).into_owned() })
+        Ok(Self { file, status: ended.status, stderr: String::from_utf8_lossy(&ended.stderr).into_owned() })
     }
 
     fn body(self, url: &str) -> Result<File> {
         if !self.status.success() {
             // wget indents the response's header, which may hold cookies.
-            let said: Vec<_> = self.said.lines().filter(|line| !line.starts_with("  ")).collect();
+            let said: Vec<_> = self.stderr.lines().filter(|line| !line.starts_with("  ")).collect();
             fail!("cannot download {} ({}): {}", redact(url), self.status, quote_program(url, &said.join(" ")));
         }
         Ok(self.file)

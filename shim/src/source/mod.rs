@@ -22,6 +22,7 @@ pub use template_args::TemplateArgs;
 use crate::host::files;
 use crate::{Controller, Host, Probe};
 
+/// Where a source lies, which its URL tells.
 pub enum Location {
     Controller,
     Host(PathBuf),
@@ -30,7 +31,11 @@ pub enum Location {
 
 impl Location {
     pub fn of(url: &str) -> Result<Self> {
-        match url.split_once("://").filter(|_| !url.starts_with('/')) {
+        // A path may hold `://` too.
+        if url.starts_with('/') {
+            return Ok(Self::Host(url.into()));
+        }
+        match url.split_once("://") {
             Some(("salt", _)) => Ok(Self::Controller),
             Some(("http" | "https" | "ftp", _)) => Ok(Self::Web),
             Some(("file", path)) => Ok(Self::Host(path.into())),
@@ -78,16 +83,23 @@ impl Verification {
     /// The hash that `url` must have. A list of hashes is searched for the name of `destination` too.
     pub fn expected(&self, probe: &Probe, url: &str, destination: &Path) -> Result<Option<Checksum>> {
         self.signing.validate()?;
-        match (Location::of(url)?, self.source_hash.as_deref().filter(|hash| !hash.is_empty())) {
-            (Location::Controller, _) => Ok(None),
-            _ if self.skip_verify => Ok(None),
-            (_, Some(hash)) => Checksum::resolve(probe, hash, self, url, destination).map(Some),
-            (_, None) if self.signing.covers_hash_list() => fail!("source_hash_sig needs a source_hash"),
-            (Location::Web, None) if !self.use_etag => {
-                fail!("cannot verify {}: set source_hash, or set skip_verify to True", http::redact(url))
-            }
-            (_, None) => Ok(None),
+        let location = Location::of(url)?;
+        if matches!(location, Location::Controller) || self.skip_verify {
+            return Ok(None);
         }
+        if let Some(hash) = self.source_hash.as_deref()
+            && !hash.is_empty()
+        {
+            return Checksum::resolve(probe, hash, self, url, destination).map(Some);
+        }
+
+        if self.signing.covers_hash_list() {
+            fail!("source_hash_sig needs a source_hash");
+        }
+        if matches!(location, Location::Web) && !self.use_etag {
+            fail!("cannot verify {}: set source_hash, or set skip_verify to True", http::redact(url));
+        }
+        Ok(None)
     }
 
     /// Checks the hash and the signature. A refusal is a `Blocked` error.
@@ -128,7 +140,7 @@ impl Templating {
     }
 }
 
-/// The content of any source, checked and then rendered. A state's `prefetch` calls [`from_controller`].
+/// The content of any source, checked and then rendered. To prefetch it, call [`from_controller`].
 pub fn fetch(probe: &Probe, url: &str, template: Option<&Templating>, verification: &Verification) -> Result<Content> {
     let expected = verification.expected(probe, url, Path::new(""))?;
     if is_on_controller(url) {
@@ -165,16 +177,19 @@ pub fn from_host(probe: &Probe, url: &str, verify_ssl: bool) -> Result<Content> 
 
 /// Binary data is copied as it is, whatever `template` says. Text in another encoding is an error.
 pub fn is_no_template(bytes: &[u8]) -> bool {
-    let looks_binary = crate::text::is_binary(bytes) || bytes.iter().take(2048).any(|byte| *byte == 0);
+    const SEARCHED_FOR_NUL: usize = 2048;
+    let looks_binary = crate::text::is_binary(bytes) || bytes.iter().take(SEARCHED_FOR_NUL).any(|byte| *byte == 0);
     looks_binary && std::str::from_utf8(bytes).is_err()
 }
 
+/// Has the controller render a template that the host has fetched itself.
 pub fn rendered(probe: &Probe, url: &str, content: Content, template: Option<&Templating>) -> Result<Content> {
-    let (Some(template), name) = (template, http::redact(url)) else { return Ok(content) };
+    let Some(template) = template else { return Ok(content) };
     let bytes = content.read(probe.controller())?;
     if is_no_template(&bytes) {
         return Ok(content);
     }
+    let name = http::redact(url);
     let text = String::from_utf8(bytes).context(|| format!("the template {name}"))?;
     template.render_text(probe.controller(), &name, text)
 }
@@ -182,7 +197,9 @@ pub fn rendered(probe: &Probe, url: &str, content: Content, template: Option<&Te
 /// A `source` argument: one URL, or a list of which the first that exists counts. An item may be `{url: hash}`.
 #[derive(Clone, Default)]
 pub struct Sources {
+    /// Each URL, with its own hash if it has one.
     pub candidates: Vec<(String, Option<String>)>,
+    /// A URL that stands alone is used without asking whether it exists.
     is_list: bool,
 }
 
@@ -209,7 +226,7 @@ impl Sources {
         self.candidates.is_empty()
     }
 
-    /// The URL to use, and how to check it. With no `probe`, as in `prefetch`, it stops where it needs the host.
+    /// The URL to use, and how to check it. With no `probe`, as while prefetching, it stops where it needs the host.
     pub fn choose(
         &self,
         controller: &Controller,

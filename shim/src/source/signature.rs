@@ -29,6 +29,7 @@ impl FromArg for Signature {
     }
 }
 
+/// The arguments that say what must be signed, by whom, and where their keys are.
 #[derive(Clone, Params)]
 pub struct Signing {
     source_hash_sig: Option<Signature>,
@@ -96,6 +97,8 @@ impl Signing {
         let folder = probe.scratch_folder()?;
         let status = folder.path().join("status");
         let gpg = self.gpg(probe, folder.path())?.arg("--status-file").arg(&status);
+
+        // The status file decides, and not how gpg exits: one good signature among several may be enough.
         let mut signers = Vec::new();
         match (signature, signed_text) {
             (Signature::Inline, Some(text)) => {
@@ -128,6 +131,7 @@ impl Signing {
         let home = home.unwrap_or_else(|| files::expand_home("~/.gnupg"));
         let keyring = given(&self.keyring).map(|keyring| home.join(keyring));
         let has_keys = ["pubring.kbx", "pubring.gpg", "public-keys.d"].iter().any(|name| home.join(name).exists());
+
         let gpg = Command::new("gpg").without_runas();
         // In batch mode it would stop at the first of several signatures that is not good.
         let gpg = gpg.args(["--no-batch", "--no-tty", "--no-permission-warning", "--trust-model", "always"]);
@@ -144,6 +148,7 @@ impl Signing {
         }
     }
 
+    /// Whether those who signed satisfy `signed_by_any` and `signed_by_all`.
     fn judge(&self, signers: &[String]) -> Result<()> {
         let has_signed = |wanted: &String| signers.contains(&wanted.replace(' ', "").to_uppercase());
         let refusal = if !self.signed_by_any.is_empty() && !self.signed_by_any.iter().any(has_signed) {
@@ -166,13 +171,14 @@ fn unverified(url: &str, cause: CallError) -> CallError {
 /// The fingerprints of the primary keys, in gpg's status lines. A key that expired or was revoked gets no `GOODSIG`.
 fn good_signers(status: &str) -> Result<Vec<String>> {
     let mut signers = Vec::new();
+    const PRIMARY_KEY_FIELD: usize = 10;
     let mut is_good = false;
     for line in status.lines().filter_map(|line| line.strip_prefix("[GNUPG:] ")) {
         let words: Vec<_> = line.split(' ').collect();
         match words[..] {
             ["GOODSIG", ..] => is_good = true,
             ["VALIDSIG", key, ..] if is_good => {
-                signers.push(words.get(10).copied().unwrap_or(key).to_owned());
+                signers.push(words.get(PRIMARY_KEY_FIELD).copied().unwrap_or(key).to_owned());
                 is_good = false;
             }
             // gpg gives up on a second message, whose text no signature covers.

@@ -18,7 +18,10 @@ impl TemplateArgs {
     }
 
     pub fn templating(&self) -> Option<Templating> {
-        let engine = self.template.as_ref().filter(|_| self.is_on())?.to_string();
+        if !self.is_on() {
+            return None;
+        }
+        let engine = self.template.as_ref()?.to_string();
         Templating::new(Some(&engine), self.defaults.as_ref(), self.context.as_ref())
     }
 }

@@ -21,7 +21,7 @@ impl<'a> Parts<'a> {
         let may_hold_password = authority.contains(':') && !authority.starts_with('[');
         let login_end = if may_hold_password { all.rfind('@') } else { authority.rfind('@') };
         Some(match login_end {
-            Some(at) => Self { scheme, login: Some(&all[..at]), rest: &all[at + 1..] },
+            Some(end) => Self { scheme, login: Some(&all[..end]), rest: &all[end + 1..] },
             None => Self { scheme, login: None, rest: all },
         })
     }
@@ -84,6 +84,7 @@ pub fn base_name(url: &str) -> &str {
     let Some((_, all)) = url.split_once("://") else { return url.rsplit('/').next().unwrap_or(url) };
     let (authority, path) = all.split_at(all.find(ENDS_HOST).unwrap_or(all.len()));
     let port = authority.rsplit('@').next().and_then(|host| host.rsplit_once(':'));
+    // In `host:8080/app@1.tgz`, what could be a password is a port, and the `@` belongs to the path.
     let reads_as_written = path.starts_with('/') && port.is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     let from_host = match Parts::of(url) {
         Some(parts) if !reads_as_written => parts.rest,
