@@ -69,10 +69,10 @@ impl Group {
         if self.members.is_empty() {
             return None;
         }
-        let own = user(name)?.name;
+        let login = user(name)?.name;
         // Only likely members are looked up, as each may cost a question to a directory.
-        let is_likely = |member: &&String| bare(member) == bare(&own);
-        self.members.iter().filter(is_likely).find(|member| **member == own || login_name(member) == own)
+        let is_likely = |member: &&String| bare(member) == bare(&login);
+        self.members.iter().filter(is_likely).find(|member| **member == login || login_name(member) == login)
     }
 }
 
@@ -87,6 +87,7 @@ fn bare(name: &str) -> String {
     name.split_once('@').map_or(name, |(name, _domain)| name).to_lowercase()
 }
 
+/// Reads the local file first, which costs no process.
 fn find<T>(database: &str, key: &str, parse: fn(&str) -> Option<T>, is_exact: impl Fn(&T) -> bool) -> Option<T> {
     if let Some(found) = local(database).lines().filter_map(parse).find(&is_exact) {
         return Some(found);
@@ -115,9 +116,15 @@ fn output_of(program: &str, args: &[&str]) -> Option<String> {
 
 fn parse_user(line: &str) -> Option<User> {
     let [name, password, uid, gid, gecos, home, shell] = line.split(':').collect::<Vec<_>>()[..] else { return None };
-    let (uid, gid) = (uid.parse().ok()?, gid.parse().ok()?);
-    let [name, password, gecos, home, shell] = [name, password, gecos, home, shell].map(String::from);
-    Some(User { name, password, uid, gid, gecos, home, shell })
+    Some(User {
+        name: name.into(),
+        password: password.into(),
+        uid: uid.parse().ok()?,
+        gid: gid.parse().ok()?,
+        gecos: gecos.into(),
+        home: home.into(),
+        shell: shell.into(),
+    })
 }
 
 fn parse_group(line: &str) -> Option<Group> {

@@ -31,9 +31,13 @@ pub fn with_line(content: &str, line: &str, is_meant: impl Fn(&str) -> bool) -> 
 /// Writes a file that everyone may read, with its folder if need be.
 pub fn write_config(host: &Host, path: &Path, content: &str) -> Result<()> {
     host.make_folders(files::parent(path), Access::mode(0o755))?;
-    host.write_file(path, text::encode(content), if path.exists() { Access::KEEP } else { Access::mode(0o644) })
+    let access = if path.exists() { Access::KEEP } else { Access::mode(0o644) };
+    host.write_file(path, text::encode(content), access)
 }
 
+/// Applies [`with_line`] to a file, which it makes if need be.
 pub fn set_line(host: &Host, path: impl AsRef<Path>, line: &str, is_meant: impl Fn(&str) -> bool) -> Result<()> {
-    write_config(host, path.as_ref(), &with_line(&text::read_or_empty(path.as_ref())?, line, is_meant))
+    let path = path.as_ref();
+    let old = text::read_or_empty(path)?;
+    write_config(host, path, &with_line(&old, line, is_meant))
 }

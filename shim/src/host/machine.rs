@@ -37,7 +37,9 @@ impl Machine {
         let path = identity.path.as_ref().map(|path| ("PATH".into(), Some(path.replace("$PATH", &inherited))));
         // Under sshd, a bash at the first level reads ~/.bashrc, whose output and settings would spoil a command's.
         let shell_level = ("SHLVL".into(), Some("1".into()));
-        identity.umask.map(os::set_umask);
+        if let Some(mask) = identity.umask {
+            os::set_umask(mask);
+        }
         Arc::new(Self {
             identity,
             run_lock: RunLock::default(),
@@ -65,6 +67,7 @@ impl Machine {
         (self.notify)(message);
     }
 
+    /// Collected when they are first needed.
     pub(crate) fn grains(&self) -> Arc<Dict> {
         self.grains
             .lock()
@@ -83,6 +86,7 @@ impl Machine {
         *self.grains.lock() = Some(self.publish(complete));
     }
 
+    /// Sends the grains to the controller, and returns those that are known.
     fn publish(&self, grains: Grains) -> Arc<Dict> {
         let known = Arc::new(grains.known.clone());
         self.notify(FromShim::Grains(grains));
@@ -97,6 +101,7 @@ impl Machine {
         self.variables.lock().iter().map(|(name, value)| (name, value.as_ref())).collect()
     }
 
+    /// Marks what was read of the host so far as stale; see `Probe::commands_run`.
     pub(crate) fn count_command(&self) {
         self.commands_run.fetch_add(1, Ordering::Relaxed);
     }

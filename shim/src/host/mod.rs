@@ -42,11 +42,13 @@ pub struct Probe {
     for_module: bool,
 }
 
+/// The place of the state in hand within its run.
 #[derive(Clone)]
 struct Turn {
     run: Arc<StateRun>,
     turns: Arc<Turns>,
     position: usize,
+    /// The positions of the watched states that woke it.
     triggers: Vec<usize>,
 }
 
@@ -99,8 +101,8 @@ impl Probe {
         kinds: &'a [RequisiteKind],
     ) -> impl Iterator<Item = &'a Chunk> {
         let all = self.turn.as_ref().map_or(&[][..], |turn| &turn.run.requisites);
-        let own = chunk.requisites.iter().filter_map(|number| all.get(*number));
-        let wanted = own.filter(|requisite| kinds.contains(&requisite.kind));
+        let declared = chunk.requisites.iter().filter_map(|number| all.get(*number));
+        let wanted = declared.filter(|requisite| kinds.contains(&requisite.kind));
         wanted.flat_map(|requisite| &requisite.targets).filter_map(|target| self.chunks().get(*target))
     }
 
@@ -165,7 +167,9 @@ impl Host {
     pub(crate) fn in_turn<T>(&self, contends: Contends, work: impl FnOnce(&Self) -> T) -> T {
         let Some(turn) = &self.turn else { return work(self) };
         let Some(_taken) = turn.turns.take(contends) else { return work(self) };
-        work(&Self(Probe { turn: Some(Turn { turns: Arc::default(), ..turn.clone() }), ..self.0.clone() }))
+        // Within the turn there are fresh locks, which no other state holds.
+        let inner = Turn { turns: Arc::default(), ..turn.clone() };
+        work(&Self(Probe { turn: Some(inner), ..self.0.clone() }))
     }
 
     /// For a built-in state that a custom one calls, which must see its own arguments as those of the state in hand.
@@ -176,9 +180,11 @@ impl Host {
         let saltenv = self.controller.saltenv().into();
         let inner =
             Chunk { module: module.into(), function: function.into(), args, saltenv, requisites: Vec::new(), ..outer };
-        self.for_turn(&Arc::new(StateRun { chunks: vec![inner], ..StateRun::default() }), &Arc::default(), 0, &[])
+        let run = Arc::new(StateRun { chunks: vec![inner], ..StateRun::default() });
+        self.for_turn(&run, &Arc::default(), 0, &[])
     }
 
+    /// The host as the state at `position` sees it.
     pub(crate) fn for_turn(
         &self,
         run: &Arc<StateRun>,

@@ -113,11 +113,13 @@ impl Output {
     /// Fails, with what the program said, unless its status is 0. The arguments are not shown.
     pub fn checked(self) -> Result<Self> {
         let said = if self.stderr.is_empty() { self.text() } else { self.error_text() };
-        match self.status {
-            _ if self.timed_out => fail!("{} timed out: {said}", self.program),
-            0 => Ok(self),
-            status => fail!("{} exited with status {status}: {said}", self.program),
+        if self.timed_out {
+            fail!("{} timed out: {said}", self.program);
         }
+        if !self.success() {
+            fail!("{} exited with status {}: {said}", self.program, self.status);
+        }
+        Ok(self)
     }
 }
 
@@ -132,8 +134,14 @@ impl Probe {
         let (stdout, stdout_end) = io::pipe().context(|| "cannot make a pipe")?;
         let (stderr, stderr_end) = io::pipe().context(|| "cannot make a pipe")?;
         // Every end that stays open here would hold up the end of the output.
-        let stderr_end = Some(stderr_end).filter(|_| !command.merge_output).map_or_else(|| stdout_end.try_clone(), Ok);
-        let child = self.spawn(command, stdout_end.into(), stderr_end.context(|| "cannot make a pipe")?.into())?;
+        let stderr_end = if command.merge_output {
+            drop(stderr_end);
+            stdout_end.try_clone().context(|| "cannot make a pipe")?
+        } else {
+            stderr_end
+        };
+
+        let child = self.spawn(command, stdout_end.into(), stderr_end.into())?;
         started(&child);
         let output = capture::collect(child, [stdout, stderr], command).context(|| &program)?;
         Ok(Output { program, ..output })
@@ -167,29 +175,25 @@ impl Probe {
     /// Starts a program with the given outputs. Its input is a pipe if `command.stdin` is set, for the caller to fill.
     pub(crate) fn spawn(&self, command: &Command, stdout: Stdio, stderr: Stdio) -> Result<Child> {
         let name = Path::new(&command.program);
-        let user = command.user.as_deref().or(self.runas());
-        let user = user.map(|name| accounts::user(name).ok_or_else(|| missing("user", &name))).transpose()?;
+        let user = match command.user.as_deref().or(self.runas()) {
+            Some(name) => Some(accounts::user(name).ok_or_else(|| missing("user", &name))?),
+            None => None,
+        };
         let variables = self.environment_for(command, user.as_ref());
-        let program = match name.components().count() > 1 || command.chroot.is_some() {
-            true => name.into(),
-            false => search(name, variables.get("PATH")).ok_or_else(|| missing("program", &name.display()))?,
+        // A program within a chroot cannot be looked for from here.
+        let program = if name.components().count() > 1 || command.chroot.is_some() {
+            name.into()
+        } else {
+            search(name, variables.get("PATH")).ok_or_else(|| missing("program", &name.display()))?
         };
-        let home =
-            user.as_ref().map(|user| if Path::new(&user.home).is_dir() { user.home.as_str() } else { "/" }.into());
-        let setup = Setup {
-            chroot: command.chroot.clone(),
-            cwd: command.cwd.clone().or(home),
-            umask: command.umask,
-            ids: credentials(user.as_ref(), command.group.as_deref())?,
-        };
-        if let Some(cwd) = setup.cwd.as_ref().filter(|cwd| setup.chroot.is_none() && !cwd.is_dir()) {
-            return Err(missing("working directory", &cwd.display()));
-        }
+        let setup = Setup::of(command, user.as_ref())?;
+
         let mut process = std::process::Command::new(program);
         process.arg0(name).args(&command.args).env_clear().envs(variables).stdout(stdout).stderr(stderr);
         process.stdin(if command.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
         // SAFETY: `enter` makes only system calls, as befits the time between fork and exec.
         unsafe { process.pre_exec(move || setup.enter()) };
+
         // Until its exec, a child holds every open file, and a script that another thread just wrote is too busy to run.
         static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let _starting = ONE_AT_A_TIME.lock();
@@ -206,8 +210,8 @@ impl Probe {
             variables.extend(LOCALE_VARIABLES.map(|name| (name.into(), "C".into())));
         }
         if let Some(user) = user {
-            let own = [("HOME", &user.home), ("USER", &user.name), ("LOGNAME", &user.name)];
-            variables.extend(own.map(|(name, value)| (name.into(), value.clone())));
+            let of_user = [("HOME", &user.home), ("USER", &user.name), ("LOGNAME", &user.name)];
+            variables.extend(of_user.map(|(name, value)| (name.into(), value.clone())));
         }
         variables.extend(command.env.clone());
         variables
@@ -245,6 +249,7 @@ fn missing(kind: &str, name: &dyn std::fmt::Display) -> CallError {
     CallError::blocked(format_args!("the {kind} '{name}' does not exist on this host"))
 }
 
+/// Looks for an executable in the folders of `path`, and then in the system's.
 fn search(program: &Path, path: Option<&String>) -> Option<PathBuf> {
     let folders = path.into_iter().flat_map(|path| path.split(':')).chain(SYSTEM_PATH.split(':'));
     let mut candidates = folders.filter(|folder| !folder.is_empty()).map(|folder| Path::new(folder).join(program));
@@ -259,11 +264,11 @@ struct Credentials {
 
 /// `None` where the shim's own will do.
 fn credentials(user: Option<&accounts::User>, group: Option<&str>) -> Result<Option<Credentials>> {
-    let own_uid = rustix::process::geteuid();
-    if group.is_none() && user.is_none_or(|user| user.uid == own_uid.as_raw()) {
+    let current_uid = rustix::process::geteuid();
+    if group.is_none() && user.is_none_or(|user| user.uid == current_uid.as_raw()) {
         return Ok(None);
     }
-    if !own_uid.is_root() {
+    if !current_uid.is_root() {
         fail!("only root can run a command as another user or group; set sudo: true in the roster");
     }
     let user = user.cloned().or_else(accounts::current_user).context(|| "the current user has no account")?;
@@ -275,6 +280,7 @@ fn credentials(user: Option<&accounts::User>, group: Option<&str>) -> Result<Opt
     }))
 }
 
+/// What a child does to itself before its exec.
 struct Setup {
     chroot: Option<PathBuf>,
     cwd: Option<PathBuf>,
@@ -283,6 +289,19 @@ struct Setup {
 }
 
 impl Setup {
+    fn of(command: &Command, user: Option<&accounts::User>) -> Result<Self> {
+        let home = user.map(|user| Path::new(&user.home)).map(|home| if home.is_dir() { home } else { Path::new("/") });
+        let cwd = command.cwd.clone().or(home.map(Path::to_path_buf));
+        let ids = credentials(user, command.group.as_deref())?;
+        if let Some(cwd) = &cwd
+            && command.chroot.is_none()
+            && !cwd.is_dir()
+        {
+            return Err(missing("working directory", &cwd.display()));
+        }
+        Ok(Self { chroot: command.chroot.clone(), cwd, umask: command.umask, ids })
+    }
+
     fn enter(&self) -> io::Result<()> {
         // With no controlling terminal, a prompt on /dev/tty fails instead of reading the protocol's bytes.
         rustix::process::setsid()?;
@@ -297,6 +316,7 @@ impl Setup {
         if let Some(mask) = self.umask {
             os::set_umask(mask);
         }
+        // This comes last, as the steps before it may need root.
         if let Some(Credentials { uid, gid, groups }) = &self.ids {
             os::become_user(*uid, *gid, groups)?;
         }

@@ -21,6 +21,7 @@ impl Umask {
     pub fn current() -> Self {
         let status = std::fs::read_to_string("/proc/thread-self/status").unwrap_or_default();
         let shown = status.lines().find_map(|line| u32::from_str_radix(line.strip_prefix("Umask:")?.trim(), 8).ok());
+        // Without `/proc`, the only way to read the umask is to set it.
         Self(shown.unwrap_or_else(|| Self(0o077).during(|before| before.0)))
     }
 

@@ -48,8 +48,14 @@ impl Mode {
 
     /// For a folder that holds a file with this mode: whoever may use the file may enter.
     pub fn searchable(self) -> Self {
-        let classes = [0o700, 0o070, 0o007].into_iter().filter(|class| self.0 & class != 0);
-        Self(classes.fold(self.0 & 0o777, |bits, class| bits | (class & 0o111)))
+        const EXECUTE: u32 = 0o111;
+        let mut bits = self.0 & 0o777;
+        for class in [0o700, 0o070, 0o007] {
+            if self.0 & class != 0 {
+                bits |= class & EXECUTE;
+            }
+        }
+        Self(bits)
     }
 }
 
@@ -102,6 +108,7 @@ impl Account {
         self.id(|name| accounts::group(name).map(|group| group.gid))
     }
 
+    /// A name wins over a number. The largest number is no id: to `chown` it means "leave it as it is".
     fn id(&self, by_name: impl Fn(&str) -> Option<u32>) -> Option<u32> {
         self.0.as_str().and_then(by_name).or_else(|| self.0.to_string().parse().ok().filter(|id| *id != u32::MAX))
     }
@@ -160,11 +167,13 @@ impl Access {
     /// The descriptor may be one that was opened with `O_PATH`.
     pub(super) fn apply(self, file: &File) -> io::Result<()> {
         let found = file.metadata()?;
-        let (uid, gid) = (self.uid.filter(|uid| *uid != found.uid()), self.gid.filter(|gid| *gid != found.gid()));
+        let uid = self.uid.filter(|uid| *uid != found.uid());
+        let gid = self.gid.filter(|gid| *gid != found.gid());
         let new_owner = uid.is_some() || gid.is_some();
         if new_owner {
             os::set_owner(file, uid, gid)?;
         }
+
         // A change of owner clears the set-id bits, also those that are to stay.
         let mode = self.over(&found).mode.unwrap_or(Mode::of(&found));
         if found.is_symlink() || (mode == Mode::of(&found) && !new_owner) {
@@ -172,6 +181,7 @@ impl Access {
         }
         let bits = os::mode(mode.0);
         match rustix::fs::fchmod(file, bits) {
+            // `fchmod` refuses a descriptor that was opened with `O_PATH`.
             Err(rustix::io::Errno::BADF) => Ok(rustix::fs::chmod(format!("/proc/self/fd/{}", file.as_raw_fd()), bits)?),
             done => Ok(done?),
         }
@@ -188,8 +198,10 @@ pub struct Perms {
 
 impl Perms {
     pub fn new(user: Option<Account>, group: Option<Account>, mode: Option<Mode>) -> Self {
-        let [user, group] = [user, group].map(|account| account.filter(|account| account.0 != *""));
-        let (uid, gid) = (user.as_ref().and_then(Account::uid), group.as_ref().and_then(Account::gid));
+        let user = user.filter(|user| user.0 != *"");
+        let group = group.filter(|group| group.0 != *"");
+        let uid = user.as_ref().and_then(Account::uid);
+        let gid = group.as_ref().and_then(Account::gid);
         Self { user, group, access: Access { uid, gid, mode } }
     }
 
@@ -222,36 +234,56 @@ impl Perms {
 
     /// Whether setting it on a link would make that one which root refuses to follow.
     pub fn would_discredit(&self, link: &Path) -> bool {
-        let Some(uid) = self.access.uid.filter(|_| link.is_symlink()) else { return false };
-        let (Ok(folder), Ok(end)) = (super::parent(link).canonicalize(), link.canonicalize()) else { return false };
+        let Some(uid) = self.access.uid else { return false };
+        if !link.is_symlink() {
+            return false;
+        }
+        let Ok(folder) = super::parent(link).canonicalize() else { return false };
+        let Ok(end) = link.canonicalize() else { return false };
         !super::place::is_trusted(&folder.join(link.file_name().unwrap_or_default()), uid, &end)
     }
 
     /// Which account does not exist yet.
     pub fn obstacle(&self) -> Option<String> {
-        let wanted = [("User", &self.user, self.access.uid), ("Group", &self.group, self.access.gid)];
-        let missing = wanted.into_iter().filter(|(_, _, id)| id.is_none());
-        let said: Vec<_> = missing
-            .filter_map(|(kind, account, _)| Some(format!("{kind} {} is not available", account.as_ref()?.0)))
-            .collect();
-        (!said.is_empty()).then(|| said.join(" "))
+        let mut missing = Vec::new();
+        if let Some(user) = &self.user
+            && self.access.uid.is_none()
+        {
+            missing.push(format!("User {} is not available", user.0));
+        }
+        if let Some(group) = &self.group
+            && self.access.gid.is_none()
+        {
+            missing.push(format!("Group {} is not available", group.0));
+        }
+        (!missing.is_empty()).then(|| missing.join(" "))
     }
 
     /// A `Blocked` error where an account does not exist.
     pub fn access(&self) -> Result<Access> {
-        self.obstacle().map_or(Ok(self.access), |obstacle| Err(CallError::blocked(obstacle)))
+        match self.obstacle() {
+            Some(obstacle) => Err(CallError::blocked(obstacle)),
+            None => Ok(self.access),
+        }
     }
 
     /// Salt's `changes` for bringing a file in line. A link has no mode of its own.
     pub fn differences(&self, found: &Metadata) -> Dict {
         let mut changes = Dict::new();
-        if let Some(user) = self.user.as_ref().filter(|_| self.access.uid != Some(found.uid())) {
+        if let Some(user) = &self.user
+            && self.access.uid != Some(found.uid())
+        {
             changes.insert("user", &user.0);
         }
-        if let Some(group) = self.group.as_ref().filter(|_| self.access.gid != Some(found.gid())) {
+        if let Some(group) = &self.group
+            && self.access.gid != Some(found.gid())
+        {
             changes.insert("group", &group.0);
         }
-        if let Some(mode) = self.access.mode.filter(|mode| *mode != Mode::of(found) && !found.is_symlink()) {
+        if let Some(mode) = self.access.mode
+            && mode != Mode::of(found)
+            && !found.is_symlink()
+        {
             changes.insert("mode", mode);
         }
         changes

@@ -57,15 +57,25 @@ impl Attributes {
 
 impl fmt::Display for Attributes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        LETTERS.iter().filter(|(_, bit)| self.0 & bit != 0).try_for_each(|(letter, _)| write!(f, "{letter}"))
+        for (letter, bit) in LETTERS {
+            if self.0 & bit != 0 {
+                write!(f, "{letter}")?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl FromArg for Attributes {
     fn from_arg(value: Value) -> Result<Self, String> {
-        let bit = |wanted| LETTERS.iter().find(|(letter, _)| *letter == wanted).map(|(_, bit)| bit);
-        let bits = String::from_arg(value)?.chars().try_fold(0, |all, letter| Some(all | bit(letter)?));
-        bits.map(Self).ok_or_else(|| format!("made of the letters {}", Self(u32::MAX)))
+        let mut bits = 0;
+        for given in String::from_arg(value)?.chars() {
+            match LETTERS.iter().find(|(letter, _)| *letter == given) {
+                Some((_, bit)) => bits |= bit,
+                None => return Err(format!("made of the letters {}", Self(u32::MAX))),
+            }
+        }
+        Ok(Self(bits))
     }
 }
 

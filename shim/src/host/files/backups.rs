@@ -18,6 +18,7 @@ pub struct Backup {
     pub time: DateTime,
 }
 
+/// The path of a file's backups, without the time that ends each one's name.
 fn stem(path: &Path) -> PathBuf {
     cache_folder().join(FOLDER).join(super::normalize(path).strip_prefix("/").unwrap_or(path))
 }
@@ -26,8 +27,9 @@ fn stem(path: &Path) -> PathBuf {
 pub fn backups_of(path: &Path) -> Vec<Backup> {
     let stem = stem(path);
     let backup = |path: PathBuf| {
-        let time =
-            DateTime::strptime(STAMP, super::name_to_text(&path).strip_prefix(&super::name_to_text(&stem))?).ok()?;
+        let name = super::name_to_text(&path);
+        let stamp = name.strip_prefix(&super::name_to_text(&stem))?;
+        let time = DateTime::strptime(STAMP, stamp).ok()?;
         Some(Backup { path, time })
     };
     let entries = fs::read_dir(parent(&stem)).into_iter().flatten().flatten();

@@ -16,11 +16,13 @@ const PREFIX: &str = ".brine-";
 const SUFFIX: &str = ".tmp";
 
 /// Whatever has this name goes when it is dropped. Lock a file or folder there, or another run's sweep may take it.
-pub(super) struct Beside(pub PathBuf);
+pub(super) struct Beside {
+    pub path: PathBuf,
+}
 
 impl Drop for Beside {
     fn drop(&mut self) {
-        let _ = tree::remove(&self.0);
+        let _ = tree::remove(&self.path);
     }
 }
 
@@ -30,7 +32,8 @@ struct SweptFolders(Mutex<HashSet<PathBuf>>);
 impl Host {
     pub(super) fn beside(&self, path: &Path) -> Beside {
         self.sweep(parent(path));
-        Beside(parent(path).join(format!("{PREFIX}{}-{:016x}{SUFFIX}", std::process::id(), fastrand::u64(..))))
+        let name = format!("{PREFIX}{}-{:016x}{SUFFIX}", std::process::id(), fastrand::u64(..));
+        Beside { path: parent(path).join(name) }
     }
 
     /// Removes, once a run, what a killed run left in a folder.
@@ -40,10 +43,11 @@ impl Host {
         if !swept.insert(folder.into()) {
             return;
         }
-        let is_left = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX) && !has_living_maker(name);
+        let is_leftover = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX) && !has_living_maker(name);
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_left)) {
+        for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_leftover)) {
             let Ok(place) = Place::of(&entry.path()) else { return };
+            // One that is locked is in use.
             if place.open(OFlags::RDONLY | OFlags::NONBLOCK, 0).is_ok_and(|left| left.try_lock().is_ok()) {
                 let _ = tree::remove(&entry.path());
             }
@@ -51,7 +55,7 @@ impl Host {
     }
 }
 
-/// Its maker may be about to lock it.
+/// Whether the process whose id is in the name still runs. It may be about to lock the file.
 fn has_living_maker(name: &str) -> bool {
     let maker = name.strip_prefix(PREFIX).and_then(|rest| rest.split_once('-')?.0.parse::<u32>().ok());
     maker.is_some_and(|id| Path::new("/proc").join(id.to_string()).exists())

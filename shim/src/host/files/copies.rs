@@ -41,7 +41,7 @@ impl Host {
         match rename(from, to)? {
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                 let (copy, _) = self.copy_beside(from, to, Owners::Kept)?;
-                self.rename_in_one_step(&copy.0, to)?;
+                self.rename_in_one_step(&copy.path, to)?;
                 self.discard(from)
             }
             moved => moved.context(|| moving(from, to)),
@@ -67,14 +67,14 @@ impl Host {
 
     /// Copies anything in place of anything, which stays until the copy is whole.
     ///
-    /// Returns the owner that the copy was born with.
+    /// Returns the owner that the copy had before it got the wanted one.
     pub fn copy_over(&self, from: &Path, to: &Path, owners: Owners) -> Result<Metadata> {
-        let (copy, born) = self.copy_beside(from, to, owners)?;
-        match rename(&copy.0, to)? {
-            Err(error) if is_in_the_way(&error) => self.swap_in(&copy.0, to)?,
+        let (copy, as_created) = self.copy_beside(from, to, owners)?;
+        match rename(&copy.path, to)? {
+            Err(error) if is_in_the_way(&error) => self.swap_in(&copy.path, to)?,
             moved => moved.context(|| format!("cannot write {}", to.display()))?,
         }
-        Ok(born)
+        Ok(as_created)
     }
 
     /// Copies a file, a link or a folder, with modes, times and ACLs, over whatever has the same names.
@@ -86,20 +86,27 @@ impl Host {
         // Listed first, as the copy may lie within the original.
         let entries = with_contents(from)?;
         let copy = self.beside(to);
-        let build = || {
-            let mut lock = None;
-            if entries.first().is_some_and(|top| top.found.is_dir()) {
-                self.make_folders(&copy.0, Access::mode(0o700))?;
-                lock = Place::of(&copy.0)?.open(OFlags::RDONLY, 0).ok();
-                let _ = lock.as_ref().map(fs::File::try_lock);
+        let as_created = self
+            .build_copy(&entries, from, &copy.path, owners)
+            .map_err(|error| error.within(format_args!("cannot make {}", to.display())))?;
+        Ok((copy, as_created))
+    }
+
+    fn build_copy(&self, entries: &[Entry], from: &Path, copy: &Path, owners: Owners) -> Result<Metadata> {
+        // The lock keeps another run's sweep away from the folder while it is filled.
+        let mut lock = None;
+        if entries.first().is_some_and(|top| top.found.is_dir()) {
+            self.make_folders(copy, Access::mode(0o700))?;
+            lock = Place::of(copy)?.open(OFlags::RDONLY, 0).ok();
+            if let Some(folder) = &lock {
+                let _ = folder.try_lock();
             }
-            let born = lstat(&copy.0)?;
-            self.copy_entries(&entries, from, &copy.0, owners)?;
-            drop(lock);
-            born.or(lstat(&copy.0)?).context(|| "the copy has gone")
-        };
-        let born = build().map_err(|error| error.within(format_args!("cannot make {}", to.display())))?;
-        Ok((copy, born))
+        }
+
+        let as_created = lstat(copy)?;
+        self.copy_entries(entries, from, copy, owners)?;
+        drop(lock);
+        as_created.or(lstat(copy)?).context(|| "the copy has gone")
     }
 
     fn copy_entries(&self, entries: &[Entry], from: &Path, to: &Path, owners: Owners) -> Result<()> {
@@ -108,7 +115,8 @@ impl Host {
             _ => to.to_path_buf(),
         };
         for entry in entries {
-            let (original, copy) = (&entry.path, copy_of(entry));
+            let original = &entry.path;
+            let copy = copy_of(entry);
             match os::file_type(&entry.found) {
                 FileType::Directory => self.make_folders(&copy, Access::mode(0o700))?,
                 FileType::RegularFile => self.copy_file(original, &copy, owners.access(entry))?,
@@ -116,6 +124,8 @@ impl Host {
                 kind => self.make_node(&copy, kind, os::device_numbers(&entry.found))?,
             }
         }
+
+        // A folder comes after its contents, since making those changed its times, and its own mode may lock us out.
         for entry in entries.iter().rev() {
             let copy = copy_of(entry);
             if !entry.found.is_symlink() {
@@ -135,25 +145,31 @@ impl Host {
     fn swap_in(&self, new: &Path, path: &Path) -> Result<()> {
         let old = self.set_aside(path)?;
         if let Err(error) = self.rename_in_one_step(new, path) {
-            if let Err(stuck) = self.rename_in_one_step(&old.0, path) {
+            if let Err(stuck) = self.rename_in_one_step(&old.path, path) {
+                // Dropping it would remove the only copy of what was there.
                 std::mem::forget(old);
                 return Err(stuck.within(error));
             }
             return Err(error);
         }
-        self.remove(&old.0).map(drop)
+        self.remove(&old.path)?;
+        Ok(())
     }
 
     /// Removes it so that a kill leaves no part of it under its name, which a later run would take for the whole.
     fn discard(&self, path: &Path) -> Result<()> {
-        self.remove(&self.set_aside(path)?.0).map(drop)
+        let aside = self.set_aside(path)?;
+        self.remove(&aside.path)?;
+        Ok(())
     }
 
     fn set_aside(&self, path: &Path) -> Result<Beside> {
         let aside = self.beside(path);
-        match rename(path, &aside.0)? {
+        match rename(path, &aside.path)? {
             // overlayfs renames no folder of a lower layer.
-            Err(error) if error.kind() == ErrorKind::CrossesDevices => drop(self.remove(path)?),
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                self.remove(path)?;
+            }
             moved => moved.context(|| format!("cannot remove {}", path.display()))?,
         }
         Ok(aside)
@@ -186,6 +202,7 @@ fn is_in_the_way(error: &io::Error) -> bool {
     matches!(error.kind(), AlreadyExists | DirectoryNotEmpty | IsADirectory | NotADirectory)
 }
 
+/// What is at `path`, and then everything below it.
 fn with_contents(path: &Path) -> Result<Vec<Entry>> {
     let found = lstat(path)?.context(|| format!("{} does not exist", path.display()))?;
     let below = if found.is_dir() { walk(path, None)? } else { Vec::new() };

@@ -21,17 +21,11 @@ impl AccountFile {
         let missing = |name| CallError::blocked(format_args!("User {name} does not exist"));
         let owner = user.map(|name| accounts::user(name).ok_or_else(|| missing(name))).transpose()?;
         let path = match &owner {
-            Some(User { name, home, .. }) => {
-                if pattern.split("%%").any(|part| part.replace("%h", "").replace("%u", "").contains('%')) {
-                    fail!("'config' may hold only the tokens %h, %u and %%");
-                }
-                let parts: Vec<_> =
-                    pattern.split("%%").map(|part| part.replace("%h", home).replace("%u", name)).collect();
-                Path::new(home).join(parts.join("%"))
-            }
+            Some(user) => in_home(user, pattern)?,
             None if pattern.starts_with('/') => pattern.into(),
             None => fail!("If not specifying a \"user\", specify an absolute \"config\"."),
         };
+
         resolve(&path)?;
         if stat(&path)?.is_some_and(|found| !found.is_file()) {
             fail!("{} is not a regular file", path.display());
@@ -51,10 +45,13 @@ impl AccountFile {
 
     /// A new file of an account is private to it, and one of no account is readable by all.
     pub fn save(&self, host: &Host) -> Result<()> {
-        self.obstacle().map_or(Ok(()), |obstacle| Err(CallError::blocked(obstacle)))?;
+        if let Some(obstacle) = self.obstacle() {
+            return Err(CallError::blocked(obstacle));
+        }
         let access = |private, public| {
             self.owner.as_ref().map_or(Access::mode(public), |user| Access::mode(private).owned_by(user))
         };
+
         let mut made: Vec<_> = self.path.ancestors().take_while(|path| !path.exists()).collect();
         made.reverse();
         host.make_folders(parent(&self.path), access(0o700, 0o755))?;
@@ -65,4 +62,15 @@ impl AccountFile {
         }
         Ok(())
     }
+}
+
+fn in_home(user: &User, pattern: &str) -> Result<PathBuf> {
+    let mut parts = Vec::new();
+    for part in pattern.split("%%") {
+        if part.replace("%h", "").replace("%u", "").contains('%') {
+            fail!("'config' may hold only the tokens %h, %u and %%");
+        }
+        parts.push(part.replace("%h", &user.home).replace("%u", &user.name));
+    }
+    Ok(Path::new(&user.home).join(parts.join("%")))
 }

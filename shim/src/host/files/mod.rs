@@ -50,7 +50,8 @@ impl AbsPath {
             return Err(format!("an absolute path, which '{text}' is not"));
         }
         let shown = path.to_string_lossy();
-        Ok(Self(Some(shown.trim_end_matches('/')).filter(|rest| !rest.is_empty()).unwrap_or("/").into()))
+        let trimmed = shown.trim_end_matches('/');
+        Ok(Self(if trimmed.is_empty() { "/" } else { trimmed }.into()))
     }
 }
 
@@ -70,6 +71,7 @@ impl FromArg for UserPath {
     }
 }
 
+/// Expands a leading `~` or `~user`. That of an unknown user stays as it is.
 pub fn expand_home(text: &str) -> PathBuf {
     let Some(rest) = text.strip_prefix('~') else { return text.into() };
     let (name, below) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
@@ -83,13 +85,16 @@ pub fn normalize(path: &Path) -> PathBuf {
     for part in path.components() {
         match (part, clean.components().next_back()) {
             (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(clean.pop()),
+            (Component::ParentDir, Some(Component::Normal(_))) => {
+                clean.pop();
+            }
             _ => clean.push(part),
         }
     }
     clean
 }
 
+/// The folder that holds `path`: `.` for a bare name, and the root for the root.
 pub fn parent(path: &Path) -> &Path {
     match path.parent() {
         Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
@@ -175,14 +180,21 @@ impl FromArg for Size {
     fn from_arg(value: Value) -> Result<Self, String> {
         let text = value.to_string().to_lowercase();
         let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
-        let power = "bkmgtp".find(unit.chars().next().unwrap_or('b'));
-        let base = match unit.get(1..) {
-            None | Some("" | "i" | "ib") => Some(1024_f64),
-            Some("b") => Some(1000_f64),
-            Some(_) => None,
-        };
         let number = digits.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
-        let size = number.zip(base.zip(power)).map(|(number, (base, power))| number * base.powi(power as i32));
-        size.map(|size| Self(size as u64)).ok_or_else(|| "a size, such as 4096 or 10M".into())
+        match (number, bytes_in(unit)) {
+            (Some(number), Some(bytes)) => Ok(Self((number * bytes) as u64)),
+            _ => Err("a size, such as 4096 or 10M".into()),
+        }
     }
+}
+
+/// `unit` is in lower case, and may be empty.
+fn bytes_in(unit: &str) -> Option<f64> {
+    let power = "bkmgtp".find(unit.chars().next().unwrap_or('b'))?;
+    let base: f64 = match unit.get(1..) {
+        None | Some("" | "i" | "ib") => 1024.0,
+        Some("b") => 1000.0,
+        Some(_) => return None,
+    };
+    Some(base.powi(power as i32))
 }

@@ -45,19 +45,23 @@ pub fn glob(pattern: &Path) -> Vec<PathBuf> {
     let mut found = vec![PathBuf::new()];
     for part in pattern.components() {
         let text = super::name_to_text(part);
-        if !glob::is_pattern(&text) {
-            found.iter_mut().for_each(|path| path.push(part));
-            continue;
+        if glob::is_pattern(&text) {
+            found = found.iter().flat_map(|folder| matches_in(folder, &text)).collect();
+        } else {
+            for path in &mut found {
+                path.push(part);
+            }
         }
-        let fits = |name: &str| glob::matches(&text, name) && (text.starts_with('.') || !name.starts_with('.'));
-        let within = |folder: &PathBuf| {
-            let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-            let names = entries.map(|entry| entry.file_name()).filter(|name| fits(&super::name_to_text(name)));
-            names.map(|name| folder.join(name)).collect::<Vec<_>>()
-        };
-        found = found.iter().flat_map(within).collect();
     }
     found.retain(|path| path.symlink_metadata().is_ok());
     found.sort();
     found
+}
+
+/// The entries of one folder whose names match. An empty `folder` is the working directory.
+fn matches_in(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    let fits = |name: &str| glob::matches(pattern, name) && (pattern.starts_with('.') || !name.starts_with('.'));
+    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name()).filter(|name| fits(&super::name_to_text(name)));
+    names.map(|name| folder.join(name)).collect()
 }

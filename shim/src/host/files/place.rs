@@ -19,6 +19,8 @@ use crate::host::os;
 /// The kernel's own limit.
 const MOST_LINKS: u32 = 40;
 
+const WRITABLE_BY_GROUP_OR_OTHERS: u32 = 0o022;
+
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
@@ -39,11 +41,14 @@ struct Walk {
 }
 
 impl Walk {
+    /// Follows `path` from the folder `real`, whose own path holds no link.
     fn descend(&mut self, mut real: PathBuf, path: &Path) -> Result<PathBuf> {
         for part in path.components() {
             match part {
                 Component::CurDir => {}
-                Component::ParentDir if !is_in_proc(&real) => drop(real.pop()),
+                Component::ParentDir if !is_in_proc(&real) => {
+                    real.pop();
+                }
                 _ => real = self.through_link(real.join(part))?,
             }
         }
@@ -59,10 +64,13 @@ impl Walk {
         if self.links_followed > MOST_LINKS {
             fail!("{} is a loop of symbolic links", path.display());
         }
+
+        // The target must be that of the link whose owner was read.
         let target = fs::read_link(&path).context(|| format!("cannot read {}", path.display()))?;
         if !fs::symlink_metadata(&path).is_ok_and(|again| again.ino() == link.ino()) {
             fail!("the link {} changed while it was read; run again", path.display());
         }
+
         let end = self.descend(parent(&path).into(), &target)?;
         if is_root() && !is_trusted(&path, link.uid(), &end) {
             fail!(
@@ -101,6 +109,7 @@ fn is_in_proc(real: &Path) -> bool {
 /// Where a user could swap a folder on the way for a link after the check, the path goes through the open folder.
 pub(super) struct Place {
     path: PathBuf,
+    /// Held open for as long as `path` goes through it.
     folder: Option<File>,
 }
 
@@ -122,7 +131,11 @@ impl Place {
             Some(name) => resolve(parent(path))?.join(name),
             None => resolve(path)?,
         };
-        let Some(name) = real.file_name().filter(|_| !is_in_proc(&real)) else { return Ok(Self::plain(real)) };
+        if is_in_proc(&real) {
+            return Ok(Self::plain(real));
+        }
+        let Some(name) = real.file_name() else { return Ok(Self::plain(real)) };
+
         match open_if_exposed(parent(&real)) {
             Ok(Some(folder)) if Path::new("/proc/self/fd").is_dir() => {
                 let path = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
@@ -156,7 +169,7 @@ fn open_if_exposed(real: &Path) -> io::Result<Option<File>> {
     for name in real.iter().skip(1) {
         folder = rustix::fs::openat(&folder, name, flags, os::mode(0))?.into();
         let found = folder.metadata()?;
-        is_exposed |= found.uid() != 0 || found.mode() & 0o022 != 0;
+        is_exposed |= found.uid() != 0 || found.mode() & WRITABLE_BY_GROUP_OR_OTHERS != 0;
     }
     Ok(is_exposed.then_some(folder))
 }

@@ -53,8 +53,9 @@ impl Host {
             Ok(real) => lstat(&real)?.filter(Metadata::is_file).map(|found| (real, found)),
             Err(_) => None,
         };
+
         let temporary = self.beside(path);
-        match Place::of(&temporary.0)?.open(OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, 0o600) {
+        match Place::of(&temporary.path)?.open(OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, 0o600) {
             Ok(file) => {
                 // The lock only tells a sweep that the file is in use; some file systems have none.
                 let _ = file.try_lock();
@@ -83,7 +84,7 @@ impl Write for Staged {
 }
 
 impl Staged {
-    /// The owner and mode that it was born with.
+    /// Its owner and mode, before [`Self::commit`] gives it the wanted ones.
     pub fn metadata(&self) -> Result<Metadata> {
         self.file.metadata().context(|| format!("cannot write {}", self.path.display()))
     }
@@ -93,11 +94,12 @@ impl Staged {
         copied.map(drop).context(|| format!("cannot copy {} to {}", source.display(), self.path.display()))
     }
 
+    /// Puts it in the place of the old file. What `access` leaves out is taken from that.
     pub fn commit(mut self, access: Access) -> Result<()> {
         let place = Place::of(&self.path)?;
         let written = match &self.temporary {
             Some(temporary) => {
-                let temporary = Place::of(&temporary.0)?;
+                let temporary = Place::of(&temporary.path)?;
                 match self.finish(access).and_then(|()| fs::rename(&*temporary, &*place)) {
                     Err(error) if matches!(error.kind(), ErrorKind::ResourceBusy | ErrorKind::CrossesDevices) => {
                         overwrite(&mut self.file, &place, access)
@@ -111,6 +113,7 @@ impl Staged {
         written.context(|| format!("cannot write {}{}", self.path.display(), super::attributes::hint(&self.path)))
     }
 
+    /// The mode is set last, as a change of owner clears the set-id bits and an ACL brings a mode with it.
     fn finish(&self, wanted: Access) -> io::Result<()> {
         let access = self.old.as_ref().map_or(wanted, |(_, old)| wanted.over(old));
         Access { mode: None, ..access }.apply(&self.file)?;

@@ -23,24 +23,31 @@ pub struct Entry {
 
 /// Everything below `root`, sorted, with each folder before its contents. It enters no link.
 pub fn walk(root: &Path, max_depth: Option<usize>) -> Result<Vec<Entry>> {
-    let children = |folder: &Path, depth: usize| -> Result<Vec<Entry>> {
-        if max_depth.is_some_and(|most| depth > most) {
-            return Ok(Vec::new());
-        }
-        let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = listed.context(|| format!("cannot list {}", folder.display()))?;
-        paths.sort_by(|a, b| b.cmp(a));
-        let entry = |path: PathBuf| Ok(lstat(&path)?.map(|found| Entry { path, found, depth }));
-        paths.into_iter().filter_map(|path| entry(path).transpose()).collect()
-    };
-    let (mut all, mut waiting) = (Vec::new(), children(root, 1)?);
+    let lists = |depth: usize| max_depth.is_none_or(|most| depth <= most);
+    let mut all = Vec::new();
+    let mut waiting = if lists(1) { children_last_first(root, 1)? } else { Vec::new() };
     while let Some(entry) = waiting.pop() {
-        if entry.found.is_dir() {
-            waiting.extend(children(&entry.path, entry.depth + 1)?);
+        if entry.found.is_dir() && lists(entry.depth + 1) {
+            waiting.extend(children_last_first(&entry.path, entry.depth + 1)?);
         }
         all.push(entry);
     }
     Ok(all)
+}
+
+/// In the order for a stack. An entry that goes while it is listed is left out.
+fn children_last_first(folder: &Path, depth: usize) -> Result<Vec<Entry>> {
+    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.context(|| format!("cannot list {}", folder.display()))?;
+    paths.sort_by(|a, b| b.cmp(a));
+
+    let mut children = Vec::new();
+    for path in paths {
+        if let Some(found) = lstat(&path)? {
+            children.push(Entry { path, found, depth });
+        }
+    }
+    Ok(children)
 }
 
 pub(super) fn remove(path: &Path) -> Result<bool> {
@@ -50,7 +57,8 @@ pub(super) fn remove(path: &Path) -> Result<bool> {
     }
     let place = Place::of(path)?;
     let removed = if found.is_dir() { fs::remove_dir_all(&*place) } else { fs::remove_file(&*place) };
-    removed.map(|()| true).context(|| format!("cannot remove {}", path.display()))
+    removed.context(|| format!("cannot remove {}", path.display()))?;
+    Ok(true)
 }
 
 impl Host {
@@ -58,6 +66,7 @@ impl Host {
     pub fn make_folders(&self, path: &Path, access: Access) -> Result<()> {
         let missing = path.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
         for folder in missing.collect::<Vec<_>>().into_iter().rev() {
+            // A folder with a mode of its own stays private until it has its owner.
             let mode = access.mode.map_or(0o777, |mode| mode.0 & 0o700);
             match fs::DirBuilder::new().mode(mode).create(&*Place::of(folder)?) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => continue,
@@ -89,12 +98,13 @@ impl Host {
         self.replace_with(path, |name| fs::hard_link(&*target, name))
     }
 
+    /// Has `make` create a link at `path`, or where that is taken, beside it to be renamed over it.
     fn replace_with(&self, path: &Path, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
         let place = Place::of(path)?;
         let made = match make(&place) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 let temporary = self.beside(path);
-                let new = Place::of(&temporary.0)?;
+                let new = Place::of(&temporary.path)?;
                 make(&new).and_then(|()| fs::rename(&*new, &*place))
             }
             made => made,

@@ -51,7 +51,8 @@ fn names(path: &Path) -> io::Result<Vec<Vec<u8>>> {
 
 /// One that is right already is left alone, as setting a label may be forbidden.
 fn transfer(from: &Path, to: &File, name: &[u8]) -> Result<(), Errno> {
-    let (mut value, mut present) = (vec![0; MOST_BYTES], vec![0; MOST_BYTES]);
+    let mut value = vec![0; MOST_BYTES];
+    let mut present = vec![0; MOST_BYTES];
     let length = rustix::fs::lgetxattr(from, name, &mut value[..])?;
     if rustix::fs::fgetxattr(to, name, &mut present[..]) == Ok(length) && present == value {
         return Ok(());

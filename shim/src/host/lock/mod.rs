@@ -25,6 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// For a host whose shim lies on a file system that is read-only, or has no locks.
 const OTHER_FOLDERS: [&str; 4] = ["/run/lock", "/var/tmp", "/tmp", "/dev/shm"];
 
+/// The lock, while this process holds it.
 #[derive(Default)]
 pub struct RunLock(Mutex<Option<Held>>);
 
@@ -39,16 +40,16 @@ impl Drop for Held {
     }
 }
 
-/// Releases the lock when the outermost run ends.
-pub struct Turn<'a>(Option<&'a RunLock>);
+/// Releases the lock when the outermost run ends. That of a nested or an overlapping run holds nothing.
+pub struct Guard<'a>(Option<&'a RunLock>);
 
-impl Turn<'_> {
+impl Guard<'_> {
     pub fn is_nested(&self) -> bool {
         self.0.is_none()
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Guard<'_> {
     fn drop(&mut self) {
         if let Some(lock) = self.0 {
             lock.0.lock().take();
@@ -74,28 +75,29 @@ impl RunLock {
 }
 
 /// A run within a run of this process shares its lock.
-pub fn acquire(machine: &Machine, concurrency: Concurrency) -> Result<Turn<'_>> {
+pub fn acquire(machine: &Machine, concurrency: Concurrency) -> Result<Guard<'_>> {
     let lock = &machine.run_lock;
     let id = &machine.identity.id;
     if concurrency == Concurrency::Overlap {
-        return Ok(Turn(None));
+        return Ok(Guard(None));
     }
     let began = Instant::now();
     while !machine.is_interrupted() {
-        let mut own = lock.0.lock();
-        if own.is_some() {
-            return Ok(Turn(None));
+        let mut ours = lock.0.lock();
+        if ours.is_some() {
+            return Ok(Guard(None));
         }
         let other = match try_each_place(id)? {
             Attempt::Held(held) => {
-                *own = Some(held);
-                drop(own);
+                *ours = Some(held);
+                drop(ours);
                 lock.note(record::opening);
-                return Ok(Turn(Some(lock)));
+                return Ok(Guard(Some(lock)));
             }
             Attempt::Busy(other) => other,
         };
-        drop(own);
+        drop(ours);
+
         let is_ending = other.is_abandoned || other.shim.is_none();
         if concurrency == Concurrency::Refuse && (!is_ending || began.elapsed() > PATIENCE) {
             let command = other.command.map(|id| format!(", with a command as process {}", id.pid)).unwrap_or_default();

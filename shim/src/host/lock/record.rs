@@ -24,6 +24,7 @@ impl ProcessId {
     fn of(pid: u32) -> Option<Self> {
         const START_TIME_AFTER_STATE: usize = 18;
         let stat = kernel::read(format!("/proc/{pid}/stat"));
+        // The program's name, in parentheses, may itself hold spaces and parentheses.
         let mut fields = stat.rsplit_once(") ")?.1.split(' ');
         if fields.next()? == "Z" {
             return None;
@@ -37,6 +38,7 @@ impl ProcessId {
     }
 }
 
+/// The first lines of a record.
 pub fn opening() -> String {
     format!("version 1\nsince {}\n{}", Timestamp::now(), process_line("shim", std::process::id()))
 }

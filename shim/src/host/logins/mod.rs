@@ -31,12 +31,14 @@ pub struct Gecos {
 }
 
 impl Gecos {
+    /// Each part that is given, with its name.
     pub fn given(&self) -> Vec<(&'static str, String)> {
         let values = [&self.fullname, &self.roomnumber, &self.workphone, &self.homephone, &self.other];
         GECOS_FIELDS.into_iter().zip(values).filter_map(|(field, value)| Some((field, value.clone()?))).collect()
     }
 }
 
+/// All five parts, by name. Those that the field lacks are empty.
 fn gecos_parts(gecos: &str) -> impl Iterator<Item = (&'static str, &str)> {
     GECOS_FIELDS.into_iter().zip(gecos.splitn(GECOS_FIELDS.len(), ',').chain(std::iter::repeat("")))
 }
@@ -52,8 +54,13 @@ pub fn edited_gecos(gecos: &str, edits: &[(&str, String)]) -> Result<String> {
     if let Some((_, value)) = edits.iter().find(|(field, value)| *field != "other" && value.contains(',')) {
         return Err(CallError::bad_argument(format_args!("Unsupported char ',' in {value}")));
     }
-    let edited = |(field, old)| edits.iter().find(|(edited, _)| *edited == field).map_or(old, |(_, new)| new.as_str());
-    Ok(gecos_parts(gecos).map(edited).collect::<Vec<_>>().join(",").trim_end_matches(',').into())
+
+    let mut parts = Vec::new();
+    for (field, old) in gecos_parts(gecos) {
+        let edit = edits.iter().find(|(edited, _)| *edited == field);
+        parts.push(edit.map_or(old, |(_, new)| new.as_str()));
+    }
+    Ok(parts.join(",").trim_end_matches(',').into())
 }
 
 /// The names of all the user's groups.
@@ -67,7 +74,9 @@ pub fn describe_user(user: &User) -> Dict {
         "gid" => user.gid, "groups" => groups_of(user), "home" => &user.home, "name" => &user.name,
         "passwd" => &user.password, "shell" => &user.shell, "uid" => user.uid,
     };
-    described.extend(gecos_parts(&user.gecos).map(|(field, value)| (field.into(), value.into())));
+    for (field, value) in gecos_parts(&user.gecos) {
+        described.insert(field, value);
+    }
     described
 }
 
@@ -103,6 +112,48 @@ pub struct NewUser {
     pub gecos: Gecos,
 }
 
+impl NewUser {
+    fn useradd_options(&self, name: &str) -> Result<Vec<String>> {
+        // A group of the user's name that exists becomes the primary one, or useradd would try to make it once more.
+        let joins_namesake = self.usergroup == Some(true) || self.groups.iter().any(|group| group == name);
+        let namesake = (joins_namesake && accounts::group(name).is_some()).then(|| name.to_owned());
+        let gid = self.gid.as_ref().map(|gid| gid.0.to_string()).or(namesake);
+
+        let flags = [
+            ("--user-group", gid.is_none() && self.usergroup == Some(true)),
+            ("--no-user-group", self.usergroup == Some(false)),
+            ("--create-home", self.createhome),
+            ("-M", !self.createhome),
+            ("--non-unique", !self.unique && self.uid.is_some()),
+            ("--system", self.system),
+            ("--no-log-init", self.nologinit),
+        ];
+        let values = [
+            ("--uid", self.uid.map(|uid| uid.to_string())),
+            ("--gid", gid),
+            ("--groups", Some(self.groups.join(","))),
+            ("--home-dir", self.home.clone()),
+            ("--shell", self.shell.clone()),
+            ("--comment", Some(edited_gecos("", &self.gecos.given())?)),
+        ];
+
+        let mut options = Vec::new();
+        for (flag, is_on) in flags {
+            if is_on {
+                options.push(flag.into());
+            }
+        }
+        for (flag, value) in values {
+            if let Some(value) = value
+                && !value.is_empty()
+            {
+                options.extend([flag.into(), value]);
+            }
+        }
+        Ok(options)
+    }
+}
+
 impl Host {
     /// Runs one of the account tools, with `name` last.
     pub fn account_tool(&self, program: &str, options: &[&str], name: &str) -> Result<()> {
@@ -110,50 +161,42 @@ impl Host {
     }
 
     pub fn add_user(&self, name: &str, user: &NewUser) -> Result<()> {
-        // useradd would try to make the group of the same name once more.
-        let joins_own = user.usergroup == Some(true) || user.groups.iter().any(|group| group == name);
-        let own_group = (joins_own && accounts::group(name).is_some()).then(|| name.to_owned());
-        let gid = user.gid.as_ref().map(|gid| gid.0.to_string()).or(own_group);
-        let flags = [
-            ("--user-group", gid.is_none() && user.usergroup == Some(true)),
-            ("--no-user-group", user.usergroup == Some(false)),
-            ("--create-home", user.createhome),
-            ("-M", !user.createhome),
-            ("--non-unique", !user.unique && user.uid.is_some()),
-            ("--system", user.system),
-            ("--no-log-init", user.nologinit),
-        ];
-        let values = [
-            ("--uid", user.uid.map(|uid| uid.to_string())),
-            ("--gid", gid),
-            ("--groups", Some(user.groups.join(","))),
-            ("--home-dir", user.home.clone()),
-            ("--shell", user.shell.clone()),
-            ("--comment", Some(edited_gecos("", &user.gecos.given())?)),
-        ];
-        let values =
-            values.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref().filter(|text| !text.is_empty())?]));
-        let options: Vec<_> =
-            flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).chain(values.flatten()).collect();
+        let options = user.useradd_options(name)?;
+        let options: Vec<_> = options.iter().map(String::as_str).collect();
         let home = user.home.as_deref().filter(|home| !home.is_empty());
         let new_home = if user.createhome { homes::NewHome::expected(self, name, home)? } else { None };
+
+        // The home is checked even after a failure, which may have left the account behind.
         let added = self.account_tool("useradd", &options, name);
         let kept = new_home.map_or(Ok(()), |home| home.keep_if_whole(self, name));
         added.and(kept)
     }
 
     pub fn delete_user(&self, name: &str, purge: bool, force: bool) -> Result<()> {
-        let options = purge.then_some("--remove").into_iter().chain(force.then_some("--force"));
-        let output = self.run(&Command::new("userdel").args(options).args(["--", name]))?;
+        let mut userdel = Command::new("userdel");
+        if purge {
+            userdel = userdel.arg("--remove");
+        }
+        if force {
+            userdel = userdel.arg("--force");
+        }
+        let output = self.run(&userdel.args(["--", name]))?;
+
+        // A mailbox that could not be removed is no failure.
         let only_mail = output.status == LEFT_FILES && output.error_text().lines().all(|line| line.contains("mail"));
         if only_mail { Ok(()) } else { output.checked().map(drop) }
     }
 
     pub fn add_group(&self, name: &str, gid: Option<u32>, system: bool, non_unique: bool) -> Result<()> {
         let gid = gid.map(|gid| format!("--gid={gid}"));
-        let options =
-            [gid.as_deref(), system.then_some("--system"), (non_unique && gid.is_some()).then_some("--non-unique")];
-        self.account_tool("groupadd", &options.into_iter().flatten().collect::<Vec<_>>(), name)
+        let mut options = Vec::from_iter(gid.as_deref());
+        if system {
+            options.push("--system");
+        }
+        if non_unique && gid.is_some() {
+            options.push("--non-unique");
+        }
+        self.account_tool("groupadd", &options, name)
     }
 
     /// A login gets the group only where it lists the user in the host's own spelling.
@@ -168,10 +211,7 @@ impl Host {
 
     pub fn set_gid(&self, group: &str, gid: u32, non_unique: bool) -> Result<()> {
         let gid = format!("--gid={gid}");
-        self.account_tool(
-            "groupmod",
-            &Vec::from_iter([&*gid].into_iter().chain(non_unique.then_some("--non-unique"))),
-            group,
-        )
+        let options: &[&str] = if non_unique { &[&gid, "--non-unique"] } else { &[&gid] };
+        self.account_tool("groupmod", options, group)
     }
 }

@@ -33,6 +33,7 @@ pub struct Ageing {
     /// Its name in `shadow.info`.
     key: &'static str,
     flag: &'static str,
+    /// Among the ageing fields, which follow the hash.
     position: usize,
 }
 
@@ -73,12 +74,14 @@ impl Entry {
 pub fn all() -> Result<Vec<Entry>> {
     let entry = |line: &str| {
         let mut fields = line.split(':');
-        let (name, hash) = (fields.next()?.into(), fields.next()?.into());
+        let name = fields.next()?.into();
+        let hash = fields.next()?.into();
         Some(Entry { name, hash, days: fields.map(|days| days.parse().unwrap_or(-1)).collect() })
     };
     Ok(text::read_or_empty(Path::new(FILE))?.lines().filter_map(entry).collect())
 }
 
+/// For a user who has none, an entry whose name is empty.
 pub fn find(name: &str) -> Result<Entry> {
     Ok(all()?.into_iter().find(|entry| entry.name == name).unwrap_or_default())
 }
@@ -107,8 +110,8 @@ impl Host {
         if output.success() || !output.error_text().contains("invalid password hash") {
             return output.checked().map(drop);
         }
-        let today = (jiff::Timestamp::now().as_second() / SECONDS_A_DAY).to_string();
-        self.edit_entry(&name, &[(HASH_FIELD, hash), (FIRST_AGEING_FIELD + DATE.position, &today)])
+        let today = jiff::Timestamp::now().as_second() / SECONDS_A_DAY;
+        self.edit_entry(&name, &[(HASH_FIELD, hash), (FIRST_AGEING_FIELD + DATE.position, &today.to_string())])
     }
 
     pub fn set_ageing(&self, name: &str, field: Ageing, days: &str) -> Result<()> {
@@ -131,6 +134,7 @@ impl Host {
         let _turn = turn.0.lock();
         let lock = OpenOptions::new().append(true).create(true).mode(0o600).open(LOCK).context(|| LOCK)?;
         rustix::fs::fcntl_lock(&lock, FlockOperation::LockExclusive).context(|| format!("cannot lock {LOCK}"))?;
+
         let old = text::read(Path::new(FILE))?;
         let mut lines: Vec<Vec<&str>> = text::lines(&old).into_iter().map(|line| line.split(':').collect()).collect();
         let last_ageing_field = FIRST_AGEING_FIELD + EXPIRE.position;

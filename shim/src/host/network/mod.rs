@@ -36,7 +36,13 @@ pub struct Route {
     pub interface: String,
 }
 
+/// The table of interfaces in rtnetlink(7): its request, the offsets in `struct ifinfomsg`, and its attributes.
 mod link {
+    pub const FIXED_SIZE: usize = 16;
+    pub const INDEX_OFFSET: usize = 4;
+    pub const FLAGS_OFFSET: usize = 8;
+    pub const FLAG_UP: u32 = 1;
+
     pub const GET: u16 = 18;
     pub const HARDWARE_ADDRESS: u16 = 1;
     pub const NAME: u16 = 3;
@@ -44,7 +50,15 @@ mod link {
     pub const PARENT_NAMESPACE: u16 = 37;
 }
 
+/// The same for the table of addresses, whose rows start with `struct ifaddrmsg`.
 mod address {
+    pub const FIXED_SIZE: usize = 8;
+    pub const PREFIX_LENGTH_OFFSET: usize = 1;
+    pub const FLAGS_OFFSET: usize = 2;
+    pub const SCOPE_OFFSET: usize = 3;
+    pub const INDEX_OFFSET: usize = 4;
+    pub const FLAG_SECONDARY: u8 = 1;
+
     pub const GET: u16 = 22;
     pub const PEER: u16 = 1;
     pub const LOCAL: u16 = 2;
@@ -54,22 +68,38 @@ mod address {
 
 pub fn interfaces() -> Result<Vec<Interface>> {
     let table = |request, fixed| netlink::dump(request, fixed).context(|| "cannot list the network interfaces");
-    let (links, addresses) = (table(link::GET, 16)?, table(address::GET, 8)?);
-    let interface = |row: &netlink::Row| {
-        let (index, name) = (row.word(4), row.text(link::NAME)?);
-        let own = addresses.iter().filter(|address| address.word(4) == index);
-        let mut addresses: Vec<_> = own.filter_map(|address| read_address(address, &name)).collect();
-        addresses.sort_by_key(|address| (address.secondary, address.net.addr().is_ipv6()));
-        let parent = row.number(link::PARENT).map(|parent| {
-            let local = links.iter().find(|other| other.word(4) == parent);
-            let local = local.filter(|_| row.attribute(link::PARENT_NAMESPACE).is_none());
-            local.and_then(|other| other.text(link::NAME)).unwrap_or_else(|| format!("if{parent}"))
-        });
-        let octets = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(":");
-        let hwaddr = row.attribute(link::HARDWARE_ADDRESS).map(octets);
-        Some(Interface { name, up: row.word(8) & 1 == 1, hwaddr, parent, addresses })
-    };
-    Ok(links.iter().filter_map(interface).collect())
+    let links = table(link::GET, link::FIXED_SIZE)?;
+    let addresses = table(address::GET, address::FIXED_SIZE)?;
+    Ok(links.iter().filter_map(|row| read_interface(row, &links, &addresses)).collect())
+}
+
+fn read_interface(row: &netlink::Row, links: &[netlink::Row], all_addresses: &[netlink::Row]) -> Option<Interface> {
+    let name = row.text(link::NAME)?;
+    let index = row.word(link::INDEX_OFFSET);
+    let address_rows = all_addresses.iter().filter(|address| address.word(address::INDEX_OFFSET) == index);
+    let mut addresses: Vec<_> = address_rows.filter_map(|address| read_address(address, &name)).collect();
+    addresses.sort_by_key(|address| (address.secondary, address.net.addr().is_ipv6()));
+
+    let octets = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(":");
+    Some(Interface {
+        name,
+        up: row.word(link::FLAGS_OFFSET) & link::FLAG_UP != 0,
+        hwaddr: row.attribute(link::HARDWARE_ADDRESS).map(octets),
+        parent: parent_name(row, links),
+        addresses,
+    })
+}
+
+/// A parent in another namespace has only its index there, which is shown as `ip` shows it.
+fn parent_name(row: &netlink::Row, links: &[netlink::Row]) -> Option<String> {
+    let index = row.number(link::PARENT)?;
+    if row.attribute(link::PARENT_NAMESPACE).is_none()
+        && let Some(parent) = links.iter().find(|other| other.word(link::INDEX_OFFSET) == index)
+        && let Some(name) = parent.text(link::NAME)
+    {
+        return Some(name);
+    }
+    Some(format!("if{index}"))
 }
 
 fn read_address(row: &netlink::Row, interface: &str) -> Option<Address> {
@@ -77,18 +107,18 @@ fn read_address(row: &netlink::Row, interface: &str) -> Option<Address> {
         let bytes = row.attribute(attribute)?;
         <[u8; 4]>::try_from(bytes).map(IpAddr::from).or(<[u8; 16]>::try_from(bytes).map(IpAddr::from)).ok()
     };
-    let own = ip(address::LOCAL).or(ip(address::PEER))?;
+    let local = ip(address::LOCAL).or(ip(address::PEER))?;
     Some(Address {
-        net: IpNet::new(own, row.byte(1)).ok()?,
+        net: IpNet::new(local, row.byte(address::PREFIX_LENGTH_OFFSET)).ok()?,
         broadcast: ip(address::BROADCAST),
         label: row.text(address::LABEL).unwrap_or_else(|| interface.into()),
-        scope: match row.byte(3) {
+        scope: match row.byte(address::SCOPE_OFFSET) {
             200 => "site",
             253 => "link",
             254 => "host",
             _ => "global",
         },
-        secondary: own.is_ipv4() && row.byte(2) & 1 == 1,
+        secondary: local.is_ipv4() && row.byte(address::FLAGS_OFFSET) & address::FLAG_SECONDARY != 0,
     })
 }
 
@@ -100,6 +130,7 @@ pub fn addresses<'a>(interfaces: impl IntoIterator<Item = &'a Interface>) -> BTr
 pub fn routes() -> Vec<Route> {
     let v4 = |hex: &str| u32::from_str_radix(hex, 16).ok().map(|bits| IpAddr::from(Ipv4Addr::from(bits.to_ne_bytes())));
     let v6 = |hex: &str| u128::from_str_radix(hex, 16).ok().map(|bits| IpAddr::from(Ipv6Addr::from(bits)));
+    // The number of columns tells a line of the IPv4 table from one of the IPv6 table.
     let route = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
         [interface, to, via, _, _, _, _, mask, _, _, _] => Some(Route {
             destination: IpNet::with_netmask(v4(to)?, v4(mask)?).ok()?,

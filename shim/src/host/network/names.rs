@@ -45,29 +45,36 @@ pub fn fqdn() -> String {
 pub fn resolve_locally(name: &str, family: Family) -> Option<Resolved> {
     let order = kernel::read("/etc/nsswitch.conf");
     let first = order.lines().find_map(|line| line.strip_prefix("hosts:")?.split_whitespace().next());
-    first.is_none_or(|source| source == "files").then(|| in_hosts(&kernel::read("/etc/hosts"), name, family))?
+    if first.is_some_and(|source| source != "files") {
+        return None;
+    }
+    in_hosts(&kernel::read("/etc/hosts"), name, family)
 }
 
 /// May wait for DNS.
 pub fn resolve(name: &str, family: Family) -> Option<Resolved> {
-    resolve_locally(name, family).or_else(|| {
-        let database = match family {
-            Family::Any => "ahosts",
-            Family::V4 => "ahostsv4",
-            Family::V6 => "ahostsv6",
-        };
-        // The getent of Alpine has no `--`, so what would pass for an option is never asked.
-        if name.starts_with('-') {
-            return None;
-        }
-        let answer = Command::new("getent").args([database, name]).stdin(Stdio::null()).output().ok()?;
-        let answer = String::from_utf8_lossy(&answer.stdout);
-        let canonical = answer.lines().next()?.split_whitespace().last()?.into();
-        let listed = answer.lines().filter_map(|line| line.split_whitespace().next()?.parse::<IpAddr>().ok());
-        let mut addresses: Vec<_> = listed.filter(|address| family.has(&address.to_canonical())).collect();
-        addresses.dedup();
-        Some(Resolved { canonical, addresses })
-    })
+    resolve_locally(name, family).or_else(|| ask_getent(name, family))
+}
+
+fn ask_getent(name: &str, family: Family) -> Option<Resolved> {
+    let database = match family {
+        Family::Any => "ahosts",
+        Family::V4 => "ahostsv4",
+        Family::V6 => "ahostsv6",
+    };
+    // The getent of Alpine has no `--`, so what would pass for an option is never asked.
+    if name.starts_with('-') {
+        return None;
+    }
+
+    let answer = Command::new("getent").args([database, name]).stdin(Stdio::null()).output().ok()?;
+    let answer = String::from_utf8_lossy(&answer.stdout);
+    let canonical = answer.lines().next()?.split_whitespace().last()?.into();
+    let listed = answer.lines().filter_map(|line| line.split_whitespace().next()?.parse::<IpAddr>().ok());
+    let mut addresses: Vec<_> = listed.filter(|address| family.has(&address.to_canonical())).collect();
+    // getent lists an address once for each type of socket.
+    addresses.dedup();
+    Some(Resolved { canonical, addresses })
 }
 
 fn in_hosts(hosts: &str, name: &str, family: Family) -> Option<Resolved> {
@@ -96,16 +103,17 @@ pub fn rename(host: &Host, name: &str) -> Result<()> {
     {
         return Err(CallError::bad_argument(format_args!("'{name}' is not a host name")));
     }
-    let (old, hosts) = (hostname(), Path::new("/etc/hosts"));
+
+    let old = hostname();
     write_config(host, Path::new("/etc/hostname"), &format!("{name}\n"))?;
+
+    let hosts = Path::new("/etc/hosts");
     let renamed = |word: &str| {
         if word.trim_end() == old && old != "localhost" { word.replacen(&old, name, 1) } else { word.into() }
     };
-    write_config(
-        host,
-        hosts,
-        &text::read_or_empty(hosts)?.split_inclusive(char::is_whitespace).map(renamed).collect::<String>(),
-    )?;
+    let content: String = text::read_or_empty(hosts)?.split_inclusive(char::is_whitespace).map(renamed).collect();
+    write_config(host, hosts, &content)?;
+
     // This comes last, as a second try needs the old name to find it in the files.
     rustix::system::sethostname(name.as_bytes())
         .context(|| "the files have the new name, but the kernel refused it")?;

@@ -18,20 +18,21 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn byte(&self, at: usize) -> u8 {
-        self.bytes.get(at).copied().unwrap_or_default()
+    pub fn byte(&self, offset: usize) -> u8 {
+        self.bytes.get(offset).copied().unwrap_or_default()
     }
 
-    pub fn word(&self, at: usize) -> u32 {
-        word(&self.bytes, at).unwrap_or_default()
+    pub fn word(&self, offset: usize) -> u32 {
+        u32_at(&self.bytes, offset).unwrap_or_default()
     }
 
     pub fn attribute(&self, wanted: u16) -> Option<&[u8]> {
         let mut rest = self.bytes.get(self.fixed..)?;
         loop {
-            let length = usize::from(half(rest, 0)?);
+            // An attribute is two bytes of length, two of number, and its content, padded to four.
+            let length = usize::from(u16_at(rest, 0)?);
             let content = rest.get(4..length)?;
-            if half(rest, 2)? == wanted {
+            if u16_at(rest, 2)? == wanted {
                 return Some(content);
             }
             rest = rest.get(length.next_multiple_of(4)..)?;
@@ -43,7 +44,7 @@ impl Row {
     }
 
     pub fn number(&self, attribute: u16) -> Option<u32> {
-        word(self.attribute(attribute)?, 0)
+        u32_at(self.attribute(attribute)?, 0)
     }
 }
 
@@ -55,11 +56,16 @@ pub fn dump(request: u16, fixed: usize) -> io::Result<Vec<Row>> {
         [&(length as u32).to_ne_bytes()[..], &request.to_ne_bytes(), &REQUEST_DUMP.to_ne_bytes()].concat();
     message.resize(length, 0);
     rustix::net::send(&socket, &message, SendFlags::empty())?;
-    let (mut rows, mut buffer) = (Vec::new(), vec![0; 1 << 15]);
+
+    let mut rows = Vec::new();
+    let mut buffer = vec![0; 1 << 15];
     loop {
         let (count, _) = rustix::net::recv(&socket, &mut buffer[..], RecvFlags::empty())?;
         let mut rest = &buffer[..count];
-        while let (Some(length), Some(kind)) = (word(rest, 0), half(rest, 4)) {
+        // Each message starts with four bytes of length and two of kind.
+        while let Some(length) = u32_at(rest, 0)
+            && let Some(kind) = u16_at(rest, 4)
+        {
             let length = length as usize;
             match (kind, rest.get(HEADER..length)) {
                 (DONE, _) => return Ok(rows),
@@ -71,10 +77,10 @@ pub fn dump(request: u16, fixed: usize) -> io::Result<Vec<Row>> {
     }
 }
 
-fn half(bytes: &[u8], at: usize) -> Option<u16> {
-    Some(u16::from_ne_bytes(*bytes.get(at..)?.first_chunk()?))
+fn u16_at(bytes: &[u8], offset: usize) -> Option<u16> {
+    Some(u16::from_ne_bytes(*bytes.get(offset..)?.first_chunk()?))
 }
 
-fn word(bytes: &[u8], at: usize) -> Option<u32> {
-    Some(u32::from_ne_bytes(*bytes.get(at..)?.first_chunk()?))
+fn u32_at(bytes: &[u8], offset: usize) -> Option<u32> {
+    Some(u32::from_ne_bytes(*bytes.get(offset..)?.first_chunk()?))
 }
