@@ -21,24 +21,26 @@ pub fn read() -> Result<Dict> {
 impl Host {
     /// Stores top-level grains in the file; `None` removes one.
     pub fn store_grains(&self, grains: &[(Value, Option<Value>)]) -> Result<()> {
-        if let Some((name, _)) =
-            grains.iter().find(|(name, _)| name == "id" || self.machine.identity.grains.contains_key(name))
-        {
+        let is_overridden = |name: &Value| name == "id" || self.machine.identity.grains.contains_key(name);
+        if let Some((name, _)) = grains.iter().find(|(name, _)| is_overridden(name)) {
             fail!("the grain '{name}' comes from the roster or the config, which wins over {FILE}; change it there");
         }
         if grains.iter().any(|(name, _)| name.is_none() || name == "") {
             fail!("the grain's name is empty");
         }
+
         let mut stored = read()?;
         for (name, value) in grains {
-            match value {
-                Some(value) => drop(stored.insert(name, value)),
-                None if stored.shift_remove(name).is_none() && self.grains().contains_key(name) => {
-                    fail!("the grain '{name}' is not in {FILE}, and so cannot be removed");
-                }
-                None => {}
+            if let Some(value) = value {
+                stored.insert(name, value);
+                continue;
+            }
+            let was_stored = stored.shift_remove(name).is_some();
+            if !was_stored && self.grains().contains_key(name) {
+                fail!("the grain '{name}' is not in {FILE}, and so cannot be removed");
             }
         }
+
         stored.ordered = false;
         write_config(self, Path::new(FILE), &yaml::dump(&stored.into(), &yaml::Style::default()))?;
         self.reload_grains();

@@ -5,6 +5,7 @@ use brine_data::{Dict, dict};
 use super::texts;
 use crate::host::kernel::{self, fields};
 
+/// Each grain, with its file in `/sys/class/dmi/id`.
 const FIRMWARE: [(&str, &str); 8] = [
     ("biosversion", "bios_version"),
     ("biosvendor", "bios_vendor"),
@@ -17,7 +18,8 @@ const FIRMWARE: [(&str, &str); 8] = [
 ];
 
 pub fn collect() -> Dict {
-    let (processors, memory) = (kernel::read("/proc/cpuinfo"), kernel::read("/proc/meminfo"));
+    let processors = kernel::read("/proc/cpuinfo");
+    let memory = kernel::read("/proc/meminfo");
     let processor = |keys: &[&str]| fields(&processors).find(|(key, _)| keys.contains(key)).map(|(_, value)| value);
     let megabytes = |wanted: &str| {
         let size = fields(&memory).find(|(key, _)| *key == wanted).map_or("", |(_, size)| size);
@@ -35,7 +37,9 @@ pub fn collect() -> Dict {
         "efi-secure-boot" => secure_boot(),
     };
     if kernel::exists("/sys/class/dmi/id") {
-        grains.extend(FIRMWARE.map(|(grain, file)| (grain.into(), firmware(file).into())));
+        for (grain, file) in FIRMWARE {
+            grains.insert(grain, firmware(file));
+        }
     }
     grains
 }
@@ -44,10 +48,11 @@ pub fn firmware(file: &str) -> String {
     kernel::read(format!("/sys/class/dmi/id/{file}"))
 }
 
+/// `rotational` is the kernel's flag: 1 for a spinning disk and 0 for a solid-state one.
 fn disks(rotational: &str) -> Vec<String> {
     let is_real = |name: &String| kernel::exists(format!("/sys/block/{name}/device"));
-    let turns = |name: &String| kernel::read(format!("/sys/block/{name}/queue/rotational")) == rotational;
-    kernel::names_in("/sys/block").into_iter().filter(is_real).filter(turns).collect()
+    let is_of_kind = |name: &String| kernel::read(format!("/sys/block/{name}/queue/rotational")) == rotational;
+    kernel::names_in("/sys/block").into_iter().filter(is_real).filter(is_of_kind).collect()
 }
 
 fn secure_boot() -> bool {

@@ -21,10 +21,13 @@ pub fn collect(identity: &Identity, python: Option<Dict>, slow: bool) -> Grains 
     collector.add(hardware::collect());
     collector.add(virtualization::collect());
     network::collect(&mut collector);
+
+    // Of two grains with one name, the later wins.
     collector.add(python.unwrap_or_default());
     // Salt too goes on without a file that it cannot read. Changing such a file fails.
     collector.add(custom::read().unwrap_or_default());
     collector.add(identity.grains.clone());
+
     let Grains { mut known, mut deferred } = collector.grains;
     known.insert("id", &identity.id);
     deferred.retain(|name| !known.contains_key(name.as_str()));
@@ -41,10 +44,12 @@ impl Collector {
         self.grains.known.extend(grains);
     }
 
+    /// Looks the grains up in a slow collection, and only names them in a quick one.
     fn add_slow(&mut self, names: &[&str], look_up: impl FnOnce() -> Dict) {
-        match self.slow {
-            true => self.add(look_up()),
-            false => self.grains.deferred.extend(names.iter().map(ToString::to_string)),
+        if self.slow {
+            self.add(look_up());
+        } else {
+            self.grains.deferred.extend(names.iter().map(ToString::to_string));
         }
     }
 }

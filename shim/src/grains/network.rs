@@ -26,7 +26,7 @@ pub fn collect(collector: &mut Collector) {
         "fqdns" => Value::List(Vec::new()),
     });
     collector.add(gateways());
-    own_names(collector);
+    host_names(collector);
 }
 
 fn by_interface(interfaces: &[Interface], family: Family) -> Dict {
@@ -36,21 +36,26 @@ fn by_interface(interfaces: &[Interface], family: Family) -> Dict {
     interfaces.iter().map(|interface| (&interface.name, listed(interface))).collect()
 }
 
+/// As in Salt, a gateway is an address, True for a default route without one, or False for no default route.
 fn gateways() -> Dict {
     let routes = network::routes();
-    let gateway = |family: Family| match routes
-        .iter()
-        .find(|route| route.destination.prefix_len() == 0 && family.has(&route.gateway))
-    {
-        Some(route) if !route.gateway.is_unspecified() => Value::from(route.gateway.to_string()),
-        route => route.is_some().into(),
+    let gateway = |family: Family| {
+        let default_route =
+            routes.iter().find(|route| route.destination.prefix_len() == 0 && family.has(&route.gateway));
+        match default_route {
+            Some(route) if route.gateway.is_unspecified() => Value::Bool(true),
+            Some(route) => route.gateway.to_string().into(),
+            None => Value::Bool(false),
+        }
     };
     dict! { "ip_gw" => gateway(Family::Any).is_truthy(), "ip4_gw" => gateway(Family::V4), "ip6_gw" => gateway(Family::V6) }
 }
 
 fn resolver() -> Dict {
+    // Under systemd-resolved, `/etc/resolv.conf` names only its stub.
     let upstream = "/run/systemd/resolve/resolv.conf";
     let text = kernel::read(if kernel::exists(upstream) { upstream } else { "/etc/resolv.conf" });
+    // The words after the keyword, for each line that starts with it.
     let lines = |keyword: &'static str| {
         let words = text.lines().map(|line| line.split(['#', ';']).next().unwrap_or_default().split_whitespace());
         words.filter_map(move |mut words| (words.next()? == keyword).then_some(words))
@@ -68,7 +73,7 @@ fn resolver() -> Dict {
 }
 
 /// What `/etc/hosts` settles is known at once.
-fn own_names(collector: &mut Collector) {
+fn host_names(collector: &mut Collector) {
     let parts = |fqdn: String| {
         let (host, domain) = fqdn.split_once('.').unwrap_or((&fqdn, ""));
         dict! { "host" => host, "domain" => domain, "fqdn" => &fqdn }

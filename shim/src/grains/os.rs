@@ -45,7 +45,8 @@ fn describe(release: &Fields, lsb: &Fields, centos_release: impl FnOnce() -> Str
     let field = |key: &str| release.get(key).map_or("", String::as_str);
     let mut grains = lsb_grains(release, lsb);
     let lsb_grain = |name: &str| grains.get_str(name).unwrap_or_default().to_owned();
-    let (mut version, mut codename) = (lsb_grain("lsb_distrib_release"), lsb_grain("lsb_distrib_codename"));
+    let mut version = lsb_grain("lsb_distrib_release");
+    let mut codename = lsb_grain("lsb_distrib_codename");
     let mut full_name = release.get("NAME").or(lsb.get("DISTRIB_ID")).map_or("Linux", |name| name.trim());
     let named = NAMES.iter().find(|(id, _)| *id == field("ID")).map(|(_, name)| name.to_string());
     let mut os = named.unwrap_or_else(|| full_name.replace(" GNU/Linux", "").replace(" Linux", ""));
@@ -65,8 +66,7 @@ fn describe(release: &Fields, lsb: &Fields, centos_release: impl FnOnce() -> Str
         }
     }
 
-    let kin = || std::iter::once(field("ID")).chain(field("ID_LIKE").split(' '));
-    let family = FAMILIES.iter().find(|(_, ids)| kin().any(|id| ids.contains(&id))).map_or(&*os, |(name, _)| *name);
+    let family = family_of(field("ID"), field("ID_LIKE")).unwrap_or(&os);
     grains.extend(dict! {
         "os" => &os, "os_family" => family, "osfullname" => full_name, "oscodename" => codename, "osrelease" => &version,
     });
@@ -74,10 +74,16 @@ fn describe(release: &Fields, lsb: &Fields, centos_release: impl FnOnce() -> Str
     grains
 }
 
+fn family_of(id: &str, like: &str) -> Option<&'static str> {
+    let is_member = |members: &[&str]| members.contains(&id) || like.split(' ').any(|other| members.contains(&other));
+    FAMILIES.iter().find(|(_, members)| is_member(members)).map(|(family, _)| *family)
+}
+
+/// From `/etc/lsb-release`, or on a host without one, from their like in os-release.
 fn lsb_grains(release: &Fields, lsb: &Fields) -> Dict {
     if lsb.contains_key("DISTRIB_ID") {
-        let own = lsb.iter().filter(|(key, _)| key.starts_with("DISTRIB_"));
-        return own.map(|(key, value)| (format!("lsb_{}", key.to_lowercase()), value)).collect();
+        let fields = lsb.iter().filter(|(key, _)| key.starts_with("DISTRIB_"));
+        return fields.map(|(key, value)| (format!("lsb_{}", key.to_lowercase()), value)).collect();
     }
     let codename = release.get("VERSION_CODENAME").or(release.get("PRETTY_NAME"));
     let stand_ins = [("id", release.get("NAME")), ("release", release.get("VERSION_ID")), ("codename", codename)];
@@ -111,7 +117,8 @@ mod tests {
         let cases = brine_data::yaml::load(include_str!("distributions.yaml")).unwrap();
         for case in cases.as_items() {
             let file = |name: &str| case.get(name).map(Value::to_string).unwrap_or_default();
-            let (release, lsb) = (assignments(&file("os-release")), assignments(&file("lsb-release")));
+            let release = assignments(&file("os-release"));
+            let lsb = assignments(&file("lsb-release"));
             let grains = describe(&release, &lsb, || file("centos-release"));
             let names = ["os", "os_family", "osfullname", "osrelease", "oscodename", "osfinger", "osmajorrelease"];
             let found: Value = names.iter().map(|name| grains.get(*name)).collect();

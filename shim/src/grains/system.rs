@@ -17,6 +17,7 @@ pub fn collect(collector: &mut Collector, id: &str) {
     let is_debian = collector.grains.known.get_str("os_family") == Some("Debian");
     let (major, minor) = SALT_VERSION;
     let digest = Sha256::digest(id);
+    let architecture = if is_debian { debian_architecture() } else { None };
     collector.add(dict! {
         "kernel" => uname.sysname().to_string_lossy(),
         "kernelrelease" => uname.release().to_string_lossy(),
@@ -24,7 +25,7 @@ pub fn collect(collector: &mut Collector, id: &str) {
         "kernelparams" => kernel_parameters(),
         "nodename" => uname.nodename().to_string_lossy(),
         "cpuarch" => &*machine,
-        "osarch" => is_debian.then(debian_architecture).flatten().unwrap_or(&machine),
+        "osarch" => architecture.unwrap_or(&machine),
         "init" => init(),
         "saltversion" => format!("{major}.{minor}"),
         "saltversioninfo" => vec![major, minor],
@@ -35,8 +36,11 @@ pub fn collect(collector: &mut Collector, id: &str) {
         "transactional" => system_program("transactional-update").is_some(),
     });
     collector.add(process());
+
     let machine_id = ["/etc/machine-id", "/var/lib/dbus/machine-id"].into_iter().find(|path| kernel::exists(path));
-    collector.add(machine_id.map(|path| ("machine_id", kernel::read(path))).into_iter().collect());
+    if let Some(path) = machine_id {
+        collector.add(dict! { "machine_id" => kernel::read(path) });
+    }
     if system_program("selinuxenabled").is_some() {
         collector.add(dict! { "selinux" => selinux() });
     }
@@ -51,7 +55,8 @@ pub fn collect(collector: &mut Collector, id: &str) {
 
 fn process() -> Dict {
     let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let (uid, gid) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    let uid = rustix::process::geteuid().as_raw();
+    let gid = rustix::process::getegid().as_raw();
     let path = variable("PATH").unwrap_or_default();
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_else(|| "C.UTF-8".into());
     let (language, encoding) = locale.split_once('.').unwrap_or((&locale, "UTF-8"));
@@ -92,6 +97,7 @@ fn kernel_parameters() -> Value {
 fn debian_architecture() -> Option<&'static str> {
     let mut header = [0; 40];
     std::fs::File::open("/usr/bin/dpkg").ok()?.read_exact(&mut header).ok()?;
+    // In an ELF header, `e_machine` is at 18, and for 32 bits `e_flags` is at 36.
     let hard_float = header[37] & 4 != 0;
     Some(match (header[18], header[19]) {
         (3, 0) => "i386",
@@ -115,11 +121,10 @@ fn init() -> &'static str {
 }
 
 fn selinux() -> Dict {
-    let configured = assignments(&kernel::read("/etc/selinux/config"));
+    let is_configured = !assignments(&kernel::read("/etc/selinux/config")).is_empty();
     let enforced = match kernel::read("/sys/fs/selinux/enforce").as_str() {
-        _ if configured.is_empty() => "Disabled",
-        "1" => "Enforcing",
-        "0" => "Permissive",
+        "1" if is_configured => "Enforcing",
+        "0" if is_configured => "Permissive",
         _ => "Disabled",
     };
     dict! { "enabled" => enforced != "Disabled", "enforced" => enforced }

@@ -31,28 +31,38 @@ const HYPERVISORS: [(&str, Kind); 16] = [
 pub fn collect() -> Dict {
     let (kind, subtype) = container().or_else(machine).unwrap_or(("physical", None));
     let mut grains = dict! { "virtual" => kind };
-    grains.extend(subtype.map(|subtype| ("virtual_subtype".into(), subtype.into())));
+    if let Some(subtype) = subtype {
+        grains.insert("virtual_subtype", subtype);
+    }
     grains
 }
 
 fn container() -> Option<Kind> {
     let environment = kernel::read("/proc/1/environ");
     let announced = environment.split('\0').find_map(|variable| variable.strip_prefix("container="));
-    match announced.map_or_else(|| kernel::read("/run/systemd/container"), String::from).as_str() {
-        "lxc" | "lxc-libvirt" => Some(("container", Some("LXC"))),
-        "systemd-nspawn" => Some(("systemd-nspawn", None)),
-        kind if kind == "podman" || kernel::exists("/run/.containerenv") => Some(("container", Some("Podman"))),
-        kind if kind == "docker" || kernel::exists("/.dockerenv") => Some(("container", Some("Docker"))),
-        _ if kernel::exists("/proc/vz/version") => Some(("openvzhn", None)),
-        _ if kernel::exists("/proc/vz/veinfo") => Some(("openvzve", None)),
-        _ => None,
+    let manager = announced.map_or_else(|| kernel::read("/run/systemd/container"), String::from);
+    if manager == "lxc" || manager == "lxc-libvirt" {
+        Some(("container", Some("LXC")))
+    } else if manager == "systemd-nspawn" {
+        Some(("systemd-nspawn", None))
+    } else if manager == "podman" || kernel::exists("/run/.containerenv") {
+        Some(("container", Some("Podman")))
+    } else if manager == "docker" || kernel::exists("/.dockerenv") {
+        Some(("container", Some("Docker")))
+    } else if kernel::exists("/proc/vz/version") {
+        Some(("openvzhn", None))
+    } else if kernel::exists("/proc/vz/veinfo") {
+        Some(("openvzve", None))
+    } else {
+        None
     }
 }
 
 fn machine() -> Option<Kind> {
     let names = format!("{} {}", firmware("sys_vendor"), firmware("product_name"));
     if let Some((_, kind)) = HYPERVISORS.iter().find(|(part, _)| names.contains(part)) {
-        return Some(*kind).filter(|_| !names.ends_with(".metal"));
+        // EC2's bare machines have the same vendor as its virtual ones.
+        return if names.ends_with(".metal") { None } else { Some(*kind) };
     }
     if kernel::read("/sys/hypervisor/type") == "xen" {
         let controls = kernel::read("/proc/xen/capabilities").contains("control_d");

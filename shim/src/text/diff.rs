@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+/// How many unchanged lines are shown around a change.
 const CONTEXT: usize = 3;
+/// From this many lines on, difflib takes very common lines for junk.
+const LONG_FILE: usize = 200;
 /// How many steps the search for the longest runs may take: this many, and more for each line.
 const LEAST_EFFORT: usize = 1_000_000;
 const EFFORT_PER_LINE: usize = 20;
@@ -32,13 +35,17 @@ pub fn unified_lines(old: &[&str], new: &[&str], names: [&str; 2]) -> Vec<String
     let edits = edits(old, new);
     let mut out = Vec::new();
     for hunk in edits.chunk_by(|earlier, later| later.old.start - earlier.old.end <= 2 * CONTEXT) {
-        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+        let Some(first) = hunk.first() else { continue };
+        let last = hunk.last().unwrap_or(first);
         if out.is_empty() {
             out.extend([format!("--- {}\n", names[0]), format!("+++ {}\n", names[1])]);
         }
-        let (before, after) = (first.old.start.min(CONTEXT), (old.len() - last.old.end).min(CONTEXT));
+        let before = first.old.start.min(CONTEXT);
+        let after = (old.len() - last.old.end).min(CONTEXT);
         let old_span = span(first.old.start - before..last.old.end + after);
-        out.push(format!("@@ -{old_span} +{} @@\n", span(first.new.start - before..last.new.end + after)));
+        let new_span = span(first.new.start - before..last.new.end + after);
+        out.push(format!("@@ -{old_span} +{new_span} @@\n"));
+
         let mut add = |mark: char, lines: &[&str]| out.extend(lines.iter().map(|line| format!("{mark}{line}")));
         let mut position = first.old.start - before;
         for edit in hunk {
@@ -52,6 +59,7 @@ pub fn unified_lines(old: &[&str], new: &[&str], names: [&str; 2]) -> Vec<String
     out
 }
 
+/// A range of lines as the header of a hunk writes it.
 fn span(lines: Range<usize>) -> String {
     match lines.len() {
         0 => format!("{},0", lines.start),
@@ -60,15 +68,33 @@ fn span(lines: Range<usize>) -> String {
     }
 }
 
+/// What lies between the runs that both sides have.
 fn edits(old: &[&str], new: &[&str]) -> Vec<Edit> {
-    let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
-    new.iter().enumerate().for_each(|(place, line)| places.entry(line).or_default().push(place));
-    if new.len() >= 200 {
-        // In a long file, a very common line starts no run.
-        places.retain(|_, found| found.len() <= new.len() / 100 + 1);
+    let mut runs = common_runs(old, new);
+    // An empty run at the end closes the last gap.
+    runs.push(Run { old: old.len(), new: new.len(), length: 0 });
+    runs.sort_unstable();
+
+    let mut edits = Vec::new();
+    let mut old_done = 0;
+    let mut new_done = 0;
+    for run in runs {
+        let gap = Edit { old: old_done..run.old, new: new_done..run.new };
+        if !gap.old.is_empty() || !gap.new.is_empty() {
+            edits.push(gap);
+        }
+        old_done = run.old + run.length;
+        new_done = run.new + run.length;
     }
-    let places: Vec<&[usize]> = old.iter().map(|line| places.get(line).map_or(&[][..], Vec::as_slice)).collect();
-    let mut runs = vec![Run { old: old.len(), new: new.len(), length: 0 }];
+    edits
+}
+
+/// In no particular order.
+fn common_runs(old: &[&str], new: &[&str]) -> Vec<Run> {
+    let by_line = places_by_line(new);
+    let places: Vec<&[usize]> = old.iter().map(|line| by_line.get(line).map_or(&[][..], Vec::as_slice)).collect();
+
+    let mut runs = Vec::new();
     let mut effort = LEAST_EFFORT + EFFORT_PER_LINE * (old.len() + new.len());
     // Each part comes with the length that none of its runs exceeds.
     let mut unmatched = vec![(Edit { old: 0..old.len(), new: 0..new.len() }, usize::MAX)];
@@ -81,28 +107,39 @@ fn edits(old: &[&str], new: &[&str]) -> Vec<Edit> {
         };
         if run.length > 0 {
             runs.push(run);
+            let above = Edit { old: part.old.start..run.old, new: part.new.start..run.new };
             let below = Edit { old: run.old + run.length..part.old.end, new: run.new + run.length..part.new.end };
-            unmatched.push((Edit { old: part.old.start..run.old, new: part.new.start..run.new }, most));
+            unmatched.push((above, most));
             unmatched.push((below, most));
         }
     }
-    runs.sort_unstable();
-    let mut done = (0, 0);
-    let gaps = runs.iter().map(|run| {
-        let (old, new) = std::mem::replace(&mut done, (run.old + run.length, run.new + run.length));
-        Edit { old: old..run.old, new: new..run.new }
-    });
-    gaps.filter(|edit| !edit.old.is_empty() || !edit.new.is_empty()).collect()
+    runs
+}
+
+/// Where each line occurs, in rising order.
+fn places_by_line<'a>(lines: &[&'a str]) -> HashMap<&'a str, Vec<usize>> {
+    let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (place, line) in lines.iter().enumerate() {
+        places.entry(line).or_default().push(place);
+    }
+    if lines.len() >= LONG_FILE {
+        // A line that makes up more than a hundredth of the file starts no run.
+        places.retain(|_, found| found.len() <= lines.len() / 100 + 1);
+    }
+    places
 }
 
 fn within<'a>(places: &'a [usize], range: &Range<usize>) -> &'a [usize] {
-    &places[places.partition_point(|place| *place < range.start)..places.partition_point(|place| *place < range.end)]
+    let start = places.partition_point(|place| *place < range.start);
+    let end = places.partition_point(|place| *place < range.end);
+    &places[start..end]
 }
 
 /// The earliest of the longest runs, or the best so far when `effort` runs out. `places` holds, for each old line,
 /// where the new side has it.
 fn longest_run(places: &[&[usize]], part: &Edit, most: usize, effort: &mut usize) -> Run {
     let mut best = Run { old: part.old.start, new: part.new.start, length: 0 };
+    // For each run that ends at the old line before this one, its last new line and its length.
     let mut ending_above: Vec<(usize, usize)> = Vec::new();
     for old in part.old.clone() {
         if best.length >= most || *effort == 0 {
@@ -127,16 +164,18 @@ fn longest_run(places: &[&[usize]], part: &Edit, most: usize, effort: &mut usize
 fn any_run(places: &[&[usize]], old: &[&str], new: &[&str], part: &Edit) -> Run {
     let ends = [(part.old.end, part.new.end), (part.old.start, part.new.start)];
     let shared = part.old.clone().filter_map(|line| Some((line, *within(places[line], &part.new).first()?)));
-    let mut runs =
-        ends.into_iter().chain(shared).map(|at| widen(Run { old: at.0, new: at.1, length: 0 }, old, new, part));
+    let seeds = ends.into_iter().chain(shared).map(|(old, new)| Run { old, new, length: 0 });
+    let mut runs = seeds.map(|seed| widen(seed, old, new, part));
     runs.find(|run| run.length > 0).unwrap_or(Run { old: part.old.start, new: part.new.start, length: 0 })
 }
 
+/// Grows a run in both directions, over the lines that are the same on both sides.
 fn widen(run: Run, old: &[&str], new: &[&str], part: &Edit) -> Run {
     let same = |(old, new): &(&&str, &&str)| old == new;
     let above = old[part.old.start..run.old].iter().rev().zip(new[part.new.start..run.new].iter().rev());
     let below = old[run.old + run.length..part.old.end].iter().zip(&new[run.new + run.length..part.new.end]);
-    let (above, below) = (above.take_while(same).count(), below.take_while(same).count());
+    let above = above.take_while(same).count();
+    let below = below.take_while(same).count();
     Run { old: run.old - above, new: run.new - above, length: run.length + above + below }
 }
 

@@ -70,26 +70,28 @@ impl Encoding {
             Self::Utf32BeWithMark => Self::Utf32Be.encode(&format!("{MARK}{text}"), errors),
             Self::Utf32Le => Ok(text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
             Self::Utf32Be => Ok(text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect()),
-            Self::Ascii | Self::Latin1 | Self::Windows1252 => {
-                let table: Vec<_> = (0..=u8::MAX).map_while(|byte| self.character(byte)).collect();
-                let mut bytes = Vec::new();
-                for c in text.chars() {
-                    match table.iter().position(|known| *known == c) {
-                        Some(byte) => bytes.push(byte as u8),
-                        None => bytes.extend(stand_in(c, errors)?.bytes()),
-                    }
-                }
-                Ok(bytes)
-            }
+            Self::Ascii | Self::Latin1 | Self::Windows1252 => self.encode_single_bytes(text, errors),
         }
     }
 
+    fn encode_single_bytes(self, text: &str, errors: &str) -> Result<Vec<u8>> {
+        let table: Vec<_> = (0..=u8::MAX).map_while(|byte| self.character(byte)).collect();
+        let mut bytes = Vec::new();
+        for c in text.chars() {
+            match table.iter().position(|known| *known == c) {
+                Some(byte) => bytes.push(byte as u8),
+                None => bytes.extend(stand_in(c, errors)?.bytes()),
+            }
+        }
+        Ok(bytes)
+    }
+
     pub fn decode(self, bytes: &[u8]) -> Result<String> {
-        let wide = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
+        let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
             (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
             _ => None,
         };
-        let widest = |unit: fn([u8; 4]) -> u32| match bytes.as_chunks() {
+        let utf32 = |unit: fn([u8; 4]) -> u32| match bytes.as_chunks() {
             (units, []) => units.iter().map(|bytes| char::from_u32(unit(*bytes))).collect::<Option<String>>(),
             _ => None,
         };
@@ -97,19 +99,20 @@ impl Encoding {
         let decoded = match self.marked_as(bytes) {
             Self::Utf8 => Some(super::decode(bytes)),
             Self::Utf8WithMark => Some(unmarked(super::decode(bytes))),
-            Self::Utf16BeWithMark => wide(u16::from_be_bytes).map(unmarked),
-            Self::Utf16WithMark => wide(u16::from_le_bytes).map(unmarked),
-            Self::Utf16Le => wide(u16::from_le_bytes),
-            Self::Utf16Be => wide(u16::from_be_bytes),
-            Self::Utf32WithMark => widest(u32::from_le_bytes).map(unmarked),
-            Self::Utf32BeWithMark => widest(u32::from_be_bytes).map(unmarked),
-            Self::Utf32Le => widest(u32::from_le_bytes),
-            Self::Utf32Be => widest(u32::from_be_bytes),
+            Self::Utf16BeWithMark => utf16(u16::from_be_bytes).map(unmarked),
+            Self::Utf16WithMark => utf16(u16::from_le_bytes).map(unmarked),
+            Self::Utf16Le => utf16(u16::from_le_bytes),
+            Self::Utf16Be => utf16(u16::from_be_bytes),
+            Self::Utf32WithMark => utf32(u32::from_le_bytes).map(unmarked),
+            Self::Utf32BeWithMark => utf32(u32::from_be_bytes).map(unmarked),
+            Self::Utf32Le => utf32(u32::from_le_bytes),
+            Self::Utf32Be => utf32(u32::from_be_bytes),
             Self::Ascii | Self::Latin1 | Self::Windows1252 => bytes.iter().map(|byte| self.character(*byte)).collect(),
         };
         decoded.context(|| "the file is not in the given encoding")
     }
 
+    /// What a byte means in an encoding of single bytes.
     fn character(self, byte: u8) -> Option<char> {
         match (self, byte) {
             (Self::Ascii, 0x80..) => None,
@@ -119,6 +122,7 @@ impl Encoding {
     }
 }
 
+/// What is written for a character that the encoding lacks.
 fn stand_in(c: char, errors: &str) -> Result<String> {
     Ok(match (errors, u32::from(c)) {
         ("ignore", _) => String::new(),

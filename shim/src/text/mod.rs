@@ -10,6 +10,7 @@ use brine_wire::{Result, fail};
 
 use crate::host::files;
 
+/// A byte that is not UTF-8 is decoded as the character at this code plus its value.
 const ESCAPES: u32 = 0x10_FF00;
 
 /// The byte that a character stands for, if [`decode`] made it of one that was not UTF-8.
@@ -24,6 +25,7 @@ pub fn decode(bytes: &[u8]) -> String {
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
             match escaped_byte(c) {
+                // A true character of that range is escaped byte by byte, or it would be encoded as one byte.
                 Some(_) => text.extend(c.encode_utf8(&mut [0; 4]).as_bytes().iter().filter_map(escape)),
                 None => text.push(c),
             }
@@ -90,10 +92,13 @@ pub fn ending(text: &str) -> &'static str {
 
 /// Judges by the start: a zero byte, or bytes that are not UTF-8 and nearly a third of them unprintable.
 pub fn is_binary(bytes: &[u8]) -> bool {
-    let start = &bytes[..bytes.len().min(512)];
+    const JUDGED: usize = 512;
+    let start = &bytes[..bytes.len().min(JUDGED)];
+    // The cut may fall within a character.
     let is_utf8 = std::str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none());
-    let odd = start.iter().filter(|byte| !matches!(byte, 32..127 | b'\n' | b'\r' | b'\t' | 8 | 12)).count();
-    start.contains(&0) || (!is_utf8 && odd * 10 > start.len() * 3)
+    let unprintable =
+        start.iter().filter(|byte| !matches!(byte, 32..127 | b'\n' | b'\r' | b'\t' | b'\x08' | b'\x0c')).count();
+    start.contains(&0) || (!is_utf8 && unprintable * 10 > start.len() * 3)
 }
 
 #[cfg(test)]

@@ -42,49 +42,36 @@ impl Block {
     }
 
     fn apply_once(&self, old: &str, anchor: &Anchor, append_newline: Option<bool>) -> Result<String> {
-        let [marker_start, marker_end] =
-            [&self.marker_start, &self.marker_end].map(|marker| text::without_ending(marker));
+        let marker_start = text::without_ending(&self.marker_start);
+        let marker_end = text::without_ending(&self.marker_end);
         for marker in [marker_start, marker_end] {
             text::check_one_line("a marker", marker)?;
             if marker.trim().is_empty() {
                 fail!("a marker is empty, and would match any line");
             }
         }
+
         let ending = text::ending(old);
         let mut body = self.content.replace("\r\n", "\n").replace('\n', ending);
         if append_newline.unwrap_or(!body.ends_with('\n')) {
             body.push_str(ending);
         }
-        let (mut new, mut is_inside, mut is_found) = (String::new(), false, false);
-        for line in text::lines(old) {
-            match line.find(marker_end) {
-                _ if !is_inside => {
-                    is_inside = line.contains(marker_start);
-                    new.push_str(line);
-                }
-                Some(end) => {
-                    (is_inside, is_found) = (false, true);
-                    new.extend([&body, text::without_ending(&line[end..]), ending]);
-                }
-                None if line.contains(marker_start) => new.push_str(line),
-                None => {}
-            }
+
+        let replaced = replace_bodies(old, marker_start, marker_end, &body)?;
+        // Arguments that contradict each other fail even where the file has the block.
+        let place = self.place(old, anchor)?;
+        if let Some(new) = replaced {
+            return Ok(new);
         }
-        if is_inside {
-            fail!("Unterminated marked block. End of file reached before marker_end.");
-        }
-        match self.place(old, anchor)? {
-            _ if is_found => Ok(new),
-            Some(at) => {
-                Ok(format!("{}{marker_start}{ending}{body}{marker_end}{ending}{}", terminated(&old[..at]), &old[at..]))
-            }
-            None => fail!("Cannot edit marked block. Markers were not found in file."),
-        }
+        let Some(offset) = place else { fail!("Cannot edit marked block. Markers were not found in file.") };
+        let (before, after) = old.split_at(offset);
+        Ok(format!("{}{marker_start}{ending}{body}{marker_end}{ending}{after}", terminated(before)))
     }
 
+    /// The offset in `text` at which a new block goes, if the arguments name one.
     fn place(&self, text: &str, anchor: &Anchor) -> Result<Option<usize>> {
-        let [before, after] = [&anchor.insert_before_match, &anchor.insert_after_match]
-            .map(|pattern| pattern.as_deref().filter(|pattern| !pattern.is_empty()));
+        let before = anchor.insert_before_match.as_deref().filter(|pattern| !pattern.is_empty());
+        let after = anchor.insert_after_match.as_deref().filter(|pattern| !pattern.is_empty());
         let (pattern, goes_after) = match (self.prepend_if_not_found, self.append_if_not_found, before, after) {
             (false, false, None, None) => return Ok(None),
             (true, false, None, None) => return Ok(Some(0)),
@@ -95,7 +82,9 @@ impl Block {
                 "Only one of append_if_not_found, prepend_if_not_found, insert_before_match, and insert_after_match is permitted"
             ),
         };
-        let (regex, mut offset) = (Regex::new(pattern)?, 0);
+
+        let regex = Regex::new(pattern)?;
+        let mut offset = 0;
         for line in text::lines(text) {
             if regex.search(&line.replace("\r\n", "\n"))?.is_some() {
                 return Ok(Some(offset + if goes_after { line.len() } else { 0 }));
@@ -104,4 +93,29 @@ impl Block {
         }
         Ok(None)
     }
+}
+
+/// `old` with `body` between each pair of markers. `None` where it has no such pair.
+fn replace_bodies(old: &str, marker_start: &str, marker_end: &str, body: &str) -> Result<Option<String>> {
+    let ending = text::ending(old);
+    let mut new = String::new();
+    let mut is_inside = false;
+    let mut is_found = false;
+    for line in text::lines(old) {
+        if !is_inside {
+            is_inside = line.contains(marker_start);
+            new.push_str(line);
+        } else if let Some(end) = line.find(marker_end) {
+            // What precedes the end marker on its line is part of the old body.
+            new.extend([body, text::without_ending(&line[end..]), ending]);
+            is_inside = false;
+            is_found = true;
+        } else if line.contains(marker_start) {
+            new.push_str(line);
+        }
+    }
+    if is_inside {
+        fail!("Unterminated marked block. End of file reached before marker_end.");
+    }
+    Ok(is_found.then_some(new))
 }

@@ -21,15 +21,24 @@ impl Lines<'_> {
         if self.mark.contains('\0') {
             fail!("'char' holds a NUL, which would make the file binary");
         }
-        let commented = || format!("^{}\\s*(?:{})", regex::escape(self.mark), self.pattern.trim_start_matches('^'));
-        let regex = Regex::new(&if to_comment { self.pattern.into() } else { commented() })?;
+
+        let regex = if to_comment {
+            Regex::new(self.pattern)?
+        } else {
+            Regex::new(&format!("^{}\\s*(?:{})", regex::escape(self.mark), self.pattern.trim_start_matches('^')))?
+        };
         let mut changed = Vec::new();
         for (number, line) in text::lines(text).into_iter().enumerate() {
             if regex.match_start(&line.replace("\r\n", "\n"))?.is_some() {
-                let bare = || line.trim_start_matches(|c| self.mark.contains(c)).into();
-                changed.push((number, if to_comment { format!("{}{line}", self.mark) } else { bare() }));
+                let new = if to_comment {
+                    format!("{}{line}", self.mark)
+                } else {
+                    line.trim_start_matches(|c| self.mark.contains(c)).into()
+                };
+                changed.push((number, new));
             }
         }
+
         if to_comment && self.mark.contains('\n') {
             for line in changed.iter().flat_map(|(_, lines)| lines.lines()) {
                 if regex.match_start(line)?.is_some() {
@@ -41,8 +50,11 @@ impl Lines<'_> {
     }
 
     pub fn apply(&self, text: &str, to_comment: bool) -> Result<String> {
-        let (changed, mut lines) = (self.rewritten(text, to_comment)?, text::lines(text));
-        changed.iter().for_each(|(number, line)| lines[*number] = line);
+        let changed = self.rewritten(text, to_comment)?;
+        let mut lines = text::lines(text);
+        for (number, line) in &changed {
+            lines[*number] = line;
+        }
         Ok(lines.concat())
     }
 
@@ -56,8 +68,10 @@ impl Lines<'_> {
         self.follows(&format!("^(?![ \t]*{})[ \t]*", regex::escape(self.mark)), text)
     }
 
+    /// Whether the pattern follows the regular expression `prefix` somewhere in `text`.
     fn follows(&self, prefix: &str, text: &str) -> Result<bool> {
-        let (flags, rest) = match self.pattern.split_at_checked(4) {
+        // Flags must stay at the very start.
+        let (flags, rest) = match self.pattern.split_at_checked("(?i)".len()) {
             Some((flags, rest)) if ["(?i)", "(?m)", "(?s)", "(?x)"].contains(&flags) => (flags, rest),
             _ => ("", self.pattern),
         };

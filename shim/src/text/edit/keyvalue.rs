@@ -55,11 +55,13 @@ fn folded(text: &str, ignore_case: bool) -> String {
 struct Settings {
     all: Vec<Setting>,
     places: HashMap<String, usize>,
+    /// The lengths of the folded keys.
     key_lengths: BTreeSet<usize>,
 }
 
 /// A line that sets a wanted key.
 struct Found<'a> {
+    /// Of its setting.
     place: usize,
     /// What precedes the value, when the line is written anew.
     start: String,
@@ -112,17 +114,18 @@ impl KeyValues {
         };
         // A key may hold the separator, so the longest that is wanted wins.
         let longest = settings.key_lengths.last().copied().unwrap_or(0);
-        splits.retain(|(at, _)| bare[..*at].trim_end().len() <= longest * 2);
-        splits.into_iter().rev().find_map(|(at, found)| {
-            let key = bare[..at].trim_end();
+        splits.retain(|(offset, _)| bare[..*offset].trim_end().len() <= longest * 2);
+        splits.into_iter().rev().find_map(|(offset, found)| {
+            let key = bare[..offset].trim_end();
             let place = *settings.places.get(&folded(key, self.key_ignore_case))?;
-            let value = bare[at + found.len()..].trim_start();
+            let value = bare[offset + found.len()..].trim_start();
             let as_given = format!("{key}{}", self.separator);
             let start = if bare.starts_with(&as_given) { as_given } else { bare[..bare.len() - value.len()].into() };
             Some(Found { place, start, value })
         })
     }
 
+    /// Whether the line starts with none of the wanted keys.
     fn is_pruned(&self, bare: &str, settings: &Settings) -> bool {
         let bare = folded(bare, self.key_ignore_case);
         let mut starts = settings.key_lengths.iter().filter_map(|length| bare.get(..*length));
@@ -145,14 +148,11 @@ impl KeyValues {
                 continue;
             };
             let setting = &mut settings.all[found.place];
-            let plain = |value: &str| folded(value.trim(), self.value_ignore_case);
-            let differs = plain(found.value) != plain(&setting.value.to_string());
-            // Salt takes an indent for a comment mark, so that a line of an inner block is set only if it comes first.
-            let must_change =
-                if bare.len() < line.len() { setting.allowance > 0 } else { setting.allowance == 0 || differs };
-            if must_change {
+            let has_margin = bare.len() < line.len();
+            if self.must_change(setting, &found, has_margin) {
                 edited.changed += 1;
                 edited.diff.push(format!("- {line}"));
+                // A line beyond the allowance is dropped.
                 if setting.allowance != 0 {
                     let new = format!("{}{}{ending}", found.start, setting.value);
                     edited.diff.push(addition(&new, &setting.value));
@@ -161,18 +161,23 @@ impl KeyValues {
             } else {
                 edited.text.push_str(line);
             }
-            setting.allowance -= i64::from(setting.allowance > 0);
+            if setting.allowance > 0 {
+                setting.allowance -= 1;
+            }
         }
+
         self.add_missing(&settings.all, old, &mut edited);
-        edited.deleted = pruned.len();
-        // Salt puts each of these second in its diff.
-        let mut pruned = pruned.into_iter();
-        if edited.diff.is_empty() {
-            edited.diff.extend(pruned.next());
-        }
-        let second = edited.diff.len().min(1);
-        edited.diff.splice(second..second, pruned.rev());
+        edited.note_pruned(pruned);
         Ok(edited)
+    }
+
+    fn must_change(&self, setting: &Setting, found: &Found<'_>, has_margin: bool) -> bool {
+        // Salt takes an indent for a comment mark, so that a line of an inner block is set only if it comes first.
+        if has_margin {
+            return setting.allowance > 0;
+        }
+        let plain = |value: &str| folded(value.trim(), self.value_ignore_case);
+        setting.allowance == 0 || plain(found.value) != plain(&setting.value.to_string())
     }
 
     fn line(&self, key: &str, value: &Value, like: &str) -> String {
@@ -186,12 +191,16 @@ impl KeyValues {
         if lines.is_empty() || !(self.append_if_not_found || self.prepend_if_not_found) {
             return;
         }
+
         edited.changed += lines.len();
         let added = |lines: &[String]| lines.iter().map(|line| format!("+ {line}")).collect::<Vec<_>>();
         if self.append_if_not_found {
             edited.text = terminated(&edited.text) + &lines.concat();
-            edited.diff.extend([vec!["- <EOF>\n".into()], added(&lines), vec!["+ <EOF>\n".into()]].concat());
+            edited.diff.push("- <EOF>\n".into());
+            edited.diff.extend(added(&lines));
+            edited.diff.push("+ <EOF>\n".into());
         } else {
+            // Salt puts each line first in its turn.
             lines.reverse();
             edited.text.insert_str(0, &lines.concat());
             edited.diff.splice(..0, [vec!["  <SOF>\n".into()], added(&lines)].concat());
@@ -199,6 +208,20 @@ impl KeyValues {
     }
 }
 
+impl Edited {
+    /// Salt inserts each pruned line as the second of its diff, so they end up in reverse order.
+    fn note_pruned(&mut self, pruned: Vec<String>) {
+        self.deleted = pruned.len();
+        let mut pruned = pruned.into_iter();
+        if self.diff.is_empty() {
+            self.diff.extend(pruned.next());
+        }
+        let second = self.diff.len().min(1);
+        self.diff.splice(second..second, pruned.rev());
+    }
+}
+
+/// A line of the diff. For a value that is not text, Salt names its Python type.
 fn addition(line: &str, value: &Value) -> String {
     let kind = match value {
         Value::Bool(_) => "bool",

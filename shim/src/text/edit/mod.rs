@@ -34,6 +34,7 @@ pub enum Effect {
     Updated,
 }
 
+/// A file's text as it was read, with what it takes to write a new one in the same form.
 pub struct TextFile {
     pub path: PathBuf,
     /// Without a byte order mark, which stays at the start of the file.
@@ -85,8 +86,11 @@ impl TextFile {
     }
 
     pub fn save(&self, host: &Host, new: &str, backup: &BackupSuffix) -> Result<()> {
-        let (real, bytes) = (files::follow(&self.path)?, self.encoding.encode(new, "strict")?);
-        if let Some(suffix) = backup.0.as_ref().filter(|_| real.exists()) {
+        let real = files::follow(&self.path)?;
+        let bytes = self.encoding.encode(new, "strict")?;
+        if let Some(suffix) = &backup.0
+            && real.exists()
+        {
             host.copy_with_access(&real, &files::suffixed(&real, suffix))?;
         }
         host.write_file(&real, bytes, Access::KEEP)

@@ -6,6 +6,7 @@ pub struct WordIndex<'a> {
     text: &'a str,
     /// Where each line starts, by its text without white space.
     starts: HashMap<String, Vec<usize>>,
+    /// The length of the longest key of `starts`.
     longest: usize,
 }
 
@@ -26,10 +27,7 @@ impl<'a> WordIndex<'a> {
         if words.is_empty() {
             return self.starts.contains_key("");
         }
-        let is_at = |start: &usize| {
-            let rest = words.iter().try_fold(&self.text[*start..], |rest, word| rest.trim_start().strip_prefix(word));
-            rest.is_some_and(|rest| rest.lines().next().is_none_or(|line| line.trim().is_empty()))
-        };
+
         // The file's first line of them may end after any word.
         let mut first_line = String::new();
         for word in &words {
@@ -37,10 +35,21 @@ impl<'a> WordIndex<'a> {
             if first_line.len() > self.longest {
                 break;
             }
-            if self.starts.get(&first_line).is_some_and(|starts| starts.iter().any(is_at)) {
+            let starts = self.starts.get(&first_line).map(Vec::as_slice).unwrap_or_default();
+            if starts.iter().any(|start| starts_with_words(&self.text[*start..], &words)) {
                 return true;
             }
         }
         false
     }
+}
+
+/// Whether `text` starts with these words, and the line of the last one holds nothing more.
+fn starts_with_words(text: &str, words: &[&str]) -> bool {
+    let mut rest = text;
+    for word in words {
+        let Some(after) = rest.trim_start().strip_prefix(word) else { return false };
+        rest = after;
+    }
+    rest.lines().next().is_none_or(|line| line.trim().is_empty())
 }
