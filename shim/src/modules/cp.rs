@@ -30,7 +30,8 @@ fn content(host: &Host, url: &str, template: Option<&Templating>, hash: Option<S
 fn destination(url: &str, dest: &str) -> PathBuf {
     let path = files::expand_home(dest);
     if dest.ends_with('/') || path.is_dir() {
-        return path.join(Some(base_name(url)).filter(|name| !name.is_empty()).unwrap_or("index.html"));
+        let name = base_name(url);
+        return path.join(if name.is_empty() { "index.html" } else { name });
     }
     path
 }
@@ -40,13 +41,17 @@ fn put(host: &Host, url: &str, content: &Content, dest: &str, makedirs: bool) ->
     if dest.is_empty() {
         let place = cache::place(host.controller(), url)?;
         let is_own_copy = matches!(Location::of(url)?, Location::Host(_));
-        return if is_own_copy { Ok(place) } else { cache::store(host, &place, content).map(|()| place) };
+        if !is_own_copy {
+            cache::store(host, &place, content)?;
+        }
+        return Ok(place);
     }
     let path = destination(url, dest);
     if makedirs {
         host.make_folders(files::parent(&path), Access::KEEP)?;
     }
-    content.write_to(host, &path, Access::KEEP).map(|()| path)
+    content.write_to(host, &path, Access::KEEP)?;
+    Ok(path)
 }
 
 /// A path with no scheme is often a `salt://` URL that lacks it, which must not pass for a file that the roots lack.
@@ -76,13 +81,16 @@ fn get_file(
     let host = host.in_saltenv(saltenv.as_deref());
     let [url, dest] = rendered_paths(&host, [path, dest], template, &variables.0)?;
     require_if_local(&url)?;
-    content(&host, &url, None, None)?.map_or(Ok(PathBuf::new()), |content| put(&host, &url, &content, &dest, makedirs))
+    let Some(content) = content(&host, &url, None, None)? else { return Ok(PathBuf::new()) };
+    put(&host, &url, &content, &dest, makedirs)
 }
 
 fn rendered_paths(host: &Host, paths: [String; 2], template: Option<String>, variables: &Dict) -> Result<[String; 2]> {
     let template = Templating::new(template.as_deref(), Some(variables), None);
-    for unused in variables.keys().filter(|_| template.is_none()) {
-        host.log(Level::Warning, format!("the argument '{unused}' is unknown and has no effect"));
+    if template.is_none() {
+        for unused in variables.keys() {
+            host.log(Level::Warning, format!("the argument '{unused}' is unknown and has no effect"));
+        }
     }
     let [from, to] = paths.map(|path| rendered_path(host, path, template.as_ref()));
     Ok([from?, to?])
@@ -100,20 +108,22 @@ fn get_template(
     context: Option<Dict>,
     variables: Kwargs,
 ) -> Result<PathBuf> {
-    let (host, template) =
-        (host.in_saltenv(saltenv.as_deref()), Templating::new(Some(&template), Some(&variables.0), context.as_ref()));
+    let host = host.in_saltenv(saltenv.as_deref());
+    let template = Templating::new(Some(&template), Some(&variables.0), context.as_ref());
     require_if_local(&path)?;
     if let Location::Host(local) = Location::of(&path)?
         && files::is_same(&local, &destination(&path, &dest))
     {
         fail!("the template {} is its own destination, and rendering would destroy it", local.display());
     }
+
     let Some(content) = content(&host, &path, template.as_ref(), None)? else { return Ok(PathBuf::new()) };
     if !dest.is_empty() {
         return put(&host, &path, &content, &dest, makedirs);
     }
     let place = cache::place_of_rendered(host.controller(), &path)?;
-    cache::store(&host, &place, &content).map(|()| place)
+    cache::store(&host, &place, &content)?;
+    Ok(place)
 }
 
 /// Copy any source to `dest` and return its path, or with `dest` None return its content. False if there is none.
@@ -155,15 +165,18 @@ fn get_dir(
     let [url, dest] = rendered_paths(&host, [path, dest], template, &variables.0)?;
     let root = files::expand_home(&dest).join(base_name(url.replace("/?", "?").trim_end_matches('/')));
     let tree = host.controller().list(&url)?.unwrap_or_default();
-    tree.folders
-        .iter()
-        .try_for_each(|folder| host.make_folders(&root.join(files::name_from_text(folder)), Access::KEEP))?;
-    let copy = |(relative, blob): &(String, _)| {
-        let path = root.join(files::name_from_text(relative));
+
+    for folder in &tree.folders {
+        host.make_folders(&root.join(files::name_from_text(folder)), Access::KEEP)?;
+    }
+    let mut copied = Vec::new();
+    for (relative, blob) in tree.files {
+        let path = root.join(files::name_from_text(&relative));
         host.make_folders(files::parent(&path), Access::KEEP)?;
-        Content::Blob(*blob).write_to(&host, &path, Access::KEEP).map(|()| path)
-    };
-    tree.files.iter().map(copy).collect()
+        Content::Blob(blob).write_to(&host, &path, Access::KEEP)?;
+        copied.push(path);
+    }
+    Ok(copied)
 }
 
 /// Copy a source to brine's cache on the host, and return its path there, or False.
@@ -206,8 +219,10 @@ fn cache_dir(
     exclude_pat: Vec<Pattern>,
 ) -> Result<Vec<PathBuf>> {
     let host = host.in_saltenv(saltenv.as_deref());
-    let (root, tree) = (cache::place(host.controller(), &path)?, host.controller().list(&path)?.unwrap_or_default());
+    let root = cache::place(host.controller(), &path)?;
+    let tree = host.controller().list(&path)?.unwrap_or_default();
     let folder = path.trim_start_matches("salt://").split('?').next().unwrap_or_default().trim_end_matches('/');
+
     let mut cached = Vec::new();
     for (relative, blob) in tree.files {
         let name = format!("{folder}/{relative}");
@@ -217,8 +232,10 @@ fn cache_dir(
             cached.push(copy);
         }
     }
-    for folder in tree.folders.iter().filter(|_| include_empty) {
-        host.make_folders(&root.join(files::name_from_text(folder)), Access::mode(0o700))?;
+    if include_empty {
+        for folder in &tree.folders {
+            host.make_folders(&root.join(files::name_from_text(folder)), Access::mode(0o700))?;
+        }
     }
     Ok(cached)
 }
@@ -237,16 +254,19 @@ fn is_cached(host: &Host, path: String, saltenv: Option<String>) -> Result<PathB
     Ok(places.into_iter().find(|place| place.exists()).unwrap_or_default())
 }
 
+/// Sends a file to the controller in parts, to be stored under `name`.
 fn send(host: &Host, path: &Path, name: &Path) -> Result<()> {
     if !path.is_file() {
         fail!("{} is not a regular file", path.display());
     }
-    let (file, mut offset) = (files::open_guarded(path)?, 0);
+    let file = files::open_guarded(path)?;
+    let mut offset = 0;
     loop {
         let mut bytes = Vec::new();
         let length = (&file).take(Question::MAX_PART.into()).read_to_end(&mut bytes).context(|| path.display())?;
         let last = length < Question::MAX_PART as usize;
-        host.controller().send(Question::Push { path: files::shown(name), offset, bytes, last })()?;
+        let stored = host.controller().send(Question::Push { path: files::shown(name), offset, bytes, last });
+        stored()?;
         if last {
             return Ok(());
         }

@@ -15,30 +15,35 @@ module!(State "module" contends Nothing, stands_alone: run, wait);
 /// In the older syntax `name` is the function, and its arguments stand beside it, with `m_` before one called `name`.
 #[state(calls = named_calls, on_watch = woken, relays, lacks(returner))]
 fn run(probe: &Probe, name: String, arguments: Kwargs) -> Result<Plan> {
-    let (calls, others): (Dict, Dict) =
-        arguments.0.into_iter().fold(Default::default(), |(mut calls, mut others), (key, value)| {
-            if key.to_string().contains('.') { &mut calls } else { &mut others }.insert(key, value);
-            (calls, others)
-        });
+    let mut calls = Dict::new();
+    let mut others = Dict::new();
+    for (key, value) in arguments.0 {
+        if key.to_string().contains('.') {
+            calls.insert(key, value);
+        } else {
+            others.insert(key, value);
+        }
+    }
+
     // An argument of the older syntax may have a dot in its name, and one of the newer may be a stray.
     if calls.is_empty() || (!others.is_empty() && argspec(probe, &name).is_ok()) {
         return in_older_syntax(probe, name, others.into_iter().chain(calls).collect());
     }
+
     refuse_stray_test(&others)?;
     let names: Vec<_> = calls.keys().map(function_of).collect();
-    names.iter().try_for_each(|name| argspec(probe, name).map(drop))?;
+    // A function that does not exist fails the state before any is called.
+    for name in &names {
+        argspec(probe, name)?;
+    }
+
     let plural = if names.len() > 1 { "s" } else { "" };
     let forecast = Report::new(format!("Function{plural} {} to be executed.", names.join(", ")), Dict::new());
-    let plan = Plan::pending(forecast, move |host, report| {
-        let outcomes = calls.iter().zip(&names).map(|((key, args), name)| call_listed(host, name, key, args, report));
-        let (succeeded, failed): (Vec<_>, Vec<_>) = outcomes.partition(Result::is_ok);
-        let remarks = failed.iter().chain(&succeeded).map(|outcome| outcome.clone().unwrap_or_else(|failure| failure));
-        report.say(Vec::from_iter(remarks).join(", "));
-        if failed.is_empty() { Ok(()) } else { Err(CallError::failed("")) }
-    });
-    Ok(others
-        .keys()
-        .fold(plan, |plan, key| plan.warning(format!("the argument '{key}' is no function and has no effect"))))
+    let mut plan = Plan::pending(forecast, move |host, report| call_all(host, &calls, report));
+    for key in others.keys() {
+        plan = plan.warning(format!("the argument '{key}' is no function and has no effect"));
+    }
+    Ok(plan)
 }
 
 /// Call functions only when a watched state has changed.
@@ -69,15 +74,33 @@ fn refuse_stray_test(strays: &Dict) -> Result<()> {
     dry_run::refuse_unheeded_test(&Args::keywords(strays.clone()), &|_| false)
 }
 
+/// The state itself contends for nothing, so each call takes the turn that its function needs.
 fn call_in_turn(host: &Host, name: &str, args: Args) -> Result<Returned> {
     host.in_turn(registry::function_contends(name), |host| host.call(name, args))
+}
+
+/// A failure does not stop the later calls. The comment names the failures first.
+fn call_all(host: &Host, calls: &Dict, report: &mut Report) -> Result<()> {
+    let mut failures = Vec::new();
+    let mut successes = Vec::new();
+    for (key, args) in calls {
+        match call_listed(host, &function_of(key), key, args, report) {
+            Ok(remark) => successes.push(remark),
+            Err(remark) => failures.push(remark),
+        }
+    }
+
+    let has_failed = !failures.is_empty();
+    report.say([failures, successes].concat().join(", "));
+    if has_failed { Err(CallError::failed("")) } else { Ok(()) }
 }
 
 /// The remark on a success or on a failure.
 fn call_listed(host: &Host, name: &str, key: &Value, args: &Value, report: &mut Report) -> Result<String, String> {
     let returned = call_in_turn(host, name, Args::from_list(args.as_items()))
         .map_err(|error| format!("'{key}' failed: {error}"))?;
-    let (succeeded, value) = (has_succeeded(name, &returned), returned.value);
+    let succeeded = has_succeeded(name, &returned);
+    let value = returned.value;
     let remark = value.get("comment").map(Value::to_string);
     if !succeeded {
         return Err(format!("'{key}' failed: {}", remark.unwrap_or_else(|| value.to_string())));
@@ -92,7 +115,7 @@ fn in_older_syntax(probe: &Probe, name: String, given: Dict) -> Result<Plan> {
     refuse_stray_test(&unused)?;
     let forecast = Report::new(format!("Module function {name} is set to execute"), Dict::new());
     let unused: Vec<_> = unused.keys().map(|key| format!("{name} has no argument '{key}'; it is not passed")).collect();
-    let plan = Plan::pending(forecast, move |host, report| {
+    let mut plan = Plan::pending(forecast, move |host, report| {
         let returned = call_in_turn(host, &name, args)?;
         let succeeded = has_succeeded(&name, &returned);
         if succeeded && returned.retcode != 0 {
@@ -105,7 +128,10 @@ fn in_older_syntax(probe: &Probe, name: String, given: Dict) -> Result<Plan> {
         report.say(format!("Module function {name} executed"));
         if succeeded { Ok(()) } else { Err(CallError::failed("")) }
     });
-    Ok(unused.into_iter().fold(plan, Plan::warning))
+    for warning in unused {
+        plan = plan.warning(warning);
+    }
+    Ok(plan)
 }
 
 /// The function's arguments from among the state's, and those that are left over.
@@ -113,22 +139,26 @@ fn arguments_for(probe: &Probe, argspec: &Value, mut given: Dict) -> (Args, Dict
     let mut args = Args::default();
     let declared = argspec.get("args").map(Value::as_items).unwrap_or_default();
     for parameter in declared.iter().map(Value::to_string) {
+        let mut value = given.remove(&format!("m_{parameter}")).or_else(|| given.remove(&parameter));
         // The engine keeps back what any state may have, such as `runas`; here the function has a claim on it too.
-        let kept_back = || probe.chunk()?.args.get(parameter.as_str()).filter(|_| parameter != "name").cloned();
-        if let Some(value) =
-            given.remove(&format!("m_{parameter}")).or_else(|| given.remove(&parameter)).or_else(kept_back)
-        {
+        if value.is_none() && parameter != "name" {
+            value = probe.chunk().and_then(|chunk| chunk.args.get(parameter.as_str())).cloned();
+        }
+        if let Some(value) = value {
             args.keywords.insert(parameter, value);
         }
     }
+
     args.positional.extend_from_slice(given.remove("args").unwrap_or_default().as_items());
     if let Some(Value::Dict(more)) = given.remove("kwargs") {
         args.keywords.extend(more);
     }
     // Values for `*args` follow the named parameters, which must then go by position too.
     if !args.positional.is_empty() {
-        let leading = declared.iter().map_while(|parameter| args.keywords.shift_remove(parameter));
-        args.positional = Vec::from_iter(leading).into_iter().chain(args.positional).collect();
+        let mut leading: Vec<_> =
+            declared.iter().map_while(|parameter| args.keywords.shift_remove(parameter)).collect();
+        leading.append(&mut args.positional);
+        args.positional = leading;
     }
     (args, given)
 }

@@ -44,19 +44,22 @@ fn gen_password(
 /// Store a password hash.
 #[function(lacks(root), ignores(use_usermod))]
 fn set_password(host: &Host, name: String, password: String) -> Result<bool> {
-    host.set_password_hash(&name, &password).map(|()| true)
+    host.set_password_hash(&name, &password)?;
+    Ok(true)
 }
 
 /// Give a user an empty password.
 #[function(lacks(root))]
 fn del_password(host: &Host, name: String) -> Result<bool> {
-    host.account_tool("passwd", &["--delete"], &name).map(|()| true)
+    host.account_tool("passwd", &["--delete"], &name)?;
+    Ok(true)
 }
 
 /// Lock a user's password.
 #[function(lacks(root))]
 fn lock_password(host: &Host, name: String) -> Result<bool> {
-    host.set_password_lock(&name, true).map(|()| true)
+    host.set_password_lock(&name, true)?;
+    Ok(true)
 }
 
 /// Unlock a user's password, and say whether it is now unlocked.
@@ -69,35 +72,41 @@ fn unlock_password(host: &Host, name: String) -> Result<bool> {
 /// Set the day of the last change of password, counted from 1970.
 #[function(lacks(root))]
 fn set_date(host: &Host, name: String, date: String) -> Result<bool> {
-    host.set_ageing(&name, shadow::DATE, &date).map(|()| true)
+    host.set_ageing(&name, shadow::DATE, &date)?;
+    Ok(true)
 }
 
 /// Set the day on which the account expires, or -1 for never.
 #[function(lacks(root))]
 fn set_expire(host: &Host, name: String, expire: String) -> Result<bool> {
-    host.set_ageing(&name, shadow::EXPIRE, &expire).map(|()| true)
+    host.set_ageing(&name, shadow::EXPIRE, &expire)?;
+    Ok(true)
 }
 
 /// Set the fewest days between changes of password.
 #[function(lacks(root))]
 fn set_mindays(host: &Host, name: String, mindays: String) -> Result<bool> {
-    host.set_ageing(&name, shadow::MIN, &mindays).map(|()| true)
+    host.set_ageing(&name, shadow::MIN, &mindays)?;
+    Ok(true)
 }
 
 /// Set the most days between changes of password.
 #[function(lacks(root))]
 fn set_maxdays(host: &Host, name: String, maxdays: String) -> Result<bool> {
-    host.set_ageing(&name, shadow::MAX, &maxdays).map(|()| true)
+    host.set_ageing(&name, shadow::MAX, &maxdays)?;
+    Ok(true)
 }
 
 /// Set the days of warning before a password expires.
 #[function(lacks(root))]
 fn set_warndays(host: &Host, name: String, warndays: String) -> Result<bool> {
-    host.set_ageing(&name, shadow::WARN, &warndays).map(|()| true)
+    host.set_ageing(&name, shadow::WARN, &warndays)?;
+    Ok(true)
 }
 
 /// Set the days for which an expired password still lets the user in.
 #[function(lacks(root))]
 fn set_inactdays(host: &Host, name: String, inactdays: String) -> Result<bool> {
-    host.set_ageing(&name, shadow::INACTIVE, &inactdays).map(|()| true)
+    host.set_ageing(&name, shadow::INACTIVE, &inactdays)?;
+    Ok(true)
 }

@@ -21,13 +21,15 @@ fn add(
     #[default(false)]
     non_unique: bool,
 ) -> Result<bool> {
-    host.add_group(&name, gid, system, non_unique).map(|()| true)
+    host.add_group(&name, gid, system, non_unique)?;
+    Ok(true)
 }
 
 /// Remove a group.
 #[function(lacks(root, local))]
 fn delete(host: &Host, name: String) -> Result<bool> {
-    host.account_tool("groupdel", &[], &name).map(|()| true)
+    host.account_tool("groupdel", &[], &name)?;
+    Ok(true)
 }
 
 /// Describe a group, or give an empty mapping.
@@ -52,13 +54,15 @@ fn chgid(
     #[default(false)]
     non_unique: bool,
 ) -> Result<bool> {
-    host.set_gid(&name, gid, non_unique).map(|()| true)
+    host.set_gid(&name, gid, non_unique)?;
+    Ok(true)
 }
 
 /// Add a user to a group.
 #[function(lacks(root))]
 fn adduser(host: &Host, name: String, username: String) -> Result<bool> {
-    host.add_member(&name, &username).map(|()| true)
+    host.add_member(&name, &username)?;
+    Ok(true)
 }
 
 /// Take a user out of a group.
@@ -75,5 +79,6 @@ fn deluser(host: &Host, name: String, username: String) -> Result<bool> {
 #[function(lacks(root))]
 fn members(host: &Host, name: String, members_list: String) -> Result<bool> {
     let users: Vec<_> = members_list.split(',').map(|user| user.trim().to_owned()).collect();
-    host.set_members(&name, &users).map(|()| true)
+    host.set_members(&name, &users)?;
+    Ok(true)
 }

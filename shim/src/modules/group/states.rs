@@ -6,6 +6,7 @@ use brine_wire::{CallError, Context, Result};
 
 use crate::host::accounts::{self, Group};
 use crate::host::{logins, values};
+use crate::plan::shapes::blocked_if;
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
@@ -34,34 +35,42 @@ fn present(
 ) -> Result<Plan> {
     values::filled_line("the group's name", &name)?;
     let members = members.and_then(values::given_names);
-    let [addusers, delusers] = [addusers, delusers].map(|names| values::given_names(names).unwrap_or_default());
-    members.iter().flatten().try_for_each(|member| values::filled_line("a name in members", member))?;
+    let addusers = values::given_names(addusers).unwrap_or_default();
+    let delusers = values::given_names(delusers).unwrap_or_default();
+    for member in members.iter().flatten() {
+        values::filled_line("a name in members", member)?;
+    }
     if members.is_some() && !(addusers.is_empty() && delusers.is_empty()) {
         return Err(CallError::bad_argument("members cannot be used with addusers or delusers"));
     }
     if let Some(user) = addusers.iter().find(|user| delusers.contains(user)) {
         return Err(CallError::bad_argument(format_args!("{user} is in both addusers and delusers")));
     }
-    let wanted =
-        Wanted { name: name.clone(), gid: logins::given_id(gid, "gid")?, non_unique, members, addusers, delusers };
+
+    let gid = logins::given_id(gid, "gid")?;
+    let wanted = Wanted { name: name.clone(), gid, non_unique, members, addusers, delusers };
     let Some(group) = accounts::group(&name) else { return Ok(creation(wanted, system)) };
     let differences = wanted.differences(&group);
     if differences.is_empty() {
         return Ok(Plan::settled(format!("Group {name} is present and up to date")));
     }
+
     let lines: String = differences.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
     let comment = format!("The following group attributes are set to be changed:\n{lines}");
     Ok(Plan::pending(Report::new(&comment, Dict::new()), move |host, report| {
         report.say(comment);
-        wanted.apply(host, report).map(|()| report.change("Final", "All changes applied successfully"))
+        wanted.apply(host, report)?;
+        report.change("Final", "All changes applied successfully");
+        Ok(())
     }))
 }
 
 fn creation(wanted: Wanted, system: bool) -> Plan {
     let name = wanted.name.clone();
-    let owner = wanted.gid.filter(|_| !wanted.non_unique).and_then(accounts::group_by_id);
-    let taken =
-        owner.map(|it| format!("Group {name} is not present but gid {} is already taken by group {}", it.gid, it.name));
+    let holder = if wanted.non_unique { None } else { wanted.gid.and_then(accounts::group_by_id) };
+    let taken = holder.map(|holder| {
+        format!("Group {name} is not present but gid {} is already taken by group {}", holder.gid, holder.name)
+    });
     let plan = Plan::pending(Report::new(format!("Group {name} set to be added"), Dict::new()), move |host, report| {
         host.add_group(&name, wanted.gid, system, wanted.non_unique)?;
         report.say(format!("New group {name} created"));
@@ -69,7 +78,7 @@ fn creation(wanted: Wanted, system: bool) -> Plan {
         report.changes = logins::describe_group(&wanted.current()?);
         Ok(())
     });
-    taken.into_iter().fold(plan, Plan::blocked)
+    blocked_if(plan, taken)
 }
 
 impl Wanted {
@@ -77,22 +86,29 @@ impl Wanted {
         accounts::group(&self.name).context(|| format!("the group {} has vanished", self.name))
     }
 
+    /// What is yet to be done, under the names of the state's arguments.
     fn differences(&self, group: &Group) -> Dict {
-        let among = |users: &[String], are_members: bool| {
-            let due: Vec<_> = users.iter().filter(|user| group.member(user).is_some() == are_members).collect();
-            Some(Value::from(due)).filter(Value::is_truthy)
-        };
-        let is_other = |members: &Vec<String>| {
-            let found: Option<Vec<_>> = members.iter().map(|user| group.member(user)).collect();
-            found.is_none_or(|found| group.members.iter().any(|member| !found.contains(&member)))
-        };
-        let all = [
-            ("gid", self.gid.filter(|gid| *gid != group.gid).map(Value::from)),
-            ("members", self.members.clone().filter(is_other).map(Value::from)),
-            ("addusers", among(&self.addusers, false)),
-            ("delusers", among(&self.delusers, true)),
-        ];
-        all.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+        let mut differences = Dict::new();
+        if let Some(gid) = self.gid
+            && gid != group.gid
+        {
+            differences.insert("gid", gid);
+        }
+        if let Some(members) = &self.members
+            && !has_exactly(group, members)
+        {
+            differences.insert("members", members.clone());
+        }
+
+        let to_add: Vec<_> = self.addusers.iter().filter(|user| group.member(user).is_none()).collect();
+        if !to_add.is_empty() {
+            differences.insert("addusers", to_add);
+        }
+        let to_remove: Vec<_> = self.delusers.iter().filter(|user| group.member(user).is_some()).collect();
+        if !to_remove.is_empty() {
+            differences.insert("delusers", to_remove);
+        }
+        differences
     }
 
     /// Tries every change, and reports those that are left as Salt does.
@@ -100,10 +116,14 @@ impl Wanted {
         let group = self.current()?;
         let due = self.differences(&group);
         let mut results = Vec::new();
-        if let (Some(gid), true) = (self.gid, due.contains_key("gid")) {
+        if let Some(gid) = self.gid
+            && due.contains_key("gid")
+        {
             results.push(host.set_gid(&self.name, gid, self.non_unique));
         }
-        if let (Some(members), true) = (&self.members, due.contains_key("members")) {
+        if let Some(members) = &self.members
+            && due.contains_key("members")
+        {
             results.push(host.set_members(&self.name, members));
         }
         for user in self.addusers.iter().filter(|user| group.member(user).is_none()) {
@@ -112,13 +132,24 @@ impl Wanted {
         for member in self.delusers.iter().filter_map(|user| group.member(user)) {
             results.push(host.account_tool("gpasswd", &["--delete", member], &self.name));
         }
+
         let left = self.differences(&self.current()?);
         if left.is_empty() {
             return Ok(());
         }
         report.changes = dict! { "Failed" => left };
-        results.into_iter().collect::<Result<()>>().and(Err(CallError::failed("Some changes could not be applied")))
+        // A tool's own words say most.
+        for result in results {
+            result?;
+        }
+        Err(CallError::failed("Some changes could not be applied"))
     }
+}
+
+/// Whether the group's members are these users, in whatever spelling and order.
+fn has_exactly(group: &Group, users: &[String]) -> bool {
+    let found: Option<Vec<_>> = users.iter().map(|user| group.member(user)).collect();
+    found.is_some_and(|found| group.members.iter().all(|member| found.contains(&member)))
 }
 
 /// Remove a group.

@@ -51,17 +51,25 @@ fn configurable_test_state(
     warnings: Vec<String>,
     #[default(false)] allow_test_mode_failure: bool,
 ) -> Result<Plan> {
-    let (changes, succeeds) = (decide("changes", &changes)?, decide("result", &result)?);
+    let has_changes = decide("changes", &changes)?;
+    let succeeds = decide("result", &result)?;
+    let report = |comment: &str| Report::new(comment, if has_changes { pretended() } else { Dict::new() });
+
     let forecast = if comment.is_empty() { "This is a test".into() } else { comment.clone() };
-    let warned = |plan| warnings.iter().fold(plan, Plan::warning);
-    let report = |comment: &str| Report::new(comment, if changes { pretended() } else { Dict::new() });
-    let dry = warned(match changes {
-        _ if allow_test_mode_failure && !succeeds => Plan::failed(report(&forecast)),
-        true => pretend(&forecast, String::new(), true),
-        false => Plan::settled(forecast),
-    });
-    let real = if succeeds { Plan::reporting(report(&comment)) } else { Plan::failed(report(&comment)) };
-    Ok(warned(real).previewed_by(|_| Ok(dry)))
+    let mut dry = if allow_test_mode_failure && !succeeds {
+        Plan::failed(report(&forecast))
+    } else if has_changes {
+        pretend(&forecast, String::new(), true)
+    } else {
+        Plan::settled(forecast)
+    };
+    let mut real = if succeeds { Plan::reporting(report(&comment)) } else { Plan::failed(report(&comment)) };
+
+    for warning in &warnings {
+        dry = dry.warning(warning);
+        real = real.warning(warning);
+    }
+    Ok(real.previewed_by(|_| Ok(dry)))
 }
 
 /// Show `text` as the state's comment.
@@ -98,15 +106,21 @@ fn check_pillar(
     if checks.iter().all(|(keys, ..)| keys.is_empty()) {
         fail!("name at least one pillar key to check");
     }
-    let (mut report, mut failed) = (Report::default(), false);
-    for (key, kind, fits) in checks.iter().flat_map(|(keys, kind, fits)| keys.iter().map(move |key| (key, kind, fits)))
-    {
-        let value = probe.controller().call("pillar.get", Args::positional([key.into(), Value::None]))?.value;
-        let fault =
-            if value.is_none() { Some("missing".into()) } else { (!fits(&value)).then(|| format!("not {kind}")) };
-        failed |= fault.is_some();
-        if fault.is_some() || verbose {
-            report.say(format!("Pillar key \"{key}\" is {}.", fault.as_deref().unwrap_or(kind)));
+
+    let mut report = Report::default();
+    let mut failed = false;
+    for (keys, kind, fits) in checks {
+        for key in keys {
+            let value = probe.controller().call("pillar.get", Args::positional([(&key).into(), Value::None]))?.value;
+            if value.is_none() {
+                failed = true;
+                report.say(format!("Pillar key \"{key}\" is missing."));
+            } else if !fits(&value) {
+                failed = true;
+                report.say(format!("Pillar key \"{key}\" is not {kind}."));
+            } else if verbose {
+                report.say(format!("Pillar key \"{key}\" is {kind}."));
+            }
         }
     }
     Ok(if failed { Plan::failed(report) } else { Plan::reporting(report) })
@@ -122,6 +136,7 @@ fn pretended() -> Dict {
     dict! { "testing" => dict! { "old" => "Unchanged", "new" => "Something pretended to change" } }
 }
 
+/// A plan that reports a change and makes none.
 fn pretend(forecast: &str, comment: String, succeeds: bool) -> Plan {
     Plan::pending(Report::new(forecast, pretended()), move |_, report| {
         report.changes = pretended();

@@ -16,11 +16,13 @@ module!(Function "user": add, delete, info, getent, list_users, list_groups, pri
     chhome, chgroups, chfullname, chroomnumber, chworkphone, chhomephone, chother);
 
 fn usermod(host: &Host, name: &str, options: &[&str]) -> Result<bool> {
-    host.account_tool("usermod", options, &logins::existing_user(name)?.name).map(|()| true)
+    host.account_tool("usermod", options, &logins::existing_user(name)?.name)?;
+    Ok(true)
 }
 
 fn set_gecos(host: &Host, name: &str, field: &str, value: String) -> Result<bool> {
-    usermod(host, name, &["--comment", &logins::edited_gecos(&logins::existing_user(name)?.gecos, &[(field, value)])?])
+    let gecos = logins::edited_gecos(&logins::existing_user(name)?.gecos, &[(field, value)])?;
+    usermod(host, name, &["--comment", &gecos])
 }
 
 /// Add a user.
@@ -42,17 +44,20 @@ fn add(
     nologinit: bool,
     usergroup: Option<bool>,
 ) -> Result<bool> {
-    let (uid, gid) = (logins::given_id(uid, "uid")?, gid.map(Account));
+    let uid = logins::given_id(uid, "uid")?;
+    let gid = gid.map(Account);
     let home = values::given(home);
     let shell = values::given(shell);
     let user = NewUser { uid, gid, usergroup, groups, home, createhome, shell, unique, system, nologinit, gecos };
-    host.add_user(&name, &user).map(|()| true)
+    host.add_user(&name, &user)?;
+    Ok(true)
 }
 
 /// Remove a user, and with `remove` the home too.
 #[function(lacks(root, local))]
 fn delete(host: &Host, name: String, #[default(false)] remove: bool, #[default(false)] force: bool) -> Result<bool> {
-    host.delete_user(&name, remove, force).map(|()| true)
+    host.delete_user(&name, remove, force)?;
+    Ok(true)
 }
 
 /// Describe a user, or give an empty mapping.
@@ -114,7 +119,8 @@ fn chshell(host: &Host, name: String, shell: String) -> Result<bool> {
 /// Change a user's home, and with `persist` move its contents.
 #[function(lacks(root))]
 fn chhome(host: &Host, name: String, home: String, #[default(false)] persist: bool) -> Result<bool> {
-    host.set_home(&name, &home, persist).map(|()| true)
+    host.set_home(&name, &home, persist)?;
+    Ok(true)
 }
 
 /// Set a user's other groups, or with `append` add to them.

@@ -16,6 +16,8 @@ use crate::registry::module;
 module!(Function "file": mkdir, makedirs, makedirs_perms, rmdir, remove, touch, truncate, link, symlink, rename, move_path,
     copy, list_backups, restore_backup, delete_backup);
 
+const SECONDS_PER_DAY: i64 = 86_400;
+
 /// Make a directory, and any above it.
 #[function]
 fn mkdir(
@@ -25,7 +27,8 @@ fn mkdir(
     group: Option<Account>,
     mode: Option<Mode>,
 ) -> Result<bool> {
-    host.make_folders(&files::normalize(&dir_path.0), Perms::new(user, group, mode).access()?).map(|()| true)
+    host.make_folders(&files::normalize(&dir_path.0), Perms::new(user, group, mode).access()?)?;
+    Ok(true)
 }
 
 /// Make the directories above `path`. End it in a slash to make the last part too.
@@ -41,7 +44,8 @@ fn makedirs(
     if folder.is_dir() {
         return Ok(Some(format!("Directory '{}' already exists", folder.display())));
     }
-    mkdir(host, UserPath(folder), user, group, mode).map(|_| None)
+    mkdir(host, UserPath(folder), user, group, mode)?;
+    Ok(None)
 }
 
 /// Make a directory and any above it, each with the owner and mode.
@@ -65,12 +69,16 @@ fn rmdir(
     #[default(false)] verbose: bool,
     older_than: Option<u32>,
 ) -> Result<Value> {
-    let below = files::walk(&path.0, (!recurse).then_some(1))?.into_iter().rev();
-    let below = below.filter(|entry| recurse && entry.found.is_dir()).map(|entry| entry.path);
-    let latest = older_than.map(|days| jiff::Timestamp::now().as_second() - i64::from(days) * 86_400);
+    // Without `recurse` nothing below counts, but a folder that cannot be listed still fails here.
+    let max_depth = if recurse { None } else { Some(1) };
+    let deepest_first = files::walk(&path.0, max_depth)?.into_iter().rev();
+    let below = deepest_first.filter(|entry| recurse && entry.found.is_dir()).map(|entry| entry.path);
+    let latest = older_than.map(|days| jiff::Timestamp::now().as_second() - i64::from(days) * SECONDS_PER_DAY);
     let is_old =
         |folder: &PathBuf| latest.is_none_or(|latest| folder.metadata().is_ok_and(|found| found.mtime() <= latest));
-    let (mut deleted, mut errors) = (Vec::new(), Vec::new());
+
+    let mut deleted = Vec::new();
+    let mut errors = Vec::new();
     for folder in below.chain([path.0.clone()]).filter(is_old) {
         match host.remove_empty_folder(&folder) {
             Ok(()) => deleted.push(folder),
@@ -98,7 +106,8 @@ fn touch(host: &Host, name: UserPath, atime: Option<Value>, mtime: Option<Value>
         let seconds = Option::<i64>::from_arg(time.unwrap_or_default());
         seconds.map_err(|_| CallError::bad_argument("atime and mtime must be integers, in seconds since 1970"))
     };
-    host.touch(&name.0, seconds(atime)?, seconds(mtime)?).map(|()| true)
+    host.touch(&name.0, seconds(atime)?, seconds(mtime)?)?;
+    Ok(true)
 }
 
 /// Cut a file to `length` bytes.
@@ -114,7 +123,8 @@ fn link(host: &Host, src: AbsPath, path: UserPath) -> Result<bool> {
     if files::lstat(&path.0)?.is_some() {
         fail!("{} exists", path.0.display());
     }
-    host.hard_link(&src.0, &path.0).map(|()| true)
+    host.hard_link(&src.0, &path.0)?;
+    Ok(true)
 }
 
 /// Make `path` a symbolic link to `src`. With `force` or `atomic` it replaces a file or another link.
@@ -137,13 +147,15 @@ fn symlink(
         let found = if path.0.is_symlink() { "Found existing symlink" } else { "Existing path is not a symlink" };
         fail!("{found}: {}; set force to True to replace it", path.0.display());
     }
-    host.symlink(&src, &path.0).map(|()| true)
+    host.symlink(&src, &path.0)?;
+    Ok(true)
 }
 
 /// Give a file or a directory another name.
 #[function]
 fn rename(host: &Host, src: AbsPath, dst: UserPath) -> Result<bool> {
-    host.rename(&src.0, &dst.0).map(|()| true)
+    host.rename(&src.0, &dst.0)?;
+    Ok(true)
 }
 
 /// Move a file or a directory, into `dst` if that is a directory.
@@ -157,7 +169,8 @@ fn move_path(
     #[default(false)] disallow_copy_and_unlink: bool,
 ) -> Result<Value> {
     if disallow_copy_and_unlink {
-        return host.rename_in_one_step(&src.0, &dst.0).map(|()| true.into());
+        host.rename_in_one_step(&src.0, &dst.0)?;
+        return Ok(true.into());
     }
     let mut to = dst.0.clone();
     if to.is_dir() {
@@ -186,14 +199,18 @@ fn copy(
         if to.is_dir() {
             fail!("{} is a directory; name the file to make", to.display());
         }
-        return host.copy_with_access(&from, &to).map(|()| true);
+        host.copy_with_access(&from, &to)?;
+        return Ok(true);
     }
+
     if !recurse {
         fail!("{} is a directory; set recurse to True", from.display());
     }
     if remove_existing && files::holds(&to, &from) {
         fail!("replacing {} would remove the source", to.display());
     }
+
+    // Only root can give the copy away.
     let top = if files::is_root() { Access::of(&original) } else { Access::KEEP };
     let owners = Owners::Given { top, below: Access::KEEP };
     if remove_existing || !to.exists() {
@@ -209,8 +226,9 @@ fn copy(
 #[function(reads_only, aliases(list_backup))]
 fn list_backups(path: AbsPath, limit: Option<usize>) -> Result<Dict> {
     let describe = |backup: Backup| {
-        let (time, size) = (backup.time.strftime("%a %b %d %Y %H:%M:%S.%6f"), backup.path.metadata().ok());
-        dict! { "Backup Time" => time.to_string(), "Size" => size.map(|found| found.len()), "Location" => backup.path }
+        let time = backup.time.strftime("%a %b %d %Y %H:%M:%S.%6f").to_string();
+        let size = backup.path.metadata().ok().map(|found| found.len());
+        dict! { "Backup Time" => time, "Size" => size, "Location" => backup.path }
     };
     Ok(files::backups_of(&path.0).into_iter().take(limit.unwrap_or(usize::MAX)).map(describe).enumerate().collect())
 }

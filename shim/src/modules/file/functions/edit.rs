@@ -34,7 +34,9 @@ fn lines_of(positional: &Varargs, args: Option<Value>) -> Vec<String> {
 /// Replace the content of a file with the given lines.
 #[function]
 fn write(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> Result<String> {
-    let (path, lines) = (path.0, lines_of(&lines, args));
+    let path = path.0;
+    let lines = lines_of(&lines, args);
+    // A setting of the kernel, a device or a pipe cannot be replaced.
     let is_kernels = ["/proc", "/sys"].iter().any(|root| path.starts_with(root));
     if is_kernels || files::stat(&path)?.is_some_and(|found| !found.is_file()) {
         host.open_in_place(&path)?.write_all(edit::joined(&lines, "").as_bytes()).context(|| path.display())?;
@@ -47,14 +49,9 @@ fn write(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> Re
 /// Add lines to the end of a file. It is written in place, so a program that holds it open keeps it.
 #[function]
 fn append(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> Result<String> {
-    let (path, lines) = (path.0, lines_of(&lines, args));
-    let size = metadata(&path, true)?.len();
-    let mut tail = Vec::new();
-    if size > 0 {
-        let mut file = files::open(&path)?;
-        let start = SeekFrom::Start(size.saturating_sub(2));
-        file.seek(start).and_then(|_| file.take(2).read_to_end(&mut tail)).context(|| path.display())?;
-    }
+    let path = path.0;
+    let lines = lines_of(&lines, args);
+    let tail = last_two_bytes(&path)?;
     let gap = if tail.is_empty() || tail.ends_with(b"\n") { "" } else { "\n" };
     let added = format!("{gap}{}", edit::joined(&lines, if tail == b"\r\n" { "\r\n" } else { "" }));
     let mut file = host.open_in_place(&path)?;
@@ -62,10 +59,23 @@ fn append(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> R
     Ok(format!("Wrote {} lines to \"{}\"", lines.len(), path.display()))
 }
 
+/// Enough to tell how the file's last line ends.
+fn last_two_bytes(path: &Path) -> Result<Vec<u8>> {
+    let size = metadata(path, true)?.len();
+    let mut tail = Vec::new();
+    if size > 0 {
+        let mut file = files::open(path)?;
+        file.seek(SeekFrom::Start(size.saturating_sub(2))).context(|| path.display())?;
+        file.take(2).read_to_end(&mut tail).context(|| path.display())?;
+    }
+    Ok(tail)
+}
+
 /// Add lines to the start of a file.
 #[function]
 fn prepend(host: &Host, path: UserPath, lines: Varargs, args: Option<Value>) -> Result<String> {
-    let (file, lines) = (TextFile::open_or_empty(&path.0)?, lines_of(&lines, args));
+    let file = TextFile::open_or_empty(&path.0)?;
+    let lines = lines_of(&lines, args);
     file.save(host, &(edit::joined(&lines, &file.text) + &file.text), &BackupSuffix(None))?;
     Ok(format!("Prepended {} lines to \"{}\"", lines.len(), path.0.display()))
 }
@@ -79,10 +89,12 @@ fn seek_write(host: &Host, path: UserPath, data: String, offset: u64) -> Result<
     Ok(data.len())
 }
 
-/// Saves unless `backup` is `None`, and returns the diff or whether there is one.
+/// Saves the new text, and returns the diff or whether there is one. With no `backup` it is a dry run, and saves nothing.
 fn finish(host: &Host, file: &TextFile, new: &str, backup: Option<BackupSuffix>, show_changes: bool) -> Result<Value> {
     file.check_stays_text(new)?;
-    if let Some(backup) = backup.filter(|_| new != file.text) {
+    if let Some(backup) = backup
+        && new != file.text
+    {
         file.save(host, new, &backup)?;
     }
     Ok(if show_changes { file.diff(new).into() } else { (new != file.text).into() })
@@ -110,7 +122,8 @@ fn replace(
     if search_only {
         return Ok(edit.is_found(&file.text)?.into());
     }
-    finish(host, &file, &edit.apply(&file.text, backslash_literal)?, (!dry_run).then_some(backup), show_changes)
+    let new = edit.apply(&file.text, backslash_literal)?;
+    finish(host, &file, &new, (!dry_run).then_some(backup), show_changes)
 }
 
 /// Replace the text between two marker lines, and return the diff.
@@ -126,7 +139,8 @@ fn blockreplace(
     #[flatten] anchor: Anchor,
 ) -> Result<Value> {
     let file = TextFile::open(&path.0, None)?;
-    finish(host, &file, &block.apply(&file.text, &anchor, append_newline)?, (!dry_run).then_some(backup), show_changes)
+    let new = block.apply(&file.text, &anchor, append_newline)?;
+    finish(host, &file, &new, (!dry_run).then_some(backup), show_changes)
 }
 
 /// Edit one line, as the state `file.line` does, and return the diff or False.
@@ -174,12 +188,15 @@ fn comment_line(
     #[default(true)] cmnt: bool,
     #[default(".bak")] backup: BackupSuffix,
 ) -> Result<Value> {
-    let (file, lines) = (TextFile::open(&path.0, None)?, Lines { pattern: &regex, mark: &char });
-    let (changed, all) = (lines.rewritten(&file.text, cmnt)?, text::lines(&file.text));
+    let file = TextFile::open(&path.0, None)?;
+    let lines = Lines { pattern: &regex, mark: &char };
+    let changed = lines.rewritten(&file.text, cmnt)?;
     if changed.is_empty() {
         return Ok(false.into());
     }
     file.save(host, &lines.apply(&file.text, cmnt)?, &backup)?;
+
+    let all = text::lines(&file.text);
     let (old, new): (String, String) = changed.into_iter().map(|(number, line)| (all[number], line)).unzip();
     Ok(text::diff::unified(&old, &new).into())
 }
@@ -203,9 +220,12 @@ fn sed(
     }
     let special = if escape_all { "/^.[$()|*+?{" } else { "/" };
     let escaped = |part: String| special.chars().fold(part, |part, c| part.replace(c, &format!("\\{c}")));
-    let [before, after, limit] = [before, after, limit].map(escaped);
+    let before = escaped(before);
+    let after = escaped(after);
+    let limit = escaped(limit);
     let address = if limit.is_empty() { limit } else { format!("/{limit}/ ") };
     let script = format!("{address}{}s/{before}/{after}/{flags}", if negate_match { "!" } else { "" });
+
     let command = Command::new("sed").arg(format!("-i{}", backup.0.unwrap_or_default()));
     let command = command.args(shell_words::split(&options).context(|| "options")?).arg(script).arg("--").arg(path.0);
     Ok(run_all_result(&host.run(&command)?).into())

@@ -7,7 +7,7 @@ use std::path::Path;
 use brine_data::regex::{Flags, Regex};
 use brine_data::{Value, glob};
 use brine_macros::{Params, function};
-use brine_wire::{CallError, Context, FromArg, Result, Varargs, fail};
+use brine_wire::{Context, FromArg, Result, Varargs, fail};
 use rustix::fs::FileType;
 
 use crate::Host;
@@ -45,6 +45,7 @@ struct Criteria {
     grep: Option<String>,
 }
 
+/// One criterion, ready to be put to each entry.
 type Test = Box<dyn Fn(&Entry) -> Result<bool>>;
 
 /// List the paths at and below `path` that meet every criterion.
@@ -74,26 +75,45 @@ fn find(
     if delete.is_some() && patterns.into_iter().flatten().any(String::is_empty) {
         fail!("a pattern is empty, which would delete everything; write '.*' for that");
     }
-    let (tests, mut matches) = (criteria.tests()?, Vec::new());
+
+    let tests = criteria.tests()?;
+    let follows_links = !criteria.kind.as_ref().is_some_and(|kinds| kinds.contains('l'));
+    let mut matches = Vec::new();
     for root in files::glob(&path.0) {
         let below = if root.is_dir() { files::walk(&root, maxdepth)? } else { Vec::new() };
-        let own = files::lstat(&root)?.map(|found| Entry { path: root, found, depth: 0 });
-        for mut entry in own.into_iter().chain(below).filter(|entry| entry.depth >= mindepth) {
-            let is_doomed = delete.as_ref().is_none_or(|kinds| has_kind(kinds, &entry.found));
-            if !criteria.kind.as_ref().is_some_and(|kinds| kinds.contains('l')) {
+        let top = files::lstat(&root)?.map(|found| Entry { path: root, found, depth: 0 });
+        for mut entry in top.into_iter().chain(below).filter(|entry| entry.depth >= mindepth) {
+            // `delete` goes by the type of the entry itself, and the criteria by that of a link's target.
+            if delete.as_ref().is_some_and(|kinds| !has_kind(kinds, &entry.found)) {
+                continue;
+            }
+            if follows_links {
                 entry.found = entry.path.metadata().unwrap_or(entry.found);
             }
-            if is_doomed && tests.iter().try_fold(true, |all, test| Ok::<_, CallError>(all && test(&entry)?))? {
+            if passes_all(&tests, &entry)? {
                 matches.push(entry);
             }
         }
     }
+
+    // They are described first, as a hash needs the file.
     let mut found = matches.iter().map(|entry| describe(entry, &print)).collect::<Result<Vec<_>>>()?;
-    for entry in matches.iter().filter(|_| delete.is_some()) {
-        host.remove(&entry.path)?;
+    if delete.is_some() {
+        for entry in &matches {
+            host.remove(&entry.path)?;
+        }
     }
     found.sort_by(Value::total_cmp);
     Ok(found)
+}
+
+fn passes_all(tests: &[Test], entry: &Entry) -> Result<bool> {
+    for test in tests {
+        if !test(entry)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -184,41 +204,53 @@ impl Criteria {
         if let Some(kinds) = self.kind.clone() {
             tests.push(Box::new(move |entry| Ok(has_kind(&kinds, &entry.found))));
         }
-        let ids = |names: &str, id: fn(&Account) -> Option<u32>| {
-            words(names)
-                .map(|name| id(&name.into()).context(|| format!("there is no account '{name}'")))
-                .collect::<Result<Vec<_>>>()
-        };
-        if let Some(uids) =
-            self.owner.as_ref().or(self.user.as_ref()).map(|names| ids(names, Account::uid)).transpose()?
-        {
+        if let Some(names) = self.owner.as_ref().or(self.user.as_ref()) {
+            let uids = ids(names, Account::uid)?;
             tests.push(Box::new(move |entry| Ok(uids.contains(&entry.found.uid()))));
         }
-        if let Some(gids) = self.group.as_ref().map(|names| ids(names, Account::gid)).transpose()? {
+        if let Some(names) = &self.group {
+            let gids = ids(names, Account::gid)?;
             tests.push(Box::new(move |entry| Ok(gids.contains(&entry.found.gid()))));
         }
         if let Some(size) = &self.size {
-            let parse = |text: &str| Size::from_arg(text.into()).map(|size| size.0).context(|| "size must be");
-            let limit = parse(size.trim_start_matches(['+', '-']))?;
-            let unit = parse(&format!("1{}", size.trim_start_matches(|c: char| !c.is_alphabetic())))?;
-            let range = match size.chars().next() {
-                Some('+') => limit..=u64::MAX,
-                Some('-') => 0..=limit,
-                _ => limit..=limit.saturating_add(unit - 1),
-            };
-            tests.push(Box::new(move |entry| Ok(range.contains(&entry.found.len()))));
+            tests.push(size_test(size)?);
         }
         if let Some(interval) = &self.mtime {
-            let age =
-                seconds(interval.trim_start_matches(['+', '-'])).context(|| "mtime must be like +2d or -1h30m")?;
-            let (edge, is_newer) = (jiff::Timestamp::now().as_second() as f64 - age, interval.starts_with('-'));
-            tests.push(Box::new(move |entry| Ok((entry.found.mtime() as f64 > edge) == is_newer)));
+            tests.push(age_test(interval)?);
         }
-        if let Some(regex) = self.grep.as_deref().map(Regex::new).transpose()? {
+        if let Some(pattern) = &self.grep {
+            let regex = Regex::new(pattern)?;
             tests.push(Box::new(move |entry| {
                 super::read::any_line(&entry.path, |line| Ok(regex.search(line)?.is_some()))
             }));
         }
         Ok(tests)
     }
+}
+
+fn ids(names: &str, id_of: fn(&Account) -> Option<u32>) -> Result<Vec<u32>> {
+    words(names).map(|name| id_of(&name.into()).context(|| format!("there is no account '{name}'"))).collect()
+}
+
+/// A size with no sign is as exact as its unit: `2k` is anything from 2048 to 3071 bytes.
+fn size_test(size: &str) -> Result<Test> {
+    let parse = |text: &str| Size::from_arg(text.into()).map(|size| size.0).context(|| "size must be");
+    let limit = parse(size.trim_start_matches(['+', '-']))?;
+    let unit = parse(&format!("1{}", size.trim_start_matches(|c: char| !c.is_alphabetic())))?;
+    let range = match size.chars().next() {
+        Some('+') => limit..=u64::MAX,
+        Some('-') => 0..=limit,
+        _ => limit..=limit.saturating_add(unit - 1),
+    };
+    Ok(Box::new(move |entry| Ok(range.contains(&entry.found.len()))))
+}
+
+fn age_test(interval: &str) -> Result<Test> {
+    let age = seconds(interval.trim_start_matches(['+', '-'])).context(|| "mtime must be like +2d or -1h30m")?;
+    let edge = jiff::Timestamp::now().as_second() as f64 - age;
+    let wants_newer = interval.starts_with('-');
+    Ok(Box::new(move |entry| {
+        let is_newer = entry.found.mtime() as f64 > edge;
+        Ok(is_newer == wants_newer)
+    }))
 }

@@ -92,10 +92,10 @@ fn readlink(path: UserPath, #[default(false)] canonicalize: bool) -> Result<Path
     if path.0.is_relative() {
         fail!("Path to link must be absolute: {}", path.0.display());
     }
-    let path = UserPath(path.0.components().collect());
-    let target =
-        fs::read_link(&path.0).ok().context(|| format!("A valid link was not specified: {}", path.0.display()))?;
-    if canonicalize { real_path(&path.0) } else { Ok(target) }
+    // This drops a final slash, with which the system would follow the link.
+    let path: PathBuf = path.0.components().collect();
+    let target = fs::read_link(&path).ok().context(|| format!("A valid link was not specified: {}", path.display()))?;
+    if canonicalize { real_path(&path) } else { Ok(target) }
 }
 
 fn real_path(path: &Path) -> Result<PathBuf> {
@@ -116,6 +116,7 @@ pub fn metadata(path: &Path, follow_symlinks: bool) -> Result<Metadata> {
     followed.or(files::lstat(path)?).context(|| format!("Path not found: {}", path.display()))
 }
 
+/// The times of access, modification and change, in seconds.
 fn times(found: &Metadata) -> [f64; 3] {
     [(found.atime(), found.atime_nsec()), (found.mtime(), found.mtime_nsec()), (found.ctime(), found.ctime_nsec())]
         .map(|(seconds, nanoseconds)| seconds as f64 + nanoseconds as f64 * 1e-9)
@@ -178,8 +179,16 @@ fn statvfs(path: AbsPath) -> Result<Dict> {
 fn diskusage(path: UserPath) -> Result<u64> {
     let below = if path.0.is_dir() { files::walk(&path.0, None)? } else { Vec::new() };
     let all = below.iter().map(|entry| &entry.path).chain([&path.0]).filter_map(|path| path.metadata().ok());
+
+    // A file with several names counts once.
     let mut seen = HashSet::new();
-    Ok(all.filter(|found| !found.is_dir() && seen.insert((found.dev(), found.ino()))).map(|found| found.len()).sum())
+    let mut total = 0;
+    for found in all {
+        if !found.is_dir() && seen.insert((found.dev(), found.ino())) {
+            total += found.len();
+        }
+    }
+    Ok(total)
 }
 
 /// Return the hex digest of a file.

@@ -65,7 +65,8 @@ fn chown(host: &Host, path: UserPath, user: Option<Account>, group: Option<Accou
 fn lchown(host: &Host, path: UserPath, user: Option<Account>, group: Option<Account>) -> Result<()> {
     let found = metadata(&path.0, false)?;
     // As with the system call, a file that changes hands loses its set-id bits.
-    let mode = found.is_file().then(|| Mode(Mode::of(&found).0 & !0o6000));
+    const SET_ID_BITS: u32 = 0o6000;
+    let mode = found.is_file().then(|| Mode(Mode::of(&found).0 & !SET_ID_BITS));
     host.set_access(&path.0, Perms::new(user, group, mode).access()?)
 }
 
@@ -102,14 +103,16 @@ fn group_to_gid(group: Option<Account>) -> Result<Value> {
 /// Return the attribute letters of a file, or of each entry of a directory.
 #[function(reads_only)]
 fn lsattr(path: UserPath) -> Result<Dict> {
-    let letters =
-        |path: &Path| Attributes::of(path).map(|all| all.to_string().chars().map(String::from).collect::<Value>());
     if !path.0.is_dir() {
-        return Ok(dict! { &path.0 => letters(&path.0)? });
+        return Ok(dict! { &path.0 => attribute_letters(&path.0)? });
     }
     let entries =
         files::walk(&path.0, Some(1))?.into_iter().filter(|entry| entry.found.is_file() || entry.found.is_dir());
-    Ok(entries.filter_map(|entry| Some((entry.path.clone(), letters(&entry.path).ok()?))).collect())
+    Ok(entries.filter_map(|entry| Some((entry.path.clone(), attribute_letters(&entry.path).ok()?))).collect())
+}
+
+fn attribute_letters(path: &Path) -> Result<Value> {
+    Ok(Attributes::of(path)?.to_string().chars().map(String::from).collect())
 }
 
 /// Add or remove attribute letters on files: `file.chattr /etc/resolv.conf operator=add attributes=i`.
@@ -141,5 +144,6 @@ fn get_selinux_context(path: UserPath) -> Result<String> {
 #[function]
 fn restorecon(host: &Host, path: UserPath, #[default(false)] recursive: bool) -> Result<bool> {
     files::resolve(files::parent(&path.0))?;
-    Ok(host.run(&Command::new("restorecon").args([if recursive { "-FR" } else { "-F" }, "--"]).arg(path.0))?.success())
+    let options = if recursive { "-FR" } else { "-F" };
+    Ok(host.run(&Command::new("restorecon").args([options, "--"]).arg(path.0))?.success())
 }

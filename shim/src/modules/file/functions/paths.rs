@@ -20,17 +20,24 @@ fn basename(path: String) -> Result<String> {
 #[function(pure)]
 pub fn dirname(path: String) -> Result<String> {
     let head = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
-    Ok(Some(head.trim_end_matches('/')).filter(|rest| !rest.is_empty()).unwrap_or(head).into())
+    let trimmed = head.trim_end_matches('/');
+    // The root keeps its slashes.
+    Ok(if trimmed.is_empty() { head } else { trimmed }.into())
 }
 
 /// Join parts into a path. An absolute part starts it anew.
 #[function(pure)]
 fn join(parts: Varargs) -> Result<String> {
-    Ok(parts.0.iter().map(ToString::to_string).fold(String::new(), |path, part| match () {
-        () if part.starts_with('/') => part,
-        () if path.is_empty() || path.ends_with('/') => path + &part,
-        () => format!("{path}/{part}"),
-    }))
+    let mut path = String::new();
+    for part in parts.0.iter().map(ToString::to_string) {
+        if part.starts_with('/') {
+            path.clear();
+        } else if !path.is_empty() && !path.ends_with('/') {
+            path.push('/');
+        }
+        path += &part;
+    }
+    Ok(path)
 }
 
 /// Return a path without `.`, `..` and doubled slashes.

@@ -12,7 +12,7 @@ use crate::host::files::{self, UserPath};
 use crate::host::process::Command;
 use crate::modules::cmd::run_all_result;
 use crate::registry::module;
-use crate::source::checksum::Checksum;
+use crate::source::checksum::{Checksum, HashKind};
 use crate::source::{self, Signing, Sources, Templating, Verification, cache};
 use crate::text::edit::TextFile;
 use crate::text::edit::replace::RegexFlags;
@@ -37,10 +37,10 @@ fn read(path: UserPath, #[default(false)] binary: bool) -> Result<Value> {
 /// Return `size` bytes of a file, from `offset`.
 #[function(reads_only)]
 fn seek_read(path: UserPath, size: u64, offset: u64) -> Result<Value> {
-    let (mut file, mut bytes) = (files::open(&path.0)?, Vec::new());
-    file.seek(SeekFrom::Start(offset))
-        .and_then(|_| file.take(size).read_to_end(&mut bytes))
-        .context(|| path.0.display())?;
+    let mut file = files::open(&path.0)?;
+    file.seek(SeekFrom::Start(offset)).context(|| path.0.display())?;
+    let mut bytes = Vec::new();
+    file.take(size).read_to_end(&mut bytes).context(|| path.0.display())?;
     Ok(Value::from_bytes(bytes))
 }
 
@@ -99,7 +99,11 @@ fn search(
 /// Run grep on the files that `path` matches. Give its options after `--`: `file.grep /etc/passwd root -- -i`.
 #[function(reads_only)]
 fn grep(probe: &Probe, path: UserPath, pattern: String, options: Varargs) -> Result<Dict> {
-    let paths = Some(files::glob(&path.0)).filter(|found| !found.is_empty()).unwrap_or(vec![path.0]);
+    let mut paths = files::glob(&path.0);
+    // grep itself then says that there is no such file.
+    if paths.is_empty() {
+        paths.push(path.0);
+    }
     let options = options.0.iter().map(|option| option.to_string().trim().to_owned());
     Ok(run_all_result(&probe.inspect(&Command::new("grep").args(options).args(["-e", &pattern, "--"]).args(paths))?))
 }
@@ -120,16 +124,17 @@ fn get_diff(
     let host = host.in_saltenv(saltenv.as_deref());
     let old = source::fetch(&host, &file1, None, &Verification::optional(source_hash_file1))?;
     let new = source::fetch(&host, &file2, None, &Verification::optional(source_hash_file2))?;
-    let (kind, controller) = (source::checksum::HashKind::Sha256, host.controller());
-    if old.hash(controller, kind)? == new.hash(controller, kind)? {
+
+    let controller = host.controller();
+    if old.hash(controller, HashKind::Sha256)? == new.hash(controller, HashKind::Sha256)? {
         return Ok(String::new());
     }
     if !show_changes {
         return Ok("<show_changes=False>".into());
     }
-    let name = |url| {
-        cache::place(controller, url)
-            .map(|path| if show_filenames { path.display().to_string() } else { String::new() })
+    let name = |url| -> Result<String> {
+        let place = cache::place(controller, url)?;
+        Ok(if show_filenames { place.display().to_string() } else { String::new() })
     };
     old.diff(controller, &new, [&name(&file1)?, &name(&file2)?])
 }
@@ -142,7 +147,8 @@ fn source_list(
     source_hash: Option<String>,
     saltenv: Option<String>,
 ) -> Result<Vec<Value>> {
-    let (host, given) = (host.in_saltenv(saltenv.as_deref()), Verification::optional(source_hash));
+    let host = host.in_saltenv(saltenv.as_deref());
+    let given = Verification::optional(source_hash);
     let (url, verification) = source.choose(host.controller(), Some(&host), &given)?;
     Ok(vec![url.into(), verification.source_hash.into()])
 }
@@ -161,8 +167,8 @@ fn get_source_sum(
 ) -> Result<Dict> {
     signing.validate()?;
     let how = Verification { source_hash_name, verify_ssl, signing, ..Verification::NONE };
-    Ok(Checksum::resolve(&host.in_saltenv(saltenv.as_deref()), &source_hash, &how, &source, Path::new(&file_name))?
-        .to_dict())
+    let host = host.in_saltenv(saltenv.as_deref());
+    Ok(Checksum::resolve(&host, &source_hash, &how, &source, Path::new(&file_name))?.to_dict())
 }
 
 /// Render text as a template.

@@ -57,27 +57,32 @@ impl Syntax {
         Ok(syntax)
     }
 
-    /// `None` for a line that is all comment.
+    /// The line without its comment and outer white space. `None` for a line that is all comment.
     fn content<'a>(&self, line: &'a str) -> Option<&'a str> {
         if self.comment_prefixes.iter().any(|mark| line.trim_start().starts_with(mark)) {
             return None;
         }
         let starts = self.inline_comment_prefixes.iter().flat_map(|mark| line.match_indices(mark.as_str()));
-        let start = starts.map(|(at, _)| at).filter(|at| *at == 0 || line[..*at].ends_with(char::is_whitespace)).min();
-        match start {
+        // Within a line, a mark starts a comment only after white space.
+        let starts_comment = |offset: &usize| *offset == 0 || line[..*offset].ends_with(char::is_whitespace);
+        match starts.map(|(offset, _)| offset).filter(starts_comment).min() {
             Some(start) => Some(line[..start].trim()).filter(|content| !content.is_empty()),
             None => Some(line.trim()),
         }
     }
 
+    /// The key and the value, at the first delimiter. `None` where it is no option.
     fn split<'a>(&self, content: &'a str) -> Option<(&'a str, Option<&'a str>)> {
         match self.delimiters.iter().filter_map(|mark| Some((content.find(mark)?, mark.len()))).min() {
             Some((0, _)) => None,
-            Some((at, length)) => Some((content[..at].trim_end(), Some(content[at + length..].trim_start()))),
+            Some((offset, length)) => {
+                Some((content[..offset].trim_end(), Some(content[offset + length..].trim_start())))
+            }
             None => self.allow_no_value.then_some((content, None)),
         }
     }
 
+    /// An option as it is written. It fails on one that would be read back as something else.
     fn line(&self, key: &str, value: Option<&str>) -> Result<String> {
         check_one_line("an option's name", key)?;
         let delimiter = self.delimiters.first().context(|| "'delimiters' is empty")?;
@@ -96,6 +101,7 @@ impl Syntax {
     }
 }
 
+/// The name in a section's header.
 fn header(content: &str) -> Option<&str> {
     content.strip_prefix('[')?.rsplit_once(']').map(|(name, _)| name).filter(|name| !name.is_empty())
 }
@@ -108,7 +114,21 @@ pub struct Document {
     /// Where the last section of each name is.
     places: HashMap<String, usize>,
     /// Where each option is, by its section's name and its key in lower case.
-    options: HashMap<(String, String), (usize, usize)>,
+    options: HashMap<(String, String), Place>,
+}
+
+/// The index of a section, and that of an item within it.
+#[derive(Clone, Copy)]
+struct Place {
+    section: usize,
+    item: usize,
+}
+
+/// The option that was read last, whose value goes on in each line that is indented further.
+#[derive(Clone, Copy)]
+struct OpenOption {
+    indent: usize,
+    item: usize,
 }
 
 struct Section {
@@ -128,13 +148,14 @@ impl Document {
     /// No error quotes the text.
     pub fn read(text: &str, syntax: &Syntax) -> Result<Self> {
         let mut document = Self::default();
-        // The indent and the place of the option whose value may go on.
-        let mut open: Option<(usize, usize)> = None;
+        let mut open: Option<OpenOption> = None;
         for (line, number) in text.lines().zip(1..) {
             let indent = line.len() - line.trim_start().len();
             let content = syntax.content(line).unwrap_or_default();
-            let continued = open.filter(|(margin, _)| indent > *margin && !content.is_empty());
-            if let Some(name) = header(content).filter(|_| continued.is_none()) {
+            let continued = open.filter(|option| indent > option.indent && !content.is_empty());
+            if continued.is_none()
+                && let Some(name) = header(content)
+            {
                 if syntax.strict && name != syntax.default_section && document.places.contains_key(name) {
                     fail!("line {number} repeats a section; set strict to False in deserializer_opts");
                 }
@@ -142,7 +163,8 @@ impl Document {
                 open = None;
                 continue;
             }
-            let place = document.sections.len().saturating_sub(1);
+
+            let last_section = document.sections.len().saturating_sub(1);
             let Some(section) = document.sections.last_mut() else {
                 if !content.is_empty() {
                     fail!("line {number} comes before the first section");
@@ -150,25 +172,29 @@ impl Document {
                 document.preamble.push(line.into());
                 continue;
             };
-            if let Some((_, at)) = continued {
-                section.continue_option(at, line, content);
+
+            if let Some(option) = continued {
+                section.continue_option(option.item, line, content);
             } else if content.is_empty() {
                 section.items.push(Item { text: line.into(), key: None, value: None });
-                open = open.filter(|_| syntax.empty_lines_in_values);
+                if !syntax.empty_lines_in_values {
+                    open = None;
+                }
             } else {
                 let Some((key, value)) = syntax.split(content) else {
                     fail!("line {number} is no option; set comment_prefixes or allow_no_value in deserializer_opts");
                 };
-                let at = section.items.len();
-                let is_repeated =
-                    document.options.insert((section.name.clone(), key.to_lowercase()), (place, at)).is_some();
+                let place = Place { section: last_section, item: section.items.len() };
+                let is_repeated = document.options.insert((section.name.clone(), key.to_lowercase()), place).is_some();
                 if is_repeated && syntax.strict {
                     fail!("line {number} repeats an option; set strict to False in deserializer_opts");
                 }
                 section.items.push(Item { text: line.into(), key: Some(key.into()), value: value.map(String::from) });
-                open = Some((indent, at));
+                open = Some(OpenOption { indent, item: place.item });
             }
         }
+
+        // `write` puts its own blank line after each section.
         for section in &mut document.sections {
             while section.items.pop_if(|item| item.text.trim().is_empty()).is_some() {}
         }
@@ -200,6 +226,7 @@ impl Document {
         let mut wanted = brine_data::dict! { &syntax.default_section => syntax.defaults.clone() };
         let sections = data.as_dict().context(|| "configparser needs a mapping of sections")?;
         brine_data::merge::update(&mut wanted, sections.clone(), false);
+
         let mut changes = Dict::new();
         for (name, given) in &wanted {
             let name = name.to_string();
@@ -213,10 +240,13 @@ impl Document {
             } else if is_new {
                 self.add_section(&name, &format!("[{name}]"));
             }
+
             let mut changed = Dict::new();
             for (key, value) in options {
                 let key = key.to_string().trim().to_lowercase();
-                changed.extend(self.set(&name, &key, value, syntax)?.map(|change| (key.into(), change.into())));
+                if let Some(change) = self.set(&name, &key, value, syntax)? {
+                    changed.insert(key, change);
+                }
             }
             if is_new {
                 changes.insert(name, document::change(None, given));
@@ -227,17 +257,19 @@ impl Document {
         Ok(changes)
     }
 
+    /// Sets an option of the section `name`, and returns the change if there is one.
     fn set(&mut self, name: &str, key: &str, given: &Value, syntax: &Syntax) -> Result<Option<Dict>> {
         let value = (!given.is_none()).then(|| given.to_string().replace("\r\n", "\n"));
         let id = (name.to_owned(), key.to_owned());
-        let Some(&(place, at)) = self.options.get(&id) else {
-            let place = *self.places.get(name).context(|| format!("there is no section {name}"))?;
-            let items = &mut self.sections[place].items;
-            self.options.insert(id, (place, items.len()));
+        let Some(&place) = self.options.get(&id) else {
+            let section = *self.places.get(name).context(|| format!("there is no section {name}"))?;
+            let items = &mut self.sections[section].items;
+            self.options.insert(id, Place { section, item: items.len() });
             items.push(Item { text: syntax.line(key, value.as_deref())?, key: Some(key.into()), value });
             return Ok(Some(document::change(None, given)));
         };
-        let item = &mut self.sections[place].items[at];
+
+        let item = &mut self.sections[place.section].items[place.item];
         let as_read = |text: &String| text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n");
         if item.value.as_ref().map(as_read) == value.as_ref().map(as_read) {
             return Ok(None);
@@ -245,7 +277,8 @@ impl Document {
         let margin = &item.text[..item.text.len() - item.text.trim_start().len()];
         let line = syntax.line(item.key.as_deref().unwrap_or(key), value.as_deref())?;
         item.text = format!("{margin}{}", line.replace('\n', &format!("\n{margin}")));
-        Ok(Some(document::change(Some(std::mem::replace(&mut item.value, value).into()), given)))
+        let old = std::mem::replace(&mut item.value, value);
+        Ok(Some(document::change(Some(old.into()), given)))
     }
 
     pub fn write(&self) -> String {
@@ -261,9 +294,9 @@ impl Document {
 
 impl Section {
     /// The comments and blank lines since the option's last line become part of it.
-    fn continue_option(&mut self, at: usize, line: &str, content: &str) {
-        let between = self.items.split_off(at + 1);
-        let option = &mut self.items[at];
+    fn continue_option(&mut self, index: usize, line: &str, content: &str) {
+        let between = self.items.split_off(index + 1);
+        let option = &mut self.items[index];
         let value = option.value.get_or_insert_default();
         for item in between {
             option.text.extend(["\n", &item.text]);

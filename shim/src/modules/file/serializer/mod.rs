@@ -53,6 +53,7 @@ pub struct Merged {
     pub changes: Dict,
 }
 
+/// For where brine supports no option at all.
 fn refuse_any(options: &Dict) -> Result<()> {
     options.keys().next().map_or(Ok(()), unknown)
 }
@@ -88,9 +89,10 @@ impl Serializer {
         if old.trim().is_empty() {
             return Ok(None);
         }
+        let is_utf8 = || old.chars().all(|c| crate::text::escaped_byte(c).is_none());
         let document = match self {
             Self::ConfigParser => return merge_config_parser(old, &data, options).map(Some),
-            _ if old.chars().any(|c| crate::text::escaped_byte(c).is_some()) => {
+            Self::Json | Self::Yaml | Self::Toml if !is_utf8() => {
                 fail!("{UNREADABLE}: the file is not UTF-8; name its encoding")
             }
             Self::Json => read_json(old).context(|| UNREADABLE)?,
@@ -98,6 +100,7 @@ impl Serializer {
             Self::Toml => toml::load_document(old).context(|| UNREADABLE)?,
         };
         refuse_any(&options.reading)?;
+
         match (document, data) {
             (Node::Table(mut table), Value::Dict(data)) => {
                 let changes = document::merge(&mut table, data);
@@ -117,7 +120,8 @@ impl Serializer {
 }
 
 fn merge_config_parser(old: &str, data: &Value, options: &Options) -> Result<Merged> {
-    let (reader, writer) = (Syntax::new(&options.reading)?, Syntax::new(&options.writing)?);
+    let reader = Syntax::new(&options.reading)?;
+    let writer = Syntax::new(&options.writing)?;
     let mut ini = Document::read(old, &reader).map_err(|error| error.within(UNREADABLE))?;
     ini.fill(&reader, &writer)?;
     let changes = ini.merge(data, &writer)?;
@@ -127,7 +131,10 @@ fn merge_config_parser(old: &str, data: &Value, options: &Options) -> Result<Mer
 /// The reader would round a whole number beyond 64 bits.
 fn read_json(text: &str) -> Result<Node> {
     let data = json::load(text).map_err(CallError::failed)?;
-    if text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= 19) {
+    // Every number with fewer digits fits.
+    const DIGITS_OF_I64: usize = 19;
+    if text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= DIGITS_OF_I64) {
+        // Strings are matched too, so that the digits within them are passed over.
         for token in Regex::new(r#""(?:[^"\\]|\\.)*"|[-+.\deE]+"#)?.find_all(text)? {
             let token = token.get(0).map_or("", |whole| whole.as_str());
             let is_whole = token.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());

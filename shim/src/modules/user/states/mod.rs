@@ -48,7 +48,9 @@ fn present(
     #[flatten] password: Password,
 ) -> Result<Plan> {
     values::filled_line("the user's name", &name)?;
+    // This only checks the parts, so that a bad one fails the dry run too.
     logins::edited_gecos("", &gecos.given())?;
+
     let groups = groups.and_then(values::given_names);
     let exists = |group: &String| accounts::group(group).is_some();
     let optional: Vec<_> = optional_groups.into_iter().filter(exists).collect();
@@ -56,7 +58,12 @@ fn present(
     let (mut groups, mut missing): (Vec<_>, Vec<_>) = groups.into_iter().flatten().partition(exists);
     groups.extend(optional);
     let gid = gid.filter(|gid| gid != "").map(Account);
-    missing.extend(gid.iter().filter(|gid| gid.gid().is_none()).map(|gid| gid.0.to_string()));
+    if let Some(primary) = &gid
+        && primary.gid().is_none()
+    {
+        missing.push(primary.0.to_string());
+    }
+
     let home = values::given(home);
     let shell = values::given(shell);
     values::one_line("home", home.as_deref().unwrap_or_default())?;
@@ -68,17 +75,16 @@ fn present(
 
     let plan = match existing {
         Some(user) => {
-            Update { wanted, password, is_exclusive, persist_home }.plan(user, allow_uid_change, allow_gid_change)?
+            Update { wanted, password, is_exclusive, persist_home, allow_uid_change, allow_gid_change }.plan(user)?
         }
         None => Plan::pending(Report::new(format!("User {name} set to be added"), Dict::new()), move |host, report| {
             create(host, &name, &wanted, &password, report)
         }),
     };
-    Ok(if missing.is_empty() {
-        plan
-    } else {
-        plan.blocked(format!("The following group(s) are not present: {}", missing.join(",")))
-    })
+    if missing.is_empty() {
+        return Ok(plan);
+    }
+    Ok(plan.blocked(format!("The following group(s) are not present: {}", missing.join(","))))
 }
 
 fn create(host: &Host, name: &str, wanted: &NewUser, password: &Password, report: &mut Report) -> Result<()> {
@@ -88,7 +94,10 @@ fn create(host: &Host, name: &str, wanted: &NewUser, password: &Password, report
     if !wanted.createhome {
         report.change("home", "");
     }
-    password.edits(name)?.iter().try_for_each(|edit| edit.apply(host, name))?;
+
+    for edit in password.edits(name)? {
+        edit.apply(host, name)?;
+    }
     password.restore_mindays(host, name)?;
     report.changes.extend(password.of_new_user());
     Ok(())
@@ -101,6 +110,7 @@ fn absent(_probe: &Probe, name: String, #[default(false)] purge: bool, #[default
     Ok(Plan::pending(Report::new(format!("User {name} set for removal"), Dict::new()), move |host, report| {
         let groups = logins::groups_of(&user);
         let deleted = host.delete_user(&name, purge, force);
+        // userdel may fail after it has removed the account, so the report goes by what is gone.
         for group in groups.iter().filter(|group| accounts::group(group).is_none()) {
             report.change(format!("{group} group"), "removed");
         }

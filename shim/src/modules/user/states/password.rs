@@ -58,14 +58,19 @@ impl Edit {
 impl Password {
     /// With `password` as the hash to store, if there is one.
     pub fn hashed(mut self, name: &str) -> Result<Self> {
-        self.password = match values::given(self.password).filter(|_| !self.empty_password) {
+        let given = if self.empty_password { None } else { values::given(self.password) };
+        self.password = match given {
+            // The stored hash lends its salt, so that the same password is no change.
             Some(clear) if self.hash_password => Some(crypt::hash_like(&clear, &shadow::find(name)?.hash)?),
             hash => hash,
         };
-        self.password.as_deref().map(shadow::check_hash).transpose()?;
+        if let Some(hash) = &self.password {
+            shadow::check_hash(hash)?;
+        }
         Ok(self)
     }
 
+    /// The ageing fields that the state sets.
     fn ageing(&self) -> impl Iterator<Item = (Ageing, i64)> {
         let fields = [
             (shadow::DATE, self.date),
@@ -87,38 +92,47 @@ impl Password {
         if !self.is_managed() {
             return Ok(Vec::new());
         }
-        let (entry, mut edits) = (shadow::find(name)?, Vec::new());
-        let is_unset = entry.hash.chars().all(|c| c == '!') && !entry.hash.is_empty();
-        let is_stored = |hash: &str| {
-            entry.hash == hash || (self.password_lock.is_some() && entry.hash.strip_prefix('!') == Some(hash))
+        let entry = shadow::find(name)?;
+        let mut edits = Vec::new();
+
+        let hash_edit = self.hash_edit(&entry.hash);
+        let resulting_hash = match &hash_edit {
+            Some(Edit::Hash(hash)) => hash.clone(),
+            Some(_) => String::new(),
+            None => entry.hash.clone(),
         };
-        let mut resulting = entry.hash.as_str();
-        match &self.password {
-            Some(hash) if !is_stored(hash) && (self.enforce_password || is_unset) => {
-                edits.push(Edit::Hash(hash.clone()));
-                resulting = hash;
+        edits.extend(hash_edit);
+
+        if let Some(locked) = self.password_lock
+            && locked != resulting_hash.starts_with('!')
+        {
+            // Unlocking an account that has no password would open it to anyone.
+            let has_password = !resulting_hash.trim_start_matches('!').is_empty();
+            if locked || has_password {
+                edits.push(Edit::Lock(locked));
             }
-            None if self.empty_password
-                && !entry.hash.is_empty()
-                && !(self.password_lock == Some(true) && is_unset) =>
-            {
-                edits.push(Edit::Empty);
-                resulting = "";
-            }
-            _ => {}
         }
-        // Unlocking an account that has no password would open it to anyone.
-        let can_switch = |locked: bool| locked || !resulting.trim_start_matches('!').is_empty();
-        edits.extend(
-            self.password_lock
-                .filter(|locked| *locked != resulting.starts_with('!') && can_switch(*locked))
-                .map(Edit::Lock),
-        );
-        // A new hash also resets the date of the last change.
-        let resets = |field: &Ageing| field.argument == shadow::DATE.argument && resulting != entry.hash;
-        let due = self.ageing().filter(|(field, days)| entry.days(*field) != *days || resets(field));
-        edits.extend(due.map(|(field, days)| Edit::Days(field, days)));
+
+        for (field, days) in self.ageing() {
+            // A new hash also resets the date of the last change.
+            let is_reset = field.argument == shadow::DATE.argument && resulting_hash != entry.hash;
+            if entry.days(field) != days || is_reset {
+                edits.push(Edit::Days(field, days));
+            }
+        }
         Ok(edits)
+    }
+
+    /// `Hash` or `Empty`, if the stored hash must change. A `!` before a hash locks it, and one alone is no password.
+    fn hash_edit(&self, stored: &str) -> Option<Edit> {
+        let is_unset = !stored.is_empty() && stored.chars().all(|c| c == '!');
+        if let Some(hash) = &self.password {
+            let is_stored = stored == hash || (self.password_lock.is_some() && stored.strip_prefix('!') == Some(hash));
+            let is_due = !is_stored && (self.enforce_password || is_unset);
+            return if is_due { Some(Edit::Hash(hash.clone())) } else { None };
+        }
+        let is_locked_empty = self.password_lock == Some(true) && is_unset;
+        (self.empty_password && !stored.is_empty() && !is_locked_empty).then_some(Edit::Empty)
     }
 
     /// The tools of shadow 4.20 clear that field whenever they write the entry.
