@@ -67,7 +67,7 @@ fn receive(
                     let _ = asker.send(answer);
                 }
             }
-            // Collecting them sends them. It takes a thread, so that this one goes on reading frames.
+            // The machine sends its grains when it collects them. A thread does that, so that this one goes on reading.
             ToShim::WantGrains => {
                 let machine = machine.clone();
                 thread::Builder::new().spawn(move || machine.grains())?;

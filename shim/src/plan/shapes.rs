@@ -28,7 +28,7 @@ pub fn blocked_if(plan: Plan, obstacle: Option<String>) -> Plan {
     }
 }
 
-/// Binds a state's arguments in `prefetch`, as the engine will when it runs.
+/// Binds a state's arguments for prefetching, as the engine will when the state runs.
 pub fn bind<T: Params>(declared: &Dict, signature: &Signature) -> Result<T> {
     T::bind(&mut Binder::new(state_arguments(declared, signature)))
 }

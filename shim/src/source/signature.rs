@@ -168,10 +168,12 @@ fn unverified(url: &str, cause: CallError) -> CallError {
     cause.within(format_args!("{}: The file's signature could not be verified", http::redact(url)))
 }
 
+/// Where a `VALIDSIG` line has the fingerprint of the primary key. Its first one may be that of a subkey.
+const PRIMARY_KEY_FIELD: usize = 10;
+
 /// The fingerprints of the primary keys, in gpg's status lines. A key that expired or was revoked gets no `GOODSIG`.
 fn good_signers(status: &str) -> Result<Vec<String>> {
     let mut signers = Vec::new();
-    const PRIMARY_KEY_FIELD: usize = 10;
     let mut is_good = false;
     for line in status.lines().filter_map(|line| line.strip_prefix("[GNUPG:] ")) {
         let words: Vec<_> = line.split(' ').collect();

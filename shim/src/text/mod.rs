@@ -92,8 +92,8 @@ pub fn ending(text: &str) -> &'static str {
 
 /// Judges by the start: a zero byte, or bytes that are not UTF-8 and nearly a third of them unprintable.
 pub fn is_binary(bytes: &[u8]) -> bool {
-    const JUDGED: usize = 512;
-    let start = &bytes[..bytes.len().min(JUDGED)];
+    const SAMPLE_LENGTH: usize = 512;
+    let start = &bytes[..bytes.len().min(SAMPLE_LENGTH)];
     // The cut may fall within a character.
     let is_utf8 = std::str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none());
     let unprintable =

@@ -138,7 +138,7 @@ impl Wanted {
             return Ok(());
         }
         report.changes = dict! { "Failed" => left };
-        // A tool's own words say most.
+        // A tool's error explains more than the general message, so the first one wins.
         for result in results {
             result?;
         }

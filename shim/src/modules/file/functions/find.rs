@@ -83,7 +83,7 @@ fn find(
         let below = if root.is_dir() { files::walk(&root, maxdepth)? } else { Vec::new() };
         let top = files::lstat(&root)?.map(|found| Entry { path: root, found, depth: 0 });
         for mut entry in top.into_iter().chain(below).filter(|entry| entry.depth >= mindepth) {
-            // `delete` goes by the type of the entry itself, and the criteria by that of a link's target.
+            // `delete` goes by the type of the entry itself, so it is checked before a link is followed.
             if delete.as_ref().is_some_and(|kinds| !has_kind(kinds, &entry.found)) {
                 continue;
             }

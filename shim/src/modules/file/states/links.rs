@@ -47,7 +47,7 @@ fn symlink(
     }
     let backup = backupname.map(|backup| files::parent(&name.0).join(backup));
 
-    // A link always replaces a file in one step, so all that `atomic` adds is leave to do so.
+    // A link always replaces a file in one step, so `atomic` only permits the replacement.
     let force = force || (atomic && backup.is_none() && !name.0.is_dir());
     let perms = Perms::with_default_owner(user, group, mode);
     let may_copy_backup = !disallow_copy_and_unlink;

@@ -148,7 +148,7 @@ fn after_removing(path: &Path, successor: Plan) -> Plan {
 }
 
 impl Recurse {
-    /// With no `probe`, as in `prefetch`, it does not look at the host.
+    /// With no `probe`, as while prefetching, it does not look at the host.
     fn select(&self, controller: &Controller, probe: Option<&Probe>) -> Result<Selection> {
         self.choice.select(controller, probe, &self.name.0)
     }
