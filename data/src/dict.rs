@@ -54,14 +54,16 @@ impl Dict {
 
     pub fn sorted(&self) -> Vec<(&Value, &Value)> {
         let mut entries: Vec<_> = self.iter().collect();
-        entries.sort_by(|a, b| a.0.total_cmp(b.0));
+        entries.sort_by(|(one, _), (other, _)| one.total_cmp(other));
         entries
     }
 
     /// Marks this dict and every dict within it.
     pub fn set_ordered(&mut self, ordered: bool) {
         self.ordered = ordered;
-        self.values_mut().for_each(|value| value.set_ordered(ordered));
+        for value in self.values_mut() {
+            value.set_ordered(ordered);
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 
 use crate::{Dict, Value, dict};
 
+/// Like a [`Value`], with the spelling of each scalar and key.
 #[derive(Clone)]
 pub enum Node {
     Scalar(Scalar),

@@ -4,24 +4,35 @@ pub fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
-pub fn matches(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text) = (pattern, text);
+pub fn matches<'a>(mut pattern: &'a str, mut text: &'a str) -> bool {
     let mut last_star = None;
     loop {
         if let Some(rest) = pattern.strip_prefix('*') {
-            (pattern, last_star) = (rest, Some((rest, text)));
+            pattern = rest;
+            last_star = Some(Star { pattern, text });
             continue;
         }
+
         let Some((c, rest)) = split_first(text) else { return pattern.is_empty() };
         if let Some(remaining) = consume(pattern, c) {
-            (pattern, text) = (remaining, rest);
+            pattern = remaining;
+            text = rest;
             continue;
         }
-        let Some((after_star, Some((_, later)))) = last_star.map(|(after, from)| (after, split_first(from))) else {
-            return false;
-        };
-        (pattern, text, last_star) = (after_star, later, Some((after_star, later)));
+
+        // After a mismatch, the last star takes one more character and the rest is tried again.
+        let Some(star) = &mut last_star else { return false };
+        let Some((_, later)) = split_first(star.text) else { return false };
+        star.text = later;
+        pattern = star.pattern;
+        text = later;
     }
+}
+
+/// What follows a `*` in the pattern, and what follows the text that it has taken so far.
+struct Star<'a> {
+    pattern: &'a str,
+    text: &'a str,
 }
 
 fn split_first(text: &str) -> Option<(char, &str)> {
@@ -33,17 +44,24 @@ fn split_first(text: &str) -> Option<(char, &str)> {
 fn consume(pattern: &str, c: char) -> Option<&str> {
     let (first, rest) = split_first(pattern)?;
     if first == '['
-        && let Some((negated, members, rest)) = split_class(rest)
+        && let Some((class, rest)) = split_class(rest)
     {
-        return (class_holds(members, c) != negated).then_some(rest);
+        return (class_holds(class.members, c) != class.is_negated).then_some(rest);
     }
     (first == '?' || first == c).then_some(rest)
 }
 
-fn split_class(pattern: &str) -> Option<(bool, &str, &str)> {
+struct Class<'a> {
+    is_negated: bool,
+    members: &'a str,
+}
+
+/// The class that a `[` opened, and what follows it. `None` if it is never closed, which makes the `[` plain.
+fn split_class(pattern: &str) -> Option<(Class<'_>, &str)> {
     let body = pattern.strip_prefix('!').unwrap_or(pattern);
+    // A `]` in the first place is a member.
     let (end, _) = body.char_indices().skip(1).find(|(_, c)| *c == ']')?;
-    Some((body.len() < pattern.len(), &body[..end], &body[end + 1..]))
+    Some((Class { is_negated: pattern.starts_with('!'), members: &body[..end] }, &body[end + 1..]))
 }
 
 fn class_holds(mut members: &str, c: char) -> bool {

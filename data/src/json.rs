@@ -11,13 +11,19 @@ const NON_FINITE: [(&str, f64); 3] = [("-Infinity", f64::NEG_INFINITY), ("Infini
 /// Starts the text that stands in for one of them while the rest is parsed. Unicode sets it aside for such use.
 const STAND_IN: char = '\u{fdd0}';
 
+const MAX_INDENT: usize = 256;
+
 pub fn load(text: &str) -> Result<Value, Error> {
     let text = text.trim_start_matches('\u{feff}');
-    serde_json::from_str(text).or_else(|error| {
-        let mut value = serde_json::from_str(&with_stand_ins(text)).map_err(|_| error)?;
-        restore_non_finite(&mut value);
-        Ok(value)
-    })
+    let error = match serde_json::from_str(text) {
+        Ok(value) => return Ok(value),
+        Err(error) => error,
+    };
+
+    // The cause may be a number that only Python reads. If not, the first error has the true position.
+    let mut value = serde_json::from_str(&with_stand_ins(text)).map_err(|_| error)?;
+    restore_non_finite(&mut value);
+    Ok(value)
 }
 
 fn with_stand_ins(mut text: &str) -> String {
@@ -30,7 +36,9 @@ fn with_stand_ins(mut text: &str) -> String {
             text = &text[word.len()..];
             continue;
         }
-        is_in_string ^= c == '"' && !is_escaped;
+        if c == '"' && !is_escaped {
+            is_in_string = !is_in_string;
+        }
         is_escaped = c == '\\' && !is_escaped;
         out.push(c);
         text = &text[c.len_utf8()..];
@@ -40,8 +48,16 @@ fn with_stand_ins(mut text: &str) -> String {
 
 fn restore_non_finite(value: &mut Value) {
     match value {
-        Value::List(items) => items.iter_mut().for_each(restore_non_finite),
-        Value::Dict(dict) => dict.values_mut().for_each(restore_non_finite),
+        Value::List(items) => {
+            for item in items {
+                restore_non_finite(item);
+            }
+        }
+        Value::Dict(dict) => {
+            for item in dict.values_mut() {
+                restore_non_finite(item);
+            }
+        }
         Value::Str(text) => {
             if let Some((_, number)) = NON_FINITE.iter().find(|(word, _)| text.strip_prefix(STAND_IN) == Some(word)) {
                 *value = Value::Float(*number);
@@ -81,12 +97,14 @@ impl Writer<'_> {
             Value::List(items) => self.container(('[', ']'), items.iter().map(|item| (None, item)).collect(), depth),
             Value::Dict(dict) => {
                 let entries = if self.style.sort_keys { dict.sorted() } else { dict.iter().collect() };
-                self.container(('{', '}'), entries.into_iter().map(|(key, item)| (Some(key), item)).collect(), depth);
+                let members = entries.into_iter().map(|(key, item)| (Some(key), item)).collect();
+                self.container(('{', '}'), members, depth);
             }
             scalar => self.out.push_str(&bare(scalar)),
         }
     }
 
+    /// The entries of a list have no key.
     fn container(&mut self, (open, close): (char, char), entries: Vec<(Option<&Value>, &Value)>, depth: usize) {
         let (between, after_key) = match &self.style.separators {
             Some((between, after_key)) => (between.as_str(), after_key.as_str()),
@@ -113,7 +131,7 @@ impl Writer<'_> {
     fn new_line(&mut self, depth: usize) {
         if let Some(indent) = self.style.indent {
             self.out.push('\n');
-            self.out.extend(std::iter::repeat_n(' ', indent.min(256) * depth));
+            self.out.extend(std::iter::repeat_n(' ', indent.min(MAX_INDENT) * depth));
         }
     }
 
@@ -130,6 +148,7 @@ impl Writer<'_> {
     }
 }
 
+/// A scalar's text with no quotes around it.
 fn bare(scalar: &Value) -> String {
     match scalar {
         Value::None => "null".into(),
@@ -141,15 +160,22 @@ fn bare(scalar: &Value) -> String {
 
 /// Makes every key within text, as a trip through JSON does. Salt's pillar and states reach a host that way.
 pub fn make_keys_text(dict: &mut Dict) {
-    fn within(value: &mut Value) {
-        match value {
-            Value::List(items) => items.iter_mut().for_each(within),
-            Value::Dict(dict) => make_keys_text(dict),
-            _ => {}
-        }
-    }
     if dict.keys().any(|key| key.as_str().is_none()) {
         **dict = dict.drain(..).map(|(key, value)| (bare(&key).into(), value)).collect();
     }
-    dict.values_mut().for_each(within);
+    for value in dict.values_mut() {
+        make_keys_text_within(value);
+    }
+}
+
+fn make_keys_text_within(value: &mut Value) {
+    match value {
+        Value::List(items) => {
+            for item in items {
+                make_keys_text_within(item);
+            }
+        }
+        Value::Dict(dict) => make_keys_text(dict),
+        _ => {}
+    }
 }

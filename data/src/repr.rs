@@ -58,7 +58,8 @@ pub fn string_repr(text: &str) -> String {
     quoted(text.chars(), false)
 }
 
-fn quoted(chars: impl Iterator<Item = char> + Clone, ascii: bool) -> String {
+/// Python takes double quotes only where that saves escaping a single one.
+fn quoted(chars: impl Iterator<Item = char> + Clone, ascii_only: bool) -> String {
     let has = |wanted| chars.clone().any(|c| c == wanted);
     let quote = if has('\'') && !has('"') { '"' } else { '\'' };
     let mut out = String::from(quote);
@@ -67,8 +68,8 @@ fn quoted(chars: impl Iterator<Item = char> + Clone, ascii: bool) -> String {
             '\n' => out.write_str("\\n"),
             '\r' => out.write_str("\\r"),
             '\t' => out.write_str("\\t"),
-            _ if c == quote || c == '\\' => write!(out, "\\{c}"),
-            _ if is_printable(c) && (c.is_ascii() || !ascii) => out.write_char(c),
+            c if c == quote || c == '\\' => write!(out, "\\{c}"),
+            c if is_printable(c) && (c.is_ascii() || !ascii_only) => out.write_char(c),
             '\0'..='\u{ff}' => write!(out, "\\x{:02x}", u32::from(c)),
             _ => write!(out, "\\u{:04x}", u32::from(c)),
         };

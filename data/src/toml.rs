@@ -1,7 +1,6 @@
 //! TOML, laid out as Python's `toml` package writes it.
 
 use std::collections::VecDeque;
-use std::fmt::Write;
 
 use ::toml::de::{DeTable, DeValue};
 
@@ -17,8 +16,9 @@ pub fn load(text: &str) -> Result<Value, String> {
 pub fn load_document(text: &str) -> Result<Node, String> {
     let text = text.trim_start_matches('\u{feff}');
     let table = DeTable::parse(text).map_err(|error| {
-        let before = error.span().map_or(0, |span| span.start);
-        format!("line {}: {}", 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count(), error.message())
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        format!("line {line}: {}", error.message())
     })?;
     read(&DeValue::Table(table.into_inner()), 0)
 }
@@ -31,8 +31,8 @@ fn read(value: &DeValue, depth: usize) -> Result<Node, String> {
         DeValue::String(text) => Value::from(text.as_ref()).into(),
         DeValue::Boolean(flag) => Value::Bool(*flag).into(),
         DeValue::Integer(number) => {
-            Value::Int(i128::from_str_radix(number.as_str(), number.radix()).map_err(|_| "a number is too large")?)
-                .into()
+            let number = i128::from_str_radix(number.as_str(), number.radix()).map_err(|_| "a number is too large")?;
+            Value::Int(number).into()
         }
         DeValue::Float(number) => Value::Float(number.as_str().parse().map_err(|_| "a number is not valid")?).into(),
         DeValue::Datetime(moment) => {
@@ -55,18 +55,28 @@ fn read(value: &DeValue, depth: usize) -> Result<Node, String> {
 /// TOML has no null, so a key that holds one is left out.
 pub fn dump(document: &Node) -> Result<String, String> {
     let Node::Table(table) = document else { return Err("TOML needs a mapping".into()) };
-    let Contents { mut text, mut tables } = contents("", table)?;
+    let Contents { mut text, tables } = contents("", table)?;
+    for section in sections(tables)? {
+        if !text.is_empty() && !text.ends_with("\n\n") {
+            text.push('\n');
+        }
+        text += &section;
+    }
+    Ok(text)
+}
+
+/// The `[path]` sections of these tables and of all within them, level by level.
+fn sections(mut tables: VecDeque<(String, &Table)>) -> Result<Vec<String>, String> {
+    let mut sections = Vec::new();
     while let Some((path, table)) = tables.pop_front() {
         let inner = contents(&format!("{path}."), table)?;
+        // A table that holds only tables needs no header, since their paths imply it.
         if !inner.text.is_empty() || inner.tables.is_empty() {
-            if !text.is_empty() && !text.ends_with("\n\n") {
-                text.push('\n');
-            }
-            text += &format!("[{path}]\n{}", inner.text);
+            sections.push(format!("[{path}]\n{}", inner.text));
         }
         tables.extend(inner.tables);
     }
-    Ok(text)
+    Ok(sections)
 }
 
 /// The lines of a table's values and arrays of tables, and the tables within it by their paths.
@@ -95,18 +105,11 @@ fn contents<'a>(prefix: &str, table: &'a Table) -> Result<Contents<'a>, String> 
 }
 
 fn array_member(path: &str, member: &Table) -> Result<String, String> {
-    let Contents { text, mut tables } = contents(&format!("{path}."), member)?;
-    let mut text = format!("[[{path}]]\n{text}\n");
-    while let Some((path, table)) = tables.pop_front() {
-        let inner = contents(&format!("{path}."), table)?;
-        if !inner.text.is_empty() || inner.tables.is_empty() {
-            text += &format!("[{path}]\n{}", inner.text);
-        }
-        tables.extend(inner.tables);
-    }
-    Ok(text)
+    let Contents { text, tables } = contents(&format!("{path}."), member)?;
+    Ok(format!("[[{path}]]\n{text}\n{}", sections(tables)?.concat()))
 }
 
+/// The members of a list that can be written as an array of tables.
 fn only_tables(node: &Node) -> Option<Vec<&Table>> {
     match node {
         Node::List(items) if !items.is_empty() => {
@@ -131,13 +134,20 @@ fn inline(node: &Node) -> Result<String, String> {
             _ => return Err("TOML cannot hold binary data, or a null in a list".into()),
         },
         Node::List(items) => {
-            let items = items.iter().map(|item| Ok(format!(" {},", inline(item)?)));
-            format!("[{}]", items.collect::<Result<String, String>>()?)
+            let mut text = String::new();
+            for item in items {
+                text += &format!(" {},", inline(item)?);
+            }
+            format!("[{text}]")
         }
         Node::Table(table) => {
-            let entries = table.iter().filter(|(_, entry)| !is_null(&entry.node));
-            let entries = entries.map(|(name, entry)| Ok(format!("{} = {}", key(name), inline(&entry.node)?)));
-            format!("{{ {} }}", entries.collect::<Result<Vec<_>, String>>()?.join(", "))
+            let mut entries = Vec::new();
+            for (name, entry) in table {
+                if !is_null(&entry.node) {
+                    entries.push(format!("{} = {}", key(name), inline(&entry.node)?));
+                }
+            }
+            format!("{{ {} }}", entries.join(", "))
         }
     })
 }
@@ -156,7 +166,7 @@ fn string(text: &str) -> String {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            _ if c.is_control() => drop(write!(out, "\\u{:04x}", u32::from(c))),
+            control if control.is_control() => out += &format!("\\u{:04x}", u32::from(control)),
             _ => out.push(c),
         }
     }

@@ -18,19 +18,28 @@ pub fn split<'a>(path: &'a str, delimiter: &str) -> Vec<&'a str> {
 pub fn step<'a>(value: &'a Value, part: &str) -> Option<&'a Value> {
     match value {
         Value::Dict(dict) => entry(dict, part),
-        Value::List(items) => {
-            let mut embedded = items.iter().filter_map(Value::as_dict);
-            let Ok(index) = part.parse::<i64>() else { return embedded.find_map(|dict| dict.get(part)) };
-            let position = if index < 0 { index.checked_add_unsigned(items.len() as u64)? } else { index };
-            embedded.find_map(|dict| dict.get(&Value::from(index))).or(items.get(usize::try_from(position).ok()?))
-        }
+        Value::List(items) => step_into_list(items, part),
         _ => None,
     }
 }
 
+fn step_into_list<'a>(items: &'a [Value], part: &str) -> Option<&'a Value> {
+    let mut dicts = items.iter().filter_map(Value::as_dict);
+    let Ok(index) = part.parse::<i64>() else { return dicts.find_map(|dict| dict.get(part)) };
+
+    // A negative index counts from the end.
+    let position = if index < 0 { index.checked_add_unsigned(items.len() as u64)? } else { index };
+    let position = usize::try_from(position).ok()?;
+    dicts.find_map(|dict| dict.get(&Value::from(index))).or(items.get(position))
+}
+
 /// A key that YAML made a number or a boolean is still found by its text.
 fn entry<'a>(dict: &'a Dict, part: &str) -> Option<&'a Value> {
-    dict.get(part).or_else(|| dict.get(&yaml::plain_scalar(part).ok().filter(|key| key.as_f64().is_some())?))
+    if let Some(found) = dict.get(part) {
+        return Some(found);
+    }
+    let typed = yaml::plain_scalar(part).ok().filter(|key| key.as_f64().is_some())?;
+    dict.get(&typed)
 }
 
 /// Puts `value` at the path, making dicts on the way and replacing whatever else stands there.

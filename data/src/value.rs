@@ -123,7 +123,11 @@ impl Value {
     /// Marks every dict within as ordered or plain. See [`Dict::ordered`].
     pub fn set_ordered(&mut self, ordered: bool) {
         match self {
-            Self::List(items) => items.iter_mut().for_each(|item| item.set_ordered(ordered)),
+            Self::List(items) => {
+                for item in items {
+                    item.set_ordered(ordered);
+                }
+            }
             Self::Dict(dict) => dict.set_ordered(ordered),
             _ => {}
         }
@@ -135,12 +139,10 @@ impl Value {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Str(a), Self::Str(b)) => a.cmp(b),
             (Self::Bytes(a), Self::Bytes(b)) => a.cmp(b),
-            (Self::List(a), Self::List(b)) => a
-                .iter()
-                .zip(b)
-                .map(|(a, b)| a.total_cmp(b))
-                .find(|order| order.is_ne())
-                .unwrap_or(a.len().cmp(&b.len())),
+            (Self::List(a), Self::List(b)) => {
+                let first_difference = a.iter().zip(b).map(|(a, b)| a.total_cmp(b)).find(|order| order.is_ne());
+                first_difference.unwrap_or(a.len().cmp(&b.len()))
+            }
             _ => match (self.as_f64(), other.as_f64()) {
                 (Some(a), Some(b)) => a.total_cmp(&b),
                 _ => self.rank().cmp(&other.rank()),
@@ -169,7 +171,11 @@ impl PartialEq for Value {
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Dict(a), Self::Dict(b)) => a == b,
-            _ => self.as_f64().zip(other.as_f64()).is_some_and(|(a, b)| a == b || (a.is_nan() && b.is_nan())),
+            _ => match (self.as_f64(), other.as_f64()) {
+                // `Eq` needs every value to equal itself, NaN included.
+                (Some(a), Some(b)) => a == b || (a.is_nan() && b.is_nan()),
+                _ => false,
+            },
         }
     }
 }
@@ -183,6 +189,7 @@ impl Hash for Value {
             Self::Str(text) => text.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),
             Self::List(items) => items.hash(state),
+            // Equal numbers hash alike, whatever their types.
             other => other.as_f64().map(|number| number as i128).hash(state),
         }
     }

@@ -11,7 +11,8 @@ enum Piece {
 
 impl Replacement {
     pub fn parse(text: &str, regex: &fancy_regex::Regex) -> Result<Self, String> {
-        let (mut pieces, mut rest) = (Vec::new(), text);
+        let mut pieces = Vec::new();
+        let mut rest = text;
         while let Some((plain, escaped)) = rest.split_once('\\') {
             pieces.extend(plain.chars().map(Piece::Char));
             let (piece, length) = escape(escaped, regex)?;
@@ -34,16 +35,22 @@ impl Replacement {
 
 /// What follows a backslash, and how many bytes it takes.
 fn escape(text: &str, regex: &fancy_regex::Regex) -> Result<(Piece, usize), String> {
-    let digits = |radix, most| text.chars().take(most).take_while(|c| c.is_digit(radix)).count();
     if let Some((name, _)) = text.strip_prefix("g<").and_then(|rest| rest.split_once('>')) {
-        return Ok((group(name, regex)?, name.len() + 3));
+        return Ok((group(name, regex)?, "g<>".len() + name.len()));
     }
-    if text.starts_with('0') || digits(8, 3) == 3 {
-        let code = u8::from_str_radix(&text[..digits(8, 3)], 8).map_err(|_| "an octal escape is above \\377")?;
-        return Ok((Piece::Char(code.into()), digits(8, 3)));
+
+    // Digits are an octal code if they start with 0 or there are three, and otherwise the number of a group.
+    let octal = leading_digits(text, 8, 3);
+    if text.starts_with('0') || octal.len() == 3 {
+        let code = u8::from_str_radix(octal, 8).map_err(|_| "an octal escape is above \\377")?;
+        return Ok((Piece::Char(code.into()), octal.len()));
     }
+
     let c = match text.chars().next().ok_or("the replacement ends in a backslash")? {
-        '1'..='9' => return Ok((group(&text[..digits(10, 2)], regex)?, digits(10, 2))),
+        '1'..='9' => {
+            let number = leading_digits(text, 10, 2);
+            return Ok((group(number, regex)?, number.len()));
+        }
         'a' => '\x07',
         'b' => '\x08',
         'f' => '\x0c',
@@ -53,9 +60,15 @@ fn escape(text: &str, regex: &fancy_regex::Regex) -> Result<(Piece, usize), Stri
         'v' => '\x0b',
         '\\' => '\\',
         c if c.is_ascii_alphabetic() => return Err(format!("the replacement has the bad escape \\{c}")),
+        // Before any other character the backslash stays.
         _ => return Ok((Piece::Char('\\'), 0)),
     };
     Ok((Piece::Char(c), 1))
+}
+
+fn leading_digits(text: &str, radix: u32, most: usize) -> &str {
+    let count = text.chars().take(most).take_while(|c| c.is_digit(radix)).count();
+    &text[..count]
 }
 
 fn group(name: &str, regex: &fancy_regex::Regex) -> Result<Piece, String> {

@@ -2,50 +2,33 @@
 
 use std::collections::HashMap;
 
-use base64::Engine;
-
-use super::libyaml::{Emitter, Event, Parser, Quoting};
-use super::load::MAX_ALIASED;
-use super::{Error, Flow, Style, dump, plain_scalar};
+use super::events::{BYTES_PER_WEIGHT, Events, MAX_ALIASED};
+use super::libyaml::{Emitter, Event, Quoting};
+use super::scalar::decode_binary;
+use super::{Error, Style, dump, plain_scalar};
 use crate::document::{Entry, Node, Scalar, Spelling, Table};
 use crate::{MAX_DEPTH, Value};
 
 /// Aliases and `<<` are expanded. No error quotes the text.
 pub fn load_document(text: &str) -> Result<Node, Error> {
-    let parser = Parser::new(text.trim_start_matches('\u{feff}'))?;
-    let mut reader = Reader { parser, line: 1, anchors: HashMap::new(), aliased: 0 };
-    let mut document = None;
-    loop {
-        match reader.next()? {
-            Event::StreamEnd => return Ok(document.unwrap_or(Value::None.into())),
-            Event::DocumentStart if document.is_some() => return Err(reader.error("a second document starts here")),
-            Event::DocumentStart | Event::Other => {}
-            event => document = Some(reader.node(event, 0)?),
-        }
-    }
+    let mut reader = Reader { events: Events::new(text)?, anchors: HashMap::new(), aliased: 0 };
+    let Some(event) = reader.events.start_document()? else { return Ok(Value::None.into()) };
+    let document = reader.node(event, 0)?;
+    reader.events.expect_end("a second document starts here")?;
+    Ok(document)
 }
 
 struct Reader<'a> {
-    parser: Parser<'a>,
-    line: usize,
+    events: Events<'a>,
     anchors: HashMap<String, Node>,
+    /// The weight that aliases have copied so far.
     aliased: usize,
 }
 
 impl Reader<'_> {
-    fn next(&mut self) -> Result<Event, Error> {
-        let (event, line) = self.parser.next()?;
-        self.line = line;
-        Ok(event)
-    }
-
-    fn error(&self, problem: &str) -> Error {
-        Error { line: self.line, problem: problem.into() }
-    }
-
     fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
         if depth > MAX_DEPTH {
-            return Err(self.error("the data nests too deep"));
+            return Err(self.events.error("the data nests too deep"));
         }
         let (anchor, node) = match event {
             Event::Alias(name) => return self.alias(&name, depth),
@@ -53,14 +36,15 @@ impl Reader<'_> {
             Event::Scalar { anchor, tag, text, .. } => match tag.as_deref() {
                 None | Some("tag:yaml.org,2002:str") => (anchor, Node::Scalar(quoted(text))),
                 Some("tag:yaml.org,2002:binary") => {
-                    let bytes = base64::prelude::BASE64_STANDARD.decode(text.split_whitespace().collect::<String>());
-                    (anchor, Value::Bytes(bytes.map_err(|_| self.error("the value is no valid !!binary"))?).into())
+                    let bytes =
+                        decode_binary(&text).ok_or_else(|| self.events.error("the value is no valid !!binary"))?;
+                    (anchor, Value::Bytes(bytes).into())
                 }
-                Some(_) => return Err(self.error("a merge cannot keep the tag of this value")),
+                Some(_) => return Err(self.events.error("a merge cannot keep the tag of this value")),
             },
             Event::SequenceStart { anchor, tag: None } => (anchor, self.list(depth)?),
             Event::MappingStart { anchor, tag: None } => (anchor, self.table(depth)?),
-            _ => return Err(self.error("a merge cannot keep the tag of this value")),
+            _ => return Err(self.events.error("a merge cannot keep the tag of this value")),
         };
         if let Some(name) = anchor {
             self.anchors.insert(name, node.clone());
@@ -69,35 +53,32 @@ impl Reader<'_> {
     }
 
     fn alias(&mut self, name: &str, depth: usize) -> Result<Node, Error> {
-        let node = self.anchors.get(name).ok_or_else(|| self.error("the alias has no finished anchor before it"))?;
-        let (weight, height) = measure(node);
+        let node =
+            self.anchors.get(name).ok_or_else(|| self.events.error("the alias has no finished anchor before it"))?;
+        let Size { weight, height } = Size::of(node);
         self.aliased += weight;
         if self.aliased > MAX_ALIASED || depth + height > MAX_DEPTH {
-            return Err(self.error("aliases expand to too much data"));
+            return Err(self.events.error("aliases expand to too much data"));
         }
         Ok(node.clone())
     }
 
     fn list(&mut self, depth: usize) -> Result<Node, Error> {
         let mut items = Vec::new();
-        loop {
-            match self.next()? {
-                Event::End => return Ok(Node::List(items)),
-                event => items.push(self.node(event, depth + 1)?),
-            }
+        while let Some(event) = self.events.next_member()? {
+            items.push(self.node(event, depth + 1)?);
         }
+        Ok(Node::List(items))
     }
 
     /// Of a repeated key the last counts, as for the readers that allow one.
     fn table(&mut self, depth: usize) -> Result<Node, Error> {
         let mut table = Table::new();
-        loop {
-            let key = match self.next()? {
-                Event::End => return Ok(Node::Table(table)),
-                event => self.node(event, depth + 1)?,
+        while let Some(event) = self.events.next_member()? {
+            let Node::Scalar(key) = self.node(event, depth + 1)? else {
+                return Err(self.events.error("a list or a mapping cannot be a key"));
             };
-            let Node::Scalar(key) = key else { return Err(self.error("a list or a mapping cannot be a key")) };
-            let event = self.next()?;
+            let event = self.events.next()?;
             let node = self.node(event, depth + 1)?;
             if matches!(&key.spelling, Spelling::Bare(text) if text == "<<") {
                 self.inherit(&mut table, node)?;
@@ -105,19 +86,25 @@ impl Reader<'_> {
                 table.insert(name_of(&key), Entry { key_spelling: key.spelling, node });
             }
         }
+        Ok(Node::Table(table))
     }
 
+    /// Adds the entries that a `<<` key brings, where the table has none of that name yet.
     fn inherit(&self, table: &mut Table, source: Node) -> Result<(), Error> {
         match source {
-            Node::List(sources) => sources.into_iter().try_for_each(|source| self.inherit(table, source)),
+            Node::List(sources) => {
+                for source in sources {
+                    self.inherit(table, source)?;
+                }
+            }
             Node::Table(source) => {
                 for (key, entry) in source {
                     table.entry(key).or_insert(entry);
                 }
-                Ok(())
             }
-            Node::Scalar(_) => Err(self.error("<< takes mappings")),
+            Node::Scalar(_) => return Err(self.events.error("<< takes mappings")),
         }
+        Ok(())
     }
 }
 
@@ -129,23 +116,40 @@ fn name_of(key: &Scalar) -> Value {
     }
 }
 
-/// A node's weight and height.
-fn measure(node: &Node) -> (usize, usize) {
-    let add = |(weight, height): (usize, usize), child: &Node| {
-        let (own_weight, own_height) = measure(child);
-        (weight + own_weight, height.max(own_height + 1))
-    };
-    match node {
-        Node::Scalar(scalar) => (1 + scalar.value.as_str().map_or(0, str::len) / 64, 0),
-        Node::List(items) => items.iter().fold((1, 0), add),
-        Node::Table(table) => table.values().map(|entry| &entry.node).fold((1, 0), add),
+/// What it costs to copy a node.
+struct Size {
+    weight: usize,
+    /// How many levels lie below it.
+    height: usize,
+}
+
+impl Size {
+    fn of(node: &Node) -> Self {
+        match node {
+            Node::Scalar(scalar) => {
+                let bytes = scalar.value.as_str().map_or(0, str::len);
+                Self { weight: 1 + bytes / BYTES_PER_WEIGHT, height: 0 }
+            }
+            Node::List(items) => Self::of_container(items.iter()),
+            Node::Table(table) => Self::of_container(table.values().map(|entry| &entry.node)),
+        }
+    }
+
+    fn of_container<'a>(children: impl Iterator<Item = &'a Node>) -> Self {
+        let mut size = Self { weight: 1, height: 0 };
+        for child in children.map(Self::of) {
+            size.weight += child.weight;
+            size.height = size.height.max(child.height + 1);
+        }
+        size
     }
 }
 
 /// Its value is PyYAML's, to which a leading zero means octal.
 fn bare(text: String) -> Scalar {
     let mut value = plain_scalar(&text).unwrap_or_else(|_| text.as_str().into());
-    if let (Value::Int(_), Some(digits)) = (&value, text.strip_prefix('0'))
+    if matches!(value, Value::Int(_))
+        && let Some(digits) = text.strip_prefix('0')
         && let Ok(number) = i128::from_str_radix(&digits.replace('_', ""), 8)
     {
         value = Value::Int(number);
@@ -167,22 +171,29 @@ pub fn dump_document(document: &Node, style: &Style) -> String {
 }
 
 fn write(node: &Node, style: &Style, emitter: &mut Emitter) {
-    let flow = |nested: bool| style.flow == Flow::Always || (style.flow == Flow::Leaves && !nested);
     match node {
         Node::Scalar(scalar) => write_scalar(&scalar.value, &scalar.spelling, style, emitter),
-        Node::List(items) => emitter.sequence(flow(items.iter().any(Node::is_container)), |emitter| {
-            items.iter().for_each(|item| write(item, style, emitter));
-        }),
-        Node::Table(table) => emitter.mapping(flow(table.values().any(|entry| entry.node.is_container())), |emitter| {
+        Node::List(items) => {
+            let holds_containers = items.iter().any(Node::is_container);
+            emitter.sequence(style.flow.applies(holds_containers), |emitter| {
+                for item in items {
+                    write(item, style, emitter);
+                }
+            });
+        }
+        Node::Table(table) => {
+            let holds_containers = table.values().any(|entry| entry.node.is_container());
             let mut entries: Vec<_> = table.iter().collect();
             if style.sort_keys {
                 entries.sort_by(|(one, _), (other, _)| one.total_cmp(other));
             }
-            for (key, entry) in entries {
-                write_scalar(key, &entry.key_spelling, style, emitter);
-                write(&entry.node, style, emitter);
-            }
-        }),
+            emitter.mapping(style.flow.applies(holds_containers), |emitter| {
+                for (key, entry) in entries {
+                    write_scalar(key, &entry.key_spelling, style, emitter);
+                    write(&entry.node, style, emitter);
+                }
+            });
+        }
     }
 }
 

@@ -62,7 +62,7 @@ impl<'a> Parser<'a> {
                 return Err(self.error());
             }
             let event = raw.assume_init_ref();
-            let owned = (own(event), event.start_mark.line as usize + 1);
+            let owned = (copy_event(event), event.start_mark.line as usize + 1);
             sys::yaml_event_delete(raw.as_mut_ptr());
             Ok(owned)
         }
@@ -78,6 +78,7 @@ impl<'a> Parser<'a> {
             problem += &format!(" ({context} that starts on line {})", parser.context_mark.line + 1);
         }
         let line = match parser.error {
+            // Where a character is refused, libyaml gives only its offset.
             sys::YAML_READER_ERROR => {
                 self.input.bytes().take(parser.problem_offset as usize).filter(|b| *b == b'\n').count()
             }
@@ -105,7 +106,7 @@ unsafe fn text(pointer: *const u8) -> Option<String> {
 
 /// # Safety
 /// `event` comes from a successful parse.
-unsafe fn own(event: &sys::yaml_event_t) -> Event {
+unsafe fn copy_event(event: &sys::yaml_event_t) -> Event {
     let data = &event.data;
     // SAFETY: each arm reads the union's member for its own type of event.
     unsafe {
@@ -137,8 +138,10 @@ unsafe fn own(event: &sys::yaml_event_t) -> Event {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
+    /// With no quotes, where the syntax allows.
     Any,
     Quoted,
+    /// A literal block with the tag `!!binary`.
     Binary,
 }
 
@@ -180,7 +183,9 @@ impl Emitter {
             _ => (null(), sys::YAML_ANY_SCALAR_STYLE),
         };
         let length = i32::try_from(text.len()).unwrap_or(i32::MAX);
-        let (plain, quoted) = (quoting == Quoting::Any, quoting != Quoting::Binary);
+        // The emitter picks a style in which it may leave out the tag, so these two decide on the quotes.
+        let plain = quoting == Quoting::Any;
+        let quoted = quoting != Quoting::Binary;
         // SAFETY: libyaml copies `length` bytes of the text, and the tag.
         self.emit(|event| unsafe {
             sys::yaml_scalar_event_initialize(event, null(), tag, text.as_ptr(), length, plain, quoted, style).ok

@@ -1,6 +1,7 @@
 //! YAML as Salt reads and writes it: libyaml's syntax, with PyYAML's scalars and Salt's changes to them.
 
 mod dump;
+mod events;
 mod foreign;
 mod libyaml;
 mod load;
