@@ -83,8 +83,8 @@ impl Package {
 /// Nothing reads them where a panic aborts, but the linker keeps them. As zeros they cost nothing on the wire.
 fn without_unwind_tables(mut executable: Vec<u8>) -> Result<Vec<u8>> {
     let file = object::File::parse(&*executable)?;
-    let tables = [".eh_frame", ".eh_frame_hdr"].map(|name| file.section_by_name(name)?.file_range());
-    for (start, size) in tables.into_iter().flatten() {
+    let ranges = [".eh_frame", ".eh_frame_hdr"].map(|name| file.section_by_name(name)?.file_range());
+    for (start, size) in ranges.into_iter().flatten() {
         executable[start as usize..][..size as usize].fill(0);
     }
     Ok(executable)
@@ -102,6 +102,7 @@ fn manifest() -> Result<String> {
     Ok(text)
 }
 
+/// A line of the manifest. Each crate's build script tells its folder, and the shim is rebuilt when that changes.
 fn path_dependency(name: &str) -> Result<String> {
     let folder = env::var(format!("DEP_BRINE_{}_FOLDER", name.to_uppercase()))?;
     watch(&Path::new(&folder).join("src"));
@@ -118,5 +119,6 @@ pub fn installed_target(musl_target: &str) -> Result<Option<String>> {
         return Ok(Some(musl_target.into()));
     }
     let host = env::var("HOST")?;
-    Ok((host.contains("-linux-") && host.split('-').next() == musl_target.split('-').next()).then_some(host))
+    let has_same_cpu = host.split('-').next() == musl_target.split('-').next();
+    Ok((host.contains("-linux-") && has_same_cpu).then_some(host))
 }

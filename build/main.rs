@@ -32,7 +32,9 @@ fn embed_shims() -> Result<()> {
     let package = compile::Package::write(&out_dir, release)?;
     let mut entries = String::new();
     for (cpu, musl_target) in cpus::MUSL_TARGETS {
-        let executable = match (prebuilt(cpu)?, compile::installed_target(musl_target)?) {
+        let prebuilt_path = prebuilt(cpu)?;
+        let target = compile::installed_target(musl_target)?;
+        let executable = match (prebuilt_path, target) {
             (Some(path), _) => fs::read(path)?,
             (None, Some(target)) => package.build(&target)?,
             (None, None) => continue,
@@ -44,7 +46,8 @@ fn embed_shims() -> Result<()> {
             `rustup target add x86_64-unknown-linux-musl aarch64-unknown-linux-musl` and build again"
             .into());
     }
-    Ok(fs::write(out_dir.join("shims.rs"), format!("&[{entries}]"))?)
+    fs::write(out_dir.join("shims.rs"), format!("&[{entries}]"))?;
+    Ok(())
 }
 
 fn prebuilt(cpu: &str) -> Result<Option<PathBuf>> {
@@ -61,11 +64,15 @@ fn pack(cpu: &str, executable: &[u8], out_dir: &Path, release: bool) -> Result<S
     let mut encoder = GzEncoder::new(Vec::new(), if release { Compression::best() } else { Compression::fast() });
     encoder.write_all(executable)?;
     let gzipped = encoder.finish()?;
-    let (gzip, xz) = (out_dir.join(format!("shim-{cpu}.gz")), out_dir.join(format!("shim-{cpu}.xz")));
+
+    let gzip = out_dir.join(format!("shim-{cpu}.gz"));
+    let xz = out_dir.join(format!("shim-{cpu}.xz"));
     fs::write(&gzip, &gzipped)?;
     fs::write(&xz, xz_of(cpu, executable, release)?)?;
+
     let hash = hex::encode(&Sha256::digest(&gzipped)[..12]);
-    let (size, cksum) = (executable.len(), posix_cksum(executable));
+    let size = executable.len();
+    let cksum = posix_cksum(executable);
     Ok(format!(
         "Shim {{ cpu: {cpu:?}, hash: {hash:?}, size: {size}, cksum: {cksum}, \
          gzipped: include_bytes!({gzip:?}), xz: include_bytes!({xz:?}) }}"
@@ -94,7 +101,8 @@ fn posix_cksum(bytes: &[u8]) -> u32 {
     let mut digest = crc.digest();
     digest.update(bytes);
     let count = bytes.len() as u64;
-    digest.update(&count.to_le_bytes()[..8 - count.leading_zeros() as usize / 8]);
+    let significant_bytes = 8 - count.leading_zeros() as usize / 8;
+    digest.update(&count.to_le_bytes()[..significant_bytes]);
     digest.finalize()
 }
 

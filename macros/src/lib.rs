@@ -134,6 +134,7 @@ fn state_constant(definition: &Definition) -> syn::Result<Tokens> {
     }))
 }
 
+/// Writes the `DEFINITION`, which is all that differs between a function and a state.
 type Constant = fn(&Definition) -> syn::Result<Tokens>;
 
 fn define(options: TokenStream, item: TokenStream, constant: Constant) -> TokenStream {
@@ -170,6 +171,8 @@ fn expand(options: Options, mut function: ItemFn, constant: Constant) -> syn::Re
     })
 }
 
+/// The type of the context, if the function takes one, and its other parameters. It removes their attributes, which
+/// the compiler would not know.
 fn read_parameters(function: &mut ItemFn) -> syn::Result<(Option<Type>, Vec<Parameter>)> {
     let mut context = None;
     let mut parameters = Vec::new();

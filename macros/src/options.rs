@@ -11,10 +11,10 @@ use crate::params::Parameter;
 #[derive(Default)]
 pub struct Options {
     name: Option<String>,
-    aliases: Vec<(String, bool)>,
+    aliases: Vec<Listed>,
     /// An expression for the list.
     lacks: Option<Tokens>,
-    ignores: Vec<(String, bool)>,
+    ignores: Vec<Listed>,
     loose: bool,
     relays: bool,
     /// Fields of `Traits`, each with its value.
@@ -22,6 +22,13 @@ pub struct Options {
     pub on_watch: Option<Path>,
     pub prefetch: Option<Path>,
     pub calls: Option<Path>,
+}
+
+/// One name in an option's list.
+struct Listed {
+    name: String,
+    /// It is followed by `= true`.
+    is_on: bool,
 }
 
 impl Options {
@@ -45,8 +52,8 @@ impl Options {
         let name = self.name.clone().unwrap_or_else(|| function.sig.ident.unraw().to_string());
         let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
         let doc = docs.filter_map(|attribute| attribute.meta.require_name_value().ok()).map(|doc| &doc.value);
-        let aliases = self.aliases.iter().map(|(name, _)| name);
-        let ignores = self.ignores.iter().map(|(name, _)| name);
+        let aliases = self.aliases.iter().map(|listed| &listed.name);
+        let ignores = self.ignores.iter().map(|listed| &listed.name);
         let lacks = self.lacks.clone().unwrap_or(quote!(&[]));
         let describe = parameters.iter().map(Parameter::describe);
         let Self { loose, relays, .. } = self;
@@ -78,16 +85,16 @@ fn lacking(meta: &ParseNestedMeta) -> syn::Result<Tokens> {
     if meta.input.peek(syn::Token![=]) {
         return Ok(meta.value()?.parse::<Path>()?.into_token_stream());
     }
-    let pairs = names(meta)?.into_iter().map(|(name, default)| quote!((#name, #default)));
+    let pairs = names(meta)?.into_iter().map(|Listed { name, is_on }| quote!((#name, #is_on)));
     Ok(quote!(&[#(#pairs),*]))
 }
 
 /// `(a, b = true)`.
-fn names(meta: &ParseNestedMeta) -> syn::Result<Vec<(String, bool)>> {
+fn names(meta: &ParseNestedMeta) -> syn::Result<Vec<Listed>> {
     let mut names = Vec::new();
     meta.parse_nested_meta(|item| {
-        let flag = item.input.peek(syn::Token![=]) && item.value()?.parse::<LitBool>()?.value;
-        names.push((item.path.require_ident()?.unraw().to_string(), flag));
+        let is_on = item.input.peek(syn::Token![=]) && item.value()?.parse::<LitBool>()?.value;
+        names.push(Listed { name: item.path.require_ident()?.unraw().to_string(), is_on });
         Ok(())
     })?;
     Ok(names)

@@ -8,8 +8,10 @@ use crate::Tokens;
 
 pub struct Parameter {
     pub ident: Ident,
+    /// What the user calls it.
     name: String,
     kind: Type,
+    /// An expression for an optional function that makes the default.
     default: Tokens,
     flatten: bool,
     keyword: bool,
@@ -47,19 +49,22 @@ impl Parameter {
     /// A statement that adds it to `params`.
     pub fn describe(&self) -> Tokens {
         let Self { name, kind, default, .. } = self;
-        match self.flatten {
-            true => quote!(<#kind as ::brine_wire::Params>::describe(params);),
-            false => quote!(::brine_wire::Param::add::<#kind>(params, #name, #default);),
+        if self.flatten {
+            quote!(<#kind as ::brine_wire::Params>::describe(params);)
+        } else {
+            quote!(::brine_wire::Param::add::<#kind>(params, #name, #default);)
         }
     }
 
     /// An expression that takes it from `binder`.
     pub fn bind(&self) -> Tokens {
         let Self { name, kind, default, .. } = self;
-        let take = match self.flatten {
-            true => quote!(<#kind as ::brine_wire::Params>::bind(binder)?),
-            false if self.not_null => quote!(binder.refusing_null(#name)?.take_or::<#kind>(#name, #default)?),
-            false => quote!(binder.take_or::<#kind>(#name, #default)?),
+        let take = if self.flatten {
+            quote!(<#kind as ::brine_wire::Params>::bind(binder)?)
+        } else if self.not_null {
+            quote!(binder.refusing_null(#name)?.take_or::<#kind>(#name, #default)?)
+        } else {
+            quote!(binder.take_or::<#kind>(#name, #default)?)
         };
         if self.keyword { quote!({ binder.end_positional()?; #take }) } else { take }
     }

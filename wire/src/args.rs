@@ -3,6 +3,9 @@
 use brine_data::{Dict, Value, yaml};
 use serde::{Deserialize, Serialize};
 
+/// The key by which Salt marks a mapping in a list of arguments as the call's keywords.
+const KEYWORDS_MARK: &str = "__kwarg__";
+
 /// Only what the user gave. The function's name and the engine's bookkeeping travel elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Args {
@@ -38,7 +41,9 @@ impl Args {
         let mut args = Self::default();
         for word in words {
             match split_keyword(word.as_ref()) {
-                Some((key, value)) => drop(args.keywords.insert(key, typed_word(value))),
+                Some((key, value)) => {
+                    args.keywords.insert(key, typed_word(value));
+                }
                 None => args.positional.push(typed_word(word.as_ref())),
             }
         }
@@ -49,13 +54,17 @@ impl Args {
     pub fn from_published(items: &[Value]) -> Self {
         let mut args = Self::default();
         for item in items {
-            match (item, item.as_str().and_then(split_keyword)) {
-                (_, Some((key, word))) => drop(args.keywords.insert(key, typed_word(word))),
-                (Value::Dict(keywords), _) if keywords.flag("__kwarg__") => args.keywords.extend(keywords.clone()),
-                (value, _) => args.positional.push(value.clone()),
+            if let Some((key, word)) = item.as_str().and_then(split_keyword) {
+                args.keywords.insert(key, typed_word(word));
+            } else if let Value::Dict(keywords) = item
+                && keywords.flag(KEYWORDS_MARK)
+            {
+                args.keywords.extend(keywords.clone());
+            } else {
+                args.positional.push(item.clone());
             }
         }
-        args.keywords.remove("__kwarg__");
+        args.keywords.remove(KEYWORDS_MARK);
         args
     }
 
@@ -87,6 +96,7 @@ pub fn typed_word(word: &str) -> Value {
         return word.into();
     }
     match yaml::load(word) {
+        // YAML would drop what follows the `#` as a comment.
         Ok(Value::None | Value::Str(_)) if word.contains('#') => word.into(),
         Ok(_) if word == "None" => Value::None,
         Ok(Value::Dict(_)) if !word.starts_with('{') => word.into(),

@@ -33,6 +33,7 @@ pub struct Kwargs(pub Dict);
 /// A function, and not a value, as thousands of parameters would each carry the code that builds and drops one.
 type LazyDefault = Option<fn() -> Value>;
 
+/// The arguments that no parameter has taken yet.
 pub struct Binder {
     positional: VecDeque<Value>,
     keywords: Dict,
@@ -55,6 +56,7 @@ impl Binder {
             (by_position, by_name) => by_position.or(by_name),
         };
         let converted = match (given, default) {
+            // None stands for the default, unless the parameter can hold it.
             (Some(Value::None), Some(default)) => T::from_arg(Value::None).or_else(|_| T::from_arg(default)),
             (Some(value), _) | (None, Some(value)) => T::from_arg(value),
             (None, None) => return T::absent().ok_or_else(|| refuse("is missing")),
@@ -86,7 +88,8 @@ impl Binder {
 impl Param {
     #[inline(never)]
     pub fn add<T: FromArg>(params: &mut Vec<Self>, name: &'static str, default: LazyDefault) {
-        let default = default.map(|make| make()).or(T::absent().map(|_| Value::None));
+        let when_absent = T::absent().map(|_| Value::None);
+        let default = default.map(|make| make()).or(when_absent);
         params.push(Self { name, kind: ParamKind::Single, default });
     }
 }
@@ -155,7 +158,10 @@ impl FromArg for Dict {
 impl FromArg for f64 {
     fn from_arg(value: Value) -> Result<Self, String> {
         let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        number.filter(|number| number.is_finite()).map_or_else(|| expected("a number", &value), Ok)
+        match number {
+            Some(number) if number.is_finite() => Ok(number),
+            _ => expected("a number", &value),
+        }
     }
 }
 

@@ -59,9 +59,11 @@ pub fn refuse_unheeded_test(args: &Args, knows: &dyn Fn(&str) -> bool) -> Result
 pub fn refuse_lookalikes(args: &Args, knows: &dyn Fn(&str) -> bool) -> Result<()> {
     for (key, value) in &args.keywords {
         let key = key.to_string();
-        let may_ask = match is_exact_word(&key) {
-            true => may_be_yes(value),
-            false => is_word_for_it(&key) && (is_yes(value) || is_blank(value)),
+        let may_ask = if is_exact_word(&key) {
+            may_be_yes(value)
+        } else {
+            // A name that is only near such a word counts only with a value that fits.
+            is_word_for_it(&key) && (is_yes(value) || is_blank(value))
         };
         if key == "mock" && is_blank(value) {
             return Err(CallError::bad_argument("the argument 'mock' is empty; give mock=True or mock=False"));
@@ -72,8 +74,9 @@ pub fn refuse_lookalikes(args: &Args, knows: &dyn Fn(&str) -> bool) -> Result<()
             )));
         }
     }
-    let words = args.positional.iter().filter_map(Value::as_str);
-    if let Some(word) = words.into_iter().find(|word| is_request(word)) {
+
+    let mut words = args.positional.iter().filter_map(Value::as_str);
+    if let Some(word) = words.find(|word| is_request(word)) {
         return Err(CallError::bad_argument(format_args!("'{word}' asks for no dry run; write test=True")));
     }
     refuse_unheeded_test(args, knows)

@@ -66,8 +66,8 @@ impl CallError {
     /// One of brine's own errors keeps its kind, and one of the system's its number. Any other is a plain failure.
     pub fn from_cause<E: Display + 'static>(cause: E) -> Self {
         let any: &dyn Any = &cause;
-        if let Some(own) = any.downcast_ref::<Self>() {
-            return own.clone();
+        if let Some(error) = any.downcast_ref::<Self>() {
+            return error.clone();
         }
         let errno = match any.downcast_ref::<io::Error>() {
             Some(error) => error.raw_os_error(),

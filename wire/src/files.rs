@@ -18,7 +18,9 @@ impl Digest {
 
     /// The hash and the length of a stream, in constant memory.
     pub fn of_reader(mut reader: impl Read) -> io::Result<(Self, u64)> {
-        let (mut hasher, mut buffer, mut size) = (Sha256::new(), vec![0; 1 << 16], 0);
+        let mut hasher = Sha256::new();
+        let mut buffer = vec![0; 1 << 16];
+        let mut size = 0;
         loop {
             match reader.read(&mut buffer)? {
                 0 => return Ok((Self(hasher.finalize().into()), size)),

@@ -28,6 +28,7 @@ pub enum FrameError {
 }
 
 pub fn encode(message: &impl Serialize) -> Result<Vec<u8>, FrameError> {
+    // The length is filled in once the body is written.
     let mut frame = [&MAGIC[..], &[0; 4]].concat();
     rmp_serde::encode::write(&mut frame, message).map_err(|error| FrameError::Malformed(error.to_string()))?;
     let length = within_limit(frame.len() - HEADER_LENGTH)?;
@@ -37,17 +38,24 @@ pub fn encode(message: &impl Serialize) -> Result<Vec<u8>, FrameError> {
 
 pub fn body_length(header: [u8; HEADER_LENGTH]) -> Result<usize, FrameError> {
     let [first, second, length @ ..] = header;
-    if [first, second] == MAGIC { within_limit(u32::from_be_bytes(length) as usize) } else { Err(FrameError::Garbage) }
+    if [first, second] != MAGIC {
+        return Err(FrameError::Garbage);
+    }
+    within_limit(u32::from_be_bytes(length) as usize)
 }
 
 /// How many values a message holds, found without building any.
 pub fn count_values(body: &[u8]) -> Result<usize, FrameError> {
-    let (mut deserializer, mut count) = (rmp_serde::Deserializer::from_read_ref(body), 0);
+    let mut deserializer = rmp_serde::Deserializer::from_read_ref(body);
+    let mut count = 0;
     deserializer.set_max_depth(MAX_NESTING);
-    match Counter(&mut count).deserialize(&mut deserializer) {
-        _ if count > MAX_VALUES => Err(FrameError::TooManyValues),
-        counted => counted.map(|()| count).map_err(|error| FrameError::Malformed(error.to_string())),
+    let counted = Counter(&mut count).deserialize(&mut deserializer);
+    // The counter stops at the limit with an error, which must not pass for a malformed message.
+    if count > MAX_VALUES {
+        return Err(FrameError::TooManyValues);
     }
+    counted.map_err(|error| FrameError::Malformed(error.to_string()))?;
+    Ok(count)
 }
 
 pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, FrameError> {
@@ -72,6 +80,7 @@ fn within_limit(length: usize) -> Result<usize, FrameError> {
     if length > MAX_LENGTH { Err(FrameError::TooLong(length)) } else { Ok(length) }
 }
 
+/// Counts the values of a message as serde walks it.
 struct Counter<'a>(&'a mut usize);
 
 impl<'de> DeserializeSeed<'de> for Counter<'_> {

@@ -44,6 +44,17 @@ pub struct PythonModule {
     pub open: bool,
 }
 
+impl PythonModule {
+    fn may_define(&self, module: &str, function: &str) -> bool {
+        self.names.iter().any(|name| name == module) && (self.open || self.functions.contains(function))
+    }
+
+    /// Each `module.function`, under each of the file's names.
+    fn full_names(&self) -> impl Iterator<Item = String> {
+        self.names.iter().flat_map(|module| self.functions.iter().map(move |function| format!("{module}.{function}")))
+    }
+}
+
 impl PythonKind {
     pub const ALL: [Self; 4] = [Self::Modules, Self::States, Self::Grains, Self::Utils];
 
@@ -70,17 +81,11 @@ impl PythonSetup {
     /// The first file that may define `module.function`. Without one, a call never needs Python.
     pub fn claimant(&self, kind: PythonKind, name: &str) -> Option<&PythonModule> {
         let (module, function) = name.split_once('.')?;
-        self.of_kind(kind).find(|file| {
-            file.names.iter().any(|name| name == module) && (file.open || file.functions.contains(function))
-        })
+        self.of_kind(kind).find(|file| file.may_define(module, function))
     }
 
     /// The full names that the files may define.
     pub fn claims(&self, kind: PythonKind) -> impl Iterator<Item = String> {
-        self.of_kind(kind).flat_map(|file| {
-            file.names
-                .iter()
-                .flat_map(|module| file.functions.iter().map(move |function| format!("{module}.{function}")))
-        })
+        self.of_kind(kind).flat_map(PythonModule::full_names)
     }
 }

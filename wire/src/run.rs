@@ -160,10 +160,15 @@ impl StateResult {
     /// The mapping that Salt returns for a state.
     pub fn into_dict(self) -> Dict {
         let Outcome { verdict, changes, comment, warnings, extra } = self.outcome;
+        let result = match verdict {
+            Verdict::Succeeded => Some(true),
+            Verdict::Pending => None,
+            Verdict::Failed => Some(false),
+        };
         let mut dict = dict! {
             "name" => self.name,
             "changes" => changes,
-            "result" => (verdict != Verdict::Pending).then_some(verdict == Verdict::Succeeded),
+            "result" => result,
             "comment" => comment,
             "__sls__" => Some(self.sls).filter(|sls| !sls.is_empty()),
             "__run_num__" => self.run_number,

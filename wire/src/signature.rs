@@ -30,6 +30,7 @@ pub struct Param {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ParamKind {
+    /// One argument, with a name.
     Single,
     Varargs,
     Kwargs,
@@ -57,18 +58,19 @@ impl Signature {
     /// What `sys.argspec` returns.
     pub fn argspec(&self) -> Dict {
         let params = self.params();
-        let singles = || params.iter().filter(|param| param.kind == ParamKind::Single);
-        let has = |kind| params.iter().any(|param| param.kind == kind).then_some(true);
+        let has = |kind| params.iter().any(|param| param.kind == kind);
+        let defaults: Value = singles(&params).filter_map(|param| param.default.as_ref()).collect();
+        // Salt gives None, and not False or an empty list, for what a function lacks.
         dict! {
-            "args" => singles().map(|param| param.name).collect::<Value>(),
-            "defaults" => Some(singles().filter_map(|param| param.default.as_ref()).collect()).filter(Value::is_truthy),
-            "varargs" => has(ParamKind::Varargs),
-            "kwargs" => has(ParamKind::Kwargs).or(self.loose.then_some(true)),
+            "args" => names(&params).collect::<Value>(),
+            "defaults" => defaults.is_truthy().then_some(defaults),
+            "varargs" => has(ParamKind::Varargs).then_some(true),
+            "kwargs" => (has(ParamKind::Kwargs) || self.loose).then_some(true),
         }
     }
 
     pub fn declares(&self, name: &str) -> bool {
-        self.params().iter().any(|param| param.kind == ParamKind::Single && param.name == name)
+        names(&self.params()).any(|declared| declared == name)
     }
 
     /// Whether it has any use for an argument of this name.
@@ -82,8 +84,7 @@ impl Signature {
 
     /// The warning for a keyword that it takes and does not use.
     pub fn no_effect(&self, key: &str, value: &Value) -> String {
-        let names = self.params().into_iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
-        let hint = suggest::hint(key, names);
+        let hint = suggest::hint(key, names(&self.params()));
         // Within braces, what follows a comma in an unquoted secret becomes a key with no value.
         if hint.is_empty() && value.is_none() {
             return "an unknown argument with no value has no effect; put a value with a comma in quotes".into();
@@ -94,12 +95,12 @@ impl Signature {
     /// Checks the names of the keywords, and returns a warning for each that will have no effect.
     pub fn check(&self, args: &Args) -> Result<Vec<String>> {
         let params = self.params();
-        let names = || params.iter().filter(|param| param.kind == ParamKind::Single).map(|param| param.name);
         let takes_any = params.iter().any(|param| param.kind == ParamKind::Kwargs);
         // With a template, further keywords are its variables, whatever their names.
         if !(takes_any && args.keywords.flag("template")) {
             dry_run::refuse_unheeded_test(args, &|name| self.knows(name))?;
         }
+
         let mut warnings = Vec::new();
         for (key, value) in &args.keywords {
             let key = key.to_string();
@@ -107,16 +108,27 @@ impl Signature {
                 if value.is_truthy() != *default && !value.is_none() {
                     return Err(CallError::unsupported(format_args!("brine does not support the argument '{key}'")));
                 }
-            } else if !(takes_any || names().any(|name| name == key) || self.ignores.contains(&key.as_str())) {
-                if !self.loose {
-                    let hint = suggest::hint(&key, names());
-                    return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
-                }
-                warnings.push(self.no_effect(&key, value));
+                continue;
             }
+            if takes_any || names(&params).any(|name| name == key) || self.ignores.contains(&key.as_str()) {
+                continue;
+            }
+            if !self.loose {
+                let hint = suggest::hint(&key, names(&params));
+                return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
+            }
+            warnings.push(self.no_effect(&key, value));
         }
         Ok(warnings)
     }
+}
+
+fn singles(params: &[Param]) -> impl Iterator<Item = &Param> {
+    params.iter().filter(|param| param.kind == ParamKind::Single)
+}
+
+fn names(params: &[Param]) -> impl Iterator<Item = &'static str> {
+    singles(params).map(|param| param.name)
 }
 
 impl Display for Signature {
