@@ -4,12 +4,25 @@ use brine_data::{Dict, Value, json};
 
 const HEADER: &str = "#jinja2:";
 
+/// What opens and closes one kind of tag.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Delimiters {
+    pub start: String,
+    pub end: String,
+}
+
+impl Delimiters {
+    fn new(start: &str, end: &str) -> Self {
+        Self { start: start.into(), end: end.into() }
+    }
+}
+
 /// The settings of `jinja_env` or `jinja_sls_env`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
-    pub(crate) block: (String, String),
-    pub(crate) variable: (String, String),
-    pub(crate) comment: (String, String),
+    pub(crate) block: Delimiters,
+    pub(crate) variable: Delimiters,
+    pub(crate) comment: Delimiters,
     line_statement_prefix: String,
     line_comment_prefix: String,
     pub(crate) trim_blocks: bool,
@@ -23,9 +36,9 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            block: ("{%".into(), "%}".into()),
-            variable: ("{{".into(), "}}".into()),
-            comment: ("{#".into(), "#}".into()),
+            block: Delimiters::new("{%", "%}"),
+            variable: Delimiters::new("{{", "}}"),
+            comment: Delimiters::new("{#", "#}"),
             line_statement_prefix: String::new(),
             line_comment_prefix: String::new(),
             trim_blocks: false,
@@ -75,12 +88,12 @@ impl Options {
             _ => Err(format!("the Jinja setting {name} must be text that is not empty")),
         };
         match name {
-            "block_start_string" => self.block.0 = text()?,
-            "block_end_string" => self.block.1 = text()?,
-            "variable_start_string" => self.variable.0 = text()?,
-            "variable_end_string" => self.variable.1 = text()?,
-            "comment_start_string" => self.comment.0 = text()?,
-            "comment_end_string" => self.comment.1 = text()?,
+            "block_start_string" => self.block.start = text()?,
+            "block_end_string" => self.block.end = text()?,
+            "variable_start_string" => self.variable.start = text()?,
+            "variable_end_string" => self.variable.end = text()?,
+            "comment_start_string" => self.comment.start = text()?,
+            "comment_end_string" => self.comment.end = text()?,
             "line_statement_prefix" => self.line_statement_prefix = text()?,
             "line_comment_prefix" => self.line_comment_prefix = text()?,
             "newline_sequence" => self.newline_sequence = text()?,
@@ -94,7 +107,13 @@ impl Options {
 
     /// What starts a block, a value, a comment, a line statement and a line comment. The last two may be empty.
     pub(crate) fn openers(&self) -> [&str; 5] {
-        [&self.block.0, &self.variable.0, &self.comment.0, &self.line_statement_prefix, &self.line_comment_prefix]
+        [
+            &self.block.start,
+            &self.variable.start,
+            &self.comment.start,
+            &self.line_statement_prefix,
+            &self.line_comment_prefix,
+        ]
     }
 }
 
@@ -108,7 +127,8 @@ pub(crate) struct Header {
 impl Header {
     /// As in Salt, a header that holds no JSON object is plain text.
     pub fn find(text: &str) -> Option<Self> {
-        let line = usize::from(text.starts_with("#!") && !text.starts_with("#!/"));
+        let has_renderer_line = text.starts_with("#!") && !text.starts_with("#!/");
+        let line = if has_renderer_line { 1 } else { 0 };
         match json::load(text.lines().nth(line)?.strip_prefix(HEADER)?) {
             Ok(Value::Dict(settings)) => Some(Self { line, settings }),
             _ => None,

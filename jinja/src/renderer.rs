@@ -44,14 +44,15 @@ impl Renderer {
 
     fn run(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<String, Error> {
         let unit = self.units.top_level(source).map_err(|problem| Error(format!("{}: {problem}", source.name)))?;
-        let ends_in_newline = source.text.ends_with('\n');
         let rendered = Run::new(self.units.clone(), unit, variables, salt).render(&self.environment);
         let mut output = rendered.map_err(|fault| Error(report::describe(&fault, source.name, &self.units)))?;
+
         // A managed file keeps its BOM, as in Salt; the readers of YAML and JSON pass over it.
         if source.text.starts_with(BOM) {
             output.insert(0, BOM);
         }
-        if ends_in_newline {
+        // Jinja drops the final newline, and Salt puts it back.
+        if source.text.ends_with('\n') {
             output.push('\n');
         }
         Ok(output)

@@ -23,6 +23,13 @@ struct Place {
     what: String,
 }
 
+impl Place {
+    fn source_line(&self) -> Option<&str> {
+        self.unit.text.lines().nth(self.line.saturating_sub(1))
+    }
+}
+
+/// The problem with its file and line, and then the places that led there, from the innermost outwards.
 pub fn describe(fault: &Fault, top_level: &str, units: &Units) -> String {
     let chain: Vec<_> = std::iter::successors(Some(fault as &(dyn Error + 'static)), |&error| error.source()).collect();
     let mut places: Vec<_> = chain.iter().rev().filter_map(|error| place(*error, units)).collect();
@@ -34,6 +41,7 @@ pub fn describe(fault: &Fault, top_level: &str, units: &Units) -> String {
     if first.unit.options.holds_secrets {
         first.what = without_written_words(first);
     }
+
     let mut text = format!("{}:{}: {}{}", first.unit.name, first.line, first.what, excerpt(first));
     places.dedup_by(|a, b| a.line == b.line && a.what == b.what && a.unit.id == b.unit.id);
     for place in places.iter().skip(1).take(SHOWN_PLACES) {
@@ -73,12 +81,12 @@ fn problem(fault: &Fault) -> String {
 /// People put a space after those signs, so a line with none there has its words left out.
 fn without_written_words(place: &Place) -> String {
     let text = &place.unit.text;
-    let line = text.lines().nth(place.line.saturating_sub(1)).unwrap_or_default();
+    let line = place.source_line().unwrap_or_default();
     let is_syntax_error = place.unit.program.is_err();
     // A tag that a password opens runs on through the lines below it.
     let suspect = if is_syntax_error { text } else { line };
     let openers = suspect.match_indices("{{").chain(suspect.match_indices("{%"));
-    let mut insides = openers.map(|(at, opener)| suspect[at + opener.len()..].trim_start_matches(['-', '+']));
+    let mut insides = openers.map(|(offset, opener)| suspect[offset + opener.len()..].trim_start_matches(['-', '+']));
     if insides.all(|inside| inside.starts_with(char::is_whitespace)) {
         return place.what.clone();
     }
@@ -90,7 +98,10 @@ fn without_written_words(place: &Place) -> String {
 }
 
 fn excerpt(place: &Place) -> String {
-    let line = place.unit.text.lines().nth(place.line.saturating_sub(1));
-    let Some(line) = line.filter(|_| !place.unit.options.holds_secrets) else { return String::new() };
-    format!("\n  {} | {}", place.line, line.trim().chars().take(SHOWN_CHARACTERS).collect::<String>())
+    if place.unit.options.holds_secrets {
+        return String::new();
+    }
+    let Some(line) = place.source_line() else { return String::new() };
+    let shown: String = line.trim().chars().take(SHOWN_CHARACTERS).collect();
+    format!("\n  {} | {shown}", place.line)
 }

@@ -29,15 +29,23 @@ type FileKey = (Arc<Options>, String);
 pub struct Units {
     options: Arc<Options>,
     loader: Arc<dyn Loader>,
+    /// A unit's id is its position here.
     by_id: RwLock<Vec<Arc<Unit>>>,
+    /// Top-level templates. One text may come under several names.
     by_text: Mutex<HashMap<String, Vec<Arc<Unit>>>>,
+    /// Imported files, once for each set of options that they were read with.
     by_path: Mutex<HashMap<FileKey, Arc<Unit>>>,
 }
 
 impl Units {
     pub fn new(options: &Options, loader: Arc<dyn Loader>) -> Self {
-        let (by_id, by_text, by_path) = Default::default();
-        Self { options: Arc::new(options.clone()), loader, by_id, by_text, by_path }
+        Self {
+            options: Arc::new(options.clone()),
+            loader,
+            by_id: RwLock::default(),
+            by_text: Mutex::default(),
+            by_path: Mutex::default(),
+        }
     }
 
     pub fn get(&self, id: &str) -> Option<Arc<Unit>> {
@@ -64,6 +72,7 @@ impl Units {
             return Ok(Some(unit.clone()));
         }
         let Some(text) = self.loader.load(path).map_err(fault)? else { return Ok(None) };
+        // The lock was not held while loading, so another render may have added the file by now.
         let add = || self.add(path, normalise(&text), options.clone(), None);
         Ok(Some(self.by_path.lock().entry(key).or_insert_with(add).clone()))
     }

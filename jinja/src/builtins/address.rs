@@ -38,8 +38,10 @@ impl Address {
         let network = match prefix {
             None => ip.into(),
             Some(bits) if bits.bytes().all(|byte| byte.is_ascii_digit()) => IpNet::new(ip, bits.parse().ok()?).ok()?,
+            Some(_) if ip.is_ipv6() => return None,
             Some(mask) => {
-                let mask: Ipv4Addr = mask.parse().ok().filter(|_| ip.is_ipv4())?;
+                let mask: Ipv4Addr = mask.parse().ok()?;
+                // Python takes a host mask, such as 0.0.0.255, as well as a netmask.
                 [mask, !mask].into_iter().find_map(|mask| IpNet::with_netmask(ip, mask.into()).ok())?
             }
         };

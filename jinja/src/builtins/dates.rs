@@ -29,8 +29,8 @@ pub const FILTERS: Table = &[("strftime", strftime), ("date_format", strftime)];
 fn strftime(mut call: Call<'_, '_, '_>) -> Result {
     let [date, format] = call.bind(["date", "format?"])?;
     let moment = match date.as_str() {
-        _ if date.is_none() => Some(Zoned::now().datetime()),
         Some(text) => read(&text.trim().to_lowercase()),
+        None if date.is_none() => Some(Zoned::now().datetime()),
         None => from_epoch(date.float()?),
     };
     let moment = moment.ok_or_else(|| {
@@ -49,7 +49,10 @@ fn python_directives(format: &str, moment: DateTime) -> Result<String> {
 }
 
 fn from_epoch(seconds: f64) -> Option<DateTime> {
-    let stamp = Timestamp::from_microsecond((seconds * 1e6).round() as i64).ok().filter(|_| seconds.is_finite())?;
+    if !seconds.is_finite() {
+        return None;
+    }
+    let stamp = Timestamp::from_microsecond((seconds * 1e6).round() as i64).ok()?;
     Some(TimeZone::system().to_datetime(stamp))
 }
 
@@ -59,18 +62,23 @@ fn read(text: &str) -> Option<DateTime> {
 
 /// As in Salt, an offset from UTC is left out of account.
 fn written_date(text: &str) -> Option<DateTime> {
-    text.trim_end_matches('z').parse().ok().or_else(|| {
-        LAYOUTS.iter().find_map(|layout| {
-            let (fields, length) = BrokenDownTime::parse_prefix(layout, text).ok()?;
-            let date = fields.to_date().ok().filter(|date| date.year() >= 1000)?;
-            let time = text.get(length..)?.trim();
-            Some(date.to_datetime(if time.is_empty() { Time::midnight() } else { time.parse().ok()? }))
-        })
-    })
+    let as_iso = text.trim_end_matches('z').parse().ok();
+    as_iso.or_else(|| LAYOUTS.iter().find_map(|layout| in_layout(text, layout)))
+}
+
+/// A date with a year of four digits, and then perhaps a time.
+fn in_layout(text: &str, layout: &str) -> Option<DateTime> {
+    let (fields, length) = BrokenDownTime::parse_prefix(layout, text).ok()?;
+    let date = fields.to_date().ok().filter(|date| date.year() >= 1000)?;
+    let time = text.get(length..)?.trim();
+    Some(date.to_datetime(if time.is_empty() { Time::midnight() } else { time.parse().ok()? }))
 }
 
 /// `tomorrow`, `now + 3 days`, `1 week ago`, `next month`.
 fn relative(text: &str) -> Option<DateTime> {
+    if text.is_empty() {
+        return None;
+    }
     let now = Zoned::now().datetime();
     let midnight = |date: Date| date.to_datetime(Time::midnight());
     let (word, rest) = text.split_at(text.find([' ', '+', '-']).unwrap_or(text.len()));
@@ -81,7 +89,6 @@ fn relative(text: &str) -> Option<DateTime> {
         "yesterday" => (midnight(now.date().yesterday().ok()?), rest.to_owned()),
         "next" => (now, format!("1{rest}")),
         "last" => (now, format!("-1{rest}")),
-        _ if text.is_empty() => return None,
         _ => (now, text.to_owned()),
     };
     let shift = shift.trim().replace("+ ", "+").replace("- ", "-");

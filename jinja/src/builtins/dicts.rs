@@ -13,27 +13,13 @@ use crate::runtime::{self, Call};
 
 pub const FILTERS: Table = &[
     ("traverse", traverse),
-    ("set_dict_key_value", |mut call| {
-        let place = Place::find(&mut call)?;
-        place.parent.insert(place.key, place.value).map(|()| place.root)
-    }),
+    ("set_dict_key_value", set_at_path),
     ("update_dict_key_value", |call| grow(call, "update")),
     ("append_dict_key_value", |call| grow(call, "append")),
     ("extend_dict_key_value", |call| grow(call, "extend")),
     ("compare_dicts", compare_dicts),
-    ("compare_lists", |mut call| {
-        let [old, new] = call.bind(["old", "new"])?;
-        let changes = [("new", missing_from(&old, &new)?), ("old", missing_from(&new, &old)?)];
-        Obj::dict(changes.into_iter().filter(|(_, items)| !items.is_empty()).map(|(side, items)| (side, items.into())))
-    }),
-    ("to_entries", |mut call| {
-        let pairs = match call.subject()? {
-            list if list.is_list() => (0..).map(Obj::Int).zip(list.items()?).collect(),
-            dict => dict.map()?.pairs()?,
-        };
-        let entries = pairs.into_iter().map(|(key, value)| Obj::dict([("key", key), ("value", value)]));
-        Ok(entries.collect::<Result<Vec<_>>>()?.into())
-    }),
+    ("compare_lists", compare_lists),
+    ("to_entries", to_entries),
     ("from_entries", from_entries),
     ("mysql_to_dict", table_rows),
     ("json_encode_dict", encode),
@@ -41,6 +27,27 @@ pub const FILTERS: Table = &[
     ("json_decode_dict", encode),
     ("json_decode_list", encode),
 ];
+
+fn set_at_path(mut call: Call<'_, '_, '_>) -> Result {
+    let place = Place::find(&mut call)?;
+    place.parent.insert(place.key, place.value)?;
+    Ok(place.root)
+}
+
+fn compare_lists(mut call: Call<'_, '_, '_>) -> Result {
+    let [old, new] = call.bind(["old", "new"])?;
+    let changes = [("new", missing_from(&old, &new)?), ("old", missing_from(&new, &old)?)];
+    Obj::dict(changes.into_iter().filter(|(_, items)| !items.is_empty()).map(|(side, items)| (side, items.into())))
+}
+
+fn to_entries(mut call: Call<'_, '_, '_>) -> Result {
+    let pairs = match call.subject()? {
+        list if list.is_list() => (0..).map(Obj::Int).zip(list.items()?).collect(),
+        dict => dict.map()?.pairs()?,
+    };
+    let entries = pairs.into_iter().map(|(key, value)| Obj::dict([("key", key), ("value", value)]));
+    Ok(entries.collect::<Result<Vec<_>>>()?.into())
+}
 
 /// It gives the value itself, not a copy, and reads no more of `grains` than the path needs.
 fn traverse(mut call: Call<'_, '_, '_>) -> Result {
@@ -98,7 +105,9 @@ impl Place {
     fn find(call: &mut Call<'_, '_, '_>) -> Result<Self> {
         let [root, path, value, delimiter, ordered] =
             call.bind(["in_dict", "keys", "value", "delimiter?", "ordered_dict?"])?;
-        let (mut parts, mut parent, ordered) = (split(path.str()?, &delimiter)?, root.map()?.clone(), ordered.truth()?);
+        let mut parts = split(path.str()?, &delimiter)?;
+        let mut parent = root.map()?.clone();
+        let ordered = ordered.truth()?;
         let key = parts.pop().into();
         for part in parts {
             let held = parent.get(&part)?.and_then(|held| held.map().ok().cloned());
@@ -110,6 +119,7 @@ impl Place {
     }
 }
 
+/// Calls a method of the container at a path, which is made if it is not there.
 fn grow(mut call: Call<'_, '_, '_>, method: &str) -> Result {
     let Place { root, parent, key, value, ordered } = Place::find(&mut call)?;
     let empty = || if method == "update" { Map::new(Entries::new(), ordered).into() } else { Vec::new().into() };
@@ -118,13 +128,17 @@ fn grow(mut call: Call<'_, '_, '_>, method: &str) -> Result {
         fail!("the path leads to {}, which has no '{method}'", held.kind());
     };
     Call::new(call.state, vec![value]).invoke(&bound)?;
-    parent.insert(key, held).map(|()| root)
+    parent.insert(key, held)?;
+    Ok(root)
 }
 
+/// Those of `items` that `known` lacks.
 fn missing_from(known: &Obj, items: &Obj) -> Result<Vec<Obj>> {
     let mut missing = Vec::new();
     for item in items.items()? {
-        missing.extend((!contains(known, &item)?).then_some(item));
+        if !contains(known, &item)? {
+            missing.push(item);
+        }
     }
     Ok(missing)
 }
@@ -147,14 +161,21 @@ fn from_entries(mut call: Call<'_, '_, '_>) -> Result {
     let mut pairs = Vec::new();
     for entry in call.subject()?.items()? {
         let fields = entry.map()?.pairs()?;
-        let field = |name: &str| {
-            let is_named = |key: &Obj| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name));
-            Obj::from(fields.iter().rfind(|(key, _)| is_named(key)).map(|(_, value)| value))
-        };
-        let key = if field("key").truth()? { field("key") } else { field("name") };
-        pairs.extend(key.truth()?.then(|| (key, field("value"))));
+        let mut key = field(&fields, "key");
+        if !key.truth()? {
+            key = field(&fields, "name");
+        }
+        if key.truth()? {
+            pairs.push((key, field(&fields, "value")));
+        }
     }
     Obj::dict(pairs)
+}
+
+/// The last field of this name in any case, or None.
+fn field(fields: &[(Obj, Obj)], name: &str) -> Obj {
+    let found = fields.iter().rfind(|(key, _)| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name)));
+    found.map(|(_, value)| value).into()
 }
 
 /// The rows of a table that the `mysql` client has drawn, by one of its columns.
@@ -162,14 +183,23 @@ fn table_rows(mut call: Call<'_, '_, '_>) -> Result {
     let [lines, column] = call.bind(["data", "key"])?;
     let lines = lines.items()?;
     let lines = lines.iter().map(Obj::str).collect::<Result<Vec<_>>>()?;
-    let mut rows = lines.into_iter().filter_map(|line| line.strip_prefix('|')?.rsplit_once('|'));
-    let cells = |(row, _): (&str, &str)| row.split('|').map(|cell| Obj::from(cell.trim())).collect::<Vec<_>>();
-    let names = rows.next().map(cells).unwrap_or_default();
-    let keyed = rows.map(|row| {
-        let row = Obj::dict(names.iter().zip(cells(row).iter().map(to_number).collect::<Result<Vec<_>>>()?))?;
-        Ok((row.map()?.get(&column)?.ok_or_else(|| fault("the table has no such column"))?, row))
-    });
-    Obj::dict(keyed.collect::<Result<Vec<_>>>()?)
+    let mut rows = lines.into_iter().filter_map(cells);
+    let names = rows.next().unwrap_or_default();
+
+    let mut keyed = Vec::new();
+    for cells in rows {
+        let values = cells.iter().map(to_number).collect::<Result<Vec<_>>>()?;
+        let row = Obj::dict(names.iter().zip(values))?;
+        let key = row.map()?.get(&column)?.ok_or_else(|| fault("the table has no such column"))?;
+        keyed.push((key, row));
+    }
+    Obj::dict(keyed)
+}
+
+/// `None` for a line that is no row, such as a border.
+fn cells(line: &str) -> Option<Vec<Obj>> {
+    let (row, _) = line.strip_prefix('|')?.rsplit_once('|')?;
+    Some(row.split('|').map(|cell| Obj::from(cell.trim())).collect())
 }
 
 fn encode(mut call: Call<'_, '_, '_>) -> Result {
@@ -178,7 +208,10 @@ fn encode(mut call: Call<'_, '_, '_>) -> Result {
 
 fn strings_to_bytes(value: &Obj, walk: &mut Walk) -> Result {
     match value {
-        Obj::Str(text) | Obj::Markup(text) => walk.copy(text.len()).map(|()| Obj::Bytes(text.as_bytes().into())),
+        Obj::Str(text) | Obj::Markup(text) => {
+            walk.copy(text.len())?;
+            Ok(Obj::Bytes(text.as_bytes().into()))
+        }
         Obj::Seq(seq) => walk.descend(seq.len(), |walk| {
             Ok(seq.items().iter().map(|item| strings_to_bytes(item, walk)).collect::<Result<Vec<_>>>()?.into())
         }),

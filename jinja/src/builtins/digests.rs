@@ -66,8 +66,11 @@ fn decode_base64(mut call: Call<'_, '_, '_>) -> Result {
     let length = digits.iter().position(|byte| *byte == b'=').unwrap_or(digits.len());
     let is_padded = digits.len() >= length.next_multiple_of(4);
     digits.truncate(length);
-    let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(digits).ok().filter(|_| is_padded);
-    let decoded = decoded.ok_or_else(|| fault("the text is not Base64, or is cut short"))?;
+
+    let decoded = match GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(digits) {
+        Ok(decoded) if is_padded => decoded,
+        _ => fail!("the text is not Base64, or is cut short"),
+    };
     Ok(String::from_utf8(decoded).map_or_else(|binary| Obj::Bytes(binary.into_bytes().into()), Obj::from))
 }
 
@@ -75,6 +78,7 @@ fn decode_base64(mut call: Call<'_, '_, '_>) -> Result {
 fn uuid(mut call: Call<'_, '_, '_>) -> Result {
     let mut bytes: [u8; 20] =
         Sha1::new().chain_update(NAMESPACE.to_be_bytes()).chain_update(call.subject()?.bytes()?).finalize().into();
+    // The bits of the version and of the variant.
     bytes[6] = bytes[6] & 0x0f | 0x50;
     bytes[8] = bytes[8] & 0x3f | 0x80;
     Ok([0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group])).join("-").into())

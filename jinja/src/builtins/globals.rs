@@ -24,14 +24,21 @@ pub const GLOBALS: Table = &[
         Ok(Thing::Joiner(separator.or(", ").text()?, false.into()).into())
     }),
     ("lipsum", lipsum),
-    ("raise", |mut call| call.bind(["msg"]).and_then(|[message]| Err(fault(message.text()?)))),
+    ("raise", |mut call| {
+        let [message] = call.bind(["msg"])?;
+        Err(fault(message.text()?))
+    }),
     ("ifelse", if_else),
-    ("show_full_context", |mut call| call.bind([]).and_then(|[]| Scope::full_context(call.run()?))),
+    ("show_full_context", |mut call| {
+        call.bind([])?;
+        Scope::full_context(call.run()?)
+    }),
 ];
 
 fn dict(call: Call<'_, '_, '_>, ordered: bool) -> Result<Arc<Map>> {
     let map = Map::new(Entries::new(), ordered);
-    python::update(&map, call).map(|()| map)
+    python::update(&map, call)?;
+    Ok(map)
 }
 
 fn range(mut call: Call<'_, '_, '_>) -> Result {
@@ -74,7 +81,9 @@ fn if_else(mut call: Call<'_, '_, '_>) -> Result {
 fn lipsum(mut call: Call<'_, '_, '_>) -> Result {
     const WORDS: [&str; 10] = ["lorem", "ipsum", "dolor", "sit", "amet", "elit", "sed", "tempor", "magna", "aliqua"];
     let [count, html, least, most] = call.bind(["n?", "html?", "min?", "max?"])?;
-    let (count, html, least) = (count.or(5).size()?, html.or(true).truth()?, least.or(20).size()?);
+    let count = count.or(5).size()?;
+    let html = html.or(true).truth()?;
+    let least = least.or(20).size()?;
     let most = most.or(100).size()?.max(least + 1);
     check_items(count.saturating_mul(most))?;
     let paragraph = |_| {

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use brine_data::regex::Flags;
+
 use super::patterns::compile;
 use crate::fault::{Result, fail, fault};
 use crate::object::Obj;
@@ -21,15 +23,18 @@ pub const FILTERS: Table = &[
 ];
 
 pub fn escape(value: &Obj) -> Result<Arc<str>> {
-    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("'", "&#39;"), ("\"", "&#34;")];
-    match value {
-        Obj::Markup(text) => Ok(text.clone()),
-        _ => Ok(entities.iter().fold(value.text()?.to_string(), |text, (c, entity)| text.replace(c, entity)).into()),
+    if let Obj::Markup(text) = value {
+        return Ok(text.clone());
     }
+    let mut text = value.text()?.to_string();
+    for (c, entity) in [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("'", "&#39;"), ("\"", "&#34;")] {
+        text = text.replace(c, entity);
+    }
+    Ok(text.into())
 }
 
 fn strip_tags(mut call: Call<'_, '_, '_>) -> Result {
-    let tags = compile(r"(?s)<!--.*?-->|<.*?>", false, false)?;
+    let tags = compile(r"(?s)<!--.*?-->|<.*?>", Flags::default())?;
     let (text, _) = tags.substitute(&call.subject()?.text()?, "", 0).map_err(fault)?;
     Ok(unescape(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into())
 }
@@ -38,23 +43,45 @@ fn unescape(text: &str) -> String {
     let mut pieces = text.split('&');
     let mut out = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let (c, rest) =
-            piece.split_once(';').and_then(|(name, rest)| Some((entity(name)?, rest))).unwrap_or(('&', piece));
-        out.push(c);
-        out += rest;
+        if let Some((name, rest)) = piece.split_once(';')
+            && let Some(c) = entity(name)
+        {
+            out.push(c);
+            out += rest;
+        } else {
+            out.push('&');
+            out += piece;
+        }
     }
     out
 }
 
 fn entity(name: &str) -> Option<char> {
-    const NAMES: &str = "amp lt gt quot apos nbsp copy reg trade laquo raquo ndash mdash hellip euro";
-    match name.strip_prefix('#') {
-        Some(code) => match code.strip_prefix(['x', 'X']) {
-            Some(digits) => char::from_u32(u32::from_str_radix(digits, 16).ok()?),
-            None => char::from_u32(code.parse().ok()?),
-        },
-        None => "&<>\"'\u{a0}©®™«»–—…€".chars().nth(NAMES.split(' ').position(|known| known == name)?),
+    if let Some(code) = name.strip_prefix('#') {
+        let code = match code.strip_prefix(['x', 'X']) {
+            Some(digits) => u32::from_str_radix(digits, 16),
+            None => code.parse(),
+        };
+        return char::from_u32(code.ok()?);
     }
+    Some(match name {
+        "amp" => '&',
+        "lt" => '<',
+        "gt" => '>',
+        "quot" => '"',
+        "apos" => '\'',
+        "nbsp" => '\u{a0}',
+        "copy" => '©',
+        "reg" => '®',
+        "trade" => '™',
+        "laquo" => '«',
+        "raquo" => '»',
+        "ndash" => '–',
+        "mdash" => '—',
+        "hellip" => '\u{2026}',
+        "euro" => '€',
+        _ => return None,
+    })
 }
 
 fn xml_attributes(mut call: Call<'_, '_, '_>) -> Result {
@@ -66,7 +93,8 @@ fn xml_attributes(mut call: Call<'_, '_, '_>) -> Result {
         }
         let _ = write!(out, " {}=\"{}\"", escape(&name)?, escape(&value)?);
     }
-    Ok(if lead.or(true).truth()? { &out } else { out.trim_start() }.into())
+    let text = if lead.or(true).truth()? { &out } else { out.trim_start() };
+    Ok(text.into())
 }
 
 fn url_encode(mut call: Call<'_, '_, '_>) -> Result {
@@ -84,12 +112,13 @@ fn url_encode(mut call: Call<'_, '_, '_>) -> Result {
 }
 
 fn percent_encode(value: &Obj, in_query: bool) -> Result<String> {
-    let (text, mut out) = (value.text()?, String::new());
+    let text = value.text()?;
+    let mut out = String::new();
     for &byte in value.bytes().unwrap_or(text.as_bytes()) {
         let _ = match byte {
             b' ' if in_query => out.write_char('+'),
             b'/' if !in_query => out.write_char('/'),
-            _ if byte.is_ascii_alphanumeric() || b"_.-~".contains(&byte) => out.write_char(byte.into()),
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'-' | b'~' => out.write_char(byte.into()),
             _ => write!(out, "%{byte:02X}"),
         };
     }
@@ -100,18 +129,23 @@ fn urlize(mut call: Call<'_, '_, '_>) -> Result {
     let [text, longest, no_follow, target, rel, schemes] =
         call.bind(["value", "trim_url_limit?", "nofollow?", "target?", "rel?", "extra_schemes?"])?;
     let mut rel: Vec<_> = rel.optional_str()?.unwrap_or_default().split_whitespace().chain(["noopener"]).collect();
-    rel.extend(no_follow.truth()?.then_some("nofollow"));
+    if no_follow.truth()? {
+        rel.push("nofollow");
+    }
     rel.sort_unstable();
     rel.dedup();
     let mut attributes = format!(" rel=\"{}\"", escape(&rel.join(" ").into())?);
     if target.truth()? {
         let _ = write!(attributes, " target=\"{}\"", escape(&target)?);
     }
+
     let longest = if longest.is_none() { usize::MAX } else { longest.size()? };
     let linker = Linker { attributes, longest, schemes: if schemes.is_none() { Vec::new() } else { schemes.items()? } };
-    let words =
-        escape(&text)?.split_inclusive(char::is_whitespace).map(|word| linker.word(word)).collect::<Result<String>>();
-    words.map(Obj::from)
+    let mut out = String::new();
+    for word in escape(&text)?.split_inclusive(char::is_whitespace) {
+        out += &linker.word(word)?;
+    }
+    Ok(out.into())
 }
 
 struct Linker {
@@ -123,10 +157,11 @@ struct Linker {
 impl Linker {
     /// Links the word, leaving out the punctuation around it.
     fn word(&self, word: &str) -> Result<String> {
-        let parts = compile(r"^((?:\(|&lt;)*)((?:[^(]|\([^()]*\)|\()*?)((?:[).,\s]|&gt;)*)\Z", false, false)?;
+        let parts = compile(r"^((?:\(|&lt;)*)((?:[^(]|\([^()]*\)|\()*?)((?:[).,\s]|&gt;)*)\Z", Flags::default())?;
         let Some(found) = parts.search(word).map_err(fault)? else { return Ok(word.into()) };
-        let [before, middle, after] = [1, 2, 3].map(|group| found.get(group).map_or("", |group| group.as_str()));
-        Ok([before, self.link(middle)?.as_deref().unwrap_or(middle), after].concat())
+        let group = |number| found.get(number).map_or("", |group| group.as_str());
+        let middle = group(2);
+        Ok([group(1), self.link(middle)?.as_deref().unwrap_or(middle), group(3)].concat())
     }
 
     fn link(&self, text: &str) -> Result<Option<String>> {
@@ -135,21 +170,27 @@ impl Linker {
             r"|(?:[\w%-]{2,63}\.)+(?:com|net|int|edu|gov|org|info|mil)",
             r"|https?://(?:\d{1,3}(?:\.\d{1,3}){3}|\[[\da-f:]+\]))(?::\d{1,5})?(?:[/?#]\S*)?$"
         );
-        let fits = |pattern, text| {
-            Ok::<_, minijinja::Error>(compile(pattern, true, false)?.search(text).map_err(fault)?.is_some())
-        };
-        let address = text.strip_prefix("mailto:").unwrap_or(text);
-        let has_scheme =
-            |scheme: &Obj| scheme.as_str().is_some_and(|scheme| text != scheme && text.starts_with(scheme));
-        Ok(if fits(WEB, text)? {
+        const EMAIL: &str = r"^[^\s:@][^\s:]*@\w[\w.-]*\.\w+$";
+
+        if fits(WEB, text)? {
             let scheme = if text.starts_with("http://") || text.starts_with("https://") { "" } else { "https://" };
             let shown: String = text.chars().take(self.longest).collect();
             let cut = if shown.len() < text.len() { "..." } else { "" };
-            Some(format!("<a href=\"{scheme}{text}\"{}>{shown}{cut}</a>", self.attributes))
-        } else if fits(r"^[^\s:@][^\s:]*@\w[\w.-]*\.\w+$", address)? {
-            Some(format!("<a href=\"mailto:{address}\">{address}</a>"))
-        } else {
-            self.schemes.iter().any(has_scheme).then(|| format!("<a href=\"{text}\"{}>{text}</a>", self.attributes))
-        })
+            return Ok(Some(format!("<a href=\"{scheme}{text}\"{}>{shown}{cut}</a>", self.attributes)));
+        }
+
+        let address = text.strip_prefix("mailto:").unwrap_or(text);
+        if fits(EMAIL, address)? {
+            return Ok(Some(format!("<a href=\"mailto:{address}\">{address}</a>")));
+        }
+
+        let has_extra_scheme =
+            self.schemes.iter().filter_map(Obj::as_str).any(|scheme| text != scheme && text.starts_with(scheme));
+        Ok(has_extra_scheme.then(|| format!("<a href=\"{text}\"{}>{text}</a>", self.attributes)))
     }
+}
+
+fn fits(pattern: &str, text: &str) -> Result<bool> {
+    let regex = compile(pattern, Flags { ignore_case: true, ..Flags::default() })?;
+    Ok(regex.search(text).map_err(fault)?.is_some())
 }

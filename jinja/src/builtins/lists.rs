@@ -17,47 +17,68 @@ pub const FILTERS: Table = &[
     ("last", |call| pick(call, |length| length - 1)),
     ("random", |call| pick(call, |length| fastrand::usize(..length))),
     ("items", |mut call| Ok(Kind::Generator.of(call.subject()?.map()?.pairs()?))),
-    ("reverse", |mut call| match call.subject()? {
-        Obj::Str(text) | Obj::Markup(text) => Ok(text.chars().rev().collect::<String>().into()),
-        items if items.as_seq(Kind::Generator).is_some() => Ok(Kind::List.of(items.items()?.into_iter().rev())),
-        items => Ok(Kind::Generator.of(items.items()?.into_iter().rev())),
-    }),
+    ("reverse", reverse),
     ("batch", batch),
     ("slice", columns),
     ("min", |call| extreme(call, Ordering::Less)),
     ("max", |call| extreme(call, Ordering::Greater)),
     ("avg", average),
-    ("unique", |mut call| call.subject().and_then(|items| distinct(items.items()?, is_frozen(&items)))),
-    ("union", |call| combine(call, [true, true, true])),
-    ("intersect", |call| combine(call, [false, true, false])),
-    ("difference", |call| combine(call, [true, false, false])),
-    ("symmetric_difference", |call| combine(call, [true, false, true])),
+    ("unique", |mut call| {
+        let items = call.subject()?;
+        distinct(items.items()?, is_frozen(&items))
+    }),
+    ("union", |call| combine(call, Keep { only_first: true, shared: true, only_second: true })),
+    ("intersect", |call| combine(call, Keep { only_first: false, shared: true, only_second: false })),
+    ("difference", |call| combine(call, Keep { only_first: true, shared: false, only_second: false })),
+    ("symmetric_difference", |call| combine(call, Keep { only_first: true, shared: false, only_second: true })),
     ("is_list", |call| is(call, Obj::is_list)),
     ("is_iter", |call| is(call, is_collection)),
     ("sequence", |mut call| match call.subject()? {
         value if value.is_list_or_tuple() || value.as_seq(Kind::Set).is_some() || value.map().is_ok() => Ok(value),
         value => Ok(vec![value].into()),
     }),
-    ("flatten", |mut call| {
-        let [items, levels, keep_nulls] = call.bind(["data", "levels?", "preserve_nulls?"])?;
-        let (mut flat, levels) = (Vec::new(), levels.optional_int()?.unwrap_or(i128::MAX));
-        flatten(&items, levels, keep_nulls.truth()?, &mut flat, &mut Walk::default()).map(|()| flat.into())
-    }),
+    ("flatten", flattened),
     ("exactly_one_true", |mut call| Ok((count_true(&call.subject()?)? == 1).into())),
     ("exactly_n_true", |mut call| {
         let [items, amount] = call.bind(["iterable", "amount?"])?;
         Ok((count_true(&items)? == amount.or(1).size()?).into())
     }),
-    ("substring_in_list", |mut call| {
-        let [part, texts] = call.bind(["string_to_search_for", "list_to_search"])?;
-        texts.items()?.iter().try_fold(false, |found, text| Ok(found || contains(text, &part)?)).map(Obj::Bool)
-    }),
+    ("substring_in_list", substring_in_list),
 ];
+
+fn reverse(mut call: Call<'_, '_, '_>) -> Result {
+    match call.subject()? {
+        Obj::Str(text) | Obj::Markup(text) => Ok(text.chars().rev().collect::<String>().into()),
+        items if items.as_seq(Kind::Generator).is_some() => Ok(Kind::List.of(items.items()?.into_iter().rev())),
+        items => Ok(Kind::Generator.of(items.items()?.into_iter().rev())),
+    }
+}
+
+fn flattened(mut call: Call<'_, '_, '_>) -> Result {
+    let [items, levels, keep_nulls] = call.bind(["data", "levels?", "preserve_nulls?"])?;
+    let mut flat = Vec::new();
+    let levels = levels.optional_int()?.unwrap_or(i128::MAX);
+    flatten(&items, levels, keep_nulls.truth()?, &mut flat, &mut Walk::default())?;
+    Ok(flat.into())
+}
+
+fn substring_in_list(mut call: Call<'_, '_, '_>) -> Result {
+    let [part, texts] = call.bind(["string_to_search_for", "list_to_search"])?;
+    for text in texts.items()? {
+        if contains(&text, &part)? {
+            return Ok(true.into());
+        }
+    }
+    Ok(false.into())
+}
 
 /// `choose` gives a position for a length that is not 0.
 fn pick(mut call: Call<'_, '_, '_>, choose: fn(usize) -> usize) -> Result {
     let items = call.subject()?.to_seq()?;
-    let chosen = Some(items.len()).filter(|length| *length > 0).and_then(|length| items.get(choose(length)));
+    let chosen = match items.len() {
+        0 => None,
+        length => items.get(choose(length)),
+    };
     Ok(chosen.unwrap_or_else(|| Obj::undefined("an empty list has no item to take")))
 }
 
@@ -74,21 +95,35 @@ fn batch(mut call: Call<'_, '_, '_>) -> Result {
 
 fn columns(mut call: Call<'_, '_, '_>) -> Result {
     let [items, count, fill] = call.bind(["value", "slices", "fill_with?"])?;
-    let (mut items, count) = (items.items()?.into_iter(), count.size()?);
+    let mut items = items.items()?.into_iter();
+    let count = count.size()?;
     check_items(count)?;
     let height = items.len().checked_div(count).ok_or_else(|| fault("the number of slices must be above 0"))?;
+    // The items that are left over go to the first columns, one each.
     let taller = items.len() % count;
-    Ok(Kind::Generator.of((0..count).map(|column| {
-        let padding = Some(fill.clone()).filter(|fill| column >= taller && !fill.is_none());
-        Kind::List.of(items.by_ref().take(height + usize::from(column < taller)).chain(padding))
-    })))
+    let mut columns = Vec::new();
+    for number in 0..count {
+        let is_taller = number < taller;
+        let length = if is_taller { height + 1 } else { height };
+        let mut column: Vec<_> = items.by_ref().take(length).collect();
+        if !is_taller && !fill.is_none() {
+            column.push(fill.clone());
+        }
+        columns.push(column);
+    }
+    Ok(Kind::Generator.of(columns))
 }
 
 /// Salt's `min` and `max` take no arguments, unlike Jinja2's.
 fn extreme(mut call: Call<'_, '_, '_>, better: Ordering) -> Result {
     let mut items = call.subject()?.items()?.into_iter();
-    let first = items.next().ok_or_else(|| fault("the list is empty"))?;
-    items.try_fold(first, |best, item| Ok(if item.order(&best)? == Some(better) { item } else { best }))
+    let mut best = items.next().ok_or_else(|| fault("the list is empty"))?;
+    for item in items {
+        if item.order(&best)? == Some(better) {
+            best = item;
+        }
+    }
+    Ok(best)
 }
 
 fn average(mut call: Call<'_, '_, '_>) -> Result {
@@ -96,7 +131,10 @@ fn average(mut call: Call<'_, '_, '_>) -> Result {
     if let Some(number) = python::numbers::to_float(&value) {
         return Ok(number.into());
     }
-    let sum = value.items()?.iter().try_fold(Obj::Int(0), |sum, item| python::binary("+", &sum, item))?;
+    let mut sum = Obj::Int(0);
+    for item in value.items()? {
+        sum = python::binary("+", &sum, &item)?;
+    }
     python::binary("/", &sum, &value.len()?.into())
 }
 
@@ -118,7 +156,10 @@ struct Bag {
 impl Bag {
     fn of(items: &[Obj]) -> Result<Self> {
         let mut bag = Self::default();
-        items.iter().try_for_each(|item| bag.insert(item).map(drop)).map(|()| bag)
+        for item in items {
+            bag.insert(item)?;
+        }
+        Ok(bag)
     }
 
     fn holds(&self, item: &Obj) -> Result<bool> {
@@ -130,12 +171,16 @@ impl Bag {
 
     /// Whether the item is new.
     fn insert(&mut self, item: &Obj) -> Result<bool> {
-        let new = !self.holds(item)?;
-        match Key::new(item.clone()) {
-            Ok(key) => drop(self.hashed.insert(key)),
-            Err(_) => self.others.extend(new.then(|| item.clone())),
+        if self.holds(item)? {
+            return Ok(false);
         }
-        Ok(new)
+        match Key::new(item.clone()) {
+            Ok(key) => {
+                self.hashed.insert(key);
+            }
+            Err(_) => self.others.push(item.clone()),
+        }
+        Ok(true)
     }
 }
 
@@ -143,29 +188,48 @@ fn distinct(items: Vec<Obj>, as_set: bool) -> Result {
     if as_set {
         return set_of(items);
     }
-    let (mut seen, mut kept) = (Bag::default(), Vec::new());
+    let mut seen = Bag::default();
+    let mut kept = Vec::new();
     for item in items {
-        kept.extend(seen.insert(&item)?.then_some(item));
+        if seen.insert(&item)? {
+            kept.push(item);
+        }
     }
     Ok(kept.into())
 }
 
-/// Keeps the items that only the first has, that both have, and that only the second has, as told.
-fn combine(mut call: Call<'_, '_, '_>, [only_first, both, only_second]: [bool; 3]) -> Result {
+/// Which items of two lists are kept.
+struct Keep {
+    only_first: bool,
+    shared: bool,
+    only_second: bool,
+}
+
+fn combine(mut call: Call<'_, '_, '_>, keep: Keep) -> Result {
     let [first, second] = call.bind(["lst1", "lst2"])?;
     let as_set = is_frozen(&first) && is_frozen(&second);
-    if only_second && !as_set && !(first.is_list() && second.is_list()) {
+    if keep.only_second && !as_set && !(first.is_list() && second.is_list()) {
         fail!("cannot combine {} and {}", first.kind(), second.kind());
     }
-    let (ours, theirs, mut kept) = (first.items()?, second.items()?, Vec::new());
-    let (our_bag, their_bag) = (Bag::of(&ours)?, Bag::of(&theirs)?);
+    let ours = first.items()?;
+    let theirs = second.items()?;
+    let our_bag = Bag::of(&ours)?;
+    let their_bag = Bag::of(&theirs)?;
+
+    let mut kept = Vec::new();
     for item in ours {
-        let shared =
+        // Python's `in` looks for a part of a string, and not only for one character.
+        let is_shared =
             if second.as_str().is_some() && !as_set { contains(&second, &item)? } else { their_bag.holds(&item)? };
-        kept.extend(if shared { both } else { only_first }.then_some(item));
+        let is_kept = if is_shared { keep.shared } else { keep.only_first };
+        if is_kept {
+            kept.push(item);
+        }
     }
     for item in theirs {
-        kept.extend((only_second && !our_bag.holds(&item)?).then_some(item));
+        if keep.only_second && !our_bag.holds(&item)? {
+            kept.push(item);
+        }
     }
     distinct(kept, as_set)
 }
@@ -188,5 +252,11 @@ fn flatten(items: &Obj, levels: i128, keep_nulls: bool, flat: &mut Vec<Obj>, wal
 }
 
 fn count_true(items: &Obj) -> Result<usize> {
-    items.items()?.iter().try_fold(0, |count, item| Ok(count + usize::from(item.truth()?)))
+    let mut count = 0;
+    for item in items.items()? {
+        if item.truth()? {
+            count += 1;
+        }
+    }
+    Ok(count)
 }

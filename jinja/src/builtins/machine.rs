@@ -17,14 +17,7 @@ pub const FILTERS: Table = &[
     }),
     ("file_hashsum", |call| call.run()?.host.call("file.get_hash", &call)),
     ("http_query", |call| call.run()?.host.call("http.query", &call)),
-    ("is_empty", |mut call| {
-        let path = call.subject()?;
-        if !is_file(&mut call, &path)? {
-            return Ok(false.into());
-        }
-        let size = ask(&mut call, "file.stats", &path, &[])?.map()?.get(&"size".into())?;
-        Ok(matches!(size, Some(Obj::Int(0))).into())
-    }),
+    ("is_empty", is_empty),
     ("is_text_file", |mut call| {
         let [path, sample] = call.bind(["fp_", "blocksize?"])?;
         Ok((is_binary(&mut call, &path, sample.or(512).size()?)? == Some(false)).into())
@@ -40,6 +33,15 @@ pub const FILTERS: Table = &[
     }),
     ("dns_check", |_| fail!("brine lacks this filter; run getent through salt['cmd.run'] to look a name up")),
 ];
+
+fn is_empty(mut call: Call<'_, '_, '_>) -> Result {
+    let path = call.subject()?;
+    if !is_file(&mut call, &path)? {
+        return Ok(false.into());
+    }
+    let size = ask(&mut call, "file.stats", &path, &[])?.map()?.get(&"size".into())?;
+    Ok(matches!(size, Some(Obj::Int(0))).into())
+}
 
 fn ask(call: &mut Call<'_, '_, '_>, function: &str, subject: &Obj, more: &[Obj]) -> Result {
     let question = Call::new(call.state, [subject].into_iter().chain(more).cloned().collect());
@@ -57,7 +59,10 @@ fn is_binary(call: &mut Call<'_, '_, '_>, path: &Obj, sample: usize) -> Result<O
     }
     let start = ask(call, "file.seek_read", path, &[sample.into(), 0.into()])?;
     let bytes = start.bytes()?;
+
+    // The sample may end in the middle of a character.
     let is_utf8 = std::str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none());
     let is_text = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t' | 8 | 12) || (is_utf8 && byte > 127);
-    Ok(Some(bytes.contains(&0) || bytes.iter().filter(|byte| !is_text(**byte)).count() * 10 > bytes.len() * 3))
+    let not_text = bytes.iter().filter(|byte| !is_text(**byte)).count();
+    Ok(Some(bytes.contains(&0) || not_text * 10 > bytes.len() * 3))
 }

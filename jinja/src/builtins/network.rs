@@ -27,31 +27,39 @@ pub const FILTERS: Table = &[
         list if list.is_list_or_tuple() => Ok(list.items()?.iter().map(bracket).collect::<Result<Vec<_>>>()?.into()),
         one => bracket(&one),
     }),
-    ("gen_mac", |mut call| {
-        let [a, b, c] = [(); 3].map(|()| fastrand::u8(..));
-        Ok(format!("{}:{a:02X}:{b:02X}:{c:02X}", call.subject()?.text()?).into())
-    }),
-    ("mac_str_to_bytes", |mut call| {
-        let text = call.subject()?;
-        let separator = text.str()?.chars().nth(2).filter(|_| text.len().is_ok_and(|length| length == 17));
-        let bytes = hex::decode(text.str()?.replace(|c| Some(c) == separator, "")).ok();
-        bytes
-            .filter(|bytes| bytes.len() == 6)
-            .map(|bytes| Obj::Bytes(bytes.into()))
-            .ok_or_else(|| fault("not a MAC address"))
-    }),
+    ("gen_mac", random_mac),
+    ("mac_str_to_bytes", mac_bytes),
 ];
+
+fn random_mac(mut call: Call<'_, '_, '_>) -> Result {
+    let mut address = call.subject()?.text()?.to_string();
+    for _ in 0..3 {
+        address += &format!(":{:02X}", fastrand::u8(..));
+    }
+    Ok(address.into())
+}
+
+fn mac_bytes(mut call: Call<'_, '_, '_>) -> Result {
+    let text = call.subject()?;
+    let text = text.str()?;
+    let has_separators = text.chars().count() == "00:00:00:00:00:00".len();
+    let separator = if has_separators { text.chars().nth(2) } else { None };
+    match hex::decode(text.replace(|c| Some(c) == separator, "")) {
+        Ok(bytes) if bytes.len() == 6 => Ok(Obj::Bytes(bytes.into())),
+        _ => fail!("not a MAC address"),
+    }
+}
 
 /// The addresses among the values that have all the properties in `options`, one IP version after the other.
 fn matching(values: &[Obj], versions: &[u8], options: &Obj) -> Result<Vec<Address>> {
     let options = if options.truth()? { options.str()? } else { "" };
     let fits = |address: &Address| options.split(',').all(|option| address.is(option.trim()));
     let all: Vec<_> = values.iter().filter_map(Address::of).filter(fits).collect();
-    Ok(versions
-        .iter()
-        .flat_map(|version| all.iter().filter(|address| address.version() == *version))
-        .cloned()
-        .collect())
+    let mut found = Vec::new();
+    for version in versions {
+        found.extend(all.iter().filter(|address| address.version() == *version).cloned());
+    }
+    Ok(found)
 }
 
 fn is_address(mut call: Call<'_, '_, '_>, versions: &[u8]) -> Result {
@@ -77,16 +85,22 @@ fn pick(mut call: Call<'_, '_, '_>, versions: &[u8]) -> Result {
 /// Unlike `pick`, it gives None for a list that holds no address.
 fn describe(mut call: Call<'_, '_, '_>, detail: fn(&Address) -> Result) -> Result {
     let [value, options, version] = call.bind(["value", "options?", "version?"])?;
-    let versions = match version.as_int() {
-        _ if !version.truth()? => BOTH,
-        Some(4) => &[4],
-        Some(6) => &[6],
-        _ => &[],
-    };
+    let versions = versions_named(&version)?;
     let run = call.run()?;
     let found = matching(&candidates(&value), versions, &options)?;
     let mut details = found.iter().map(|address| run.charge(detail(address)?)).collect::<Result<Vec<_>>>()?;
     Ok(if matches!(value, Obj::Seq(_)) && !details.is_empty() { details.into() } else { details.pop().into() })
+}
+
+fn versions_named(version: &Obj) -> Result<&'static [u8]> {
+    if !version.truth()? {
+        return Ok(BOTH);
+    }
+    Ok(match version.as_int() {
+        Some(4) => &[4],
+        Some(6) => &[6],
+        _ => &[],
+    })
 }
 
 fn size(network: IpNet) -> Result<i128> {
@@ -98,7 +112,7 @@ fn hosts(address: &Address) -> Result {
     let size = usize::try_from(size(address.network)?).unwrap_or(usize::MAX);
     check_items(size)?;
     // The first address of an IPv6 network is that of its routers.
-    let reserved = usize::from(address.version() == 6 && size > 2);
+    let reserved = if address.version() == 6 && size > 2 { 1 } else { 0 };
     Ok(address.network.hosts().skip(reserved).map(|host| host.to_string().into()).collect::<Vec<Obj>>().into())
 }
 
@@ -115,22 +129,32 @@ fn within_networks(mut call: Call<'_, '_, '_>) -> Result {
     if networks.is_none() {
         return Ok(values);
     }
-    let network = |value: &Obj| {
-        let network = Address::of(value).map(|address| address.network).filter(|network| *network == network.trunc());
-        network.ok_or_else(|| fault("expected networks such as 192.0.2.0/24, with no host bits set"))
-    };
-    let networks = networks.items()?.iter().map(network).collect::<Result<Vec<_>>>()?;
-    let select = |addresses: &Obj| {
-        let mut kept = Vec::new();
-        for value in addresses.items()? {
-            let ip = bare_address(&value)?;
-            kept.extend(networks.iter().filter(|network| network.contains(&ip)).map(|_| value.clone()));
+    let networks = networks.items()?.iter().map(strict_network).collect::<Result<Vec<_>>>()?;
+    let Obj::Map(by_interface) = &values else { return addresses_within(&values, &networks) };
+    let mut kept = Vec::new();
+    for (name, addresses) in by_interface.pairs()? {
+        kept.push((name, addresses_within(&addresses, &networks)?));
+    }
+    Obj::dict(kept)
+}
+
+fn strict_network(value: &Obj) -> Result<IpNet> {
+    let network = Address::of(value).map(|address| address.network).filter(|network| *network == network.trunc());
+    network.ok_or_else(|| fault("expected networks such as 192.0.2.0/24, with no host bits set"))
+}
+
+/// An address comes once for each network that holds it.
+fn addresses_within(addresses: &Obj, networks: &[IpNet]) -> Result {
+    let mut kept = Vec::new();
+    for value in addresses.items()? {
+        let ip = bare_address(&value)?;
+        for network in networks {
+            if network.contains(&ip) {
+                kept.push(value.clone());
+            }
         }
-        Ok(kept.into())
-    };
-    let Obj::Map(by_interface) = &values else { return select(&values) };
-    let pairs = by_interface.pairs()?.into_iter().map(|(name, addresses)| Ok((name, select(&addresses)?)));
-    Obj::dict(pairs.collect::<Result<Vec<_>>>()?)
+    }
+    Ok(kept.into())
 }
 
 fn bare_address(value: &Obj) -> Result<IpAddr> {

@@ -27,6 +27,7 @@ pub const FILTERS: Table = &[
 
 fn int(mut call: Call<'_, '_, '_>) -> Result {
     let [value, default, base] = call.bind(["value", "default?", "base?"])?;
+    // No text parses in base 1, which so stands for any base that is out of range.
     let base = u32::try_from(base.or(10).int()?).unwrap_or(1);
     let exact = value.as_int().or_else(|| parse_int(value.as_str()?, base));
     match (exact, to_float(&value).filter(|number| number.is_finite())) {
@@ -68,9 +69,16 @@ fn file_size(mut call: Call<'_, '_, '_>) -> Result {
 /// Text that is no number stays as it is.
 pub fn to_number(value: &Obj) -> Result {
     let Some(text) = value.as_str() else {
-        return Ok(value.as_int().map_or_else(|| truncate(value.float()?), Ok)?.into());
+        let whole = match value.as_int() {
+            Some(whole) => whole,
+            None => truncate(value.float()?)?,
+        };
+        return Ok(whole.into());
     };
-    Ok(parse_int(text, 10).map(Obj::Int).or_else(|| parse_float(text).map(Obj::Float)).unwrap_or_else(|| value.clone()))
+    if let Some(whole) = parse_int(text, 10) {
+        return Ok(whole.into());
+    }
+    Ok(parse_float(text).map_or_else(|| value.clone(), Obj::Float))
 }
 
 fn to_bool(mut call: Call<'_, '_, '_>) -> Result {
@@ -92,13 +100,17 @@ fn is_hex(text: &str) -> bool {
 /// As in Salt, a size that cannot be read is 0.
 fn human_to_bytes(mut call: Call<'_, '_, '_>) -> Result {
     let [size, default_unit, metric] = call.bind(["size", "default_unit?", "handle_metric?"])?;
-    let (size, default_unit) = (size.text()?.trim().to_lowercase(), default_unit.or("b").str()?.to_lowercase());
+    let size = size.text()?.trim().to_lowercase();
+    let default_unit = default_unit.or("b").str()?.to_lowercase();
     let (digits, unit) = size.split_at(size.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(size.len()));
-    let mut unit = if unit.is_empty() { &default_unit } else { unit.trim_start() }.chars();
-    let power = unit.next().and_then(|prefix| "bkmgtpezy".find(prefix));
-    let base: i128 = if unit.as_str() == "b" && metric.truth()? { 1000 } else { 1024 };
+    let unit = if unit.is_empty() { &default_unit } else { unit.trim_start() };
+
+    let mut letters = unit.chars();
+    let power = letters.next().and_then(|prefix| "bkmgtpezy".find(prefix));
+    let suffix = letters.as_str();
+    let base: i128 = if suffix == "b" && metric.truth()? { 1000 } else { 1024 };
     let number = to_number(&digits.into())?;
-    match (power, unit.as_str(), number.as_float()) {
+    match (power, suffix, number.as_float()) {
         (Some(power @ 0), "", Some(_)) | (Some(power @ 1..), "" | "b" | "ib", Some(_)) => {
             to_number(&python::binary("*", &number, &base.pow(power as u32).into())?)
         }

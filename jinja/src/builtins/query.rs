@@ -7,15 +7,19 @@ use jpx_core::functions::Function;
 use jpx_core::{Context, DEFAULT_RUNTIME, Runtime, SearchResult};
 use serde_json::Value as Json;
 
-use crate::fault::fault;
+use crate::fault::{Result, fault};
 use crate::python::Table;
+use crate::runtime::Call;
 
-pub const FILTERS: Table = &[("json_query", |mut call| {
+pub const FILTERS: Table = &[("json_query", json_query)];
+
+fn json_query(mut call: Call<'_, '_, '_>) -> Result {
     let [data, expression] = call.bind(["data", "expr"])?;
     let data: Json = json::dump(&data.to_data()?, &json::Style::default()).parse().map_err(fault)?;
-    let found = RUNTIME.compile(expression.str()?).and_then(|query| query.search(&data)).map_err(fault)?;
+    let query = RUNTIME.compile(expression.str()?).map_err(fault)?;
+    let found = query.search(&data).map_err(fault)?;
     Ok((&json::load(&found.to_string()).map_err(fault)?).into())
-})];
+}
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let mut runtime = Runtime::strict();
@@ -35,6 +39,9 @@ impl Function for KeepsIntegers {
         let result = standard.evaluate(args, context)?;
         let numbers = args.first().and_then(Json::as_array).map_or(args, Vec::as_slice);
         let is_whole = matches!(self.0, "ceil" | "floor") || !numbers.iter().any(Json::is_f64);
-        Ok(result.as_f64().filter(|_| is_whole).map_or(result, |number| (number as i64).into()))
+        match result.as_f64() {
+            Some(number) if is_whole => Ok((number as i64).into()),
+            _ => Ok(result),
+        }
     }
 }

@@ -11,37 +11,52 @@ pub const FILTERS: Table = &[
     ("default", default),
     ("d", default),
     ("map", map),
-    ("select", |call| select(call, false, true)),
-    ("reject", |call| select(call, false, false)),
-    ("selectattr", |call| select(call, true, true)),
-    ("rejectattr", |call| select(call, true, false)),
+    ("select", |call| select(call, Tested::Item, Keep::Passing)),
+    ("reject", |call| select(call, Tested::Item, Keep::Failing)),
+    ("selectattr", |call| select(call, Tested::Attribute, Keep::Passing)),
+    ("rejectattr", |call| select(call, Tested::Attribute, Keep::Failing)),
     ("sort", sort),
     ("dictsort", dict_sort),
     ("groupby", group_by),
     ("sorted_ignorecase", |mut call| {
         Ok(sort_by_key(call.subject()?.items()?, false, |item| Ok(item.str()?.to_lowercase().into()))?.into())
     }),
-    ("join", |mut call| {
-        let [items, separator, attribute] = call.bind(["value", "d?", "attribute?"])?;
-        let text = |item: &Obj| reach(call.state, item, &attribute)?.text();
-        strings::join(&separator.or("").text()?, &items.items()?.iter().map(text).collect::<Result<Vec<_>>>()?)
-    }),
-    ("sum", |mut call| {
-        let [items, attribute, start] = call.bind(["iterable", "attribute?", "start?"])?;
-        let add = |sum, item: &Obj| python::binary("+", &sum, &reach(call.state, item, &attribute)?);
-        items.items()?.iter().try_fold(start.or(0), add)
-    }),
-    ("attr", |mut call| {
-        let [owner, name] = call.bind(["obj", "name"])?;
-        let (name, kind) = (name.str()?, owner.kind());
-        let found = runtime::method(call.state, &owner, name)?;
-        Ok(found.unwrap_or_else(|| Obj::undefined(format!("{kind} has no attribute '{name}'"))))
-    }),
-    ("method_call", |mut call| {
-        let [owner, name] = call.take(["obj", "f_name"])?;
-        runtime::method(call.state, &owner, name.str()?)?.map_or(Ok(Obj::None), |method| call.invoke(&method))
-    }),
+    ("join", join),
+    ("sum", sum),
+    ("attr", attribute),
+    ("method_call", method_call),
 ];
+
+fn join(mut call: Call<'_, '_, '_>) -> Result {
+    let [items, separator, attribute] = call.bind(["value", "d?", "attribute?"])?;
+    let text = |item: &Obj| reach(call.state, item, &attribute)?.text();
+    strings::join(&separator.or("").text()?, &items.items()?.iter().map(text).collect::<Result<Vec<_>>>()?)
+}
+
+fn sum(mut call: Call<'_, '_, '_>) -> Result {
+    let [items, attribute, start] = call.bind(["iterable", "attribute?", "start?"])?;
+    let mut sum = start.or(0);
+    for item in items.items()? {
+        sum = python::binary("+", &sum, &reach(call.state, &item, &attribute)?)?;
+    }
+    Ok(sum)
+}
+
+fn attribute(mut call: Call<'_, '_, '_>) -> Result {
+    let [owner, name] = call.bind(["obj", "name"])?;
+    let name = name.str()?;
+    let kind = owner.kind();
+    let found = runtime::method(call.state, &owner, name)?;
+    Ok(found.unwrap_or_else(|| Obj::undefined(format!("{kind} has no attribute '{name}'"))))
+}
+
+fn method_call(mut call: Call<'_, '_, '_>) -> Result {
+    let [owner, name] = call.take(["obj", "f_name"])?;
+    match runtime::method(call.state, &owner, name.str()?)? {
+        Some(method) => call.invoke(&method),
+        None => Ok(Obj::None),
+    }
+}
 
 fn default(mut call: Call<'_, '_, '_>) -> Result {
     let [value, default, if_false] = call.bind(["value", "default_value?", "boolean?"])?;
@@ -60,14 +75,22 @@ fn reach_or(state: &mut State<'_, '_>, item: &Obj, path: &Obj, default: &Obj) ->
         None if path.is_none() => Vec::new(),
         None => vec![path.clone()],
     };
-    keys.iter().try_fold(item.clone(), |owner, key| {
-        let found = runtime::item(state, &owner, key, "".into())?;
-        Ok(if found.is_defined() || default.is_none() { found } else { default.clone() })
-    })
+    let mut value = item.clone();
+    for key in &keys {
+        value = runtime::item(state, &value, key, "".into())?;
+        if !value.is_defined() && !default.is_none() {
+            value = default.clone();
+        }
+    }
+    Ok(value)
 }
 
+/// The value to sort or group by.
 fn folded(value: Obj, case_sensitive: bool) -> Obj {
-    value.as_str().filter(|_| !case_sensitive).map_or_else(|| value.clone(), |text| text.to_lowercase().into())
+    match value.as_str() {
+        Some(text) if !case_sensitive => text.to_lowercase().into(),
+        _ => value,
+    }
 }
 
 /// Jinja2 takes any false value for an empty list here.
@@ -77,30 +100,58 @@ fn items_if_any(value: &Obj) -> Result<Vec<Obj>> {
 
 fn map(mut call: Call<'_, '_, '_>) -> Result {
     let [items] = call.take(["value"])?;
-    let items = items_if_any(&items)?.into_iter();
-    let mapped: Result<Vec<_>> = if call.positional.is_empty() {
+    let items = items_if_any(&items)?;
+    let mut mapped = Vec::new();
+    if call.positional.is_empty() {
         let [attribute, default] = call.bind(["attribute", "default?"])?;
-        items.map(|item| reach_or(call.state, &item, &attribute, &default)).collect()
-    } else {
-        let (name, run) = (call.positional.remove(0), call.run()?.clone());
-        // `map('map', 'map', ...)` recurses once for each argument.
-        if call.positional.len() > crate::limits::NESTING {
-            fail!("there are too many arguments");
+        for item in items {
+            mapped.push(reach_or(call.state, &item, &attribute, &default)?);
         }
-        items.map(|item| run.step().and_then(|()| run.charge(super::filter(name.str()?, call.again(item))?))).collect()
-    };
-    Ok(Kind::Generator.of(mapped?))
+        return Ok(Kind::Generator.of(mapped));
+    }
+
+    let name = call.positional.remove(0);
+    let run = call.run()?.clone();
+    // `map('map', 'map', ...)` recurses once for each argument.
+    if call.positional.len() > crate::limits::NESTING {
+        fail!("there are too many arguments");
+    }
+    for item in items {
+        run.step()?;
+        let value = super::filter(name.str()?, call.again(item))?;
+        mapped.push(run.charge(value)?);
+    }
+    Ok(Kind::Generator.of(mapped))
 }
 
-fn select(mut call: Call<'_, '_, '_>, by_attribute: bool, wanted: bool) -> Result {
+enum Tested {
+    Item,
+    Attribute,
+}
+
+enum Keep {
+    Passing,
+    Failing,
+}
+
+fn select(mut call: Call<'_, '_, '_>, tested: Tested, keep: Keep) -> Result {
     let [items] = call.take(["value"])?;
-    let [attribute] = if by_attribute { call.take(["attribute"])? } else { [Obj::None] };
+    let [attribute] = match tested {
+        Tested::Item => [Obj::None],
+        Tested::Attribute => call.take(["attribute"])?,
+    };
     let [test] = call.take(["test?"])?;
     let mut kept = Vec::new();
     for item in items_if_any(&items)? {
         let value = reach(call.state, &item, &attribute)?;
         let passes = if test.is_given() { super::test(test.str()?, call.again(value))? } else { value.truth()? };
-        kept.extend((passes == wanted).then_some(item));
+        let is_kept = match keep {
+            Keep::Passing => passes,
+            Keep::Failing => !passes,
+        };
+        if is_kept {
+            kept.push(item);
+        }
     }
     Ok(Kind::Generator.of(kept))
 }
@@ -108,8 +159,10 @@ fn select(mut call: Call<'_, '_, '_>, by_attribute: bool, wanted: bool) -> Resul
 fn sort(mut call: Call<'_, '_, '_>) -> Result {
     let [items, reverse, case_sensitive, attribute] =
         call.bind(["value", "reverse?", "case_sensitive?", "attribute?"])?;
-    let paths =
-        attribute.as_str().map_or_else(|| vec![attribute.clone()], |all| all.split(',').map(Obj::from).collect());
+    let paths = match attribute.as_str() {
+        Some(paths) => paths.split(',').map(Obj::from).collect(),
+        None => vec![attribute.clone()],
+    };
     let case_sensitive = case_sensitive.truth()?;
     let key = |item: &Obj| {
         let parts = paths.iter().map(|path| Ok(folded(reach(call.state, item, path)?, case_sensitive)));

@@ -30,11 +30,7 @@ pub const FILTERS: Table = &[
     ("pprint", |mut call| Ok(pprint(&call.subject()?)?.into())),
     ("yaml_dquote", |mut call| Ok(double_quoted(&call.subject()?.text()?, false).into())),
     ("yaml_squote", |mut call| Ok(single_quoted(&call.subject()?.text()?).into())),
-    ("yaml_encode", |mut call| match call.subject()? {
-        Obj::Str(text) | Obj::Markup(text) => Ok(double_quoted(&text, false).into()),
-        value @ (Obj::Seq(_) | Obj::Map(_)) => fail!("{} is not a scalar; use the filter yaml or json", value.kind()),
-        scalar => Ok(to_yaml(&scalar, &true.into())?.text()?.into()),
-    }),
+    ("yaml_encode", encode_scalar),
     ("load_yaml", |call| load(call, "YAML", |text| yaml::load(text).map_err(|error| error.to_string()))),
     ("load_json", |call| load(call, "JSON", |text| json::load(text).map_err(|error| error.to_string()))),
     ("load_text", |mut call| match call.subject()? {
@@ -43,35 +39,57 @@ pub const FILTERS: Table = &[
     }),
 ];
 
-fn spaces(indent: &Obj) -> Result<Option<usize>> {
-    match indent.as_str() {
-        Some(text) if text.chars().all(|c| c == ' ') => Ok(Some(text.len())),
-        _ if indent.is_none() => Ok(None),
-        _ if indent.size()? > WIDEST_INDENT => fail!("the indent is more than {WIDEST_INDENT}"),
-        _ => indent.size().map(Some),
+fn encode_scalar(mut call: Call<'_, '_, '_>) -> Result {
+    match call.subject()? {
+        Obj::Str(text) | Obj::Markup(text) => Ok(double_quoted(&text, false).into()),
+        value @ (Obj::Seq(_) | Obj::Map(_)) => fail!("{} is not a scalar; use the filter yaml or json", value.kind()),
+        scalar => Ok(to_yaml(&scalar, &true.into())?.text()?.into()),
     }
+}
+
+fn spaces(indent: &Obj) -> Result<Option<usize>> {
+    if indent.is_none() {
+        return Ok(None);
+    }
+    if let Some(text) = indent.as_str()
+        && text.chars().all(|c| c == ' ')
+    {
+        return Ok(Some(text.len()));
+    }
+    let width = indent.size()?;
+    if width > WIDEST_INDENT {
+        fail!("the indent is more than {WIDEST_INDENT}");
+    }
+    Ok(Some(width))
 }
 
 /// The result is safe within HTML.
 fn to_json(mut call: Call<'_, '_, '_>) -> Result {
     let [value, indent, sort_keys, ascii, separators] =
         call.bind(["val", "indent?", "sort_keys?", "ensure_ascii?", "separators?"])?;
-    let separators = match if separators.is_none() { Vec::new() } else { separators.items()? }.as_slice() {
+    let separators = if separators.is_none() { Vec::new() } else { separators.items()? };
+    let separators = match separators.as_slice() {
         [] => None,
         [between, after_key] => Some((between.str()?.into(), after_key.str()?.into())),
         _ => fail!("'separators' must be two strings"),
     };
-    let (sort_keys, ensure_ascii) = (sort_keys.truth()?, ascii.or(true).truth()?);
-    let text =
+    let sort_keys = sort_keys.truth()?;
+    let ensure_ascii = ascii.or(true).truth()?;
+    let mut text =
         json::dump(&value.to_data()?, &json::Style { indent: spaces(&indent)?, sort_keys, ensure_ascii, separators });
-    Ok(['<', '>', '&', '\''].iter().fold(text, |text, c| text.replace(*c, &format!("\\u{:04x}", u32::from(*c)))).into())
+    for c in ['<', '>', '&', '\''] {
+        text = text.replace(c, &format!("\\u{:04x}", u32::from(c)));
+    }
+    Ok(text.into())
 }
 
 fn to_yaml(value: &Obj, flow: &Obj) -> Result {
-    let flow = match flow.truth()? {
-        true => yaml::Flow::Always,
-        false if flow.is_none() => yaml::Flow::Leaves,
-        false => yaml::Flow::Block,
+    let flow = if flow.truth()? {
+        yaml::Flow::Always
+    } else if flow.is_none() {
+        yaml::Flow::Leaves
+    } else {
+        yaml::Flow::Block
     };
     let text = yaml::dump(&value.to_data()?, &yaml::Style { flow, ..Default::default() });
     Ok(Obj::Markup(text.trim().strip_suffix("\n...").unwrap_or(text.trim()).into()))
@@ -79,10 +97,14 @@ fn to_yaml(value: &Obj, flow: &Obj) -> Result {
 
 /// In single quotes YAML folds one line break away, so each run of them gets one more.
 fn single_quoted(text: &str) -> String {
-    let (mut out, mut previous) = (String::from('\''), ' ');
+    let mut out = String::from('\'');
+    let mut previous = ' ';
     for c in text.chars() {
         let doubled = c == '\'' || (c == '\n' && previous != '\n');
-        out.extend(std::iter::repeat_n(c, 1 + usize::from(doubled)));
+        if doubled {
+            out.push(c);
+        }
+        out.push(c);
         previous = c;
     }
     out + "'"

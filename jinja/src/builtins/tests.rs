@@ -27,11 +27,20 @@ pub const TESTS: Table = &[
     ("test", |call| is(call, |name| name.as_str().is_some_and(|name| super::TESTS.contains_key(name)))),
     ("lower", |call| strings::check(call, strings::is_lower)),
     ("upper", |call| strings::check(call, strings::is_upper)),
-    ("odd", |mut call| leaves(&call.subject()?, &2.into(), 1)),
-    ("even", |mut call| leaves(&call.subject()?, &2.into(), 0)),
-    ("divisibleby", |mut call| call.bind(["value", "num"]).and_then(|[value, divisor]| leaves(&value, &divisor, 0))),
-    ("sameas", |mut call| call.bind(["value", "other"]).map(|[value, other]| value.is_same(&other).into())),
-    ("in", |mut call| call.bind(["value", "seq"]).and_then(|[value, all]| Ok(python::contains(&all, &value)?.into()))),
+    ("odd", |mut call| has_remainder(&call.subject()?, &2.into(), 1)),
+    ("even", |mut call| has_remainder(&call.subject()?, &2.into(), 0)),
+    ("divisibleby", |mut call| {
+        let [value, divisor] = call.bind(["value", "num"])?;
+        has_remainder(&value, &divisor, 0)
+    }),
+    ("sameas", |mut call| {
+        let [value, other] = call.bind(["value", "other"])?;
+        Ok(value.is_same(&other).into())
+    }),
+    ("in", |mut call| {
+        let [value, container] = call.bind(["value", "seq"])?;
+        Ok(python::contains(&container, &value)?.into())
+    }),
     ("match", patterns::is_match),
     ("==", |call| compare(call, "==")),
     ("eq", |call| compare(call, "==")),
@@ -69,7 +78,8 @@ fn is_sequence(value: &Obj) -> bool {
     }
 }
 
-fn leaves(value: &Obj, divisor: &Obj, remainder: i32) -> Result {
+fn has_remainder(value: &Obj, divisor: &Obj, remainder: i32) -> Result {
+    // For a string, `%` would format it.
     value.float()?;
     Ok(python::binary("%", value, divisor)?.equals(&remainder.into())?.into())
 }

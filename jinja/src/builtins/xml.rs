@@ -2,11 +2,14 @@
 
 use brine_data::Value;
 
-use crate::fault::fail;
+use crate::fault::{Result, fail};
 use crate::object::Obj;
 use crate::python::Table;
+use crate::runtime::Call;
 
-pub const FILTERS: Table = &[("xml", |mut call| {
+pub const FILTERS: Table = &[("xml", xml)];
+
+fn xml(mut call: Call<'_, '_, '_>) -> Result {
     let data = call.subject()?.to_data()?;
     let Some((name, content)) = data.as_single_entry().filter(|(_, content)| content.as_list().is_none()) else {
         fail!("expected a dict with one key, which names the root element");
@@ -14,13 +17,19 @@ pub const FILTERS: Table = &[("xml", |mut call| {
     let mut out = String::from("<?xml version=\"1.0\" ?>\n");
     element(&name.to_string(), content, 0, &mut out);
     Ok(Obj::Markup(out.into()))
-})];
+}
 
 fn element(name: &str, content: &Value, depth: usize, out: &mut String) {
     let margin = " ".repeat(depth);
-    let (mut attributes, mut children) = (String::new(), String::new());
+    let mut attributes = String::new();
+    let mut children = String::new();
     match content {
-        Value::List(items) => return items.iter().for_each(|item| element(name, item, depth, out)),
+        Value::List(items) => {
+            for item in items {
+                element(name, item, depth, out);
+            }
+            return;
+        }
         Value::Dict(dict) => {
             for (key, value) in dict {
                 if value.is_container() {

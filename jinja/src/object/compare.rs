@@ -53,7 +53,11 @@ impl Hash for Key {
         match &self.0 {
             Obj::Str(text) | Obj::Markup(text) => text.hash(state),
             Obj::Bytes(bytes) => bytes.hash(state),
-            Obj::Seq(seq) => seq.items().into_iter().for_each(|item| Self(item).hash(state)),
+            Obj::Seq(seq) => {
+                for item in seq.items() {
+                    Self(item).hash(state);
+                }
+            }
             other => other.as_float().map(|number| number as i128).hash(state),
         }
     }
@@ -63,7 +67,12 @@ impl Obj {
     pub fn is_hashable(&self, walk: &mut Walk) -> Result<bool> {
         match self.usable()? {
             Self::Seq(seq) if seq.kind.same_type(Kind::Tuple) => walk.descend(seq.len(), |walk| {
-                seq.items().iter().try_fold(true, |all, item| Ok(all && item.is_hashable(walk)?))
+                for item in seq.items() {
+                    if !item.is_hashable(walk)? {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
             }),
             other => Ok(!matches!(other, Self::Seq(_) | Self::Map(_))),
         }
@@ -104,7 +113,7 @@ impl Obj {
 fn equal(a: &Obj, b: &Obj, walk: &mut Walk) -> Result<bool> {
     match (a.usable()?, b.usable()?) {
         (Obj::Str(a) | Obj::Markup(a), Obj::Str(b) | Obj::Markup(b)) => Ok(a == b),
-        _ if a.is_same(b) => Ok(true),
+        (a, b) if a.is_same(b) => Ok(true),
         (Obj::Int(_), Obj::Int(_)) => Ok(false),
         (Obj::Blank, Obj::Blank) => Ok(true),
         (Obj::Bytes(a), Obj::Bytes(b)) => Ok(a == b),
@@ -116,17 +125,41 @@ fn equal(a: &Obj, b: &Obj, walk: &mut Walk) -> Result<bool> {
 
 fn equal_seqs(a: &Seq, b: &Seq, walk: &mut Walk) -> Result<bool> {
     let unordered = |seq: &Seq| matches!(seq.kind, Kind::Set | Kind::View("keys" | "items"));
-    let (ours, theirs) = (a.items(), b.items());
+    let ours = a.items();
+    let theirs = b.items();
     if unordered(a) && unordered(b) {
-        let mut holds = |item| theirs.iter().try_fold(false, |found, other| Ok(found || equal(item, other, walk)?));
-        return ours.iter().try_fold(true, |all, item| if all { holds(item) } else { Ok(false) });
+        for item in &ours {
+            if !is_among(item, &theirs, walk)? {
+                return Ok(false);
+            }
+        }
+        return Ok(true);
     }
-    ours.iter().zip(&theirs).try_fold(a.kind.same_type(b.kind), |all, (a, b)| Ok(all && equal(a, b, walk)?))
+
+    if !a.kind.same_type(b.kind) {
+        return Ok(false);
+    }
+    for (a, b) in ours.iter().zip(&theirs) {
+        if !equal(a, b, walk)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn is_among(item: &Obj, others: &[Obj], walk: &mut Walk) -> Result<bool> {
+    for other in others {
+        if equal(item, other, walk)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn equal_maps(a: &Map, b: &Map, walk: &mut Walk) -> Result<bool> {
     for (key, ours) in a.pairs()? {
-        if !b.get(&key)?.map_or(Ok(false), |theirs| equal(&ours, &theirs, walk))? {
+        let Some(theirs) = b.get(&key)? else { return Ok(false) };
+        if !equal(&ours, &theirs, walk)? {
             return Ok(false);
         }
     }
@@ -139,14 +172,7 @@ fn order(a: &Obj, b: &Obj, walk: &mut Walk) -> Result<Option<Ordering>> {
         (Obj::Str(a) | Obj::Markup(a), Obj::Str(b) | Obj::Markup(b)) => Ok(Some(a.cmp(b))),
         (Obj::Bytes(a), Obj::Bytes(b)) => Ok(Some(a.cmp(b))),
         (Obj::Seq(ours), Obj::Seq(theirs)) if a.is_list_or_tuple() && ours.kind.same_type(theirs.kind) => {
-            walk.descend(ours.len(), |walk| {
-                for (a, b) in ours.items().iter().zip(&theirs.items()) {
-                    if !equal(a, b, walk)? {
-                        return order(a, b, walk);
-                    }
-                }
-                Ok(Some(ours.len().cmp(&theirs.len())))
-            })
+            walk.descend(ours.len(), |walk| order_seqs(ours, theirs, walk))
         }
         _ => match a.as_float().zip(b.as_float()) {
             Some((a, b)) => Ok(a.partial_cmp(&b)),
@@ -155,22 +181,39 @@ fn order(a: &Obj, b: &Obj, walk: &mut Walk) -> Result<Option<Ordering>> {
     }
 }
 
+/// The first items that differ decide, and otherwise the lengths.
+fn order_seqs(ours: &Seq, theirs: &Seq, walk: &mut Walk) -> Result<Option<Ordering>> {
+    for (a, b) in ours.items().iter().zip(&theirs.items()) {
+        if !equal(a, b, walk)? {
+            return order(a, b, walk);
+        }
+    }
+    Ok(Some(ours.len().cmp(&theirs.len())))
+}
+
+struct Keyed {
+    key: Obj,
+    item: Obj,
+}
+
 /// A stable sort.
 pub fn sort_by_key(items: Vec<Obj>, reverse: bool, mut key: impl FnMut(&Obj) -> Result) -> Result<Vec<Obj>> {
-    let keyed = items.into_iter().map(|item| Ok((key(&item)?, item))).collect::<Result<Vec<_>>>()?;
+    let keyed = items.into_iter().map(|item| Ok(Keyed { key: key(&item)?, item })).collect::<Result<Vec<_>>>()?;
     let overtakes = if reverse { Ordering::Greater } else { Ordering::Less };
-    Ok(merge_sort(keyed, overtakes)?.into_iter().map(|(_, item)| item).collect())
+    Ok(merge_sort(keyed, overtakes)?.into_iter().map(|keyed| keyed.item).collect())
 }
 
 /// The standard library's sort cannot stop at an error, and may panic where the order is not total.
-fn merge_sort(mut left: Vec<(Obj, Obj)>, overtakes: Ordering) -> Result<Vec<(Obj, Obj)>> {
+fn merge_sort(mut left: Vec<Keyed>, overtakes: Ordering) -> Result<Vec<Keyed>> {
     if left.len() < 2 {
         return Ok(left);
     }
     let mut right = merge_sort(left.split_off(left.len() / 2), overtakes)?.into_iter().peekable();
     let mut merged = Vec::with_capacity(left.len() + right.len());
     for ours in merge_sort(left, overtakes)? {
-        while right.peek().map_or(Ok(None), |theirs| theirs.0.order(&ours.0))? == Some(overtakes) {
+        while let Some(theirs) = right.peek()
+            && theirs.key.order(&ours.key)? == Some(overtakes)
+        {
             merged.extend(right.next());
         }
         merged.push(ours);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use brine_data::{Dict, Value};
 use minijinja::value::{Object, ObjectRepr, ValueKind};
 
-use super::{Key, Kind, Map, Missing, Obj, Walk};
+use super::{Key, Kind, Map, Missing, Obj, Seq, Walk};
 use crate::fault::Result;
 use crate::runtime::Thing;
 
@@ -77,12 +77,15 @@ impl Obj {
         converted
     }
 
+    /// A container keeps the first watcher that it is given.
     fn watch(&self, watcher: Option<&Watcher>) {
-        match (self, watcher) {
-            (Self::Seq(seq), Some(watcher)) => drop(seq.watcher.set(watcher.clone())),
-            (Self::Map(map), Some(watcher)) => drop(map.watcher.set(watcher.clone())),
-            _ => {}
-        }
+        let Some(watcher) = watcher else { return };
+        let slot = match self {
+            Self::Seq(seq) => &seq.watcher,
+            Self::Map(map) => &map.watcher,
+            _ => return,
+        };
+        slot.get_or_init(|| watcher.clone());
     }
 
     pub fn to_data(&self) -> Result<Value> {
@@ -101,24 +104,36 @@ impl Obj {
             Self::Bool(flag) => Value::Bool(*flag),
             Self::Int(number) => Value::Int(*number),
             Self::Float(number) => Value::Float(*number),
-            Self::Str(text) | Self::Markup(text) => walk.copy(text.len()).map(|()| Value::from(&**text))?,
-            Self::Bytes(bytes) => walk.copy(bytes.len()).map(|()| Value::Bytes(bytes.to_vec()))?,
-            Self::Seq(seq) => Value::List(
-                walk.descend(seq.len(), |walk| seq.items().iter().map(|item| item.export(watcher, walk)).collect())?,
-            ),
-            Self::Map(map) => {
-                let pairs = map.pairs()?;
-                let mut dict = walk.descend(pairs.len(), |walk| {
-                    let pair =
-                        |(key, value): &(Self, Self)| Ok((key.export(None, walk)?, value.export(watcher, walk)?));
-                    pairs.iter().map(pair).collect::<Result<Dict>>()
-                })?;
-                dict.ordered = map.is_ordered();
-                dict.into()
+            Self::Str(text) | Self::Markup(text) => {
+                walk.copy(text.len())?;
+                Value::from(&**text)
             }
+            Self::Bytes(bytes) => {
+                walk.copy(bytes.len())?;
+                Value::Bytes(bytes.to_vec())
+            }
+            Self::Seq(seq) => export_seq(seq, watcher, walk)?,
+            Self::Map(map) => export_map(map, watcher, walk)?.into(),
             other => return Err(other.mismatch("data")),
         })
     }
+}
+
+fn export_seq(seq: &Seq, watcher: Option<&Watcher>, walk: &mut Walk) -> Result<Value> {
+    walk.descend(seq.len(), |walk| seq.items().iter().map(|item| item.export(watcher, walk)).collect())
+}
+
+fn export_map(map: &Map, watcher: Option<&Watcher>, walk: &mut Walk) -> Result<Dict> {
+    let pairs = map.pairs()?;
+    let mut dict = Dict::new();
+    walk.descend(pairs.len(), |walk| {
+        for (key, value) in &pairs {
+            dict.insert(key.export(None, walk)?, value.export(watcher, walk)?);
+        }
+        Ok(())
+    })?;
+    dict.ordered = map.is_ordered();
+    Ok(dict)
 }
 
 /// Carries through minijinja a value that it has no type for.

@@ -97,17 +97,22 @@ impl Map {
         if let Some(found) = self.entries.lock().get(&key) {
             return Ok(Some(found.clone()));
         }
+
         let Some(source) = self.source.lock().clone() else { return Ok(None) };
+        // Only a key that is text can be fetched alone.
         let Some(name) = key.get().as_str() else { return self.read(|entries| entries.get(&key).cloned()) };
         let part = source.fetch(Some(name))?;
-        let found = part.dict().get_key_value(name).map(|(name, value)| self.adopt(&part, name, value));
-        self.entries.lock().extend(found.clone().map(|found| (key, found)));
-        Ok(found)
+        let Some((name, value)) = part.dict().get_key_value(name) else { return Ok(None) };
+        let found = self.convert_entry(&part, name, value);
+        self.entries.lock().insert(key, found.clone());
+        Ok(Some(found))
     }
 
     pub fn insert(&self, key: Obj, value: Obj) -> Result<()> {
         let key = Key::new(key)?;
-        self.edit(|entries| drop(entries.insert(key, value)))
+        self.edit(|entries| {
+            entries.insert(key, value);
+        })
     }
 
     pub fn len(&self) -> Result<usize> {
@@ -139,10 +144,13 @@ impl Map {
     /// `change` must not look into the values, as one may be this dict.
     pub fn edit<T>(&self, change: impl FnOnce(&mut Entries) -> T) -> Result<T> {
         self.fetch_all()?;
-        self.watcher.get().inspect(|watcher| watcher.note_change());
+        if let Some(watcher) = self.watcher.get() {
+            watcher.note_change();
+        }
         let mut entries = self.entries.lock();
         let result = change(&mut entries);
-        check_items(entries.len()).map(|()| result)
+        check_items(entries.len())?;
+        Ok(result)
     }
 
     fn read<T>(&self, look: impl FnOnce(&Entries) -> T) -> Result<T> {
@@ -150,6 +158,7 @@ impl Map {
         Ok(look(&self.entries.lock()))
     }
 
+    /// Puts all entries in the source's order. Those converted earlier are kept, as the template may hold them.
     fn fetch_all(&self) -> Result<()> {
         let Some(source) = self.source.lock().clone() else { return Ok(()) };
         let part = source.fetch(None)?;
@@ -158,14 +167,15 @@ impl Map {
         let mut converted = std::mem::take(&mut *entries);
         for (name, value) in all.iter() {
             let key = Key::from(name);
-            let value = converted.swap_remove(&key).unwrap_or_else(|| self.adopt(&part, name, value));
+            let value = converted.swap_remove(&key).unwrap_or_else(|| self.convert_entry(&part, name, value));
             entries.insert(key, value);
         }
-        (*self.source.lock(), *self.ordered.lock()) = (None, all.ordered);
+        *self.source.lock() = None;
+        *self.ordered.lock() = all.ordered;
         Ok(())
     }
 
-    fn adopt(&self, within: &Part, name: &Value, value: &Value) -> Obj {
+    fn convert_entry(&self, within: &Part, name: &Value, value: &Value) -> Obj {
         match value {
             Value::List(items) if name.as_str().is_some_and(|name| self.tuples.contains(&name)) => {
                 super::Kind::Tuple.of(items)

@@ -57,24 +57,29 @@ pub enum Missing {
 
 impl Missing {
     pub fn fault(&self) -> Fault {
-        let (owner, label, key) = match self {
-            Self::Variable(name) => return fault(format_args!("'{name}' is undefined")),
-            Self::Other(reason) => return fault(reason),
-            Self::Member { owner, label, key } => (owner, label, key),
-        };
-        let (noun, known) = match (owner, key) {
-            (Obj::Map(map), _) => ("key", map.keys().unwrap_or_default()),
-            (_, Obj::Int(_)) => ("item", Vec::new()),
-            _ => ("attribute", Vec::new()),
-        };
-        let hint = key.as_str().map(|key| suggest::hint(key, known.iter().filter_map(Obj::as_str))).unwrap_or_default();
-        let subject = match owner {
-            _ if label.is_empty() => owner.kind().into(),
-            Obj::Map(_) => label.to_string(),
-            _ => format!("{label} is {}, and", owner.kind()),
-        };
-        fault(format_args!("{subject} has no {noun} {}{hint}", key.repr().unwrap_or_default()))
+        match self {
+            Self::Variable(name) => fault(format_args!("'{name}' is undefined")),
+            Self::Member { owner, label, key } => missing_member(owner, label, key),
+            Self::Other(reason) => fault(reason),
+        }
     }
+}
+
+fn missing_member(owner: &Obj, label: &str, key: &Obj) -> Fault {
+    let (noun, known) = match (owner, key) {
+        (Obj::Map(map), _) => ("key", map.keys().unwrap_or_default()),
+        (_, Obj::Int(_)) => ("item", Vec::new()),
+        _ => ("attribute", Vec::new()),
+    };
+    let hint = key.as_str().map(|key| suggest::hint(key, known.iter().filter_map(Obj::as_str))).unwrap_or_default();
+    let subject = if label.is_empty() {
+        owner.kind().into()
+    } else if matches!(owner, Obj::Map(_)) {
+        label.to_string()
+    } else {
+        format!("{label} is {}, and", owner.kind())
+    };
+    fault(format_args!("{subject} has no {noun} {}{hint}", key.repr().unwrap_or_default()))
 }
 
 impl Obj {
@@ -134,6 +139,7 @@ impl Obj {
         }
     }
 
+    /// The error for a value of the wrong kind. For an undefined one it says why that is undefined.
     pub fn mismatch(&self, wanted: &str) -> Fault {
         self.usable().err().unwrap_or_else(|| fault(format_args!("expected {wanted}, found {}", self.kind())))
     }
@@ -197,7 +203,8 @@ impl Obj {
     /// A width or a number of items. A negative one is 0.
     pub fn size(&self) -> Result<usize> {
         let size = usize::try_from(self.int()?.max(0)).unwrap_or(usize::MAX);
-        check_text(size).map(|()| size)
+        check_text(size)?;
+        Ok(size)
     }
 
     pub fn float(&self) -> Result<f64> {

@@ -11,36 +11,43 @@ use crate::fault::Result;
 impl Obj {
     /// Python's `str()`.
     pub fn text(&self) -> Result<Arc<str>> {
-        self.print(false)
+        self.print(Purpose::Python)
     }
 
     /// What `{{ }}` prints. Unlike `str()`, it writes a dict's multi-line strings so that YAML reads them back.
     pub fn output(&self) -> Result<Arc<str>> {
-        self.print(true)
+        self.print(Purpose::Yaml)
     }
 
     pub fn repr(&self) -> Result<String> {
-        Printer::run(self, false)
+        Printer::run(self, Purpose::Python)
     }
 
-    fn print(&self, for_yaml: bool) -> Result<Arc<str>> {
+    fn print(&self, purpose: Purpose) -> Result<Arc<str>> {
         match self.usable()? {
             Self::Str(text) | Self::Markup(text) => Ok(text.clone()),
             Self::Blank => Ok("".into()),
             Self::Thing(thing) => thing.text(),
-            other => Printer::run(other, for_yaml).map(Into::into),
+            other => Printer::run(other, purpose).map(Into::into),
         }
     }
 }
 
+/// Who reads the text.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Python,
+    Yaml,
+}
+
 struct Printer {
     out: String,
-    for_yaml: bool,
+    purpose: Purpose,
 }
 
 impl Printer {
-    fn run(value: &Obj, for_yaml: bool) -> Result<String> {
-        let mut printer = Self { out: String::new(), for_yaml };
+    fn run(value: &Obj, purpose: Purpose) -> Result<String> {
+        let mut printer = Self { out: String::new(), purpose };
         printer.value(value, &mut Walk::default())?;
         Ok(printer.out)
     }
@@ -81,7 +88,9 @@ impl Printer {
         };
         self.out += open;
         for (position, item) in items.iter().enumerate() {
-            self.out += if position > 0 { ", " } else { "" };
+            if position > 0 {
+                self.out += ", ";
+            }
             self.value(item, walk)?;
         }
         self.out += close;
@@ -91,10 +100,12 @@ impl Printer {
     fn map(&mut self, map: &Map, walk: &mut Walk) -> Result<()> {
         self.out.push('{');
         for (position, (key, value)) in map.pairs()?.iter().enumerate() {
-            self.out += if position > 0 { ", " } else { "" };
+            if position > 0 {
+                self.out += ", ";
+            }
             self.value(key, walk)?;
             self.out += ": ";
-            match value.as_str().filter(|text| self.for_yaml && text.contains(['\n', '\r', '\t'])) {
+            match value.as_str().filter(|text| self.purpose == Purpose::Yaml && text.contains(['\n', '\r', '\t'])) {
                 Some(text) => self.out += &double_quoted(text, true),
                 None => self.value(value, walk)?,
             }
@@ -106,19 +117,42 @@ impl Printer {
 
 /// A YAML scalar in double quotes, on one line. Without `unicode`, it is all ASCII.
 pub fn double_quoted(text: &str, unicode: bool) -> String {
-    const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{2028}\u{2029}\u{a0}";
-    const NAMES: &str = "0abtnvfre\"\\NLP_";
     let mut out = String::from('"');
     for c in text.chars() {
-        let printable = matches!(c, '\u{a0}'..='\u{2027}' | '\u{202a}'..='\u{fefe}' | '\u{ff00}'..='\u{fffd}');
-        let _ = match (c, NAMED.chars().zip(NAMES.chars()).find(|(named, _)| *named == c)) {
-            _ if unicode && printable => out.write_char(c),
-            (_, Some((_, name))) => write!(out, "\\{name}"),
-            (' '..='~', _) => out.write_char(c),
-            (..='\u{ff}', _) => write!(out, "\\x{:02X}", u32::from(c)),
-            (..='\u{ffff}', _) => write!(out, "\\u{:04X}", u32::from(c)),
-            _ => write!(out, "\\U{:08X}", u32::from(c)),
-        };
+        let is_printable = matches!(c, '\u{a0}'..='\u{2027}' | '\u{202a}'..='\u{fefe}' | '\u{ff00}'..='\u{fffd}');
+        if unicode && is_printable {
+            out.push(c);
+        } else if let Some(letter) = escape_letter(c) {
+            out.extend(['\\', letter]);
+        } else {
+            let _ = match c {
+                ' '..='~' => out.write_char(c),
+                ..='\u{ff}' => write!(out, "\\x{:02X}", u32::from(c)),
+                '\u{100}'..='\u{ffff}' => write!(out, "\\u{:04X}", u32::from(c)),
+                _ => write!(out, "\\U{:08X}", u32::from(c)),
+            };
+        }
     }
     out + "\""
+}
+
+/// What follows the backslash, for a character that has a short escape in YAML.
+fn escape_letter(c: char) -> Option<char> {
+    Some(match c {
+        '\0' => '0',
+        '\x07' => 'a',
+        '\x08' => 'b',
+        '\t' => 't',
+        '\n' => 'n',
+        '\x0b' => 'v',
+        '\x0c' => 'f',
+        '\r' => 'r',
+        '\x1b' => 'e',
+        '"' | '\\' => c,
+        '\u{85}' => 'N',
+        '\u{2028}' => 'L',
+        '\u{2029}' => 'P',
+        '\u{a0}' => '_',
+        _ => return None,
+    })
 }

@@ -86,10 +86,13 @@ impl Seq {
 
     /// `change` must not look into the items, as one may be this list.
     pub fn edit<T>(&self, change: impl FnOnce(&mut Vec<Obj>) -> T) -> Result<T> {
-        self.watcher.get().inspect(|watcher| watcher.note_change());
+        if let Some(watcher) = self.watcher.get() {
+            watcher.note_change();
+        }
         let mut items = self.items.lock();
         let result = change(&mut items);
-        check_items(items.len()).map(|()| result)
+        check_items(items.len())?;
+        Ok(result)
     }
 }
 

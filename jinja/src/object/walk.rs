@@ -8,6 +8,7 @@ use super::Obj;
 use crate::fault::{Result, fail};
 use crate::limits;
 
+/// What one comparison, printing or conversion has used of its limits.
 #[derive(Default)]
 pub struct Walk {
     depth: usize,
@@ -43,7 +44,7 @@ impl Walk {
 
 thread_local! {
     /// `Some` while a container is being dropped.
-    static DOOMED: RefCell<Option<Vec<Obj>>> = const { RefCell::new(None) };
+    static TO_DROP: RefCell<Option<Vec<Obj>>> = const { RefCell::new(None) };
 }
 
 /// Drops the members of a container without recursion.
@@ -52,15 +53,16 @@ pub fn release(members: impl Iterator<Item = Obj>) {
     if nested.is_empty() {
         return;
     }
-    let outermost = DOOMED.with_borrow_mut(|doomed| {
-        let outermost = doomed.is_none();
-        doomed.get_or_insert_default().append(&mut nested);
+    let outermost = TO_DROP.with_borrow_mut(|queue| {
+        let outermost = queue.is_none();
+        queue.get_or_insert_default().append(&mut nested);
         outermost
     });
+    // A container that is dropped within this loop only adds its members to the queue.
     if outermost {
-        while let Some(next) = DOOMED.with_borrow_mut(|doomed| doomed.as_mut()?.pop()) {
+        while let Some(next) = TO_DROP.with_borrow_mut(|queue| queue.as_mut()?.pop()) {
             drop(next);
         }
-        DOOMED.set(None);
+        TO_DROP.set(None);
     }
 }

@@ -1,19 +1,11 @@
 //! The methods of lists, tuples, dicts and sets.
 
-use std::sync::Arc;
-
 use super::{Table, position};
 use crate::fault::{Result, fail, fault};
-use crate::object::{Key, Kind, Map, Obj, Seq, sort_by_key};
+use crate::object::{Key, Kind, Map, Obj, sort_by_key};
 use crate::runtime::Call;
 
-pub const SEQUENCE: Table = &[
-    ("index", index),
-    ("count", |mut call| {
-        let [items, wanted] = call.bind(["self", "value"])?;
-        items.items()?.iter().try_fold(0, |count, item| Ok(count + i128::from(item.equals(&wanted)?))).map(Obj::Int)
-    }),
-];
+pub const SEQUENCE: Table = &[("index", index), ("count", count)];
 
 pub const LIST: Table = &[
     ("append", |mut call| {
@@ -25,29 +17,13 @@ pub const LIST: Table = &[
         let more = more.items()?;
         edit(&list, |items| items.extend(more))
     }),
-    ("insert", |mut call| {
-        let [list, index, item] = call.bind(["self", "index", "object"])?;
-        let (index, length) = (index.int()?, list.len()?);
-        edit(&list, |items| items.insert(position(index, length).unwrap_or(if index < 0 { 0 } else { length }), item))
-    }),
-    ("pop", |mut call| {
-        let [list, index] = call.bind(["self", "index?"])?;
-        let found = position(index.or(-1).int()?, list.len()?).ok_or_else(|| fault("the list has no such item"))?;
-        edit(&list, |items| items.remove(found))
-    }),
+    ("insert", insert),
+    ("pop", pop_item),
     ("remove", |call| remove(call, true)),
     ("reverse", |mut call| edit(&call.subject()?, |items| items.reverse())),
     ("clear", |mut call| edit(&call.subject()?, Vec::clear)),
     ("copy", |mut call| Ok(call.subject()?.items()?.into())),
-    ("sort", |mut call| {
-        let [list, key, reverse] = call.bind(["self", "key?", "reverse?"])?;
-        let key = |item: &Obj| match key.is_none() {
-            true => Ok(item.clone()),
-            false => Call::new(call.state, vec![item.clone()]).invoke(&key),
-        };
-        let sorted = sort_by_key(list.items()?, reverse.truth()?, key)?;
-        edit(&list, |items| *items = sorted)
-    }),
+    ("sort", sort),
 ];
 
 pub const DICT: Table = &[
@@ -57,30 +33,14 @@ pub const DICT: Table = &[
     }),
     ("items", |mut call| Ok(Kind::View("items").of(call.subject()?.map()?.pairs()?))),
     ("keys", |mut call| Ok(Kind::View("keys").of(call.subject()?.items()?))),
-    ("values", |mut call| Ok(Kind::View("values").of(call.subject()?.map()?.pairs()?.into_iter().map(|pair| pair.1)))),
+    ("values", values),
     ("update", |mut call| {
         let [dict] = call.take(["self"])?;
         update(dict.map()?, call).map(Obj::from)
     }),
-    ("setdefault", |mut call| {
-        let [dict, key, default] = call.bind(["self", "key", "default?"])?;
-        let default = default.or(());
-        dict.map()?.get(&key)?.map_or_else(|| dict.map()?.insert(key, default.clone()).map(|()| default), Ok)
-    }),
-    ("pop", |mut call| {
-        let [dict, key, default] = call.bind(["self", "key", "default?"])?;
-        let key = Key::new(key)?;
-        match dict.map()?.edit(|entries| entries.shift_remove(&key))? {
-            None if !default.is_given() => fail!("the dict has no key {}", key.get().repr()?),
-            found => Ok(found.unwrap_or(default)),
-        }
-    }),
-    ("popitem", |mut call| {
-        let [dict, last] = call.bind(["self", "last?"])?;
-        let last = last.or(true).truth()?;
-        let entry = dict.map()?.edit(|entries| if last { entries.pop() } else { entries.shift_remove_index(0) })?;
-        entry.map(|(key, value)| (key.into_inner(), value).into()).ok_or_else(|| fault("the dict is empty"))
-    }),
+    ("setdefault", set_default),
+    ("pop", pop_key),
+    ("popitem", pop_entry),
     ("copy", |mut call| Ok(call.subject()?.map()?.copy()?.into())),
     ("clear", |mut call| call.subject()?.map()?.edit(|entries| entries.clear()).map(Obj::from)),
     ("fromkeys", |mut call| {
@@ -89,17 +49,92 @@ pub const DICT: Table = &[
     }),
 ];
 
-pub const ORDERED_DICT: Table = &[("move_to_end", |mut call| {
-    let [dict, key, last] = call.bind(["self", "key", "last?"])?;
-    let (key, end) = (Key::new(key)?, if last.or(true).truth()? { dict.len()?.saturating_sub(1) } else { 0 });
-    match dict.map()?.edit(|entries| entries.get_index_of(&key).map(|from| entries.move_index(from, end)))? {
-        Some(()) => Ok(Obj::None),
-        None => fail!("the dict has no key {}", key.get().repr()?),
+pub const ORDERED_DICT: Table = &[("move_to_end", move_to_end)];
+
+fn count(mut call: Call<'_, '_, '_>) -> Result {
+    let [items, wanted] = call.bind(["self", "value"])?;
+    let mut count = 0;
+    for item in items.items()? {
+        if item.equals(&wanted)? {
+            count += 1;
+        }
     }
-})];
+    Ok(Obj::Int(count))
+}
+
+fn insert(mut call: Call<'_, '_, '_>) -> Result {
+    let [list, index, item] = call.bind(["self", "index", "object"])?;
+    let index = index.int()?;
+    let length = list.len()?;
+    // An index beyond either end stands for that end.
+    let nearest_end = if index < 0 { 0 } else { length };
+    edit(&list, |items| items.insert(position(index, length).unwrap_or(nearest_end), item))
+}
+
+fn pop_item(mut call: Call<'_, '_, '_>) -> Result {
+    let [list, index] = call.bind(["self", "index?"])?;
+    let found = position(index.or(-1).int()?, list.len()?).ok_or_else(|| fault("the list has no such item"))?;
+    edit(&list, |items| items.remove(found))
+}
+
+fn sort(mut call: Call<'_, '_, '_>) -> Result {
+    let [list, key, reverse] = call.bind(["self", "key?", "reverse?"])?;
+    let key_of = |item: &Obj| {
+        if key.is_none() { Ok(item.clone()) } else { Call::new(call.state, vec![item.clone()]).invoke(&key) }
+    };
+    let sorted = sort_by_key(list.items()?, reverse.truth()?, key_of)?;
+    edit(&list, |items| *items = sorted)
+}
+
+fn values(mut call: Call<'_, '_, '_>) -> Result {
+    let pairs = call.subject()?.map()?.pairs()?;
+    Ok(Kind::View("values").of(pairs.into_iter().map(|(_, value)| value)))
+}
+
+fn set_default(mut call: Call<'_, '_, '_>) -> Result {
+    let [dict, key, default] = call.bind(["self", "key", "default?"])?;
+    let dict = dict.map()?;
+    if let Some(found) = dict.get(&key)? {
+        return Ok(found);
+    }
+    let default = default.or(());
+    dict.insert(key, default.clone())?;
+    Ok(default)
+}
+
+fn pop_key(mut call: Call<'_, '_, '_>) -> Result {
+    let [dict, key, default] = call.bind(["self", "key", "default?"])?;
+    let key = Key::new(key)?;
+    match dict.map()?.edit(|entries| entries.shift_remove(&key))? {
+        None if !default.is_given() => fail!("the dict has no key {}", key.get().repr()?),
+        found => Ok(found.unwrap_or(default)),
+    }
+}
+
+fn pop_entry(mut call: Call<'_, '_, '_>) -> Result {
+    let [dict, last] = call.bind(["self", "last?"])?;
+    let last = last.or(true).truth()?;
+    let entry = dict.map()?.edit(|entries| if last { entries.pop() } else { entries.shift_remove_index(0) })?;
+    entry.map(|(key, value)| (key.into_inner(), value).into()).ok_or_else(|| fault("the dict is empty"))
+}
+
+fn move_to_end(mut call: Call<'_, '_, '_>) -> Result {
+    let [dict, key, last] = call.bind(["self", "key", "last?"])?;
+    let key = Key::new(key)?;
+    let end = if last.or(true).truth()? { dict.len()?.saturating_sub(1) } else { 0 };
+    let was_found = dict.map()?.edit(|entries| {
+        let Some(position) = entries.get_index_of(&key) else { return false };
+        entries.move_index(position, end);
+        true
+    })?;
+    if !was_found {
+        fail!("the dict has no key {}", key.get().repr()?);
+    }
+    Ok(Obj::None)
+}
 
 pub fn edit<T: Into<Obj>>(list: &Obj, change: impl FnOnce(&mut Vec<Obj>) -> T) -> Result {
-    let seq: &Arc<Seq> = if let Obj::Seq(seq) = list { seq } else { return Err(list.mismatch("a list")) };
+    let Obj::Seq(seq) = list else { return Err(list.mismatch("a list")) };
     seq.edit(change).map(Into::into)
 }
 
@@ -113,14 +148,16 @@ fn index(mut call: Call<'_, '_, '_>) -> Result {
 pub fn remove(mut call: Call<'_, '_, '_>, required: bool) -> Result {
     let [list, unwanted] = call.bind(["self", "value"])?;
     match unwanted.position_in(&list.items()?)? {
-        Some(found) => edit(&list, |items| drop(items.remove(found))),
+        Some(found) => edit(&list, |items| {
+            items.remove(found);
+        }),
         None if required => fail!("the value is not in the list"),
         None => Ok(Obj::None),
     }
 }
 
 /// Adds a dict or a list of pairs, and then the keyword arguments.
-pub fn update(dict: &Map, mut call: Call<'_, '_, '_>) -> Result<()> {
+pub fn update(dict: &Map, call: Call<'_, '_, '_>) -> Result<()> {
     let pairs = match call.positional.as_slice() {
         [] => Vec::new(),
         [Obj::Map(other)] => other.pairs()?,
@@ -128,8 +165,13 @@ pub fn update(dict: &Map, mut call: Call<'_, '_, '_>) -> Result<()> {
         [other] => return Err(other.mismatch("a dict")),
         _ => fail!("there are too many arguments"),
     };
-    let keywords = call.keywords.drain(..).map(|(name, value)| (name.into(), value));
-    pairs.into_iter().chain(keywords).try_for_each(|(key, value)| dict.insert(key, value))
+    for (key, value) in pairs {
+        dict.insert(key, value)?;
+    }
+    for (name, value) in call.keywords {
+        dict.insert(name.into(), value)?;
+    }
+    Ok(())
 }
 
 fn pair(entry: &Obj) -> Result<(Obj, Obj)> {

@@ -25,18 +25,19 @@ struct Formatter<'a, 'template, 'env> {
 }
 
 impl Formatter<'_, '_, '_> {
+    /// A field's specification may hold fields too, as in `{:{width}}`, but only within the `outermost` text.
     fn expand(&mut self, mut rest: &str, outermost: bool) -> Result<String> {
         let mut out = String::new();
-        while let Some((plain, marked)) = rest.find(['{', '}']).map(|at| rest.split_at(at)) {
+        while let Some((plain, marked)) = rest.find(['{', '}']).map(|brace| rest.split_at(brace)) {
             out += plain;
             if let Some((doubled @ ("{{" | "}}"), after)) = marked.split_at_checked(2) {
                 out.extend(doubled.chars().next());
                 rest = after;
                 continue;
             }
-            let field;
-            (field, rest) =
+            let (field, after) =
                 split_field(marked).ok_or_else(|| fault("a brace has no partner; double it to print it"))?;
+            rest = after;
             out += &self.field(field, outermost)?;
             check_text(out.len())?;
         }
@@ -54,11 +55,11 @@ impl Formatter<'_, '_, '_> {
             "a" => ascii(&value.repr()?).into(),
             _ => fail!("only !s, !r and !a can follow a field"),
         };
-        match spec {
-            "" => Ok(value.text()?.to_string()),
-            _ if outermost => Spec::parse(&self.expand(spec, false)?)?.format(&value),
-            _ => Spec::parse(spec)?.format(&value),
+        if spec.is_empty() {
+            return Ok(value.text()?.to_string());
         }
+        let spec = if outermost { Spec::parse(&self.expand(spec, false)?)? } else { Spec::parse(spec)? };
+        spec.format(&value)
     }
 
     /// `0`, `name`, `name.attribute` or `name[key]`.
@@ -73,20 +74,34 @@ impl Formatter<'_, '_, '_> {
             }
             Err(_) => self.keywords.map()?.get(&first.into())?,
         };
-        let found = found.ok_or_else(|| fault(format_args!("there is no value for the field {{{first}}}")))?;
-        parts.try_fold(found, |owner, part| match part.strip_suffix(']') {
-            Some(key) => runtime::item(self.call.state, &owner, &key.parse().map_or(key.into(), Obj::Int), "".into()),
-            None => runtime::attribute(self.call.state, &owner, &part.into(), "".into()),
-        })
+        let mut value = found.ok_or_else(|| fault(format_args!("there is no value for the field {{{first}}}")))?;
+
+        for part in parts {
+            value = match part.strip_suffix(']') {
+                Some(key) => {
+                    let key = key.parse().map_or(key.into(), Obj::Int);
+                    runtime::item(self.call.state, &value, &key, "".into())?
+                }
+                None => runtime::attribute(self.call.state, &value, &part.into(), "".into())?,
+            };
+        }
+        Ok(value)
     }
 }
 
 /// What is within the braces that open the text, and what follows them.
 fn split_field(text: &str) -> Option<(&str, &str)> {
-    let (inner, mut open) = (text.strip_prefix('{')?, 1);
-    let end = inner.find(|c| {
-        open += i32::from(c == '{') - i32::from(c == '}');
-        open == 0
-    })?;
-    Some((inner.get(..end)?, inner.get(end + 1..)?))
+    let inner = text.strip_prefix('{')?;
+    let mut open = 1;
+    for (offset, c) in inner.char_indices() {
+        match c {
+            '{' => open += 1,
+            '}' => open -= 1,
+            _ => {}
+        }
+        if open == 0 {
+            return Some((&inner[..offset], &inner[offset + 1..]));
+        }
+    }
+    None
 }

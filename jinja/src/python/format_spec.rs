@@ -7,6 +7,7 @@ use crate::object::{Obj, check_text};
 
 const MOST_DIGITS: usize = 1000;
 
+/// The fields have the names that Python's documentation gives them, except `kind` for its `type`.
 #[derive(Default)]
 pub struct Spec {
     pub fill: Option<char>,
@@ -33,15 +34,22 @@ pub fn take_number(text: &mut &str) -> Option<usize> {
     (!digits.is_empty()).then(|| digits.parse().unwrap_or(usize::MAX))
 }
 
+/// Any character is the fill, if an alignment follows it.
+fn take_fill(text: &mut &str) -> Option<char> {
+    let mut chars = text.chars();
+    let fill = chars.next()?;
+    if !chars.as_str().starts_with(['<', '>', '^', '=']) {
+        return None;
+    }
+    *text = chars.as_str();
+    Some(fill)
+}
+
 impl Spec {
     /// What follows the colon in `{:>8.2f}`.
     pub fn parse(mut text: &str) -> Result<Self> {
-        let mut chars = text.chars();
-        let fill = chars.next().filter(|_| chars.as_str().starts_with(['<', '>', '^', '=']));
         let text = &mut text;
-        if fill.is_some() {
-            *text = chars.as_str();
-        }
+        let fill = take_fill(text);
         let spec = Self {
             fill,
             align: take_one_of(text, "<>^="),
@@ -90,24 +98,35 @@ impl Spec {
     }
 
     pub fn float(&self, number: f64) -> Result<String> {
-        let (size, precision) = (number.abs(), self.precision.unwrap_or(6).min(MOST_DIGITS));
-        let text = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
-            _ if !size.is_finite() => float_repr(size),
-            None if self.precision.is_none() => float_repr(size),
-            Some('e') => scientific(size, precision).0,
-            Some('f') => format!("{size:.precision$}"),
-            Some('%') => format!("{:.precision$}%", size * 100.0),
-            _ => self.general(size, precision.max(1)),
-        };
+        let size = number.abs();
+        let text = self.float_digits(size);
         let text = if self.kind.is_some_and(char::is_uppercase) { text.to_uppercase() } else { text };
         let (whole, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
         self.signed(number.is_sign_negative() && !number.is_nan(), "", &(self.group(whole, 3) + rest))
     }
 
+    fn float_digits(&self, size: f64) -> String {
+        if !size.is_finite() {
+            return float_repr(size);
+        }
+        let precision = self.precision.unwrap_or(6).min(MOST_DIGITS);
+        match self.kind.map(|kind| kind.to_ascii_lowercase()) {
+            None if self.precision.is_none() => float_repr(size),
+            Some('e') => scientific(size, precision).text,
+            Some('f') => format!("{size:.precision$}"),
+            Some('%') => format!("{:.precision$}%", size * 100.0),
+            _ => self.general(size, precision.max(1)),
+        }
+    }
+
+    /// The `g` format: so many significant digits, with an exponent only for a very large or small number.
     fn general(&self, size: f64, digits: usize) -> String {
-        let (exponential, power) = scientific(size, digits - 1);
-        let is_fixed = (-4..digits as i32 - i32::from(self.kind.is_none())).contains(&power);
+        let Scientific { text: exponential, power } = scientific(size, digits - 1);
+        // With no format code, `.0` is added, which takes one of the digits.
+        let whole_digits = if self.kind.is_none() { digits - 1 } else { digits };
+        let is_fixed = (-4..whole_digits as i32).contains(&power);
         let text = if is_fixed { format!("{size:.0$}", (digits as i32 - 1 - power) as usize) } else { exponential };
+
         let (number, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
         let trims = number.contains('.') && !self.alternate;
         let number = if trims { number.trim_end_matches('0').trim_end_matches('.') } else { number };
@@ -115,10 +134,16 @@ impl Spec {
         [number, point, exponent].concat()
     }
 
+    /// Puts the separator, if there is one, between groups of `size` digits.
     fn group(&self, digits: &str, size: usize) -> String {
-        let separator =
-            |position: usize| self.grouping.filter(|_| position > 0 && (digits.len() - position).is_multiple_of(size));
-        digits.char_indices().flat_map(|(position, c)| separator(position).into_iter().chain([c])).collect()
+        let mut out = String::new();
+        for (position, digit) in digits.char_indices() {
+            if position > 0 && (digits.len() - position).is_multiple_of(size) {
+                out.extend(self.grouping);
+            }
+            out.push(digit);
+        }
+        out
     }
 
     fn signed(&self, negative: bool, prefix: &str, digits: &str) -> Result<String> {
@@ -127,6 +152,7 @@ impl Spec {
         self.pad(&lead, digits, if self.zero { '=' } else { '>' })
     }
 
+    /// `lead` is the sign and the prefix, which the alignment `=` keeps before the padding.
     fn pad(&self, lead: &str, text: &str, default_align: char) -> Result<String> {
         check_text(self.width)?;
         let room = self.width.saturating_sub(lead.len() + text.chars().count());
@@ -140,10 +166,15 @@ impl Spec {
     }
 }
 
-/// The text, and the power of ten.
-fn scientific(size: f64, precision: usize) -> (String, i32) {
+struct Scientific {
+    text: String,
+    /// Of ten, after rounding.
+    power: i32,
+}
+
+fn scientific(size: f64, precision: usize) -> Scientific {
     let text = format!("{size:.precision$e}");
     let (digits, power) = text.split_once('e').unwrap_or((&text, "0"));
     let power = power.parse().unwrap_or(0);
-    (format!("{digits}e{power:+03}"), power)
+    Scientific { text: format!("{digits}e{power:+03}"), power }
 }

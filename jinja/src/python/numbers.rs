@@ -1,7 +1,7 @@
 //! Python's `int()`, `float()` and `round()`.
 
 use super::Table;
-use crate::fault::{Result, fault};
+use crate::fault::{Result, fail};
 use crate::object::Obj;
 
 pub const METHODS: Table = &[
@@ -22,14 +22,24 @@ fn without_underscores(text: &str) -> Option<String> {
 pub fn parse_int(text: &str, base: u32) -> Option<i128> {
     let text = text.trim().to_ascii_lowercase();
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
-    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().filter(|(_, own)| base == 0 || base == *own);
-    let prefixed = prefixed.filter_map(|(prefix, base)| Some((unsigned.strip_prefix(prefix)?, base))).next();
-    let (digits, base) = prefixed.unwrap_or((unsigned, if base == 0 { 10 } else { base }));
+    let (digits, base) = without_prefix(unsigned, base);
     if !(2..=36).contains(&base) || digits.starts_with(['+', '-']) {
         return None;
     }
     let magnitude = i128::from_str_radix(&without_underscores(digits)?, base).ok()?;
     Some(if text.starts_with('-') { -magnitude } else { magnitude })
+}
+
+/// The digits and their base. A prefix counts only if it agrees with the base that is asked for.
+fn without_prefix(text: &str, base: u32) -> (&str, u32) {
+    for (prefix, prefix_base) in [("0x", 16), ("0o", 8), ("0b", 2)] {
+        if (base == 0 || base == prefix_base)
+            && let Some(digits) = text.strip_prefix(prefix)
+        {
+            return (digits, prefix_base);
+        }
+    }
+    (text, if base == 0 { 10 } else { base })
 }
 
 pub fn parse_float(text: &str) -> Option<f64> {
@@ -42,12 +52,16 @@ pub fn to_float(value: &Obj) -> Option<f64> {
 
 pub fn truncate(number: f64) -> Result<i128> {
     let fits = number.abs() < i128::MAX as f64;
-    fits.then_some(number as i128).ok_or_else(|| fault("the number does not fit in an integer of 128 bits"))
+    if !fits {
+        fail!("the number does not fit in an integer of 128 bits");
+    }
+    Ok(number as i128)
 }
 
 /// Halves go to the even neighbour.
 pub fn round(value: &Obj, digits: i128) -> Result {
-    let (number, digits) = (value.float()?, digits.clamp(-300, 400) as i32);
+    let number = value.float()?;
+    let digits = digits.clamp(-300, 400) as i32;
     let rounded = match usize::try_from(digits) {
         Ok(_) if value.as_int().is_some() => return Ok(value.int()?.into()),
         Ok(digits) => format!("{number:.digits$}").parse().unwrap_or(number),

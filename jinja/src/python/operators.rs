@@ -33,22 +33,29 @@ pub fn binary(operator: &str, left: &Obj, right: &Obj) -> Result {
         }
         ("-", ..) if is_set(left) || is_set(right) => Ok(sets::to_object(&members(left)? - &members(right)?)),
         ("*", items, count) | ("*", count, items) if items.is_iterable() => repeat(items, count.int()?),
-        _ => match (left.as_int().zip(right.as_int()), left.as_float().zip(right.as_float())) {
-            (Some((a, b)), _) => integers(operator, a, b),
-            (_, Some((a, b))) => floats(operator, a, b),
-            _ if operator == "+" && (left.as_str().is_some() || right.as_str().is_some()) => {
-                fail!("cannot add {} and {}; '~' joins any values as text", left.kind(), right.kind())
-            }
-            _ => fail!("cannot apply '{operator}' to {} and {}", left.kind(), right.kind()),
-        },
+        _ => arithmetic(operator, left, right),
     }
+}
+
+fn arithmetic(operator: &str, left: &Obj, right: &Obj) -> Result {
+    if let Some((a, b)) = left.as_int().zip(right.as_int()) {
+        return integers(operator, a, b);
+    }
+    if let Some((a, b)) = left.as_float().zip(right.as_float()) {
+        return floats(operator, a, b);
+    }
+    if operator == "+" && (left.as_str().is_some() || right.as_str().is_some()) {
+        fail!("cannot add {} and {}; '~' joins any values as text", left.kind(), right.kind());
+    }
+    fail!("cannot apply '{operator}' to {} and {}", left.kind(), right.kind())
 }
 
 fn repeat(items: &Obj, count: i128) -> Result {
     let count = if items.len()? == 0 { 0 } else { usize::try_from(count.max(0)).unwrap_or(usize::MAX) };
     match items {
         Obj::Str(text) | Obj::Markup(text) => {
-            check_text(text.len().saturating_mul(count)).map(|()| text.repeat(count).into())
+            check_text(text.len().saturating_mul(count))?;
+            Ok(text.repeat(count).into())
         }
         Obj::Seq(seq) if items.is_list_or_tuple() => {
             check_items(seq.len().saturating_mul(count))?;
@@ -59,6 +66,7 @@ fn repeat(items: &Obj, count: i128) -> Result {
 }
 
 fn integers(operator: &str, a: i128, b: i128) -> Result {
+    // Rust's division rounds towards zero, and Python's down.
     let rounds_down = |remainder: i128| remainder != 0 && (remainder < 0) != (b < 0);
     let result = match operator {
         "+" => a.checked_add(b),
@@ -75,18 +83,23 @@ fn integers(operator: &str, a: i128, b: i128) -> Result {
 }
 
 fn floats(operator: &str, a: f64, b: f64) -> Result {
-    let remainder = || if a % b != 0.0 && (a % b < 0.0) != (b < 0.0) { a % b + b } else { (a % b).copysign(b) };
     Ok(Obj::Float(match operator {
         "+" => a + b,
         "-" => a - b,
         "*" => a * b,
         "**" if a.powf(b).is_finite() => a.powf(b),
         "**" => fail!("the power is too large, or not a real number"),
-        _ if b == 0.0 => fail!("division by zero"),
+        "/" | "//" | "%" if b == 0.0 => fail!("division by zero"),
         "/" => a / b,
-        "//" => ((a - remainder()) / b).round(),
-        _ => remainder(),
+        "//" => ((a - float_remainder(a, b)) / b).round(),
+        _ => float_remainder(a, b),
     }))
+}
+
+/// In Python it has the sign of the divisor.
+fn float_remainder(a: f64, b: f64) -> f64 {
+    let remainder = a % b;
+    if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder.copysign(b) }
 }
 
 pub fn compare(operator: &str, left: &Obj, right: &Obj) -> Result<bool> {
@@ -109,7 +122,7 @@ pub fn contains(container: &Obj, wanted: &Obj) -> Result<bool> {
         (Obj::Str(text) | Obj::Markup(text), _) => Ok(text.contains(wanted.str()?)),
         (Obj::Bytes(bytes), Obj::Bytes(part)) => Ok(part.is_empty() || bytes.windows(part.len()).any(|w| *w == **part)),
         (Obj::Map(map), _) => Ok(map.get(wanted)?.is_some()),
-        _ if container.is_iterable() => container.to_seq()?.holds(wanted),
+        (items, _) if items.is_iterable() => items.to_seq()?.holds(wanted),
         _ => Err(container.mismatch("a list, dict or string after 'in'")),
     }
 }
@@ -132,15 +145,21 @@ pub fn slice(value: &Obj, bounds: [Obj; 3]) -> Result {
 }
 
 fn pick<T: Clone>(items: &[T], [start, stop, step]: [Obj; 3]) -> Result<Vec<T>> {
-    let (length, step) = (items.len() as i128, step.optional_int()?.unwrap_or(1));
+    let length = items.len() as i128;
+    let step = step.optional_int()?.unwrap_or(1);
     let (lowest, highest) = match step.cmp(&0) {
         Ordering::Equal => fail!("the step of a slice cannot be 0"),
         Ordering::Greater => (0, length),
         Ordering::Less => (-1, length - 1),
     };
-    let clamp = |index: i128| if index < 0 { index + length } else { index }.clamp(lowest, highest);
+    let clamp = |index: i128| {
+        let from_start = if index < 0 { index + length } else { index };
+        from_start.clamp(lowest, highest)
+    };
     let (first, last) = if step > 0 { (lowest, highest) } else { (highest, lowest) };
-    let (start, stop) = (start.optional_int()?.map_or(first, clamp), stop.optional_int()?.map_or(last, clamp));
+    let start = start.optional_int()?.map_or(first, clamp);
+    let stop = stop.optional_int()?.map_or(last, clamp);
+
     let indexes = std::iter::successors(Some(start), |index| index.checked_add(step));
     let within = indexes.take_while(|index| if step > 0 { *index < stop } else { *index > stop });
     Ok(within.filter_map(|index| items.get(usize::try_from(index).ok()?).cloned()).collect())

@@ -33,18 +33,15 @@ fn layout(value: &Obj, indent: usize, closers: usize) -> Result<String> {
     if indent + flat.chars().count() + closers <= WIDTH {
         return Ok(flat);
     }
-    let unlabelled =
-        || Ok::<_, crate::fault::Fault>(value.items()?.into_iter().map(|item| (String::new(), item)).collect());
-    let (open, close, entries): (_, _, Vec<_>) = match value {
+    let (open, close) = match value {
         Obj::Str(text) if !text.is_empty() => return Ok(long_string(text, indent, closers)),
-        Obj::Map(map) => {
-            let labelled = map.pairs()?.into_iter().map(|(key, value)| Ok((key.repr()? + ": ", value)));
-            ("{", "}", labelled.collect::<Result<_>>()?)
-        }
-        Obj::Seq(seq) if seq.kind == Kind::List => ("[", "]", unlabelled()?),
-        Obj::Seq(seq) if value.is_list_or_tuple() => ("(", if seq.len() == 1 { ",)" } else { ")" }, unlabelled()?),
+        Obj::Map(_) => ("{", "}"),
+        Obj::Seq(seq) if seq.kind == Kind::List => ("[", "]"),
+        Obj::Seq(seq) if value.is_list_or_tuple() => ("(", if seq.len() == 1 { ",)" } else { ")" }),
         _ => return Ok(flat),
     };
+    let entries = labelled_members(value)?;
+
     let mut out = String::from(open);
     for (position, (label, item)) in entries.iter().enumerate() {
         if position > 0 {
@@ -58,16 +55,30 @@ fn layout(value: &Obj, indent: usize, closers: usize) -> Result<String> {
     Ok(out + close)
 }
 
+/// Each member with what stands before it: its key in a dict, and nothing in a list.
+fn labelled_members(value: &Obj) -> Result<Vec<(String, Obj)>> {
+    match value {
+        Obj::Map(map) => map.pairs()?.into_iter().map(|(key, value)| Ok((key.repr()? + ": ", value))).collect(),
+        _ => Ok(value.items()?.into_iter().map(|item| (String::new(), item)).collect()),
+    }
+}
+
 /// Adjacent literals, broken after line ends and spaces.
 fn long_string(text: &str, indent: usize, closers: usize) -> String {
-    let outermost = usize::from(indent == 0);
-    let (indent, closers) = (indent + outermost, closers + outermost);
-    let (mut literals, mut unread) = (Vec::new(), text.chars().count());
+    // A string that stands alone gets brackets around its literals, which take a column on each side.
+    let stands_alone = indent == 0;
+    let bracket = if stands_alone { 1 } else { 0 };
+    let indent = indent + bracket;
+    let closers = closers + bracket;
+
+    let mut literals = Vec::new();
+    let mut unread = text.chars().count();
     for line in split_lines(text, true) {
         let mut current = String::new();
         for word in line.chars().collect::<Vec<_>>().chunk_by(|a, b| !is_space(*a) || is_space(*b)) {
             unread -= word.len();
-            let (word, after) = (String::from_iter(word), if unread == 0 { closers } else { 0 });
+            let word = String::from_iter(word);
+            let after = if unread == 0 { closers } else { 0 };
             if !current.is_empty() && indent + string_repr(&[&*current, &word].concat()).chars().count() + after > WIDTH
             {
                 literals.push(string_repr(&std::mem::take(&mut current)));
@@ -77,5 +88,5 @@ fn long_string(text: &str, indent: usize, closers: usize) -> String {
         literals.push(string_repr(&current));
     }
     let joined = literals.join(&format!("\n{}", " ".repeat(indent)));
-    if outermost == 1 && literals.len() > 1 { format!("({joined})") } else { joined }
+    if stands_alone && literals.len() > 1 { format!("({joined})") } else { joined }
 }

@@ -8,7 +8,8 @@ use crate::object::{Kind, Obj, check_text};
 pub fn printf(format: &str, given: &Obj) -> Result<String> {
     let values = given.as_seq(Kind::Tuple).map_or_else(|| vec![given.clone()], |tuple| tuple.items());
     let mut values = values.into_iter();
-    let (mut out, mut rest) = (String::new(), format);
+    let mut out = String::new();
+    let mut rest = format;
     while let Some((plain, field)) = rest.split_once('%') {
         out += plain;
         rest = field;
@@ -19,9 +20,14 @@ pub fn printf(format: &str, given: &Obj) -> Result<String> {
         }
         let named = named_value(&mut rest, given)?;
         let spec = parse(&mut rest, &mut next)?;
-        out += &write(spec, &named.map_or_else(next, Ok)?)?;
+        let value = match named {
+            Some(value) => value,
+            None => next()?,
+        };
+        out += &write(spec, &value)?;
         check_text(out.len())?;
     }
+    // Python lets a dict or a list go unused, since it takes either for a mapping of names.
     if values.next().is_some() && !matches!(given, Obj::Map(_)) && !given.is_list() {
         fail!("the format string has no place for some of the values");
     }
@@ -42,7 +48,8 @@ fn parse(text: &mut &str, next: &mut impl FnMut() -> Result) -> Result<Spec> {
         None => Ok(take_number(text).unwrap_or(0)),
     };
     let width = number(text)?;
-    let precision = take_one_of(text, ".").map(|_| number(text)).transpose()?;
+    let precision = if take_one_of(text, ".").is_some() { Some(number(text)?) } else { None };
+    // Python accepts C's length modifiers, and ignores them.
     take_one_of(text, "hlL");
     Ok(Spec {
         align: flags.contains('-').then_some('<'),

@@ -58,15 +58,22 @@ pub fn is_set(value: &Obj) -> bool {
 
 /// A subset is less. `None` where neither holds the other.
 pub fn order(left: &Obj, right: &Obj) -> Result<Option<Ordering>> {
-    let (left, right) = (members(left)?, members(right)?);
+    let left = members(left)?;
+    let right = members(right)?;
     Ok((left.is_subset(&right) || right.is_subset(&left)).then(|| left.len().cmp(&right.len())))
 }
 
 fn combine(mut call: Call<'_, '_, '_>, combine: Combine) -> Result {
     let [set] = call.take(["self"])?;
-    call.rest()?.iter().try_fold(members(&set)?, |set, other| Ok(combine(&set, &members(other)?))).map(to_object)
+    let others = call.rest()?;
+    let mut combined = members(&set)?;
+    for other in &others {
+        combined = combine(&combined, &members(other)?);
+    }
+    Ok(to_object(combined))
 }
 
+/// As `combine`, but in place.
 fn change(call: Call<'_, '_, '_>, how: Combine) -> Result {
     let set = call.positional.first().into();
     let changed = combine(call, how)?.items()?;

@@ -2,7 +2,7 @@
 
 use super::{Table, format};
 use crate::fault::{Result, fail, fault};
-use crate::object::{Map, Obj, check_text};
+use crate::object::{Obj, check_text};
 use crate::runtime::Call;
 
 pub const METHODS: Table = &[
@@ -93,17 +93,22 @@ fn title(text: &str) -> String {
 
 pub fn split_lines(text: &str, keep_ends: bool) -> Vec<&str> {
     let is_break = |c| matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}');
-    let (mut lines, mut rest) = (Vec::new(), text);
+    let mut lines = Vec::new();
+    let mut rest = text;
     while let Some((start, found)) = rest.match_indices(is_break).next() {
         let (line, tail) = rest.split_at(start);
-        let (whole, after) = rest.split_at(start + if tail.starts_with("\r\n") { 2 } else { found.len() });
+        let break_length = if tail.starts_with("\r\n") { 2 } else { found.len() };
+        let (whole, after) = rest.split_at(start + break_length);
         lines.push(if keep_ends { whole } else { line });
         rest = after;
     }
-    lines.extend(Some(rest).filter(|rest| !rest.is_empty()));
+    if !rest.is_empty() {
+        lines.push(rest);
+    }
     lines
 }
 
+/// Python puts an odd character of padding on the left only if the width is odd too.
 pub fn center(call: Call<'_, '_, '_>) -> Result {
     justify(call, |room, width| room / 2 + (room & width & 1))
 }
@@ -111,7 +116,8 @@ pub fn center(call: Call<'_, '_, '_>) -> Result {
 /// `before` tells from the room and the width how much padding goes on the left.
 fn justify(mut call: Call<'_, '_, '_>, before: fn(usize, usize) -> usize) -> Result {
     let [text, width, fill] = call.bind(["self", "width", "fillchar?"])?;
-    let (width, fill) = (width.size()?, fill.or(" "));
+    let width = width.size()?;
+    let fill = fill.or(" ");
     if fill.len()? != 1 {
         fail!("the fill must be one character");
     }
@@ -122,17 +128,34 @@ fn justify(mut call: Call<'_, '_, '_>, before: fn(usize, usize) -> usize) -> Res
 
 fn zfill(mut call: Call<'_, '_, '_>) -> Result {
     let [text, width] = call.bind(["self", "width"])?;
-    let (sign, digits) = text.str()?.split_at(usize::from(text.str()?.starts_with(['+', '-'])));
-    Ok([sign, &"0".repeat(width.size()?.saturating_sub(text.len()?)), digits].concat().into())
+    let number = text.str()?;
+    let sign_length = if number.starts_with(['+', '-']) { 1 } else { 0 };
+    let (sign, digits) = number.split_at(sign_length);
+    let zeros = "0".repeat(width.size()?.saturating_sub(text.len()?));
+    Ok([sign, &zeros, digits].concat().into())
 }
 
 fn expand_tabs(mut call: Call<'_, '_, '_>) -> Result {
     let [text, size] = call.bind(["self", "tabsize?"])?;
-    let (size, mut out, mut column) = (size.or(8).size()?, String::new(), 0usize);
+    let size = size.or(8).size()?;
+    let mut out = String::new();
+    let mut column = 0usize;
     for c in text.str()?.chars() {
-        let count = if c == '\t' { column.checked_rem(size).map_or(0, |used| size - used) } else { 1 };
-        out.extend(std::iter::repeat_n(if c == '\t' { ' ' } else { c }, count));
-        column = if matches!(c, '\n' | '\r') { 0 } else { column + count };
+        match c {
+            '\t' => {
+                let spaces = column.checked_rem(size).map_or(0, |used| size - used);
+                out.extend(std::iter::repeat_n(' ', spaces));
+                column += spaces;
+            }
+            '\n' | '\r' => {
+                out.push(c);
+                column = 0;
+            }
+            _ => {
+                out.push(c);
+                column += 1;
+            }
+        }
         check_text(out.len())?;
     }
     Ok(out.into())
@@ -149,6 +172,7 @@ fn highest_code(encoding: &Obj) -> Result<Option<u8>> {
     }
 }
 
+/// What stands for a character that does not fit, by Python's `errors` argument.
 fn substitute<T>(errors: &Obj, replacement: T) -> Result<Option<T>> {
     match errors.as_str() {
         Some("ignore") => Ok(None),
@@ -159,26 +183,38 @@ fn substitute<T>(errors: &Obj, replacement: T) -> Result<Option<T>> {
 
 pub fn encode(mut call: Call<'_, '_, '_>) -> Result {
     let [text, encoding, errors] = call.bind(["self", "encoding?", "errors?"])?;
-    let (Some(highest), Some(chars)) = (highest_code(&encoding)?, text.as_str().map(str::chars)) else {
+    let Some((highest, text)) = highest_code(&encoding)?.zip(text.as_str()) else {
         return Ok(Obj::Bytes(text.bytes()?.into()));
     };
-    let byte = |c| u8::try_from(c).ok().filter(|byte| *byte <= highest).map(Ok);
-    let bytes = chars.filter_map(|c| byte(c).or_else(|| substitute(&errors, b'?').transpose()));
-    Ok(Obj::Bytes(bytes.collect::<Result<_>>()?))
+    let mut bytes = Vec::new();
+    for c in text.chars() {
+        match u8::try_from(c) {
+            Ok(byte) if byte <= highest => bytes.push(byte),
+            _ => bytes.extend(substitute(&errors, b'?')?),
+        }
+    }
+    Ok(Obj::Bytes(bytes.into()))
 }
 
 fn decode(mut call: Call<'_, '_, '_>) -> Result {
     let [bytes, encoding, errors] = call.bind(["self", "encoding?", "errors?"])?;
-    let (mut out, bad) = (String::new(), || substitute(&errors, char::REPLACEMENT_CHARACTER));
+    let mut out = String::new();
+    let bad = || substitute(&errors, char::REPLACEMENT_CHARACTER);
     if let Some(highest) = highest_code(&encoding)? {
         for byte in bytes.bytes()? {
-            out.extend(if *byte <= highest { Some(char::from(*byte)) } else { bad()? });
+            if *byte <= highest {
+                out.push(char::from(*byte));
+            } else {
+                out.extend(bad()?);
+            }
         }
         return Ok(out.into());
     }
     for chunk in bytes.bytes()?.utf8_chunks() {
         out += chunk.valid();
-        out.extend(if chunk.invalid().is_empty() { None } else { bad()? });
+        if !chunk.invalid().is_empty() {
+            out.extend(bad()?);
+        }
     }
     Ok(out.into())
 }
@@ -202,7 +238,8 @@ fn make_translation(mut call: Call<'_, '_, '_>) -> Result {
 
 fn translate(mut call: Call<'_, '_, '_>) -> Result {
     let [text, table] = call.bind(["self", "table"])?;
-    let (table, mut out): (&Map, _) = (table.map()?, String::new());
+    let table = table.map()?;
+    let mut out = String::new();
     for c in text.str()?.chars() {
         match table.get(&code(c))? {
             None => out.push(c),
@@ -223,16 +260,28 @@ pub fn replace(text: &str, old: &str, new: &str, count: &Obj) -> Result {
 pub fn join(separator: &str, parts: &[impl AsRef<str>]) -> Result {
     let mut out = String::new();
     for (position, part) in parts.iter().enumerate() {
-        out += if position > 0 { separator } else { "" };
+        if position > 0 {
+            out += separator;
+        }
         out += part.as_ref();
         check_text(out.len())?;
     }
     Ok(out.into())
 }
 
-pub fn strip<'a>(text: &'a str, chars: &Obj, (left, right): (bool, bool)) -> Result<&'a str> {
+#[derive(Clone, Copy)]
+pub enum Sides {
+    Left,
+    Right,
+    Both,
+}
+
+pub fn strip<'a>(text: &'a str, chars: &Obj, sides: Sides) -> Result<&'a str> {
     let chars = chars.optional_str()?;
-    let goes = |c| chars.map_or(is_space(c), |chars| chars.contains(c));
-    let text = if left { text.trim_start_matches(goes) } else { text };
-    Ok(if right { text.trim_end_matches(goes) } else { text })
+    let is_stripped = |c| chars.map_or(is_space(c), |chars| chars.contains(c));
+    Ok(match sides {
+        Sides::Left => text.trim_start_matches(is_stripped),
+        Sides::Right => text.trim_end_matches(is_stripped),
+        Sides::Both => text.trim_matches(is_stripped),
+    })
 }

@@ -10,7 +10,9 @@ pub fn mark(line: usize) -> String {
 /// An expression that a filter can follow without brackets.
 pub struct Code {
     text: String,
+    /// How deep minijinja recurses to compile it. See [`crate::limits::CHAIN`].
     pub height: usize,
+    /// The user's line, or 0 where it has none.
     pub line: usize,
 }
 
@@ -19,6 +21,7 @@ impl Code {
         Self { text: text.into(), height: 0, line: 0 }
     }
 
+    /// A string literal.
     pub fn text(text: &str) -> Self {
         Self::raw(format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n")))
     }
@@ -28,7 +31,8 @@ impl Code {
     }
 
     pub fn joined(open: &str, items: impl IntoIterator<Item = Self>, separator: &str, close: &str) -> Self {
-        let (mut code, mut count) = (Self::raw(open), 0);
+        let mut code = Self::raw(open);
+        let mut count = 0;
         for item in items {
             if count == 0 {
                 code.line = item.line;
@@ -36,9 +40,11 @@ impl Code {
                 code.text += separator;
             }
             code.text += &item.text;
-            (code.height, count) = (code.height.max(item.height), count + 1);
+            code.height = code.height.max(item.height);
+            count += 1;
         }
         code.text += close;
+        // The items of a list lie side by side, while each operator nests the ones before it.
         code.height += if separator == "," { 1 } else { count };
         code
     }
@@ -79,6 +85,7 @@ impl Program {
     /// Takes the marks out of the code.
     pub(super) fn link(code: &str) -> Self {
         let mut program = Self { source: String::with_capacity(code.len()), lines: Vec::new() };
+        // A mark stands between two line breaks, so code and marks alternate.
         for (position, piece) in code.split('\n').enumerate() {
             if position % 2 == 0 {
                 program.source += piece;

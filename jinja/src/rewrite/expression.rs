@@ -6,7 +6,7 @@ use super::{Code, Result, Rewriter};
 /// From the loosest to the tightest. All associate to the left, `**` too.
 const ARITHMETIC: [&[&str]; 4] = [&["+", "-"], &["~"], &["*", "/", "//", "%"], &["**"]];
 
-impl Rewriter<'_> {
+impl<'s> Rewriter<'s> {
     /// One item, or several with commas and no brackets.
     pub(super) fn tuple(&mut self, item: fn(&mut Self) -> Result) -> Result {
         let first = item(self)?;
@@ -39,7 +39,8 @@ impl Rewriter<'_> {
     }
 
     fn short_circuit(&mut self, word: &str, operand: fn(&mut Self) -> Result) -> Result {
-        let (mut tested, mut last) = (Vec::new(), operand(self)?);
+        let mut tested = Vec::new();
+        let mut last = operand(self)?;
         while self.tokens.skip(word) {
             tested.push(std::mem::replace(&mut last, operand(self)?).pipe("testable", []));
         }
@@ -54,16 +55,19 @@ impl Rewriter<'_> {
     }
 
     fn comparison(&mut self) -> Result {
-        let (first, mut rest) = (self.arithmetic(0)?, Vec::new());
-        loop {
-            let operator = match self.tokens.current() {
-                "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" => self.tokens.advance(),
-                _ if self.tokens.skip_pair("not", "in") => "not in",
-                _ => break,
-            };
+        let first = self.arithmetic(0)?;
+        let mut rest = Vec::new();
+        while let Some(operator) = self.comparison_operator() {
             rest.extend([Code::text(operator), self.arithmetic(0)?]);
         }
         Ok(if rest.is_empty() { first } else { first.pipe("compare", [Code::list(rest)]) })
+    }
+
+    fn comparison_operator(&mut self) -> Option<&'s str> {
+        if matches!(self.tokens.current(), "==" | "!=" | "<" | "<=" | ">" | ">=" | "in") {
+            return Some(self.tokens.advance());
+        }
+        self.tokens.skip_pair("not", "in").then_some("not in")
     }
 
     fn arithmetic(&mut self, level: usize) -> Result {
@@ -73,7 +77,8 @@ impl Rewriter<'_> {
         };
         let mut value = self.arithmetic(level + 1)?;
         while operators.contains(&self.tokens.current()) {
-            let (operator, line) = (self.tokens.advance(), self.tokens.line());
+            let operator = self.tokens.advance();
+            let line = self.tokens.line();
             value = value.at(line).pipe("binary", [Code::text(operator), self.arithmetic(level + 1)?]);
         }
         Ok(value)
@@ -106,7 +111,8 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn filter(&mut self, value: Code) -> Result {
-        let (name, line) = (self.dotted_name("the name of a filter")?, self.tokens.line());
+        let name = self.dotted_name("the name of a filter")?;
+        let line = self.tokens.line();
         let [values, shape] = self.optional_arguments()?;
         Ok(value.at(line).pipe("filter", [name, values, shape]))
     }
@@ -114,7 +120,9 @@ impl Rewriter<'_> {
     fn test(&mut self, value: Code) -> Result {
         self.tokens.advance();
         let negated = self.tokens.skip("not");
-        let (name, line) = (self.dotted_name("the name of a test")?, self.tokens.line());
+        let name = self.dotted_name("the name of a test")?;
+        let line = self.tokens.line();
+        // A test takes one argument without brackets, as in `x is divisibleby 3`.
         let bare_argument = match self.tokens.peek() {
             Some(Token::Name(word)) => !matches!(word, "else" | "or" | "and" | "if" | "is"),
             Some(Token::String | Token::Number) => true,
@@ -148,20 +156,29 @@ impl Rewriter<'_> {
         self.tokens.expect("(")?;
         let mut shape = Vec::new();
         let mut values = self.separated(")", |this| {
-            let keyword = match this.tokens.peek() {
-                _ if matches!(this.tokens.current(), "*" | "**") => this.tokens.advance(),
-                Some(Token::Name(name)) if this.tokens.skip_pair(name, "=") => name,
-                _ if shape.iter().any(|keyword: &&str| !keyword.is_empty()) => {
-                    return Err(this.tokens.unexpected("a keyword argument, as others come before it"));
-                }
-                _ => "",
-            };
+            let keyword = this.argument_keyword();
+            if keyword.is_empty() && shape.iter().any(|earlier: &&str| !earlier.is_empty()) {
+                return Err(this.tokens.unexpected("a keyword argument, as others come before it"));
+            }
             shape.push(keyword);
             this.expression()
         })?;
-        shape.extend(caller.is_some().then_some("caller"));
-        values.extend(caller);
+        if let Some(caller) = caller {
+            shape.push("caller");
+            values.push(caller);
+        }
         Ok([Code::list(values), Code::text(&shape.join(","))])
+    }
+
+    /// Reads what stands before an argument's value: `name=`, `*`, `**` or nothing.
+    fn argument_keyword(&mut self) -> &'s str {
+        if matches!(self.tokens.current(), "*" | "**") {
+            return self.tokens.advance();
+        }
+        match self.tokens.peek() {
+            Some(Token::Name(name)) if self.tokens.skip_pair(name, "=") => name,
+            _ => "",
+        }
     }
 
     /// Items with commas between them, up to and with the closing bracket.

@@ -6,22 +6,26 @@ use crate::python::numbers::{parse_float, parse_int};
 
 /// After a dot, digits are an index: `x.0.1` holds no float.
 pub fn number_length(text: &str, after_dot: bool) -> usize {
-    let word_end = |start: usize| {
-        let length = text.bytes().skip(start).take_while(|byte| byte.is_ascii_digit() || *byte == b'_').count();
-        start + length
-    };
-    let continued = |end: usize, marks: &[&str]| {
-        let digits = marks.iter().find_map(|mark| text.get(end..)?.strip_prefix(mark));
-        digits
-            .filter(|digits| digits.starts_with(|c: char| c.is_ascii_digit()))
-            .map_or(end, |digits| word_end(text.len() - digits.len()))
-    };
-    match text.as_bytes() {
-        [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', digits @ ..] => {
-            2 + digits.iter().take_while(|byte| byte.is_ascii_hexdigit() || **byte == b'_').count()
-        }
-        _ if after_dot => word_end(0),
-        _ => continued(continued(word_end(0), &["."]), &["e+", "e-", "e", "E+", "E-", "E"]),
+    if let [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', digits @ ..] = text.as_bytes() {
+        return 2 + digits.iter().take_while(|byte| byte.is_ascii_hexdigit() || **byte == b'_').count();
+    }
+    let whole_end = digits_end(text, 0);
+    if after_dot {
+        return whole_end;
+    }
+    let fraction_end = part_end(text, whole_end, &["."]);
+    part_end(text, fraction_end, &["e+", "e-", "e", "E+", "E-", "E"])
+}
+
+fn digits_end(text: &str, start: usize) -> usize {
+    start + text.bytes().skip(start).take_while(|byte| byte.is_ascii_digit() || *byte == b'_').count()
+}
+
+/// Where a fraction or an exponent ends, which is one of `marks` and then digits. `start` if there is none.
+fn part_end(text: &str, start: usize, marks: &[&str]) -> usize {
+    match marks.iter().find_map(|mark| text.get(start..)?.strip_prefix(mark)) {
+        Some(digits) if digits.starts_with(|c: char| c.is_ascii_digit()) => digits_end(text, text.len() - digits.len()),
+        _ => start,
     }
 }
 
@@ -44,8 +48,10 @@ pub fn string_length(text: &str) -> Option<usize> {
     let (_, quote) = bytes.next()?;
     loop {
         match bytes.next()? {
-            (_, b'\\') => drop(bytes.next()),
-            (at, byte) if byte == quote => return Some(at + 1),
+            (_, b'\\') => {
+                bytes.next();
+            }
+            (offset, byte) if byte == quote => return Some(offset + 1),
             _ => {}
         }
     }
@@ -53,7 +59,8 @@ pub fn string_length(text: &str) -> Option<usize> {
 
 /// The value of a quoted literal. As in Python, an unknown escape keeps its backslash.
 pub fn unquote(literal: &str) -> Option<String> {
-    let (mut out, mut rest) = (String::new(), literal.get(1..literal.len().checked_sub(1)?)?);
+    let mut out = String::new();
+    let mut rest = literal.get(1..literal.len().checked_sub(1)?)?;
     while let Some((plain, escaped)) = rest.split_once('\\') {
         let (c, length) = escape(escaped)?;
         out.extend(plain.chars().chain(c));

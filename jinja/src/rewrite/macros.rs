@@ -17,6 +17,12 @@ struct Parameters<'s> {
     defaults: String,
 }
 
+/// The parts of a macro of minijinja's, as code.
+pub(super) struct MacroCode {
+    pub parameters: String,
+    pub body: String,
+}
+
 impl<'s> Rewriter<'s> {
     pub(super) fn macro_definition(&mut self) -> Result<String> {
         let name = self.assignable_name()?;
@@ -30,7 +36,8 @@ impl<'s> Rewriter<'s> {
     }
 
     pub(super) fn call_block(&mut self) -> Result<String> {
-        let (mut signature, mut call) = (String::new(), String::new());
+        let mut signature = String::new();
+        let mut call = String::new();
         let definition = self.define_macro(|this| {
             let parameters = if this.tokens.current() == "(" { this.parameters()? } else { Parameters::default() };
             let start = this.tokens.position();
@@ -48,41 +55,47 @@ impl<'s> Rewriter<'s> {
     fn parameters(&mut self) -> Result<Parameters<'s>> {
         let mut parameters = Parameters::default();
         self.tokens.expect("(")?;
-        self.separated(")", |this| {
-            let name = this.assignable_name()?;
-            if parameters.names.contains(&name) {
-                return Err(this.tokens.error(format!("the parameter '{name}' is repeated")));
-            }
-            parameters.names.push(name);
-            if !this.tokens.skip("=") {
-                parameters.signature.push(name.into());
-                return Ok(());
-            }
-            let fill = this.expression().and_then(|default| this.assign(&Target::Name(name), default))?;
-            parameters.defaults += &format!("{{% if {VARIABLE_PREFIX}{name}|is_omitted %}}{fill}{{% endif %}}");
-            parameters.signature.push(format!("{name}="));
-            Ok(())
-        })?;
+        self.separated(")", |this| this.parameter(&mut parameters))?;
         Ok(parameters)
     }
 
-    fn macro_body(&mut self, mut own: Parameters<'s>, tag: &str, signature: &mut String) -> Result<(String, String)> {
+    fn parameter(&mut self, parameters: &mut Parameters<'s>) -> Result<()> {
+        let name = self.assignable_name()?;
+        if parameters.names.contains(&name) {
+            return Err(self.tokens.error(format!("the parameter '{name}' is repeated")));
+        }
+        parameters.names.push(name);
+        if !self.tokens.skip("=") {
+            parameters.signature.push(name.into());
+            return Ok(());
+        }
+
+        let default = self.expression()?;
+        let fill = self.assign(&Target::Name(name), default)?;
+        parameters.defaults += &format!("{{% if {VARIABLE_PREFIX}{name}|is_omitted %}}{fill}{{% endif %}}");
+        parameters.signature.push(format!("{name}="));
+        Ok(())
+    }
+
+    /// Also fills in `signature`, which is known only once the body has shown what it reads.
+    fn macro_body(&mut self, mut parameters: Parameters<'s>, tag: &str, signature: &mut String) -> Result<MacroCode> {
         let first_read = self.names_read.len();
         let body = self.closed_body(tag, &format!("end{tag}"))?;
         for name in IMPLICIT {
-            if !own.names.contains(&name) && self.names_read.iter().skip(first_read).any(|read| *read == name) {
-                own.names.push(name);
-                own.signature.push(format!("{name}+"));
+            if !parameters.names.contains(&name) && self.names_read.iter().skip(first_read).any(|read| *read == name) {
+                parameters.names.push(name);
+                parameters.signature.push(format!("{name}+"));
             }
         }
-        *signature = own.signature.join(",");
-        Ok((variables(own.names), own.defaults + &body))
+        *signature = parameters.signature.join(",");
+        Ok(MacroCode { parameters: variables(parameters.names), body: parameters.defaults + &body })
     }
 
     /// Defines `__macro` from the parameters and body that `parse` gives.
-    pub(super) fn define_macro(&mut self, parse: impl FnOnce(&mut Self) -> Result<(String, String)>) -> Result<String> {
-        let (first_read, context_uses) = (self.names_read.len(), self.context_uses);
-        let (parameters, body) = self.outside_loop(parse)?;
+    pub(super) fn define_macro(&mut self, parse: impl FnOnce(&mut Self) -> Result<MacroCode>) -> Result<String> {
+        let first_read = self.names_read.len();
+        let context_uses = self.context_uses;
+        let MacroCode { parameters, body } = self.outside_loop(parse)?;
         // minijinja encloses only the variables that it sees read before they are set, and none for an include.
         let enclosed: BTreeSet<_> = if self.context_uses > context_uses {
             self.tokens.names().chain(["loop"]).collect()

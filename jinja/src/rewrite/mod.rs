@@ -48,6 +48,7 @@ struct Rewriter<'s> {
     newline: &'s str,
     /// Open brackets or tags.
     depth: usize,
+    /// The branches so far of the `if` tags that are open. minijinja nests each `elif` in the one before it.
     branches: usize,
     /// Every variable read so far, in order.
     names_read: Vec<&'s str>,
@@ -73,7 +74,10 @@ impl<'s> Rewriter<'s> {
         let mut out = String::new();
         loop {
             match self.tokens.peek() {
-                None => return self.end_of_file(opening).map(|()| (out, "")),
+                None => {
+                    self.end_of_file(opening)?;
+                    return Ok((out, ""));
+                }
                 Some(Token::Text(text)) => {
                     self.tokens.advance();
                     out += &self.tag("{{", &Code::text(&text.replace('\n', self.newline)).to_string(), "}}");
@@ -104,6 +108,7 @@ impl<'s> Rewriter<'s> {
         Ok(body)
     }
 
+    /// The rest of an opening tag and the body, with the name of the tag that ended it.
     fn open_body(&mut self, tag: &str, ends: &[&str]) -> Result<(String, &'s str)> {
         let line = self.tokens.tag_line();
         self.tokens.skip(":");
@@ -138,6 +143,7 @@ impl<'s> Rewriter<'s> {
         Ok(self.tag("{%", &format!("set {name} = {}", self.finish(value)?), "%}"))
     }
 
+    /// Evaluates an expression and drops its value.
     fn effect(&self, value: Code) -> Result<String> {
         self.set("__", value)
     }

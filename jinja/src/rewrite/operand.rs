@@ -7,6 +7,12 @@ use super::{Code, Result, Rewriter, VARIABLE_PREFIX};
 /// A longer expression is named by its type in "... has no key".
 const LONGEST_LABEL: usize = 80;
 
+/// What an error calls the owner of a missing member: its source text, or nothing if that is not fit to show.
+fn label(source: &str) -> Code {
+    let is_fit = source.len() <= LONGEST_LABEL && !source.contains('\n') && quotes_only_keys(source);
+    Code::text(if is_fit { source } else { "" })
+}
+
 /// Whether each string in it is a subscript or a lookup's key. Any other could be a password.
 fn quotes_only_keys(label: &str) -> bool {
     let is_key_next = |code: &str| {
@@ -30,13 +36,14 @@ impl<'s> Rewriter<'s> {
         let start = self.tokens.position();
         let mut value = self.primary()?;
         loop {
-            let label = Some(self.tokens.text_since(start)).filter(|text| text.len() <= LONGEST_LABEL);
-            let label =
-                Code::text(label.filter(|text| !text.contains('\n') && quotes_only_keys(text)).unwrap_or_default());
+            let source = self.tokens.text_since(start);
             value = match self.tokens.current() {
-                "." => self.attribute(value, label)?,
-                "[" => self.subscript(value, label)?,
-                "(" => self.call(value, caller.filter(|_| self.tokens.bracket_ends_tag()).map(Code::raw))?,
+                "." => self.attribute(value, label(source))?,
+                "[" => self.subscript(value, label(source))?,
+                "(" => match caller {
+                    Some(caller) if self.tokens.bracket_ends_tag() => self.call(value, Some(Code::raw(caller)))?,
+                    _ => self.call(value, None)?,
+                },
                 _ => return Ok(value),
             };
         }
@@ -47,18 +54,24 @@ impl<'s> Rewriter<'s> {
             Some(Token::Name(_)) => self.word(),
             Some(Token::String) => self.strings(),
             Some(Token::Number) => self.number(),
-            _ if self.tokens.skip_pair("(", ")") => Ok(self.raw("[]").pipe("tuple", [])),
-            _ if self.tokens.skip("(") => {
-                let value = self.nested(|this| this.tuple(Self::expression))?;
-                self.tokens.expect(")")?;
-                Ok(value)
-            }
-            _ if self.tokens.skip("[") => {
-                let line = self.tokens.line();
-                Ok(Code::list(self.separated("]", Self::expression)?).at(line).pipe("list", []))
-            }
-            _ if self.tokens.skip("{") => self.dict(),
-            _ => Err(self.tokens.unexpected("an expression")),
+            _ => self.bracketed(),
+        }
+    }
+
+    fn bracketed(&mut self) -> Result {
+        if self.tokens.skip_pair("(", ")") {
+            Ok(self.raw("[]").pipe("tuple", []))
+        } else if self.tokens.skip("(") {
+            let value = self.nested(|this| this.tuple(Self::expression))?;
+            self.tokens.expect(")")?;
+            Ok(value)
+        } else if self.tokens.skip("[") {
+            let line = self.tokens.line();
+            Ok(Code::list(self.separated("]", Self::expression)?).at(line).pipe("list", []))
+        } else if self.tokens.skip("{") {
+            self.dict()
+        } else {
+            Err(self.tokens.unexpected("an expression"))
         }
     }
 
@@ -69,6 +82,7 @@ impl<'s> Rewriter<'s> {
 
     fn word(&mut self) -> Result {
         let word = self.tokens.advance();
+        // `self.name()` prints a block again.
         let calls_block = [0, 2, 3].map(|distance| self.tokens.ahead(distance)) == [".", "(", ")"];
         match word {
             "true" | "True" | "false" | "False" | "none" | "None" => Ok(self.raw(word)),
@@ -83,6 +97,7 @@ impl<'s> Rewriter<'s> {
         }
     }
 
+    /// A call that minijinja makes itself, since it keeps the blocks.
     fn native(&self, call: &str) -> Code {
         self.raw(format!("{}({call})", super::mark(self.tokens.line())))
     }
@@ -135,10 +150,13 @@ impl<'s> Rewriter<'s> {
     }
 
     fn slice(&mut self, value: Code, start: Code) -> Result {
-        let mut bound = || {
-            let given = self.tokens.skip(":") && !matches!(self.tokens.current(), ":" | "]");
-            if given { self.nested(Self::expression) } else { Ok(Code::raw("none")) }
-        };
-        Ok(value.pipe("slice", [start, bound()?, bound()?]))
+        let stop = self.slice_bound()?;
+        let step = self.slice_bound()?;
+        Ok(value.pipe("slice", [start, stop, step]))
+    }
+
+    fn slice_bound(&mut self) -> Result {
+        let is_given = self.tokens.skip(":") && !matches!(self.tokens.current(), ":" | "]");
+        if is_given { self.nested(Self::expression) } else { Ok(Code::raw("none")) }
     }
 }

@@ -36,8 +36,14 @@ impl<'s> Rewriter<'s> {
     fn simple_statement(&mut self, name: &'s str, within: Option<Opening<'_>>) -> Result<String> {
         match name {
             "break" | "continue" => self.jump(name),
-            "do" => self.tuple(Self::expression).and_then(|value| self.effect(value)),
-            "print" => self.expression().and_then(|value| self.print(value)),
+            "do" => {
+                let value = self.tuple(Self::expression)?;
+                self.effect(value)
+            }
+            "print" => {
+                let value = self.expression()?;
+                self.print(value)
+            }
             "extends" => {
                 let parent = self.expression()?.pipe("parent", []);
                 Ok(self.tag("{%", &format!("extends {}", self.finish(parent)?), "%}"))
@@ -50,17 +56,19 @@ impl<'s> Rewriter<'s> {
     }
 
     fn unknown_tag(&self, name: &str, within: Option<Opening<'_>>) -> SyntaxError {
+        if !TAGS.split(' ').any(|tag| tag == name) {
+            return self.tokens.error(format!("there is no tag '{name}'{}", suggest::hint(name, TAGS.split(' '))));
+        }
         self.tokens.error(match within {
-            _ if !TAGS.split(' ').any(|tag| tag == name) => {
-                format!("there is no tag '{name}'{}", suggest::hint(name, TAGS.split(' ')))
-            }
             Some(Opening { tag, line, .. }) => format!("'{name}' does not belong to the '{tag}' of line {line}"),
             None => format!("'{name}' belongs to no open tag"),
         })
     }
 
     fn condition(&mut self) -> Result<String> {
-        let (mut out, mut tag, branches) = (String::new(), "if", self.branches);
+        let mut out = String::new();
+        let mut tag = "if";
+        let branches = self.branches;
         while tag != "endif" {
             self.branches += 1;
             if self.branches > limits::CHAIN {
@@ -73,9 +81,9 @@ impl<'s> Rewriter<'s> {
                 (self.finish(test)?, &["elif", "else", "endif"])
             };
             out += &self.tag("{%", &format!("{tag} {test}"), "%}");
-            let body;
-            (body, tag) = self.open_body(tag, ends)?;
+            let (body, next_tag) = self.open_body(tag, ends)?;
             out += &body;
+            tag = next_tag;
         }
         self.branches = branches;
         self.tokens.expect_end()?;
@@ -98,7 +106,8 @@ impl<'s> Rewriter<'s> {
 
     fn load(&mut self, filter: &str) -> Result<String> {
         self.tokens.expect("as")?;
-        let (target, value) = (self.target()?, self.raw("__text").filter(filter));
+        let target = self.target()?;
+        let value = self.raw("__text").filter(filter);
         Ok(self.capture(filter, "endload")? + &self.assign(&target, value)?)
     }
 
@@ -114,12 +123,17 @@ impl<'s> Rewriter<'s> {
         Ok(format!("{{% set __text %}}{}{{% endset %}}{}", Self::own_scope(&body), self.follow_jump()))
     }
 
+    /// All values are computed before any is assigned, so that none sees another's new variable.
     fn with(&mut self) -> Result<String> {
-        let (mut values, mut assignments, mut count) = (String::new(), String::new(), 0);
+        let mut values = String::new();
+        let mut assignments = String::new();
+        let mut count = 0;
         while !self.tokens.at_end() && (count == 0 || self.tokens.skip(",")) {
-            let (target, held) = (self.target()?, format!("__with{count}"));
+            let target = self.target()?;
+            let held = format!("__with{count}");
             self.tokens.expect("=")?;
-            values += &self.expression().and_then(|value| self.set(&held, value))?;
+            let value = self.expression()?;
+            values += &self.set(&held, value)?;
             assignments += &self.assign(&target, self.raw(held))?;
             count += 1;
         }
@@ -129,8 +143,8 @@ impl<'s> Rewriter<'s> {
 
     fn profile(&mut self) -> Result<String> {
         self.tokens.expect("as")?;
-        let label = self.expression().and_then(|label| self.effect(label))?;
-        Ok(label + &self.closed_body("profile", "endprofile")?)
+        let label = self.expression()?;
+        Ok(self.effect(label)? + &self.closed_body("profile", "endprofile")?)
     }
 
     fn autoescape(&mut self) -> Result<String> {
@@ -198,7 +212,9 @@ impl<'s> Rewriter<'s> {
     fn shared_scope(&mut self, default: bool) -> Code {
         let shared =
             self.tokens.skip_pair("with", "context") || (!self.tokens.skip_pair("without", "context") && default);
-        self.context_uses += usize::from(shared);
+        if shared {
+            self.context_uses += 1;
+        }
         Code::raw(if shared { "__scope" } else { "none" })
     }
 }

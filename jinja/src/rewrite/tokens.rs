@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::lex;
+use super::lexer::{Flaw, lex};
 use super::{Result, SyntaxError};
 use crate::Options;
 
@@ -29,18 +29,21 @@ pub struct Tokens<'s> {
     source: &'s str,
     all: Vec<Lexeme<'s>>,
     position: usize,
+    /// Where the latest tag started.
     tag_line: usize,
 }
 
 impl<'s> Tokens<'s> {
+    /// `removed_line` was taken out of the source, and still counts in the numbers of the lines after it.
     pub fn read(source: &'s str, options: &Options, removed_line: Option<usize>) -> Result<Self> {
         let breaks: Vec<_> = source.match_indices('\n').map(|(offset, _)| offset).collect();
         let line_at = |offset: usize| {
-            let passed = breaks.partition_point(|at| *at < offset);
-            passed + 1 + usize::from(removed_line.is_some_and(|removed| passed >= removed))
+            let passed = breaks.partition_point(|line_break| *line_break < offset);
+            let follows_removed = removed_line.is_some_and(|removed| passed >= removed);
+            if follows_removed { passed + 2 } else { passed + 1 }
         };
         let tokens =
-            lex(source, options).map_err(|(offset, problem)| SyntaxError { line: line_at(offset), problem })?;
+            lex(source, options).map_err(|Flaw { offset, problem }| SyntaxError { line: line_at(offset), problem })?;
         let all = tokens.into_iter().map(|(token, span)| Lexeme { token, line: line_at(span.start), span }).collect();
         Ok(Self { source, all, ..Self::default() })
     }
@@ -63,7 +66,8 @@ impl<'s> Tokens<'s> {
     }
 
     pub fn advance(&mut self) -> &'s str {
-        let (text, opens_tag) = (self.current(), matches!(self.peek(), Some(Token::TagStart | Token::PrintStart)));
+        let text = self.current();
+        let opens_tag = matches!(self.peek(), Some(Token::TagStart | Token::PrintStart));
         self.position = self.all.len().min(self.position + 1);
         if opens_tag {
             self.tag_line = self.line();
@@ -73,7 +77,9 @@ impl<'s> Tokens<'s> {
 
     pub fn skip(&mut self, text: &str) -> bool {
         let found = self.current() == text;
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 
@@ -92,8 +98,13 @@ impl<'s> Tokens<'s> {
     /// Whether the tag ends right after the bracket that opens here has closed.
     pub fn bracket_ends_tag(&self) -> bool {
         let mut open = 0;
-        for (distance, text) in (0..).map(|distance| self.ahead(distance)).take_while(|t| !t.is_empty()).enumerate() {
-            open += i32::from(text == "(") - i32::from(text == ")");
+        for distance in 0.. {
+            match self.ahead(distance) {
+                "" => break,
+                "(" => open += 1,
+                ")" => open -= 1,
+                _ => {}
+            }
             if open == 0 {
                 return matches!(self.ahead(distance + 1), "" | ":");
             }
@@ -144,10 +155,10 @@ impl<'s> Tokens<'s> {
         let Some(lexeme) = self.all.get(self.position) else {
             return SyntaxError { line: self.tag_line, problem: "this tag is never closed".into() };
         };
-        let found = match lexeme.token {
-            Token::String => "a string".into(),
-            _ if self.current().is_empty() => "the end of the tag".into(),
-            _ => format!("'{}'", self.current()),
+        let found = match (lexeme.token, self.current()) {
+            (Token::String, _) => "a string".into(),
+            (_, "") => "the end of the tag".into(),
+            (_, text) => format!("'{text}'"),
         };
         SyntaxError { line: lexeme.line, problem: format!("expected {wanted}, found {found}") }
     }

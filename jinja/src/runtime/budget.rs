@@ -37,8 +37,12 @@ fn cpu_seconds() -> i64 {
 
 impl Budget {
     pub fn new() -> Self {
-        let (steps, printed, ledger) = Default::default();
-        Self { deadline: cpu_seconds() + limits::CPU_SECONDS, steps, printed, ledger }
+        Self {
+            deadline: cpu_seconds() + limits::CPU_SECONDS,
+            steps: AtomicUsize::new(0),
+            printed: AtomicUsize::new(0),
+            ledger: Mutex::default(),
+        }
     }
 
     pub fn step(&self) -> Result<()> {
@@ -71,9 +75,11 @@ impl Budget {
         }
         let bytes = weight(&value, 0);
         self.ledger.lock().values.push(value.clone());
-        self.grow(bytes).map(|()| value)
+        self.grow(bytes)?;
+        Ok(value)
     }
 
+    /// Counts new bytes. Sweeps get rarer as the values grow, so that their cost stays in proportion.
     pub fn grow(&self, bytes: usize) -> Result<()> {
         let mut ledger = self.ledger.lock();
         ledger.added += bytes;
@@ -104,14 +110,16 @@ fn holders(value: &Obj) -> usize {
 
 /// The bytes of a value, with the members that it alone holds. The ledger has the others.
 fn weight(value: &Obj, depth: usize) -> usize {
-    let member = |member: &Obj| {
-        let is_own = holders(member) == 1 && depth < brine_data::MAX_DEPTH;
-        size_of::<Obj>() + if is_own { weight(member, depth + 1) } else { 0 }
+    let contents = match value {
+        Obj::Seq(seq) => seq.total(|member| member_weight(member, depth)),
+        Obj::Map(map) => map.total(|member| member_weight(member, depth)),
+        text => text.bytes().map_or(0, <[u8]>::len),
     };
-    OVERHEAD
-        + match value {
-            Obj::Seq(seq) => seq.total(member),
-            Obj::Map(map) => map.total(member),
-            text => text.bytes().map_or(0, <[u8]>::len),
-        }
+    OVERHEAD + contents
+}
+
+fn member_weight(member: &Obj, depth: usize) -> usize {
+    let is_only_here = holders(member) == 1 && depth < brine_data::MAX_DEPTH;
+    let contents = if is_only_here { weight(member, depth + 1) } else { 0 };
+    size_of::<Obj>() + contents
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use minijinja::State;
 
 use super::{Run, Thing};
-use crate::fault::{Result, fail};
+use crate::fault::{Result, fail, fault};
 use crate::object::Obj;
 
 /// A filter, test, global function or method. Its subject is the first argument.
@@ -29,7 +29,11 @@ impl<'a, 'template, 'env> Call<'a, 'template, 'env> {
             match keyword {
                 "" => call.positional.push(value),
                 "*" => call.positional.extend(value.items()?),
-                "**" => value.map()?.pairs()?.into_iter().try_for_each(|(key, value)| call.add(key.str()?, value))?,
+                "**" => {
+                    for (key, value) in value.map()?.pairs()? {
+                        call.add(key.str()?, value)?;
+                    }
+                }
                 name => call.add(name, value)?,
             }
         }
@@ -63,23 +67,33 @@ impl<'a, 'template, 'env> Call<'a, 'template, 'env> {
         self.positional.iter().chain(self.keywords.iter().map(|(_, value)| value))
     }
 
+    /// Takes out one keyword's value, which is `Omitted` if it was not given.
     pub fn keyword(&mut self, name: &str) -> Obj {
         let position = self.keywords.iter().position(|(keyword, _)| **keyword == *name);
-        position.map_or(Obj::Omitted, |position| self.keywords.remove(position).1)
+        let Some(position) = position else { return Obj::Omitted };
+        let (_, value) = self.keywords.remove(position);
+        value
     }
 
     /// Binds these parameters, and leaves any other arguments. A name that ends in `?` is optional.
     pub fn take<const N: usize>(&mut self, names: [&str; N]) -> Result<[Obj; N]> {
         let mut bound = [const { Obj::Omitted }; N];
         let given = self.positional.len().min(N);
-        bound.iter_mut().zip(self.positional.drain(..given)).for_each(|(slot, value)| *slot = value);
+        for (slot, value) in bound.iter_mut().zip(self.positional.drain(..given)) {
+            *slot = value;
+        }
+
         for (slot, parameter) in bound.iter_mut().zip(names) {
             let name = parameter.trim_end_matches('?');
-            match self.keyword(name) {
-                Obj::Omitted if !slot.is_given() && name == parameter => fail!("the argument '{name}' is missing"),
-                Obj::Omitted => {}
-                _ if slot.is_given() => fail!("the argument '{name}' is given twice"),
-                value => *slot = value,
+            let is_required = !parameter.ends_with('?');
+            let by_name = self.keyword(name);
+            if by_name.is_given() {
+                if slot.is_given() {
+                    fail!("the argument '{name}' is given twice");
+                }
+                *slot = by_name;
+            } else if is_required && !slot.is_given() {
+                fail!("the argument '{name}' is missing");
             }
         }
         Ok(bound)
@@ -91,12 +105,14 @@ impl<'a, 'template, 'env> Call<'a, 'template, 'env> {
         if !self.positional.is_empty() {
             fail!("there are too many arguments");
         }
-        self.refuse_keywords().map(|()| bound)
+        self.refuse_keywords()?;
+        Ok(bound)
     }
 
     /// The only argument.
     pub fn subject(&mut self) -> Result {
-        self.bind(["value"]).map(|[value]| value)
+        let [value] = self.bind(["value"])?;
+        Ok(value)
     }
 
     /// The positional arguments that are left.
@@ -121,9 +137,13 @@ impl<'a, 'template, 'env> Call<'a, 'template, 'env> {
 
     /// Runs a builtin, and puts its name before any complaint.
     pub fn apply(self, name: &str, builtin: Builtin) -> Result {
-        builtin(self).map_err(|error| match (std::error::Error::source(&error), error.name(), error.detail()) {
-            (None, None, Some(detail)) => crate::fault::fault(format_args!("{name}: {detail}")),
-            _ => error,
+        builtin(self).map_err(|error| {
+            // An error that has a place or a cause comes from template code which the builtin called.
+            let is_from_template = std::error::Error::source(&error).is_some() || error.name().is_some();
+            match error.detail() {
+                Some(detail) if !is_from_template => fault(format_args!("{name}: {detail}")),
+                _ => error,
+            }
         })
     }
 }

@@ -19,7 +19,8 @@ pub struct Module {
 
 impl Module {
     pub fn get(&self, name: &str) -> Obj {
-        let found = self.scope.exported.get().and_then(|all| all.get(name)).filter(|_| !name.starts_with('_'));
+        let is_private = name.starts_with('_');
+        let found = if is_private { None } else { self.scope.exported.get().and_then(|all| all.get(name)) };
         found.cloned().unwrap_or_else(|| Obj::undefined(format!("{} does not define '{name}'", self.name)))
     }
 }
@@ -55,41 +56,52 @@ fn normalise(path: &str) -> Option<String> {
     for part in path.split('/') {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             name => parts.push(name),
         }
     }
     Some(parts.join("/"))
 }
 
-/// The file, or where it was sought.
-fn find(run: &Run, name: &str) -> Result<std::result::Result<Arc<Unit>, String>> {
+enum Search {
+    Found(Arc<Unit>),
+    /// The name and where it was sought, for the message.
+    Missing(String),
+}
+
+fn find(run: &Run, name: &str) -> Result<Search> {
     let mut location = run.location.lock();
     if let Some(unit) = location.resolved.get(name) {
-        return Ok(Ok(unit.clone()));
+        return Ok(Search::Found(unit.clone()));
     }
-    let relative = matches!(name.split('/').next(), Some("." | ".."));
-    let Some(path) = normalise(&format!("{}/{name}", if relative { &location.folder } else { "" })) else {
-        return Ok(Err(format!("'{name}' (it lies above the roots)")));
+
+    let is_relative = matches!(name.split('/').next(), Some("." | ".."));
+    let base = if is_relative { &location.folder } else { "" };
+    let Some(path) = normalise(&format!("{base}/{name}")) else {
+        return Ok(Search::Missing(format!("'{name}' (it lies above the roots)")));
     };
-    if !relative {
+    if !is_relative {
         location.folder = folder_of(&path).into();
     }
     location.file = name.into();
+
     let Some(unit) = run.units.file(&path, &run.top_level.options)? else {
-        return Ok(Err(if relative { format!("'{name}' ({path})") } else { format!("'{name}'") }));
+        return Ok(Search::Missing(if is_relative { format!("'{name}' ({path})") } else { format!("'{name}'") }));
     };
     location.resolved.insert(name.into(), unit.clone());
-    Ok(Ok(unit))
+    Ok(Search::Found(unit))
 }
 
 /// The first that exists of one name or a list of them.
 fn select(run: &Run, names: &Obj, optional: bool) -> Result<Option<Arc<Unit>>> {
     let mut sought = Vec::new();
-    for name in if names.is_list_or_tuple() { names.items()? } else { vec![names.clone()] } {
+    let names = if names.is_list_or_tuple() { names.items()? } else { vec![names.clone()] };
+    for name in names {
         match find(run, name.str()?)? {
-            Ok(unit) => return Ok(Some(unit)),
-            Err(place) => sought.push(place),
+            Search::Found(unit) => return Ok(Some(unit)),
+            Search::Missing(place) => sought.push(place),
         }
     }
     if !optional {
@@ -102,20 +114,29 @@ fn require(run: &Run, name: &Obj) -> Result<Arc<Unit>> {
     select(run, name, false)?.ok_or_else(|| fault("no template is named"))
 }
 
+/// Runs a file. Gives what it printed, and its scope, which by then holds the variables that it set.
 pub fn enter(state: &mut State<'_, '_>, unit: &Unit, scope: Scope) -> Result<(Arc<str>, Arc<Scope>)> {
-    let (run, scope) = (Run::of(state)?.clone(), Arc::new(scope));
+    let run = Run::of(state)?.clone();
+    let scope = Arc::new(scope);
     run.step()?;
     let enter = run.enter.get().ok_or_else(|| fault("the render has not started"))?;
     let text = enter.call(state, &[unit.id.clone().into(), Value::from_dyn_object(scope.clone())])?;
     Ok((text.to_str().unwrap_or_default(), scope))
 }
 
+/// `importer` is given for `with context`. Without it a file runs once in a render, as in Jinja2.
 fn module(state: &mut State<'_, '_>, unit: &Unit, importer: Option<&Scope>, how: &str) -> Result {
     let run = Run::of(state)?.clone();
-    if let Some(module) = run.modules.lock().get(&unit.id).filter(|_| importer.is_none()) {
+    if importer.is_none()
+        && let Some(module) = run.modules.lock().get(&unit.id)
+    {
         return Ok(module.clone());
     }
-    let scope = importer.map_or_else(|| Scope::new(run.location.lock().variables()), |scope| scope.shared(state));
+
+    let scope = match importer {
+        Some(importer) => importer.shared(state),
+        None => Scope::new(run.location.lock().variables()),
+    };
     let (text, scope) = enter(state, unit, scope).map_err(|inner| entered(how, inner))?;
     let module = Obj::from(Thing::Module(Module { name: unit.name.clone(), text, scope }));
     if importer.is_none() {

@@ -29,7 +29,9 @@ struct Progress {
     turns: usize,
     /// The previous item, the current one, and the last arguments of `changed`. In a list, to be dropped as one.
     recent: Arc<Seq>,
+    /// A `break` or `continue` is on its way out of the scopes of this turn.
     jumping: bool,
+    /// That jump was a `break`.
     broken: bool,
 }
 
@@ -37,18 +39,21 @@ const PREVIOUS: usize = 0;
 const CURRENT: usize = 1;
 const CHANGED: usize = 2;
 
-pub const METHODS: &[(&str, Builtin)] = &[
-    ("cycle", |mut call| {
-        let ([this], choices) = (call.take(["loop"])?, call.rest()?);
-        let turn = Loop::of(&this)?.progress.lock().turns.saturating_sub(1);
-        choices.get(turn % choices.len().max(1)).cloned().ok_or_else(|| fault("there is nothing to cycle through"))
-    }),
-    ("changed", |mut call| {
-        let ([this], values) = (call.take(["loop"])?, Kind::Tuple.of(call.rest()?));
-        let before = Loop::of(&this)?.remember(CHANGED, values.clone())?;
-        Ok((!before.equals(&values)?).into())
-    }),
-];
+pub const METHODS: &[(&str, Builtin)] = &[("cycle", cycle), ("changed", changed)];
+
+fn cycle(mut call: Call<'_, '_, '_>) -> Result {
+    let [this] = call.take(["loop"])?;
+    let choices = call.rest()?;
+    let turn = Loop::of(&this)?.progress.lock().turns.saturating_sub(1);
+    choices.get(turn % choices.len().max(1)).cloned().ok_or_else(|| fault("there is nothing to cycle through"))
+}
+
+fn changed(mut call: Call<'_, '_, '_>) -> Result {
+    let [this] = call.take(["loop"])?;
+    let values = Kind::Tuple.of(call.rest()?);
+    let before = Loop::of(&this)?.remember(CHANGED, values.clone())?;
+    Ok((!before.equals(&values)?).into())
+}
 
 impl Loop {
     pub fn over(items: &Obj, depth: usize) -> Result<Self> {
@@ -63,6 +68,7 @@ impl Loop {
         if let Some(Thing::Loop(this)) = value.as_thing() { Ok(this) } else { Err(value.mismatch("a loop")) }
     }
 
+    /// Stores one of the recent values, and gives the one that it replaces.
     fn remember(&self, slot: usize, value: Obj) -> Result {
         let replace = |recent: &mut Vec<Obj>| recent.get_mut(slot).map(|slot| std::mem::replace(slot, value));
         self.progress.lock().recent.edit(replace).map(Obj::from)
@@ -72,32 +78,42 @@ impl Loop {
     fn read_ahead(&self, state: &mut State<'_, '_>, count: usize) -> Result<usize> {
         loop {
             let mut progress = self.progress.lock();
-            let wanted = progress.ahead.len() < count;
-            let Some(item) = self.source.get(progress.position).filter(|_| wanted) else {
-                return Ok(progress.ahead.len());
-            };
+            let waiting = progress.ahead.len();
+            if waiting >= count {
+                return Ok(waiting);
+            }
+            let Some(item) = self.source.get(progress.position) else { return Ok(waiting) };
             progress.position += 1;
+            // The filter is template code, so it runs without the lock.
             drop(progress);
+
             Run::of(state)?.step()?;
-            if self
-                .filter
-                .get()
-                .map_or(Ok(true), |keep| keep.call(state, &[item.clone().into()]).map(|v| v.is_true()))?
-            {
+            if self.keeps(state, &item)? {
                 self.progress.lock().ahead.push_back(item);
             }
         }
     }
 
+    fn keeps(&self, state: &mut State<'_, '_>, item: &Obj) -> Result<bool> {
+        match self.filter.get() {
+            Some(filter) => Ok(filter.call(state, &[item.clone().into()])?.is_true()),
+            None => Ok(true),
+        }
+    }
+
+    /// Starts the next turn, and says whether there is one.
     pub fn advance(&self, state: &mut State<'_, '_>) -> Result<bool> {
         if self.progress.lock().broken || self.read_ahead(state, 1)? == 0 {
             return Ok(false);
         }
         let mut progress = self.progress.lock();
-        (progress.turns, progress.jumping) = (progress.turns + 1, false);
+        progress.turns += 1;
+        progress.jumping = false;
         let next = progress.ahead.pop_front();
         drop(progress);
-        self.remember(PREVIOUS, self.remember(CURRENT, next.into())?)?;
+
+        let previous = self.remember(CURRENT, next.into())?;
+        self.remember(PREVIOUS, previous)?;
         Ok(true)
     }
 
@@ -111,7 +127,8 @@ impl Loop {
 
     pub fn jump(&self, broken: bool) {
         let mut progress = self.progress.lock();
-        (progress.jumping, progress.broken) = (true, broken);
+        progress.jumping = true;
+        progress.broken = broken;
     }
 
     pub fn is_jumping(&self) -> bool {

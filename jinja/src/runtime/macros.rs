@@ -38,8 +38,8 @@ impl Macro {
         let named = |error: crate::fault::Fault| fault(format_args!("{}: {}", self.name, error.detail().unwrap_or("")));
         let values = self.bind(&mut call).map_err(named)?;
         let text =
-            self.body.call(call.state, &values).map_err(|inner| entered(format!("{}() called", self.name), inner));
-        Ok(Obj::from(&text?))
+            self.body.call(call.state, &values).map_err(|inner| entered(format!("{}() called", self.name), inner))?;
+        Ok(Obj::from(&text))
     }
 
     fn bind(&self, call: &mut Call<'_, '_, '_>) -> Result<Vec<Value>> {
@@ -50,10 +50,16 @@ impl Macro {
                 "varargs+" => Kind::Tuple.of(call.positional.drain(..)),
                 "kwargs+" => Obj::dict(call.keywords.drain(..))?,
                 "caller+" => call.keyword(name),
-                _ if call.positional.is_empty() => call.keyword(name),
-                _ => call.positional.remove(0),
+                _ => {
+                    if call.positional.is_empty() {
+                        call.keyword(name)
+                    } else {
+                        call.positional.remove(0)
+                    }
+                }
             };
             values.push(match value {
+                // The macro's own code fills in the default, where it finds minijinja's undefined.
                 Obj::Omitted if parameter.ends_with('=') => Value::UNDEFINED,
                 Obj::Omitted => Obj::undefined(format!("{}() was called without '{name}'", self.name)).into(),
                 given => given.into(),
@@ -62,6 +68,7 @@ impl Macro {
         if !call.positional.is_empty() {
             fail!("there are too many arguments");
         }
-        call.refuse_keywords().map(|()| values)
+        call.refuse_keywords()?;
+        Ok(values)
     }
 }

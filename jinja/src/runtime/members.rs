@@ -25,6 +25,7 @@ pub fn item(state: &mut State<'_, '_>, owner: &Obj, key: &Obj, label: Arc<str>) 
     found.map_or_else(|| missing(state, owner, key, label), Ok)
 }
 
+/// A member that is not there is undefined. One of an owner that is itself undefined is an error at once.
 fn missing(state: &State<'_, '_>, owner: &Obj, key: &Obj, label: Arc<str>) -> Result {
     let missing = Missing::Member { owner: owner.clone(), label, key: key.clone() };
     if owner.is_defined() { Ok(Run::of(state)?.tolerate(missing.into())) } else { Err(missing.fault()) }
@@ -36,8 +37,8 @@ fn entry(owner: &Obj, key: &Obj) -> Result<Option<Obj>> {
         Obj::Map(map) if key.is_hashable(&mut Walk::default())? => map.get(key)?,
         Obj::Seq(seq) if matches!(seq.kind, Kind::Set | Kind::View(_) | Kind::Generator) => None,
         Obj::Seq(seq) => position().and_then(|position| seq.get(position)),
-        Obj::Str(text) | Obj::Markup(text) => position().and_then(|at| text.chars().nth(at)).map(Obj::from),
-        Obj::Bytes(bytes) => position().and_then(|at| bytes.get(at)).map(|byte| Obj::Int((*byte).into())),
+        Obj::Str(text) | Obj::Markup(text) => position().and_then(|index| text.chars().nth(index)).map(Obj::from),
+        Obj::Bytes(bytes) => position().and_then(|index| bytes.get(index)).map(|byte| Obj::Int((*byte).into())),
         _ => None,
     })
 }
@@ -50,9 +51,8 @@ pub fn method(state: &mut State<'_, '_>, owner: &Obj, name: &str) -> Result<Opti
     };
     let Some(thing) = owner.as_thing() else {
         return Ok(match (owner, name) {
-            (Obj::Seq(group), "grouper" | "list") if group.kind == Kind::Group => {
-                group.get(usize::from(name == "list"))
-            }
+            (Obj::Seq(group), "grouper") if group.kind == Kind::Group => group.get(0),
+            (Obj::Seq(group), "list") if group.kind == Kind::Group => group.get(1),
             _ => python::methods(owner).iter().find_map(|table| bound(table)),
         });
     };

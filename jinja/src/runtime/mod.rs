@@ -27,7 +27,7 @@ pub use thing::Thing;
 
 use crate::Salt;
 use crate::fault::{Result, fault};
-use crate::object::Obj;
+use crate::object::{Map, Obj, Watcher};
 use crate::report::Broken;
 use crate::units::{Unit, Units};
 
@@ -77,11 +77,18 @@ impl Run {
     pub fn new(units: Arc<Units>, top_level: Arc<Unit>, variables: Dict, salt: Arc<dyn Salt>) -> Arc<Self> {
         let location = files::Location::of_top_level(&top_level.name).into();
         let variables = Arc::new(variables);
-        let variables =
-            crate::object::Map::lazy(Arc::new(move |_| Ok(variables.clone())), &[], Default::default()).into();
-        let (enter, modules) = Default::default();
+        let variables = Map::lazy(Arc::new(move |_| Ok(variables.clone())), &[], Watcher::default()).into();
         let host = salt::Host::new(salt);
-        Arc::new(Self { units, top_level, host, variables, enter, location, modules, budget: Budget::new() })
+        Arc::new(Self {
+            units,
+            top_level,
+            host,
+            variables,
+            enter: OnceLock::new(),
+            location,
+            modules: Mutex::default(),
+            budget: Budget::new(),
+        })
     }
 
     pub fn render(self: Arc<Self>, environment: &Environment<'static>) -> Result<String> {
@@ -114,8 +121,10 @@ impl Run {
     }
 }
 
+/// The driver's filter. It makes the render known to all other filters, and runs the top-level file.
 fn start(state: &mut State<'_, '_>, run: Arc<Run>, enter: Value) -> Result<Value> {
     run.enter.get_or_init(|| enter);
     state.get_or_insert_extension(run.clone());
-    files::enter(state, &run.top_level, Scope::default()).map(|(text, _)| text.into())
+    let (text, _) = files::enter(state, &run.top_level, Scope::default())?;
+    Ok(text.into())
 }

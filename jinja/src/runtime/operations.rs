@@ -37,61 +37,45 @@ impl<'a> Operands<'a> {
 
 type Operation = fn(&mut State<'_, '_>, Operands<'_>) -> Result;
 
+/// The comments show how `rewrite` writes each, which gives the positions of its operands.
 const OPERATIONS: &[(&str, Operation)] = &[
     ("blank", |_, _| Ok(Obj::Blank)),
+    // [items]|list
     ("list", |state, given| Run::of(state)?.charge(given.list(0)?.into())),
     ("tuple", |state, given| Run::of(state)?.charge(Kind::Tuple.of(given.list(0)?))),
-    ("dict", |state, given| {
-        Run::of(state)?.charge(Obj::dict(given.list(0)?.as_chunks().0.iter().map(|[key, value]| (key, value.clone())))?)
-    }),
+    ("dict", dict),
     ("truth", |_, given| Ok(given.get(0).truth()?.into())),
     ("negate", |_, given| Ok((!given.get(0).truth()?).into())),
-    ("testable", |_, given| given.get(0).truth().map(|_| given.get(0))),
+    ("testable", testable),
+    // value|sign(operator)
     ("sign", |_, given| python::sign(given.name(1), &given.get(0))),
+    // left|binary(operator, right)
     ("binary", |state, given| Run::of(state)?.charge(python::binary(given.name(1), &given.get(0), &given.get(2))?)),
     ("compare", compare),
+    // owner|attribute(name, label)
     ("attribute", |state, given| members::attribute(state, &given.get(0), &given.get(1), given.name(2).into())),
     ("item", |state, given| members::item(state, &given.get(0), &given.get(1), given.name(2).into())),
-    ("slice", |state, given| Run::of(state)?.charge(python::slice(&given.get(0), [1, 2, 3].map(|at| given.get(at)))?)),
-    ("store", |_, given| match given.get(0).as_thing() {
-        Some(Thing::Namespace(map)) => map.insert(given.get(1), given.get(2)).map(Obj::from),
-        _ => Err(given.get(0).mismatch("a namespace() to set an attribute of")),
-    }),
-    ("call", |state, given| {
-        let result = Call::spread(state, given.list(1)?, given.name(2))?.invoke(&given.get(0))?;
-        Run::of(state)?.charge(result)
-    }),
-    ("filter", |state, given| {
-        let call = Call::spread(state, given.list(2)?, given.name(3))?.with_subject(given.get(0));
-        let result = builtins::filter(given.name(1), call)?;
-        Run::of(state)?.charge(result)
-    }),
-    ("test", |state, given| {
-        let call = Call::spread(state, given.list(2)?, given.name(3))?.with_subject(given.get(0));
-        builtins::test(given.name(1), call).map(Obj::from)
-    }),
-    ("callable", |_, given| {
-        let (name, signature) = (given.name(1).into(), given.name(2).into());
-        Ok(Thing::Macro(Macro { name, signature, body: given.raw(0).clone() }).into())
-    }),
+    ("slice", slice),
+    ("store", store),
+    ("call", call),
+    ("filter", filter),
+    ("test", test),
+    ("callable", callable),
     ("is_omitted", |_, given| Ok(given.raw(0).is_undefined().into())),
+    // name|import(scope)
     ("import", |state, given| files::import(state, &given.get(0), given.scope(1))),
+    // names|include(scope, ignore_missing)
     ("include", |state, given| files::include(state, &given.get(0), given.scope(1), given.raw(2).is_true())),
     ("parent", |state, given| files::parent(state, &given.get(0))),
-    ("export", |state, given| {
-        given.scope(0).map(|scope| scope.exported.get_or_init(|| scope::local_variables(state)));
-        Ok(Obj::None)
-    }),
+    ("export", export),
+    // items|loop_over makes the loop, which is the subject of the others.
     ("loop_over", |_, given| Ok(Thing::Loop(Loop::over(&given.get(0), 0)?).into())),
     ("loop_filter", |_, given| Ok(Loop::of(&given.get(0))?.filter.set(given.raw(1).clone()).is_ok().into())),
-    ("loop_recurse", |state, given| {
-        let body = Loop::of(&given.get(0))?.body.get_or_init(|| given.raw(1).clone()).clone();
-        Ok(Obj::from(&body.call(state, &[given.raw(0).clone()])?))
-    }),
+    ("loop_recurse", loop_recurse),
     ("loop_advance", |state, given| Ok(Loop::of(&given.get(0))?.advance(state)?.into())),
     ("loop_item", |_, given| Ok(Loop::of(&given.get(0))?.item())),
     ("loop_was_empty", |_, given| Ok(Loop::of(&given.get(0))?.was_empty().into())),
-    ("loop_jump", |_, given| Loop::of(&given.get(0)).map(|turns| turns.jump(given.raw(1).is_true())).map(Obj::from)),
+    ("loop_jump", loop_jump),
     ("loop_is_jumping", |_, given| Ok(Loop::of(&given.get(0))?.is_jumping().into())),
 ];
 
@@ -128,7 +112,7 @@ fn unpack(value: &Value, count: usize) -> Result<Value> {
     Ok(items.into_iter().map(Value::from).collect())
 }
 
-/// `a < b < c`.
+/// `a|compare(["<", b, "<", c])`, for `a < b < c`.
 fn compare(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
     let mut left = given.get(0);
     for [operator, right] in given.list(1)?.as_chunks().0 {
@@ -144,4 +128,81 @@ fn compare(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
         left = right.clone();
     }
     Ok(true.into())
+}
+
+/// `[key, value, key, value]|dict`.
+fn dict(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let run = Run::of(state)?;
+    let flat = given.list(0)?;
+    let (pairs, _) = flat.as_chunks();
+    run.charge(Obj::dict(pairs.iter().map(|[key, value]| (key, value.clone())))?)
+}
+
+/// An operand of `and` or `or`, unchanged. minijinja's own test of it cannot fail, so any error is raised here.
+fn testable(_: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let value = given.get(0);
+    value.truth()?;
+    Ok(value)
+}
+
+/// `value|slice(start, stop, step)`.
+fn slice(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let bounds = [given.get(1), given.get(2), given.get(3)];
+    Run::of(state)?.charge(python::slice(&given.get(0), bounds)?)
+}
+
+/// `namespace|store(name, value)`.
+fn store(_: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let owner = given.get(0);
+    let Some(Thing::Namespace(map)) = owner.as_thing() else {
+        return Err(owner.mismatch("a namespace() to set an attribute of"));
+    };
+    map.insert(given.get(1), given.get(2))?;
+    Ok(Obj::None)
+}
+
+/// `callee|call([values], shape)`. See [`Call::spread`].
+fn call(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let result = Call::spread(state, given.list(1)?, given.name(2))?.invoke(&given.get(0))?;
+    Run::of(state)?.charge(result)
+}
+
+/// `subject|filter(name, [values], shape)`.
+fn filter(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let call = Call::spread(state, given.list(2)?, given.name(3))?.with_subject(given.get(0));
+    let result = builtins::filter(given.name(1), call)?;
+    Run::of(state)?.charge(result)
+}
+
+/// `subject|test(name, [values], shape)`.
+fn test(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let call = Call::spread(state, given.list(2)?, given.name(3))?.with_subject(given.get(0));
+    builtins::test(given.name(1), call).map(Obj::from)
+}
+
+/// `body|callable(name, signature)`, where the body is a macro of minijinja's.
+fn callable(_: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let name = given.name(1).into();
+    let signature = given.name(2).into();
+    Ok(Thing::Macro(Macro { name, signature, body: given.raw(0).clone() }).into())
+}
+
+/// `scope|export`, at the end of a file, keeps its variables for those who import it.
+fn export(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    if let Some(scope) = given.scope(0) {
+        scope.exported.get_or_init(|| scope::local_variables(state));
+    }
+    Ok(Obj::None)
+}
+
+/// `loop|loop_recurse(body)` runs the outermost level of a recursive loop.
+fn loop_recurse(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let body = Loop::of(&given.get(0))?.body.get_or_init(|| given.raw(1).clone()).clone();
+    Ok(Obj::from(&body.call(state, &[given.raw(0).clone()])?))
+}
+
+/// `loop|loop_jump(is_break)`.
+fn loop_jump(_: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    Loop::of(&given.get(0))?.jump(given.raw(1).is_true());
+    Ok(Obj::None)
 }

@@ -14,11 +14,16 @@ const KEY: Parameter = Parameter { position: 0, name: "key" };
 const DEFAULT: Parameter = Parameter { position: 1, name: "default" };
 const DELIMITER: Parameter = Parameter { position: 2, name: "delimiter" };
 
-pub const METHODS: &[(&str, Builtin)] = &[("get", |mut call| {
-    let [_, name, default] = call.bind(["salt", "key", "default?"])?;
-    Ok(if call.run()?.host.has_function(name.str()?)? { Thing::Salt(name.str()?.into()).into() } else { default })
-})];
+pub const METHODS: &[(&str, Builtin)] = &[("get", get)];
 
+/// `salt.get(name)`, by which a template asks whether a function exists.
+fn get(mut call: Call<'_, '_, '_>) -> Result {
+    let [_, name, default] = call.bind(["salt", "key", "default?"])?;
+    let exists = call.run()?.host.has_function(name.str()?)?;
+    Ok(if exists { Thing::Salt(name.str()?.into()).into() } else { default })
+}
+
+/// A dict that is fetched as it is read, and tells when the template has changed it.
 struct Watched {
     map: Arc<Map>,
     watcher: Watcher,
@@ -33,6 +38,7 @@ impl Watched {
         Self { map: Map::lazy(Arc::new(source), tuples, watcher.clone()), watcher }
     }
 
+    /// All of the data, if it has changed since this was last asked.
     fn changed(&self) -> Result<Option<Dict>> {
         if !self.watcher.take_change() {
             return Ok(None);
@@ -42,6 +48,7 @@ impl Watched {
     }
 }
 
+/// The host that a template is rendered for.
 pub struct Host {
     salt: Arc<dyn Salt>,
     grains: Watched,
@@ -51,7 +58,9 @@ pub struct Host {
 
 impl Host {
     pub fn new(salt: Arc<dyn Salt>) -> Self {
-        let [for_grains, for_pillar, for_opts] = [salt.clone(), salt.clone(), salt.clone()];
+        let for_grains = salt.clone();
+        let for_pillar = salt.clone();
+        let for_opts = salt.clone();
         let opts = OnceLock::new();
         let host = Self {
             grains: Watched::new(salt.tuple_grains(), move |wanted| for_grains.grains(wanted).map_err(fault)),
@@ -109,7 +118,10 @@ impl Host {
             Convention::Lookup(lookup) => self.look_up(function, lookup, call),
             Convention::InPlace { target, source, switch } => {
                 let result = self.call_with(function, arguments(call, Obj::to_data)?)?;
-                let is_in_place = switch.and_then(|switch| argument(call, switch)).map_or(Ok(true), Obj::truth)?;
+                let is_in_place = match switch.and_then(|switch| argument(call, switch)) {
+                    Some(given) => given.truth()?,
+                    None => true,
+                };
                 match (argument(call, target), &result) {
                     (Some(Obj::Map(target)), Value::Dict(merged)) if is_in_place => {
                         write_back(target, merged, argument(call, source))?;
@@ -155,21 +167,33 @@ impl Host {
         if !result.is_container() || call.positional.len() > 2 || !call.keywords.iter().all(is_plain_keyword) {
             return None;
         }
+
         let delimiter = argument(call, DELIMITER).and_then(Obj::as_str).unwrap_or(traverse::DELIMITER);
         let path = traverse::split(argument(call, KEY)?.as_str()?, delimiter);
-        let step = |outer: Obj, part: &&str| match outer {
-            Obj::Map(map) => map.get(&(*part).into()).ok()?,
-            Obj::Seq(items) => items.get(part.parse().ok()?),
-            _ => None,
-        };
-        let mut found = places.iter().filter_map(|place| path.iter().try_fold(place.map.clone().into(), step));
-        found.find(|found| found.to_data().is_ok_and(|data| data == *result))
+        places
+            .iter()
+            .filter_map(|place| follow(&place.map, &path))
+            .find(|found| found.to_data().is_ok_and(|data| data == *result))
     }
+}
+
+fn follow(root: &Arc<Map>, path: &[&str]) -> Option<Obj> {
+    let mut found = Obj::Map(root.clone());
+    for &part in path {
+        found = match found {
+            Obj::Map(map) => map.get(&part.into()).ok()??,
+            Obj::Seq(items) => items.get(part.parse().ok()?)?,
+            _ => return None,
+        };
+    }
+    Some(found)
 }
 
 fn arguments(call: &Call<'_, '_, '_>, data: impl Fn(&Obj) -> Result<Value>) -> Result<Args> {
     let positional = call.positional.iter().map(&data).collect::<Result<_>>()?;
-    call.positional.first().map(Obj::usable).transpose()?;
+    if let Some(first) = call.positional.first() {
+        first.usable()?;
+    }
     let keywords = call.keywords.iter().map(|(name, value)| Ok((&**name, data(value)?)));
     Ok(Args { positional, keywords: keywords.collect::<Result<_>>()? })
 }

@@ -47,9 +47,16 @@ impl Scope {
         if let Some(value) = self.inherited.get(&name) {
             return Ok(value.clone());
         }
-        let found = run.variables.map()?.get(&name.clone().into())?.or_else(|| run.host.variable(&name));
-        let global = || builtins::global(&name).map(|(name, function)| Thing::Function(name, function).into());
-        Ok(found.or_else(global).unwrap_or_else(|| run.tolerate(Missing::Variable(name).into())))
+        if let Some(value) = run.variables.map()?.get(&name.clone().into())? {
+            return Ok(value);
+        }
+        if let Some(value) = run.host.variable(&name) {
+            return Ok(value);
+        }
+        if let Some((name, function)) = builtins::global(&name) {
+            return Ok(Thing::Function(name, function).into());
+        }
+        Ok(run.tolerate(Missing::Variable(name).into()))
     }
 
     /// The data of the render, for `show_full_context`.
@@ -59,10 +66,16 @@ impl Scope {
     }
 }
 
+/// What the running file has set, by the names that the user wrote.
 pub fn local_variables(state: &State<'_, '_>) -> Variables {
-    let variable = |name: &str| {
-        let own_name = name.strip_prefix(VARIABLE_PREFIX)?;
-        Some((own_name.into(), Obj::from(&state.lookup(name).filter(|value| !value.is_undefined())?)))
-    };
-    state.known_variables().iter().filter_map(|name| variable(name)).collect()
+    let mut variables = Variables::new();
+    for name in state.known_variables() {
+        if let Some(written) = name.strip_prefix(VARIABLE_PREFIX)
+            && let Some(value) = state.lookup(&name)
+            && !value.is_undefined()
+        {
+            variables.insert(written.into(), Obj::from(&value));
+        }
+    }
+    variables
 }

@@ -60,8 +60,10 @@ impl Thing {
 
     pub fn call(&self, mut call: Call<'_, '_, '_>) -> Result {
         match self {
+            // Its message is the user's own, so no name goes before it.
             Self::Function("raise", function) => function(call),
             Self::Function(name, function) => call.apply(name, *function),
+            // These grow a value in place, so they give no new value to charge.
             Self::Method(subject, name @ ("extend" | "update"), method) => {
                 let added = call.positional.first().and_then(|more| more.len().ok()).unwrap_or(0);
                 call.run()?.budget.grow(added * size_of::<Obj>())?;
@@ -72,7 +74,8 @@ impl Thing {
             Self::Loop(outer) => outer.recurse(call),
             Self::Joiner(separator, called) => {
                 call.bind([])?;
-                Ok(if std::mem::replace(&mut called.lock(), true) { separator.clone().into() } else { "".into() })
+                let was_called = std::mem::replace(&mut *called.lock(), true);
+                Ok(if was_called { separator.clone().into() } else { "".into() })
             }
             Self::Salt(function) => call.run()?.host.call(function, &call),
             other => fail!("{} cannot be called", other.kind()),

@@ -43,7 +43,11 @@ fn hosts_share_the_files_but_not_their_values() {
         assert_eq!(rendered.unwrap(), format!("[{number}]"));
     };
     run(0);
-    std::thread::scope(|scope| (1..16).for_each(|number| drop(scope.spawn(move || run(number)))));
+    std::thread::scope(|scope| {
+        for number in 1..16 {
+            scope.spawn(move || run(number));
+        }
+    });
     assert_eq!(loader.0.load(Ordering::Relaxed), 1);
 }
 

@@ -11,10 +11,8 @@ use support::{Host, render};
 /// A case has the `expected` text, or else an `error`: true for any, or a part of its message.
 fn difference(case: &Dict) -> Option<String> {
     let setting = |name| case.get_dict(name).cloned().unwrap_or_default();
-    let template = case
-        .get_str("template")
-        .unwrap_or_default()
-        .repeat(case.get("times").and_then(Value::as_i64).unwrap_or(1) as usize);
+    let times = case.get("times").and_then(Value::as_i64).unwrap_or(1);
+    let template = case.get_str("template").unwrap_or_default().repeat(times as usize);
     let rendered = Options::from_config(&setting("jinja_env")).and_then(|options| {
         render(&template, setting("files"), &options.allowing_undefined(case.flag("allow_undefined")), &Host::new())
     });
