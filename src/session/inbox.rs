@@ -29,22 +29,29 @@ pub struct Inbox {
     fixed_grains: Dict,
     state: Mutex<State>,
     changed: Condvar,
+    /// The bytes of all [`Weight`]s that are alive.
     held: Arc<AtomicUsize>,
 }
 
 #[derive(Default)]
 struct State {
+    /// Where the events of each open request go.
     requests: HashMap<u64, mpsc::Sender<(Event, Weight)>>,
+    /// The known grains, and the names of the deferred ones.
     grains: Option<(Arc<Dict>, Arc<[String]>)>,
+    /// Why the shim is gone, once it is.
     ending: Option<CallError>,
 }
 
 /// Counts a message against its host's limit until it is dropped.
-pub struct Weight(usize, Arc<AtomicUsize>);
+pub struct Weight {
+    bytes: usize,
+    held: Arc<AtomicUsize>,
+}
 
 impl Drop for Weight {
     fn drop(&mut self) {
-        self.1.fetch_sub(self.0, Ordering::Relaxed);
+        self.held.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }
 
@@ -52,17 +59,26 @@ impl Inbox {
     pub fn new(identity: &Identity) -> Self {
         let mut fixed_grains = identity.grains.clone();
         fixed_grains.insert("id", &identity.id);
-        let (state, changed, held) = Default::default();
-        Self { id: identity.id.clone(), fixed_grains, state, changed, held }
+        Self {
+            id: identity.id.clone(),
+            fixed_grains,
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            held: Arc::default(),
+        }
     }
 
+    /// Opens a request, before it is sent.
     pub(super) fn expect(&self, id: u64, events: mpsc::Sender<(Event, Weight)>) -> Result<()> {
         let mut state = self.state.lock();
-        state.ending.clone().map_or(Ok(()), Err)?;
+        if let Some(ending) = &state.ending {
+            return Err(ending.clone());
+        }
         state.requests.insert(id, events);
         Ok(())
     }
 
+    /// Waits until the shim has sent them, or is gone.
     pub fn grains(&self) -> Result<(Arc<Dict>, Arc<[String]>)> {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.grains.is_none() && state.ending.is_none());
@@ -79,6 +95,7 @@ impl Inbox {
         self.state.lock().ending.clone().unwrap_or_else(|| CallError::new(ErrorKind::Disconnected, "the shim is gone"))
     }
 
+    /// Runs for the life of the shim, and then fails every open request with the cause of its end.
     pub async fn receive(
         self: Arc<Self>,
         output: Box<dyn AsyncRead + Send + Unpin>,
@@ -96,6 +113,7 @@ impl Inbox {
         if let Some(stderr) = ending.map(|ending| ending.stderr).filter(|stderr| !stderr.is_empty()) {
             message += &format!("; the host's stderr: {stderr}");
         }
+
         let mut state = self.state.lock();
         state.ending = Some(CallError::new(ErrorKind::Disconnected, message));
         state.requests.clear();
@@ -112,8 +130,9 @@ impl Inbox {
             if (&mut output).take(length as u64).read_to_end(&mut body).await? < length {
                 return Err(FrameError::Io(UnexpectedEof.into()));
             }
-            let weight = Weight(length + VALUE_SIZE * frame::count_values(&body)?, self.held.clone());
-            if self.held.fetch_add(weight.0, Ordering::Relaxed) + weight.0 > MAX_HELD {
+
+            let weight = Weight { bytes: length + VALUE_SIZE * frame::count_values(&body)?, held: self.held.clone() };
+            if self.held.fetch_add(weight.bytes, Ordering::Relaxed) + weight.bytes > MAX_HELD {
                 return Err(FrameError::Malformed(format!("more than the limit of {MAX_HELD} bytes in one call")));
             }
             self.deliver(frame::decode(&body)?, weight)?;
@@ -138,6 +157,8 @@ impl Inbox {
                 return Ok(());
             }
         };
+
+        // A reply closes its request.
         let requests = &mut self.state.lock().requests;
         let events =
             if matches!(event, Event::Reply(_)) { requests.remove(&request) } else { requests.get(&request).cloned() };

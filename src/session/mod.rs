@@ -81,7 +81,9 @@ impl Session {
                     held.push(weight);
                 }
                 Event::Question(id, question) => {
-                    if let Err(error) = self.send(&ToShim::Answer { id, answer: listener.answer(question) }) {
+                    let answer = listener.answer(question);
+                    // An answer may be too large for a frame. The shim is then told so, as it would wait for ever.
+                    if let Err(error) = self.send(&ToShim::Answer { id, answer }) {
                         self.send(&ToShim::Answer { id, answer: Err(error) })?;
                     }
                 }
@@ -109,7 +111,9 @@ impl Session {
     fn send(&self, message: &ToShim) -> Result<()> {
         let frame = frame::encode(message).map_err(|error| CallError::failed(format_args!("cannot send {error}")))?;
         let outbox = self.outbox.lock().clone();
-        outbox.and_then(|outbox| outbox.blocking_send(frame).ok());
+        if let Some(outbox) = outbox {
+            outbox.blocking_send(frame).ok();
+        }
         Ok(())
     }
 }
@@ -119,12 +123,14 @@ async fn write(
     mut frames: bounded::Receiver<Vec<u8>>,
     mut interrupted: watch::Receiver<bool>,
 ) -> std::io::Result<()> {
-    let (mut identified, mut told) = (false, false);
+    // The identity must be the first message, so an interrupt waits until one frame has gone.
+    let mut identified = false;
+    let mut interrupt_sent = false;
     loop {
         let frame = tokio::select! {
             biased;
-            true = async { interrupted.wait_for(|yes| *yes).await.is_ok() }, if identified && !told => {
-                told = true;
+            true = async { interrupted.wait_for(|yes| *yes).await.is_ok() }, if identified && !interrupt_sent => {
+                interrupt_sent = true;
                 frame::encode(&ToShim::Interrupt).ok()
             }
             frame = frames.recv() => frame,

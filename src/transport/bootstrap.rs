@@ -28,7 +28,8 @@ const MAX_NOISE: usize = 1 << 20;
 
 /// Returns the running shim, its output just past the ready marker.
 pub async fn start(connection: &Connection) -> Result<Process> {
-    let mut dialogue = Dialogue::open(connection, if connection.endpoint.wipe { "wipe" } else { "keep" }).await?;
+    let mode = if connection.endpoint.wipe { "wipe" } else { "keep" };
+    let mut dialogue = Dialogue::open(connection, mode).await?;
     loop {
         match dialogue.next_line().await? {
             Some(line) if line == brine_wire::READY_MARKER => return Ok(dialogue.into_shim()),
@@ -54,9 +55,11 @@ pub fn left_behind(stderr: &str) -> Option<&str> {
     stderr.lines().find_map(|line| line.split_once(PREFIX)?.1.strip_prefix("kept "))
 }
 
+/// The exchange with the script, up to the shim's ready marker.
 struct Dialogue<'a> {
     connection: &'a Connection,
     process: Process,
+    /// Random, so that no other output can pass for sudo's prompt or for the mark of a chunk on a pty.
     token: String,
     /// Present until the script has started, so that nothing later can ask for the password.
     sudo: Option<Sudo<'a>>,
@@ -65,6 +68,7 @@ struct Dialogue<'a> {
     noise: Tail,
     received: usize,
     uploads: usize,
+    /// Each folder that could not hold the shim, with the reason.
     skipped: Vec<String>,
 }
 
@@ -74,6 +78,7 @@ impl<'a> Dialogue<'a> {
         let token = format!("{:016x}", fastrand::u64(..));
         let sudo = Sudo::of(endpoint, &token);
         let pty = connection.pty(Pty::Binary);
+
         let mut words = sudo.as_ref().map(Sudo::words).unwrap_or_default();
         let on_pty = if pty == Pty::None { "" } else { "1" };
         let thin_dir = endpoint.thin_dir.as_deref().unwrap_or_default();
@@ -82,9 +87,19 @@ impl<'a> Dialogue<'a> {
             words.extend([shim.platform(), shim.hash.into(), shim.cksum.to_string()]);
             words.extend([shim.size, shim.gzipped.len(), shim.xz.len()].map(|size| size.to_string()));
         }
+
         let process = connection.spawn(&command_line(words.iter().map(String::as_str))?, pty).await?;
-        let (unread, noise, skipped) = Default::default();
-        Ok(Self { connection, process, token, sudo, unread, noise, received: 0, uploads: 0, skipped })
+        Ok(Self {
+            connection,
+            process,
+            token,
+            sudo,
+            unread: Vec::new(),
+            noise: Tail::default(),
+            received: 0,
+            uploads: 0,
+            skipped: Vec::new(),
+        })
     }
 
     /// The next line from the script or the shim, or `None` once the command has ended.
@@ -108,7 +123,8 @@ impl<'a> Dialogue<'a> {
 
     /// Waits for more output, and says whether there was any.
     async fn receive(&mut self) -> Result<bool> {
-        let (mut output, mut errors) = ([0; 1024], [0; 1024]);
+        let mut output = [0; 1024];
+        let mut errors = [0; 1024];
         let read = async {
             tokio::select! {
                 Ok(count @ 1..) = self.process.stdout.read(&mut output) => { self.unread.extend(&output[..count]); count }
@@ -179,7 +195,10 @@ impl<'a> Dialogue<'a> {
     /// A closed input is no error here: the command's output and status say more about why it ended.
     async fn send(&mut self, bytes: &[u8]) -> Result<()> {
         let sent = timeout(self.connection.timeout, self.process.stdin.write_all(bytes)).await;
-        sent.map(drop).map_err(|_| self.stalled())
+        if sent.is_err() {
+            return Err(self.stalled());
+        }
+        Ok(())
     }
 
     fn into_shim(self) -> Process {
@@ -214,6 +233,7 @@ impl<'a> Dialogue<'a> {
         })
     }
 
+    /// What the host has printed, fit to show.
     fn said(&self) -> String {
         // sudo quotes the whole command when it refuses one.
         let text = format!("{}\n{}", self.noise.text(), printable(&self.unread)).replace(SCRIPT.as_str(), "...");

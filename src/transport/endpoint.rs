@@ -53,8 +53,13 @@ pub struct Endpoint {
 impl Endpoint {
     /// For text that came from the host after a password was sent to it.
     pub(super) fn mask_passwords(&self, text: &str) -> String {
-        let passwords = [&self.password, &self.sudo_password].into_iter().flatten().map(Secret::expose);
-        passwords.filter(|password| !password.is_empty()).fold(text.into(), |text, word| text.replace(word, "********"))
+        let mut text = text.to_owned();
+        for password in [&self.password, &self.sudo_password].into_iter().flatten().map(Secret::expose) {
+            if !password.is_empty() {
+                text = text.replace(password, "********");
+            }
+        }
+        text
     }
 }
 

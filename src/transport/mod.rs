@@ -71,6 +71,7 @@ impl Connection {
     /// Runs the user's command in the login shell, for `-r`. As in salt-ssh, `sudo` does not apply to it.
     pub async fn run_raw(&self, command: &str) -> Result<RawOutput, TransportError> {
         let pty = self.pty(Pty::Text);
+        // A pty's input cannot be closed, so Ctrl-D ends it.
         let end_of_input: &[u8] = if pty == Pty::None { b"" } else { b"\x04" };
         let run = async { self.spawn(command, pty).await?.finish(end_of_input).await };
         run.await.map_err(|error| error.at(&self.place))
@@ -100,12 +101,16 @@ impl Connection {
         if let Some(session) = self.session {
             session.disconnect();
         }
+
         let cause = match &ending {
             Some(Ok(Ok(ending))) => bootstrap::left_behind(&ending.stderr).map(|dir| format!("{dir} is still there")),
             Some(_) if self.endpoint.wipe => Some(format!("the shim did not end within {:?}", self.timeout)),
             _ => None,
         };
-        cause.map_or(Ok(()), |cause| Err(TransportError::Bootstrap(format!("cannot wipe {}: {cause}", self.place))))
+        match cause {
+            Some(cause) => Err(TransportError::Bootstrap(format!("cannot wipe {}: {cause}", self.place))),
+            None => Ok(()),
+        }
     }
 
     /// `kind` if this host's commands run on a pty.

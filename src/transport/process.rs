@@ -74,7 +74,10 @@ impl Exit {
     fn shell_status(&self) -> Option<i32> {
         match self {
             Self::Status(status) => Some(*status),
-            Self::Signal(signal) => Some(SIGNALS.iter().find(|(_, name)| name == signal).map_or(255, |(n, _)| 128 + n)),
+            Self::Signal(signal) => {
+                let known = SIGNALS.iter().find(|(_, name)| name == signal);
+                Some(known.map_or(255, |(number, _)| 128 + number))
+            }
             Self::Refused | Self::Lost(_) => None,
         }
     }
@@ -101,8 +104,10 @@ impl Process {
             // As on a remote host, Ctrl-C reaches only the controller.
             .process_group(0)
             .spawn()?;
-        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (Some(mut pipe), Some(stdout), Some(stderr)) = pipes else { return Err(io::ErrorKind::BrokenPipe.into()) };
+        let mut pipe = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stderr = child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
+
         // Shutting a child's stdin down does not close it; only dropping it does.
         let (stdin, mut input) = tokio::io::duplex(PIPE_CAPACITY);
         tokio::spawn(async move { tokio::io::copy(&mut input, &mut pipe).await });
@@ -158,7 +163,9 @@ impl Tail {
 
     /// Forgets the first `marker`, and says whether there was one.
     pub fn remove(&mut self, marker: &str) -> bool {
-        find(&self.0, marker.as_bytes()).map(|start| self.0.drain(start..start + marker.len())).is_some()
+        let Some(start) = find(&self.0, marker.as_bytes()) else { return false };
+        self.0.drain(start..start + marker.len());
+        true
     }
 
     pub fn text(&self) -> String {

@@ -21,7 +21,8 @@ pub fn separate_streams(shim: Process, mark: String) -> Process {
 fn merge(mut first: DuplexStream, mut second: Reader) -> DuplexStream {
     let (merged, mut sink) = duplex(PIPE_CAPACITY);
     tokio::spawn(async move {
-        let (mut one, mut other) = ([0; 1024], [0; 1024]);
+        let mut one = [0; 1024];
+        let mut other = [0; 1024];
         loop {
             tokio::select! {
                 Ok(count @ 1..) = first.read(&mut one) => sink.write_all(&one[..count]).await?,
@@ -33,6 +34,7 @@ fn merge(mut first: DuplexStream, mut second: Reader) -> DuplexStream {
     merged
 }
 
+/// Each chunk has its length before it. An empty one stands for the end of the input, which a pty cannot signal.
 async fn send_chunks(mut input: DuplexStream, mut terminal: Writer) -> io::Result<()> {
     let mut buffer = vec![0; 32 << 10];
     loop {
@@ -44,6 +46,7 @@ async fn send_chunks(mut input: DuplexStream, mut terminal: Writer) -> io::Resul
     }
 }
 
+/// The chunks that follow `mark` are the shim's output. All else on the terminal is `noise`.
 async fn receive_chunks(
     mut terminal: Reader,
     mark: String,
@@ -54,6 +57,7 @@ async fn receive_chunks(
     while terminal.read_buf(&mut pending).await? > 0 {
         let mut rest = pending.as_slice();
         loop {
+            // Where there is no mark, the last bytes are held back, as they may be the start of one.
             let start = find(rest, mark.as_bytes()).unwrap_or(rest.len().saturating_sub(mark.len()));
             noise.write_all(&rest[..start]).await?;
             rest = &rest[start..];

@@ -27,8 +27,14 @@ impl<'a> Sudo<'a> {
         // sudo prints `%%` as `%`, so a shell that echoes this command line does not show the prompt.
         let prompt = self.prompt().replace('%', "%%");
         let mut words = vec!["sudo", "-H"];
-        words.extend(if self.password.is_some() { vec!["-S", "-p", &prompt] } else { vec!["-n"] });
-        words.extend(self.user.iter().flat_map(|user| ["-u", user]));
+        if self.password.is_some() {
+            words.extend(["-S", "-p", &prompt]);
+        } else {
+            words.push("-n");
+        }
+        if let Some(user) = self.user {
+            words.extend(["-u", user]);
+        }
         words.push("--");
         words.into_iter().map(String::from).collect()
     }
@@ -40,7 +46,10 @@ impl<'a> Sudo<'a> {
     /// The line to send at the prompt. A second prompt means that the first answer was wrong.
     pub fn answer(&mut self) -> Result<String> {
         match self.password {
-            Some(password) if !std::mem::replace(&mut self.answered, true) => Ok(format!("{}\n", password.expose())),
+            Some(password) if !self.answered => {
+                self.answered = true;
+                Ok(format!("{}\n", password.expose()))
+            }
             _ => Err(TransportError::Sudo("sudo refused the password. Check the host's passwd in the roster".into())),
         }
     }

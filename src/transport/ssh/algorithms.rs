@@ -33,19 +33,29 @@ pub struct Allowed {
 impl Allowed {
     pub fn new(config: &Config) -> Self {
         let names = |keyword, ours| ordered(ours, config.get(keyword).unwrap_or(ours));
-        let host_key = |name: &str| Algorithm::new(name).ok().filter(|known| Preferred::DEFAULT.key.contains(known));
-        let host_keys = names("hostkeyalgorithms", HOST_KEYS);
-        let certified =
-            |list: &str| list.split(',').filter_map(|n| host_key(n.strip_suffix("-cert-v01@openssh.com")?)).collect();
-        let host_keys: Vec<Algorithm> = host_keys.filter_map(host_key).collect();
+        let host_keys: Vec<Algorithm> = names("hostkeyalgorithms", HOST_KEYS).filter_map(host_key_algorithm).collect();
         Self {
             ciphers: names("ciphers", CIPHERS).filter_map(|name| name.try_into().ok()).collect(),
             key_exchanges: names("kexalgorithms", KEY_EXCHANGES).filter_map(|name| name.try_into().ok()).collect(),
             macs: names("macs", MACS).filter_map(|name| name.try_into().ok()).collect(),
-            host_certificates: config.get("hostkeyalgorithms").map_or_else(|| host_keys.clone(), certified),
+            host_certificates: config
+                .get("hostkeyalgorithms")
+                .map_or_else(|| host_keys.clone(), certificate_algorithms),
             host_keys,
         }
     }
+}
+
+fn host_key_algorithm(name: &str) -> Option<Algorithm> {
+    Algorithm::new(name).ok().filter(|known| Preferred::DEFAULT.key.contains(known))
+}
+
+/// The algorithms whose certificates a `HostKeyAlgorithms` list names.
+fn certificate_algorithms(list: &str) -> Vec<Algorithm> {
+    list.split(',')
+        .filter_map(|name| name.strip_suffix("-cert-v01@openssh.com"))
+        .filter_map(host_key_algorithm)
+        .collect()
 }
 
 /// The allowed names, with those that brine prefers first.
@@ -61,6 +71,7 @@ pub fn client_config(settings: &Settings, verifier: &Verifier) -> Arc<client::Co
     // A host has keys of several types, and must show the one that known_hosts has.
     let mut host_keys = allowed.host_keys.clone();
     host_keys.sort_by_key(|algorithm| !verifier.knows_type(algorithm));
+
     let mut config = client::Config::default();
     config.client_id = russh::SshId::Standard(concat!("SSH-2.0-brine_", env!("CARGO_PKG_VERSION")).into());
     config.preferred.cipher = allowed.ciphers.clone().into();

@@ -76,8 +76,12 @@ async fn receive(mut reader: ChannelReadHalf, mut output: DuplexStream, mut erro
     while let Some(message) = reader.wait().await {
         match message {
             // Output that nobody reads any more is dropped, so that the status still arrives.
-            ChannelMsg::Data { data } => drop(output.write_all(&data).await),
-            ChannelMsg::ExtendedData { data, .. } => drop(errors.write_all(&data).await),
+            ChannelMsg::Data { data } => {
+                output.write_all(&data).await.ok();
+            }
+            ChannelMsg::ExtendedData { data, .. } => {
+                errors.write_all(&data).await.ok();
+            }
             ChannelMsg::Eof => output_ended = output.shutdown().await.is_ok(),
             ChannelMsg::ExitStatus { exit_status } => exit = Some(Exit::Status(exit_status.try_into().unwrap_or(255))),
             ChannelMsg::ExitSignal { signal_name, .. } => exit = Some(Exit::Signal(name_of(signal_name))),
@@ -87,7 +91,7 @@ async fn receive(mut reader: ChannelReadHalf, mut output: DuplexStream, mut erro
         }
     }
     // A status can overtake output, so on a broken connection it does not show that all output came.
-    exit.filter(|_| output_ended)
+    if output_ended { exit } else { None }
 }
 
 fn name_of(signal: Sig) -> String {

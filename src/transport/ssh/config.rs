@@ -17,6 +17,8 @@ use super::{Slots, options, sections};
 use crate::transport::error::{Result, TransportError, printable};
 use crate::transport::{DEFAULT_TIMEOUT, Endpoint};
 
+const MAX_RUNNING: usize = 16;
+
 /// Stands for all the hosts that a config does not single out.
 const ANY_HOST: &str = "any-host.invalid";
 
@@ -53,7 +55,9 @@ impl Config {
 }
 
 pub struct Configs {
+    /// The lines of the config files, by the file that replaces the usual ones.
     written: Slots<Option<PathBuf>, OnceLock<Config>>,
+    /// What `ssh -G` printed, by its arguments.
     resolved: Slots<Vec<OsString>, OnceCell<Result<Arc<Config>>>>,
     /// Each `ssh -G` takes a CPU and several descriptors.
     running: Semaphore,
@@ -62,8 +66,12 @@ pub struct Configs {
 
 impl Default for Configs {
     fn default() -> Self {
-        let (written, resolved, reported) = Default::default();
-        Self { written, resolved, running: Semaphore::new(16), reported }
+        Self {
+            written: Slots::default(),
+            resolved: Slots::default(),
+            running: Semaphore::new(MAX_RUNNING),
+            reported: Mutex::default(),
+        }
     }
 }
 
@@ -71,23 +79,19 @@ impl Configs {
     pub async fn resolve(&self, endpoint: &Endpoint) -> Result<Arc<Config>> {
         let host = options::checked_host(&endpoint.host)?;
         let ssh_options: Vec<String> = endpoint.ssh_options.iter().map(|option| options::unquote(option)).collect();
+        // Without `ssh`, the usual config is passed over with a warning, but one that was asked for is an error.
         let demanded = !ssh_options.is_empty() || endpoint.ssh_config_file.is_some();
         let written = self.written.get(endpoint.ssh_config_file.clone());
         let written = written.get_or_init(|| sections::read(endpoint.ssh_config_file.as_deref()));
         if !demanded && written.0.is_empty() {
             return Ok(Arc::default());
         }
+
         let given = Config::parse(&ssh_options.join("\n"));
         let is_special = |name| sections::single_out(written, name) || sections::single_out(&given, name);
         let host = if is_special(host) || is_special(ANY_HOST) { host } else { ANY_HOST };
-        let mut arguments = Vec::<OsString>::new();
-        arguments.extend(endpoint.ssh_config_file.iter().flat_map(|file| ["-F".into(), file.into()]));
-        arguments.extend(endpoint.port.iter().flat_map(|port| ["-p".into(), port.to_string().into()]));
-        if let Some(user) = &endpoint.user {
-            arguments.extend(["-l".into(), options::checked_user(user)?.into()]);
-        }
-        arguments.extend(ssh_options.iter().flat_map(|option| ["-o".into(), option.into()]));
-        arguments.extend(["--".into(), host.into()]);
+        let arguments = ssh_arguments(endpoint, &ssh_options, host)?;
+
         let slot = self.resolved.get(arguments.clone());
         let config = slot.get_or_init(|| self.ask_ssh(arguments, demanded)).await.clone()?;
         for keyword in options::not_honoured(&ssh_options, &config) {
@@ -125,4 +129,22 @@ impl Configs {
             tracing::warn!("{warning}");
         }
     }
+}
+
+fn ssh_arguments(endpoint: &Endpoint, ssh_options: &[String], host: &str) -> Result<Vec<OsString>> {
+    let mut arguments = Vec::new();
+    if let Some(file) = &endpoint.ssh_config_file {
+        arguments.extend(["-F".into(), file.into()]);
+    }
+    if let Some(port) = endpoint.port {
+        arguments.extend(["-p".into(), port.to_string().into()]);
+    }
+    if let Some(user) = &endpoint.user {
+        arguments.extend(["-l".into(), options::checked_user(user)?.into()]);
+    }
+    for option in ssh_options {
+        arguments.extend(["-o".into(), option.into()]);
+    }
+    arguments.extend(["--".into(), host.into()]);
+    Ok(arguments)
 }

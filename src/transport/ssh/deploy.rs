@@ -39,8 +39,8 @@ fn public_key_line(client: &Client, endpoint: &Endpoint) -> Result<String, Strin
         make_key(path).map_err(|error| format!("cannot create {}: {error}; name a key with --priv", path.display()))?;
     }
     // The `.pub` file has the comment, but may be left over from another key.
-    let own = client.keys.load(path)?.public.clone().ok_or_else(|| format!("{}.pub is missing", path.display()))?;
-    let public = keys::read_public(path).filter(|public| public.key_data() == own.key_data()).unwrap_or(own);
+    let derived = client.keys.load(path)?.public.clone().ok_or_else(|| format!("{}.pub is missing", path.display()))?;
+    let public = keys::read_public(path).filter(|public| public.key_data() == derived.key_data()).unwrap_or(derived);
     public.to_openssh().map_err(|error| error.to_string())
 }
 

@@ -46,6 +46,7 @@ pub struct Link {
 pub struct Tether {
     _cut: oneshot::Sender<()>,
     _bastion: Option<Arc<Session>>,
+    /// The ProxyCommand, and the task that collects its stderr.
     proxy: Option<(Child, JoinHandle<Tail>)>,
 }
 
@@ -57,10 +58,11 @@ fn link(stream: impl Stream + 'static) -> (Link, Tether) {
 pub async fn tcp(settings: &Settings) -> Result<(Link, Tether)> {
     let mut result = try_addresses(settings).await;
     for _ in 1..settings.attempts {
-        if result.is_err() {
-            tokio::time::sleep(Duration::from_secs(1)).await;
-            result = try_addresses(settings).await;
+        if result.is_ok() {
+            break;
         }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        result = try_addresses(settings).await;
     }
     result.map(link)
 }
@@ -111,10 +113,11 @@ pub fn command(command: &str) -> Result<(Link, Tether)> {
         .kill_on_drop(true)
         .spawn()
         .map_err(failed)?;
-    let (Some(stdin), Some(stdout), Some(mut stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
-    else {
-        return Err(failed(io::ErrorKind::BrokenPipe.into()));
-    };
+    let no_pipe = || failed(io::ErrorKind::BrokenPipe.into());
+    let stdin = child.stdin.take().ok_or_else(no_pipe)?;
+    let stdout = child.stdout.take().ok_or_else(no_pipe)?;
+    let mut stderr = child.stderr.take().ok_or_else(no_pipe)?;
+
     let complaints = tokio::spawn(async move {
         let mut tail = Tail::default();
         tail.follow(&mut stderr).await;
@@ -158,7 +161,12 @@ impl Link {
         context: &mut Context,
         poll: impl FnOnce(Pin<&mut dyn Stream>, &mut Context) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
-        self.cut.take_if(|cut| Pin::new(cut).poll(context).is_ready());
+        // A receiver must not be polled again once it is ready.
+        if let Some(cut) = &mut self.cut
+            && Pin::new(cut).poll(context).is_ready()
+        {
+            self.cut = None;
+        }
         if self.cut.is_none() {
             return Poll::Ready(Err(io::ErrorKind::ConnectionAborted.into()));
         }

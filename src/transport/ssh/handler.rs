@@ -28,7 +28,8 @@ impl client::Handler for Handler {
     type Error = TransportError;
 
     async fn check_server_key(&mut self, key: &PublicKeyOrCertificate) -> Result<bool> {
-        self.verifier.verify(key).map(|()| true)
+        self.verifier.verify(key)?;
+        Ok(true)
     }
 
     async fn server_channel_open_agent_forward(
@@ -38,7 +39,7 @@ impl client::Handler for Handler {
         _: &mut client::Session,
     ) -> Result<()> {
         let is_trusted = !self.verifier.key_changed.load(Ordering::Relaxed);
-        if let Some(socket) = self.settings.forwarded_agent.clone().filter(|_| is_trusted) {
+        if is_trusted && let Some(socket) = self.settings.forwarded_agent.clone() {
             tokio::spawn(relay(channel, reply, UnixStream::connect(socket)));
         }
         Ok(())

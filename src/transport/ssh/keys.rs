@@ -11,6 +11,8 @@ use super::Slots;
 use super::terminal::Terminal;
 use crate::secret::Secret;
 
+const PASSPHRASE_ATTEMPTS: usize = 3;
+
 #[derive(Default)]
 pub struct Keys {
     files: Slots<PathBuf, OnceLock<Result<Arc<KeyFile>, String>>>,
@@ -82,7 +84,7 @@ impl KeyFile {
         };
         let wrong = || format!("the passphrase for the key {path} is wrong");
         let outcome = outcomes.get(passphrase.cloned());
-        match (passphrase, terminal) {
+        let unlocked = match (passphrase, terminal) {
             (Some(passphrase), _) => {
                 outcome.get_or_init(|| async { decrypt(text, passphrase).await.ok_or_else(wrong) }).await
             }
@@ -93,14 +95,17 @@ impl KeyFile {
                 let advice = "set priv_passwd or add the key to ssh-agent";
                 return Err(format!("the key {path} needs a passphrase and there is no terminal to ask on; {advice}"));
             }
-        }
-        .clone()
+        };
+        unlocked.clone()
     }
 
     async fn ask(&self, text: &str, terminal: &Terminal) -> Option<Arc<PrivateKey>> {
-        for _ in 0..3 {
-            let answer = terminal.ask(format!("Passphrase for {}: ", self.path.display())).await;
-            if let Some(key) = decrypt(text, &answer.filter(|answer| !answer.expose().is_empty())?).await {
+        for _ in 0..PASSPHRASE_ATTEMPTS {
+            let answer = terminal.ask(format!("Passphrase for {}: ", self.path.display())).await?;
+            if answer.expose().is_empty() {
+                return None;
+            }
+            if let Some(key) = decrypt(text, &answer).await {
                 return Some(key);
             }
         }
@@ -109,7 +114,8 @@ impl KeyFile {
 }
 
 async fn decrypt(text: &str, passphrase: &Secret) -> Option<Arc<PrivateKey>> {
-    let (text, passphrase) = (text.to_owned(), passphrase.clone());
+    let text = text.to_owned();
+    let passphrase = passphrase.clone();
     let slow_on_purpose = move || decode_secret_key(&text, Some(passphrase.expose()));
     tokio::task::spawn_blocking(slow_on_purpose).await.ok()?.ok().map(Arc::new)
 }

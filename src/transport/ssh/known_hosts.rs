@@ -55,8 +55,9 @@ impl Entry {
         match &self.hosts {
             Hosts::Hashed { salt, hash } => hash_name(salt, name).as_ref() == Some(hash),
             Hosts::Patterns(list) => {
-                list.split(',').any(|pattern| wildcard_matches(pattern, name))
-                    && !list.split(',').filter_map(|p| p.strip_prefix('!')).any(|p| wildcard_matches(p, name))
+                let matches = |pattern| wildcard_matches(pattern, name);
+                let mut negated = list.split(',').filter_map(|pattern| pattern.strip_prefix('!'));
+                list.split(',').any(matches) && !negated.any(matches)
             }
         }
     }
@@ -65,9 +66,9 @@ impl Entry {
 /// The line that records a host's key, without a line break.
 pub fn format_line(name: &str, hashed: bool, key_type: &str, key: &[u8]) -> String {
     let salt: [u8; 20] = std::array::from_fn(|_| fastrand::u8(..));
-    let hosts = match hash_name(&salt, name).filter(|_| hashed) {
-        Some(hash) => format!("|1|{}|{}", BASE64_STANDARD.encode(salt), BASE64_STANDARD.encode(hash)),
-        None => name.into(),
+    let hosts = match hash_name(&salt, name) {
+        Some(hash) if hashed => format!("|1|{}|{}", BASE64_STANDARD.encode(salt), BASE64_STANDARD.encode(hash)),
+        _ => name.into(),
     };
     format!("{hosts} {key_type} {}", BASE64_STANDARD.encode(key))
 }
@@ -78,7 +79,9 @@ fn hash_name(salt: &[u8], name: &str) -> Option<Vec<u8>> {
 
 /// OpenSSH's patterns have only `*` and `?`; brackets are plain text in them.
 pub fn wildcard_matches(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text) = (pattern.as_bytes(), text.as_bytes());
+    let mut pattern = pattern.as_bytes();
+    let mut text = text.as_bytes();
+    // The pattern after the last `*`, and the text after what that has taken. A mismatch makes it take one more byte.
     let mut last_star: Option<(&[u8], &[u8])> = None;
     loop {
         (pattern, text) = match (pattern, text, last_star) {

@@ -50,8 +50,11 @@ pub async fn log_in(client: &Client, session: &mut Session, endpoint: &Endpoint,
 
 enum Step {
     Key(Arc<KeyFile>),
-    /// The agent's keys that these files name, and with `true` its others after them.
-    Agent(Vec<Arc<KeyFile>>, bool),
+    /// The agent's keys that these files name, and then perhaps its others.
+    Agent {
+        named: Vec<Arc<KeyFile>>,
+        with_others: bool,
+    },
     Password,
     Interactive,
 }
@@ -90,7 +93,7 @@ impl Login<'_> {
             }
             match steps.remove(index) {
                 Step::Key(file) => self.try_key_file(&file).await?,
-                Step::Agent(files, others) => self.try_agent(&files, others).await?,
+                Step::Agent { named, with_others } => self.try_agent(&named, with_others).await?,
                 Step::Password => self.try_password().await?,
                 Step::Interactive => self.try_interactive().await?,
             }
@@ -106,20 +109,44 @@ impl Login<'_> {
         let configured = self.load_existing(&self.settings.login.identity_files);
         let all = [&named[..], &configured].concat();
         let has_passphrase = self.endpoint.key_password.is_some();
+
         let mut steps = Vec::new();
-        steps.extend(named.iter().filter(|file| file.is_plain() || has_passphrase).cloned().map(Step::Key));
-        let passwords = || [Step::Password, Step::Interactive];
-        steps.extend(passwords().into_iter().filter(|_| self.endpoint.password.is_some()));
-        steps.extend(configured.iter().filter(|file| file.is_plain()).cloned().map(Step::Key));
-        steps.push(Step::Agent(all.clone(), !self.settings.login.identities_only));
-        steps.extend(all.into_iter().filter(|file| !file.is_plain()).map(Step::Key));
-        steps.extend(passwords().into_iter().filter(|_| self.endpoint.password.is_none() && self.terminal.is_some()));
+        for file in named {
+            if file.is_plain() || has_passphrase {
+                steps.push(Step::Key(file));
+            }
+        }
+        if self.endpoint.password.is_some() {
+            steps.extend([Step::Password, Step::Interactive]);
+        }
+        for file in configured {
+            if file.is_plain() {
+                steps.push(Step::Key(file));
+            }
+        }
+        steps.push(Step::Agent { named: all.clone(), with_others: !self.settings.login.identities_only });
+
+        // What is left may need a question.
+        for file in all {
+            if !file.is_plain() {
+                steps.push(Step::Key(file));
+            }
+        }
+        if self.endpoint.password.is_none() && self.terminal.is_some() {
+            steps.extend([Step::Password, Step::Interactive]);
+        }
         Ok(steps)
     }
 
     fn load_existing(&mut self, paths: &[PathBuf]) -> Vec<Arc<KeyFile>> {
-        let loaded = paths.iter().filter(|path| path.exists()).map(|path| self.client.keys.load(path));
-        loaded.filter_map(|file| file.map_err(|cause| self.obstacles.push(cause)).ok()).collect()
+        let mut files = Vec::new();
+        for path in paths.iter().filter(|path| path.exists()) {
+            match self.client.keys.load(path) {
+                Ok(file) => files.push(file),
+                Err(cause) => self.obstacles.push(cause),
+            }
+        }
+        files
     }
 
     fn allows(&self, method: MethodKind) -> bool {
@@ -133,7 +160,9 @@ impl Login<'_> {
         let certificates = self.certificates(file);
         let passphrase = self.endpoint.key_password.as_ref();
         let label = format!("the key {}", file.path.display());
-        if let (Some(public), []) = (&file.public, &certificates[..]) {
+        if certificates.is_empty()
+            && let Some(public) = &file.public
+        {
             if self.was_sent(&public.clone().into()) {
                 return Ok(());
             }
@@ -141,6 +170,7 @@ impl Login<'_> {
                 return Ok(());
             }
         }
+
         let key = match file.unlock(passphrase, self.terminal).await {
             Ok(key) => key,
             Err(cause) => {
@@ -149,6 +179,7 @@ impl Login<'_> {
             }
         };
         let key = PrivateKeyWithHashAlg::new(key.clone(), self.rsa_hash(key.public_key()).await?);
+
         for certificate in certificates {
             if self.allows(MethodKind::PublicKey) {
                 let handle = &mut self.session.handle;
@@ -174,33 +205,30 @@ impl Login<'_> {
     /// Asks the server about a key without signing, so that the user types no passphrase in vain.
     async fn would_accept(&mut self, key: &PublicKey, label: &str) -> Result<bool> {
         let hash = self.rsa_hash(key).await?;
-        match self
-            .session
-            .handle
-            .authenticate_publickey_with(&self.settings.user, key.clone(), hash, &mut NoSigner)
-            .await
-        {
-            Ok(refusal) => self.note(refusal, Some(label.into())),
-            Err(_) => return Ok(true),
-        }
+        let handle = &mut self.session.handle;
+        let asked = handle.authenticate_publickey_with(&self.settings.user, key.clone(), hash, &mut NoSigner).await;
+        let Ok(refusal) = asked else { return Ok(true) };
+        self.note(refusal, Some(label.into()));
         Ok(false)
     }
 
-    async fn try_agent(&mut self, files: &[Arc<KeyFile>], others: bool) -> Result<()> {
+    async fn try_agent(&mut self, files: &[Arc<KeyFile>], with_others: bool) -> Result<()> {
         let _turn = self.client.agent_turns.acquire().await;
         let Some((mut agent, mut identities)) = self.open_agent().await else { return Ok(()) };
         let is_named = |identity: &AgentIdentity| {
             files.iter().flat_map(|file| &file.public).any(|key| key.key_data() == identity.public_key().key_data())
         };
-        identities.retain(|identity| (others || is_named(identity)) && !self.was_sent(identity));
+        identities.retain(|identity| (with_others || is_named(identity)) && !self.was_sent(identity));
         identities.sort_by_key(|identity| !is_named(identity));
+
         for identity in identities {
             if !self.allows(MethodKind::PublicKey) {
                 break;
             }
             let label = format!("the agent's key {}", identity.public_key().fingerprint(HashAlg::Sha256));
             let hash = self.rsa_hash(&identity.public_key()).await?;
-            let (handle, user) = (&mut self.session.handle, &self.settings.user);
+            let handle = &mut self.session.handle;
+            let user = &self.settings.user;
             let result = match identity.clone() {
                 AgentIdentity::PublicKey { key, .. } => {
                     handle.authenticate_publickey_with(user, key, hash, &mut agent).await
@@ -226,9 +254,13 @@ impl Login<'_> {
             let mut agent = AgentClient::connect_uds(socket).await?;
             agent.request_identities().await.map(|identities| (agent, identities))
         };
-        open.await
-            .map_err(|error| self.obstacles.push(format!("the agent at {} failed: {error}", socket.display())))
-            .ok()
+        match open.await {
+            Ok(opened) => Some(opened),
+            Err(error) => {
+                self.obstacles.push(format!("the agent at {} failed: {error}", socket.display()));
+                None
+            }
+        }
     }
 
     fn was_sent(&self, identity: &AgentIdentity) -> bool {
@@ -243,13 +275,16 @@ impl Login<'_> {
         Ok(if key.algorithm().is_rsa() { self.session.handle.best_supported_rsa_hash().await?.flatten() } else { None })
     }
 
+    /// Takes in the server's answer. `label` names what was tried, for the message if all fails.
     fn note(&mut self, result: AuthResult, label: Option<String>) {
         match result {
             AuthResult::Success => self.done = true,
             AuthResult::Failure { remaining_methods, partial_success } => {
                 self.offered = Some(remaining_methods);
                 let outcome = if partial_success { " (accepted, but not enough)" } else { "" };
-                self.tried.extend(label.map(|label| label + outcome));
+                if let Some(label) = label {
+                    self.tried.push(label + outcome);
+                }
             }
         }
     }
@@ -260,8 +295,12 @@ impl Login<'_> {
             tried if tried.is_empty() => "permission denied".into(),
             tried => format!("permission denied for {tried}"),
         }];
-        parts.extend((!offered.is_empty()).then(|| format!("the host takes {}", offered.join(", "))));
-        parts.extend(self.session.last_words.get().map(|words| self.endpoint.mask_passwords(words)));
+        if !offered.is_empty() {
+            parts.push(format!("the host takes {}", offered.join(", ")));
+        }
+        if let Some(words) = self.session.last_words.get() {
+            parts.push(self.endpoint.mask_passwords(words));
+        }
         for obstacle in &self.obstacles {
             if !parts.contains(obstacle) {
                 parts.push(obstacle.clone());
@@ -275,7 +314,7 @@ impl Login<'_> {
 impl Step {
     fn method(&self) -> MethodKind {
         match self {
-            Self::Key(_) | Self::Agent(..) => MethodKind::PublicKey,
+            Self::Key(_) | Self::Agent { .. } => MethodKind::PublicKey,
             Self::Password => MethodKind::Password,
             Self::Interactive => MethodKind::KeyboardInteractive,
         }

@@ -44,8 +44,15 @@ pub struct Client {
     bastions: Slots<BastionId, tokio::sync::Mutex<Option<Result<Arc<Session>>>>>,
 }
 
-/// The chain of jump hosts, its distance from the target, and the ssh config and key to use on the way.
-type BastionId = (String, usize, Option<PathBuf>, Option<PathBuf>);
+/// Targets share a connection to a jump host where all of this is the same.
+#[derive(PartialEq, Eq, Hash)]
+struct BastionId {
+    chain: String,
+    /// Its distance from the target.
+    depth: usize,
+    ssh_config_file: Option<PathBuf>,
+    key: Option<PathBuf>,
+}
 
 pub struct Session {
     pub settings: Arc<Settings>,
@@ -75,6 +82,7 @@ impl Client {
     async fn connect_hop(&self, endpoint: &Endpoint, depth: usize) -> Result<Session> {
         let resolve = async { Settings::new(endpoint, &*self.configs.resolve(endpoint).await?) };
         let settings = Arc::new(resolve.await.map_err(|error| error.at(&endpoint.host.escape_debug().to_string()))?);
+
         let establish = async {
             let mut session = self.open(endpoint, &settings, depth).await?;
             let login = login::log_in(self, &mut session, endpoint, depth > 0);
@@ -100,7 +108,9 @@ impl Client {
                 self.within(settings, "opening a tunnel", dial::tunnel(bastion, settings)).await?
             }
         };
-        let (last_words, key_changed) = (LastWords::default(), verifier.key_changed.clone());
+
+        let last_words = LastWords::default();
+        let key_changed = verifier.key_changed.clone();
         let handler = Handler { settings: settings.clone(), verifier, last_words: last_words.clone() };
         let handshake = russh::client::connect_stream(config, link, handler);
         match self.within(settings, "waiting for the SSH handshake", handshake).await {
@@ -124,10 +134,18 @@ impl Client {
                 let cause = format!("ProxyJump loops through {chain}; give that host `ProxyJump none`");
                 return Err(TransportError::Connection(cause));
             }
-            let slot = self.bastions.get((chain.into(), depth, target.ssh_config_file.clone(), target.key.clone()));
+
+            let slot = self.bastions.get(BastionId {
+                chain: chain.into(),
+                depth,
+                ssh_config_file: target.ssh_config_file.clone(),
+                key: target.key.clone(),
+            });
             let mut slot = slot.lock().await;
-            if let Some(known) = slot.clone().filter(|known| !matches!(known, Ok(open) if open.handle.is_closed())) {
-                return known;
+            match &*slot {
+                Some(Ok(session)) if !session.handle.is_closed() => return Ok(session.clone()),
+                Some(Err(error)) => return Err(error.clone()),
+                _ => {}
             }
             let session = self.connect_hop(&options::last_jump(chain, target)?, depth).await;
             slot.insert(session.map(Arc::new)).clone()

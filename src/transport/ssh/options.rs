@@ -106,8 +106,12 @@ pub fn last_jump(chain: &str, target: &Endpoint) -> Result<Endpoint> {
 /// `HOST:PORT` or `[ADDRESS]:PORT`.
 fn split_port(address: &str) -> Option<(&str, u16)> {
     let (host, port) = address.rsplit_once(':')?;
-    let bracketed = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    Some((bracketed.or((!host.contains(':')).then_some(host))?, port.parse().ok()?))
+    let host = match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(bracketed) => bracketed,
+        None if host.contains(':') => return None,
+        None => host,
+    };
+    Some((host, port.parse().ok()?))
 }
 
 /// A port on the host whose connections come out on the controller's side.
@@ -122,15 +126,20 @@ impl Forward {
     /// `[BIND:]PORT:HOST:PORT`, or with a space in the middle as in an ssh config.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().replace(' ', ":");
-        text.match_indices(':').find_map(|(middle, _)| {
-            let (listen, (host, host_port)) = (&text[..middle], split_port(&text[middle + 1..])?);
-            let (bind, port) = split_port(listen).or_else(|| Some(("localhost", listen.parse().ok()?)))?;
-            let bind = if bind == "*" { "" } else { bind };
-            (port != 0 && !host.is_empty()).then(|| Self {
-                bind: bind.into(),
-                port,
-                destination: (host.into(), host_port),
-            })
-        })
+        // Either half may hold colons, so each is tried as the one between them.
+        text.match_indices(':').find_map(|(middle, _)| Self::from_halves(&text[..middle], &text[middle + 1..]))
+    }
+
+    fn from_halves(listen: &str, destination: &str) -> Option<Self> {
+        let (host, host_port) = split_port(destination)?;
+        let (bind, port) = match split_port(listen) {
+            Some(split) => split,
+            None => ("localhost", listen.parse().ok()?),
+        };
+        if port == 0 || host.is_empty() {
+            return None;
+        }
+        let bind = if bind == "*" { "" } else { bind };
+        Some(Self { bind: bind.into(), port, destination: (host.into(), host_port) })
     }
 }

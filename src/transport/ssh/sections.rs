@@ -21,16 +21,23 @@ pub fn read(given: Option<&Path>) -> Config {
 /// Whether these lines may give `host` anything that they do not give every host. In doubt, they may.
 pub fn single_out(lines: &Config, host: &str) -> bool {
     let host = host.to_ascii_lowercase();
-    let names_host = |pattern: &str| pattern != "*" && wildcard_matches(pattern.trim_start_matches('!'), &host);
-    lines.iter().any(|(keyword, value)| match keyword {
-        _ if !keyword.bytes().all(|byte| byte.is_ascii_alphanumeric()) => true,
+    lines.iter().any(|(keyword, value)| line_singles_out(keyword, value, &host))
+}
+
+fn line_singles_out(keyword: &str, value: &str, host: &str) -> bool {
+    // ssh may read such a line otherwise than brine does.
+    if !keyword.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return true;
+    }
+    let names_host = |pattern: &str| pattern != "*" && wildcard_matches(pattern.trim_start_matches('!'), host);
+    match keyword {
         "host" => value.contains(['"', '\'', '\\']) || value.to_ascii_lowercase().split_whitespace().any(names_host),
         "include" => value.strip_prefix(SYSTEM_FOLDER) != Some("/*.conf"),
         "match" | "canonicalizehostname" => true,
         // brine fills in the tokens of these itself, or has no use for them.
         "proxycommand" | "identityfile" | "controlpath" => false,
         _ => value.contains('%'),
-    })
+    }
 }
 
 #[cfg(test)]

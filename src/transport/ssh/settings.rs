@@ -87,18 +87,15 @@ impl Settings {
                 "brine cannot honour the ssh option RevokedHostKeys. List those keys as @revoked in known_hosts";
             return Err(TransportError::HostKey(cause.into()));
         }
-        let number = |keyword| config.get(keyword).and_then(|value| value.parse::<u16>().ok());
-        let seconds =
-            |keyword| number(keyword).filter(|count| *count > 0).map(|count| Duration::from_secs(count.into()));
+
         let names = Names {
             alias: checked_host(&endpoint.host)?,
             host: checked_host(config.get("hostname").unwrap_or(&endpoint.host))?,
-            port: endpoint.port.or(number("port")).unwrap_or(22),
+            port: endpoint.port.or(number(config, "port")).unwrap_or(22),
             user: checked_user(endpoint.user.as_deref().unwrap_or_else(|| configured_user(endpoint, config)))?,
         };
         let login = Login::new(endpoint, config, &names);
-        let count_max = number("serveralivecountmax").unwrap_or(3).into();
-        let keepalive = seconds("serveraliveinterval").map(|interval| Keepalive { interval, count_max });
+        let timeout = endpoint.timeout.filter(|timeout| !timeout.is_zero()).or(seconds(config, "connecttimeout"));
         Ok(Self {
             host: names.host.into(),
             port: names.port,
@@ -110,18 +107,13 @@ impl Settings {
             },
             address_family: config.get("addressfamily").map(String::from),
             bind_address: config.get("bindaddress").map(String::from),
-            attempts: number("connectionattempts").unwrap_or(1).into(),
-            timeout: endpoint.timeout.filter(|t| !t.is_zero()).or(seconds("connecttimeout")).unwrap_or(DEFAULT_TIMEOUT),
-            keepalive: Some(endpoint.keepalive.or(keepalive).unwrap_or(Keepalive::USUAL))
-                .filter(|keepalive| !keepalive.interval.is_zero()),
+            attempts: number(config, "connectionattempts").unwrap_or(1).into(),
+            timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
+            keepalive: keepalive(endpoint, config),
             algorithms: algorithms::Allowed::new(config),
             host_keys: HostKeys::new(endpoint, config, &names),
             tty: endpoint.tty || config.get("requesttty") == Some("force"),
-            forwarded_agent: match config.get("forwardagent") {
-                _ if endpoint.forward_agent || config.is_on("forwardagent") => login.agent.clone(),
-                Some(socket) if !config.is_off("forwardagent") => names.socket(socket),
-                _ => None,
-            },
+            forwarded_agent: forwarded_agent(endpoint, config, &names, &login),
             login,
             forwards: forwards(endpoint, config)?,
             forwards_are_required: config.is_on("exitonforwardfailure"),
@@ -138,16 +130,8 @@ impl Settings {
 impl HostKeys {
     fn new(endpoint: &Endpoint, config: &Config, names: &Names) -> Self {
         let files = |keyword, default| names.paths(config.all(keyword).next().unwrap_or(default));
-        let is_loopback = matches!(names.host, "localhost" | "127.0.0.1" | "::1");
         Self {
-            checking: match endpoint.host_keys {
-                HostKeyPolicy::Ignore => Checking::Off,
-                _ if is_loopback && config.is_on("nohostauthenticationforlocalhost") => Checking::Off,
-                _ if config.is_off("stricthostkeychecking") => Checking::Lax,
-                HostKeyPolicy::AcceptNew => Checking::AcceptNew,
-                _ if config.get("stricthostkeychecking") == Some("accept-new") => Checking::AcceptNew,
-                HostKeyPolicy::Check => Checking::Strict,
-            },
+            checking: checking(endpoint.host_keys, config, names.host),
             alias: config.get("hostkeyalias").map(String::from),
             user_files: match &endpoint.known_hosts_file {
                 Some(file) => vec![file.clone()],
@@ -186,6 +170,49 @@ impl Login {
     }
 }
 
+fn number(config: &Config, keyword: &'static str) -> Option<u16> {
+    config.get(keyword)?.parse().ok()
+}
+
+/// To ssh, 0 seconds means that the option is not set.
+fn seconds(config: &Config, keyword: &'static str) -> Option<Duration> {
+    let count = number(config, keyword).filter(|count| *count > 0)?;
+    Some(Duration::from_secs(count.into()))
+}
+
+/// An interval of 0 in the endpoint turns keepalives off.
+fn keepalive(endpoint: &Endpoint, config: &Config) -> Option<Keepalive> {
+    let count_max = number(config, "serveralivecountmax").unwrap_or(3).into();
+    let configured = seconds(config, "serveraliveinterval").map(|interval| Keepalive { interval, count_max });
+    let keepalive = endpoint.keepalive.or(configured).unwrap_or(Keepalive::USUAL);
+    if keepalive.interval.is_zero() { None } else { Some(keepalive) }
+}
+
+/// `ForwardAgent` is yes, no, or the socket of another agent than the one that logs in.
+fn forwarded_agent(endpoint: &Endpoint, config: &Config, names: &Names, login: &Login) -> Option<PathBuf> {
+    if endpoint.forward_agent || config.is_on("forwardagent") {
+        return login.agent.clone();
+    }
+    if config.is_off("forwardagent") {
+        return None;
+    }
+    names.socket(config.get("forwardagent")?)
+}
+
+/// The more lenient of what the flags and the ssh config ask for.
+fn checking(policy: HostKeyPolicy, config: &Config, host: &str) -> Checking {
+    let is_loopback = matches!(host, "localhost" | "127.0.0.1" | "::1");
+    if policy == HostKeyPolicy::Ignore || (is_loopback && config.is_on("nohostauthenticationforlocalhost")) {
+        Checking::Off
+    } else if config.is_off("stricthostkeychecking") {
+        Checking::Lax
+    } else if policy == HostKeyPolicy::AcceptNew || config.get("stricthostkeychecking") == Some("accept-new") {
+        Checking::AcceptNew
+    } else {
+        Checking::Strict
+    }
+}
+
 fn forwards(endpoint: &Endpoint, config: &Config) -> Result<Vec<Forward>> {
     let texts = endpoint.remote_port_forwards.iter().map(String::as_str).chain(config.all("remoteforward"));
     let parse = |text: &str| {
@@ -195,6 +222,7 @@ fn forwards(endpoint: &Endpoint, config: &Config) -> Result<Vec<Forward>> {
     texts.map(parse).collect()
 }
 
+/// The variables that `SendEnv` and `SetEnv` give the host.
 fn environment(config: &Config) -> Vec<(String, String)> {
     let is_sent = |name: &str| config.all("sendenv").flat_map(str::split_whitespace).any(|p| wildcard_matches(p, name));
     let variables =
@@ -213,7 +241,8 @@ struct Names<'a> {
 
 impl Names<'_> {
     fn expand(&self, text: &str) -> String {
-        let (mut expanded, mut characters) = (String::new(), text.chars());
+        let mut expanded = String::new();
+        let mut characters = text.chars();
         while let Some(character) = characters.next() {
             if character != '%' {
                 expanded.push(character);
@@ -237,14 +266,19 @@ impl Names<'_> {
 
     /// With `~`, `%` tokens and `${VARIABLE}` filled in.
     fn path(&self, text: &str) -> PathBuf {
-        let fill = |part: &str| match part.split_once('}') {
-            Some((name, rest)) => env::var(name).unwrap_or_default() + rest,
-            None => format!("${{{part}"),
-        };
         let text = self.expand(text);
         let mut parts = text.split("${");
-        let path: String = parts.next().map(String::from).into_iter().chain(parts.map(fill)).collect();
-        Path::new(&path).strip_prefix("~").map_or_else(|_| path.clone().into(), |rest| home().join(rest))
+        let mut path = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            match part.split_once('}') {
+                Some((name, rest)) => path += &(env::var(name).unwrap_or_default() + rest),
+                None => path += &format!("${{{part}"),
+            }
+        }
+        match Path::new(&path).strip_prefix("~") {
+            Ok(rest) => home().join(rest),
+            Err(_) => path.into(),
+        }
     }
 
     /// `ssh -G` prints a list without quotes, so a space ends a path only where another path starts.

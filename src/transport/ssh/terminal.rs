@@ -29,7 +29,8 @@ impl Terminal {
             return None;
         }
         let _turn = self.turn.lock().await;
-        let (pause_display, clock) = (self.pause_display.clone(), self.clock.clone());
+        let pause_display = self.pause_display.clone();
+        let clock = self.clock.clone();
         let ask = move || {
             let mut answer = None;
             clock.fetch_add(1, Ordering::Relaxed);
@@ -40,6 +41,7 @@ impl Terminal {
         tokio::task::spawn_blocking(ask).await.ok().flatten()
     }
 
+    /// A point in time, for [`Self::asked_since`].
     pub fn moment(&self) -> usize {
         self.clock.load(Ordering::Relaxed)
     }

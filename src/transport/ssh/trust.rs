@@ -55,14 +55,19 @@ impl Store {
     }
 
     fn entries(&self, settings: &Settings, name: &str) -> Result<Vec<(PathBuf, Entry)>> {
-        let (host_keys, mut found) = (&settings.host_keys, Vec::new());
+        let host_keys = &settings.host_keys;
+        let mut found = Vec::new();
         if host_keys.checking == Checking::Off {
             return Ok(found);
         }
         for path in host_keys.user_files.iter().chain(&host_keys.global_files) {
             let read = || fs::read(path).map(|bytes| known_hosts::parse(&String::from_utf8_lossy(&bytes)));
             match self.files.get(path.clone()).get_or_init(read) {
-                Ok(all) => found.extend(all.iter().filter(|e| e.applies_to(name)).map(|e| (path.clone(), e.clone()))),
+                Ok(entries) => {
+                    for entry in entries.iter().filter(|entry| entry.applies_to(name)) {
+                        found.push((path.clone(), entry.clone()));
+                    }
+                }
                 Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
                 // The user cannot mend the system's file, and ssh passes over it too.
                 Err(_) if host_keys.global_files.contains(path) => {}
@@ -100,12 +105,11 @@ impl Verifier {
             let cause = format!("its host key {} is revoked in {} line {}", describe(&key), file.display(), entry.line);
             return Err(TransportError::HostKey(cause));
         }
-        match certificate.map(|certificate| self.certificate_fault(certificate)) {
-            Some(None) => Ok(()),
-            Some(Some(fault)) => self.verify_key(&key).map_err(|cause| format!("its certificate {fault}, and {cause}")),
-            None => self.verify_key(&key),
-        }
-        .map_err(TransportError::HostKey)
+
+        let Some(certificate) = certificate else { return self.verify_key(&key).map_err(TransportError::HostKey) };
+        let Some(fault) = self.certificate_fault(certificate) else { return Ok(()) };
+        // A certificate that does not count leaves the key in it, which known_hosts may have by itself.
+        self.verify_key(&key).map_err(|cause| TransportError::HostKey(format!("its certificate {fault}, and {cause}")))
     }
 
     fn certificate_fault(&self, certificate: &Certificate) -> Option<&'static str> {
@@ -137,7 +141,9 @@ impl Verifier {
             }
             return self.record(key);
         };
-        let (name, file) = (&self.name, file.display());
+
+        let name = &self.name;
+        let file = file.display();
         let changed =
             format!("its host key has changed: {} is not the key in {file} line {}", describe(key), entry.line);
         if checking == Checking::Lax {
@@ -195,5 +201,6 @@ fn append_line(path: &Path, line: &str) -> io::Result<()> {
     if let Some(offset) = file.metadata()?.len().checked_sub(1) {
         file.read_exact_at(&mut last, offset)?;
     }
-    file.write_all(format!("{}{line}\n", if last == *b"\n" { "" } else { "\n" }).as_bytes())
+    let missing_break = if last == *b"\n" { "" } else { "\n" };
+    file.write_all(format!("{missing_break}{line}\n").as_bytes())
 }

@@ -51,7 +51,8 @@ impl Login<'_> {
         let question = printable(format!("{instructions}\n{}", prompt.prompt).as_bytes());
         let lower_case = prompt.prompt.to_lowercase();
         let is_password = !prompt.echo && !SECOND_FACTOR.iter().any(|word| lower_case.contains(word));
-        let answer = if is_password && !std::mem::replace(password_sent, true) {
+        let answer = if is_password && !*password_sent {
+            *password_sent = true;
             self.used_password = true;
             self.password().await
         } else {
