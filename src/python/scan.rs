@@ -12,58 +12,135 @@ const DYNAMIC: [&str; 5] = ["globals()", "locals()[", "vars()", "setattr(sys.mod
 
 pub fn module(kind: PythonKind, path: &str, stem: &str, text: &str) -> PythonModule {
     let statements = statements(text.trim_start_matches('\u{feff}'));
-    let (mut names, mut functions) = (vec![stem.to_string()], BTreeSet::new());
-    let mut named_by = BTreeSet::from(["__virtualname__", "__virtual_aliases__"]);
-    let mut assignments = Vec::new();
-    let mut open = path.ends_with("/__init__.py");
-    // The indent and the name of the function or class that the statement is in.
-    let mut block: Option<(usize, &str)> = None;
-    for (indent, tokens) in &statements {
-        block = block.filter(|(outer, _)| indent > outer);
-        let is_own = block.is_none();
-        let tokens = tokens.strip_prefix(&["async"]).unwrap_or(tokens);
-        if let (true, [keyword @ ("def" | "class"), name, ..]) = (is_own, tokens) {
-            functions.extend(Some(*name).filter(|_| *keyword == "def"));
-            block = Some((*indent, name));
-        }
-        let assigned = tokens.iter().position(|token| *token == "=").map(|at| tokens.split_at(at));
-        match (tokens, assigned) {
-            (["global", words @ ..], _) => functions.extend(words),
-            (["__func_alias__", rest @ ..], _) => functions.extend(rest.iter().filter_map(|token| literal(token))),
-            (["def" | "class", ..], _) => {}
-            (_, Some((targets, value))) => {
-                functions.extend(targets.iter().filter(|_| is_own));
-                assignments.extend(targets.iter().map(|target| (*target, value)));
-            }
-            _ => {}
-        }
-        if block.is_some_and(|(_, name)| name == "__virtual__") {
-            let returned = tokens.iter().position(|token| *token == "return").map(|at| &tokens[at..]);
-            for pair in returned.unwrap_or_default().windows(3).filter(|it| it[0] == "return" && it[1] == "(") {
-                note(pair[2], &mut names, &mut named_by);
-            }
-            for pair in
-                returned.unwrap_or_default().windows(2).filter(|it| ["return", "else", "or", "and"].contains(&it[0]))
-            {
-                note(pair[1], &mut names, &mut named_by);
-            }
-        }
-        open |= DYNAMIC.iter().any(|sign| tokens.concat().contains(sign));
+    let mut findings = Findings {
+        names: vec![stem],
+        name_variables: BTreeSet::from(["__virtualname__", "__virtual_aliases__"]),
+        open: path.ends_with("/__init__.py"),
+        ..Findings::default()
+    };
+    for statement in &statements {
+        findings.read(statement);
     }
-    for (_, value) in assignments.iter().filter(|(target, _)| named_by.contains(target)) {
-        names.extend(value.iter().filter_map(|token| literal(token)).map(String::from));
+    PythonModule {
+        kind,
+        path: path.into(),
+        names: findings.module_names(),
+        functions: findings.public_functions(),
+        open: findings.open,
     }
-    let mut seen = BTreeSet::new();
-    names.retain(|name| seen.insert(name.clone()));
-    let functions = functions.into_iter().filter(|name| is_name(name) && !name.starts_with('_')).map(String::from);
-    PythonModule { kind, path: path.into(), names, functions: functions.collect(), open }
 }
 
-/// What `__virtual__` may return: a name, or a variable that holds one.
-fn note<'a>(token: &'a str, names: &mut Vec<String>, variables: &mut BTreeSet<&'a str>) {
-    match literal(token) {
-        Some(name) => names.push(name.into()),
-        None => drop(variables.insert(token)),
+/// A logical line.
+struct Statement<'a> {
+    indent: usize,
+    /// Its words, strings and signs.
+    tokens: Vec<&'a str>,
+}
+
+/// A function or a class that is not within another.
+#[derive(Clone, Copy)]
+struct Block<'a> {
+    indent: usize,
+    name: &'a str,
+}
+
+struct Assignment<'a> {
+    target: &'a str,
+    value: &'a [&'a str],
+}
+
+/// What the statements so far have shown.
+#[derive(Default)]
+struct Findings<'a> {
+    /// What the module may be called.
+    names: Vec<&'a str>,
+    /// Variables that may hold more such names.
+    name_variables: BTreeSet<&'a str>,
+    /// All that the module binds, since any of it may be a function.
+    bound: BTreeSet<&'a str>,
+    assignments: Vec<Assignment<'a>>,
+    /// See [`PythonModule::open`].
+    open: bool,
+    /// The block that the last statement was in.
+    block: Option<Block<'a>>,
+}
+
+impl<'a> Findings<'a> {
+    fn read(&mut self, statement: &'a Statement<'a>) {
+        if self.block.is_some_and(|block| statement.indent <= block.indent) {
+            self.block = None;
+        }
+        let is_top_level = self.block.is_none();
+        let tokens = statement.tokens.strip_prefix(&["async"]).unwrap_or(&statement.tokens);
+        match tokens {
+            [keyword @ ("def" | "class"), name, ..] if is_top_level => {
+                if *keyword == "def" {
+                    self.bound.insert(name);
+                }
+                self.block = Some(Block { indent: statement.indent, name });
+            }
+            ["def" | "class", ..] => {}
+            ["global", words @ ..] => self.bound.extend(words),
+            ["__func_alias__", rest @ ..] => self.bound.extend(rest.iter().filter_map(|token| literal(token))),
+            _ => self.read_assignment(tokens, is_top_level),
+        }
+
+        if self.block.is_some_and(|block| block.name == "__virtual__") {
+            self.read_return(tokens);
+        }
+        self.open |= DYNAMIC.iter().any(|sign| tokens.concat().contains(sign));
+    }
+
+    fn read_assignment(&mut self, tokens: &'a [&'a str], is_top_level: bool) {
+        let Some(equals) = tokens.iter().position(|token| *token == "=") else { return };
+        let (targets, value) = tokens.split_at(equals);
+        if is_top_level {
+            self.bound.extend(targets);
+        }
+        for target in targets {
+            self.assignments.push(Assignment { target, value });
+        }
+    }
+
+    /// `__virtual__` returns the module's name: alone, first in a tuple, or as one side of a choice.
+    fn read_return(&mut self, tokens: &[&'a str]) {
+        let Some(start) = tokens.iter().position(|token| *token == "return") else { return };
+        let returned = &tokens[start..];
+        for window in returned.windows(3) {
+            if let ["return", "(", first] = window {
+                self.add_name(first);
+            }
+        }
+        for window in returned.windows(2) {
+            if let ["return" | "else" | "or" | "and", value] = window {
+                self.add_name(value);
+            }
+        }
+    }
+
+    /// The token is a name, or a variable that holds one.
+    fn add_name(&mut self, token: &'a str) {
+        if let Some(name) = literal(token) {
+            self.names.push(name);
+        } else {
+            self.name_variables.insert(token);
+        }
+    }
+
+    fn module_names(&self) -> Vec<String> {
+        let mut names = self.names.clone();
+        for Assignment { target, value } in &self.assignments {
+            if self.name_variables.contains(target) {
+                names.extend(value.iter().filter_map(|token| literal(token)));
+            }
+        }
+        let mut seen = BTreeSet::new();
+        names.retain(|name| seen.insert(*name));
+        names.into_iter().map(String::from).collect()
+    }
+
+    fn public_functions(&self) -> BTreeSet<String> {
+        self.bound.iter().filter(|name| is_name(name) && !name.starts_with('_')).map(|name| name.to_string()).collect()
     }
 }
 
@@ -80,38 +157,57 @@ fn literal(token: &str) -> Option<&str> {
     Some(token.trim_matches(['"', '\''])).filter(|inner| inner.len() < token.len() && is_name(inner))
 }
 
-/// Each logical line, as its indent and its words, strings and signs.
-fn statements(text: &str) -> Vec<(usize, Vec<&str>)> {
-    let (mut all, mut rest, mut depth) = (Vec::<(usize, Vec<&str>)>::new(), text, 0usize);
+fn statements(text: &str) -> Vec<Statement<'_>> {
+    let mut statements = Vec::new();
+    let mut rest = text;
+    let mut open_brackets = 0usize;
+    // `Some` until the line's first token.
     let mut indent = Some(0);
     while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '#' => rest.find('\n').unwrap_or(rest.len()),
-            '"' | '\'' => string_length(rest, first),
-            '\\' => rest.find('\n').map_or(rest.len(), |end| end + 1),
-            _ if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
-            _ => first.len_utf8(),
-        };
-        let token;
-        (token, rest) = rest.split_at(length);
-        match first {
-            '\n' if depth == 0 => indent = Some(0),
-            '#' | '\\' => {}
-            _ if first.is_whitespace() => indent = indent.map(|indent| indent + 1),
-            // A prefix belongs to its string.
-            _ if ["u", "r", "f"].contains(&token) && rest.starts_with(['"', '\'']) => {}
-            _ => {
-                // A bracket left open is a syntax error, which must not hide the functions after it.
-                if token == "def" && depth > 0 {
-                    (depth, indent) = (0, Some(0));
-                }
-                depth = (depth + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
-                all.extend(indent.take().map(|indent| (indent, Vec::new())));
-                all.last_mut().into_iter().for_each(|(_, tokens)| tokens.push(token));
+        let (token, after) = rest.split_at(token_length(rest, first));
+        rest = after;
+        if first == '\n' && open_brackets == 0 {
+            indent = Some(0);
+            continue;
+        }
+        if first.is_whitespace() {
+            indent = indent.map(|indent| indent + 1);
+            continue;
+        }
+        let is_string_prefix = ["u", "r", "f"].contains(&token) && rest.starts_with(['"', '\'']);
+        if matches!(first, '#' | '\\') || is_string_prefix {
+            continue;
+        }
+
+        match token {
+            // A bracket left open is a syntax error, which must not hide the functions after it.
+            "def" if open_brackets > 0 => {
+                open_brackets = 0;
+                indent = Some(0);
             }
+            "(" | "[" | "{" => open_brackets += 1,
+            ")" | "]" | "}" => open_brackets = open_brackets.saturating_sub(1),
+            _ => {}
+        }
+        if let Some(indent) = indent.take() {
+            statements.push(Statement { indent, tokens: Vec::new() });
+        }
+        if let Some(statement) = statements.last_mut() {
+            statement.tokens.push(token);
         }
     }
-    all
+    statements
+}
+
+/// A comment is one token, and so is a backslash with the line break that it hides.
+fn token_length(text: &str, first: char) -> usize {
+    match first {
+        '#' => text.find('\n').unwrap_or(text.len()),
+        '"' | '\'' => string_length(text, first),
+        '\\' => text.find('\n').map_or(text.len(), |end| end + 1),
+        letter if is_word(letter) => text.find(|c| !is_word(c)).unwrap_or(text.len()),
+        sign => sign.len_utf8(),
+    }
 }
 
 /// One that is never closed counts as its first quote alone.
@@ -119,12 +215,20 @@ fn string_length(text: &str, quote: char) -> usize {
     let triple = String::from(quote).repeat(3);
     let end = if text.starts_with(&triple) { &triple } else { &triple[..1] };
     let mut characters = text.char_indices().skip(end.len());
-    while let Some((at, c)) = characters.next() {
-        match c {
-            '\\' => drop(characters.nth(usize::from(text[at..].starts_with("\\\r\n")))),
-            '\n' if end.len() == 1 => break,
-            _ if text[at..].starts_with(end) => return at + end.len(),
-            _ => {}
+    while let Some((offset, c)) = characters.next() {
+        let rest = &text[offset..];
+        if rest.starts_with(end) {
+            return offset + end.len();
+        }
+        if c == '\n' && end.len() == 1 {
+            break;
+        }
+        if c == '\\' {
+            characters.next();
+            // An escaped CRLF is one line break.
+            if rest.starts_with("\\\r\n") {
+                characters.next();
+            }
         }
     }
     1

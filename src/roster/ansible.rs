@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use brine_data::{Dict, Value, dict, yaml};
-use brine_wire::{CallError, Context, Result, fail};
+use brine_wire::{Context, Result, fail};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Listing, Roster};
@@ -36,25 +36,40 @@ struct Group {
     variables: Dict,
 }
 
+/// An INI header such as `[web:vars]`.
+#[derive(Clone, Copy)]
+struct Section<'a> {
+    group: &'a str,
+    kind: &'a str,
+}
+
 pub fn load(path: &Path) -> Result<Roster> {
-    let (text, source) = (user_file::read(path)?, path.display().to_string());
-    let mut inventory = Inventory::default();
+    let text = user_file::read(path)?;
+    let source = path.display().to_string();
+    if text.starts_with("#!") {
+        fail!("{source}: brine does not run inventory scripts; save their output as YAML");
+    }
+
+    // The content decides the format. The file's name only says whether bad YAML is an error, or may be INI.
     let is_yaml = path.extension().is_some_and(|end| ["yml", "yaml", "json"].iter().any(|known| end == *known));
-    match yaml::load(&text) {
-        _ if text.starts_with("#!") => {
-            fail!("{source}: brine does not run inventory scripts; save their output as YAML")
-        }
-        Ok(Value::Dict(groups)) => {
-            groups.iter().try_for_each(|(name, group)| inventory.read_yaml(&name.to_string(), group))
-        }
+    let mut inventory = Inventory::default();
+    let read = match yaml::load(&text) {
+        Ok(Value::Dict(groups)) => inventory.read_yaml_groups(&groups),
         Err(error) if is_yaml => fail!("{source}, line {}: {}", error.line, error.problem),
         _ => inventory.read_ini(&text),
-    }
-    .map_err(|error| error.within(&source))?;
+    };
+    read.map_err(|error| error.within(&source))?;
     inventory.into_roster(path.parent().unwrap_or(path), source)
 }
 
 impl Inventory {
+    fn read_yaml_groups(&mut self, groups: &Dict) -> Result<()> {
+        for (name, group) in groups {
+            self.read_yaml(&name.to_string(), group)?;
+        }
+        Ok(())
+    }
+
     fn read_yaml(&mut self, name: &str, group: &Value) -> Result<()> {
         let section = |key| group.get(key).and_then(Value::as_dict).into_iter().flatten();
         self.group(name).variables.extend(section("vars").map(|(key, value)| (key.clone(), value.clone())));
@@ -69,35 +84,34 @@ impl Inventory {
     }
 
     fn read_ini(&mut self, text: &str) -> Result<()> {
-        let mut section = ("ungrouped", "hosts");
+        let mut section = Section { group: "ungrouped", kind: "hosts" };
         let lines = text.lines().map(str::trim).zip(1..);
         for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with(['#', ';'])) {
             let header = line.split('#').next().and_then(|line| line.trim().strip_prefix('[')?.strip_suffix(']'));
-            match header {
-                Some(header) => section = header.split_once(':').unwrap_or((header, "hosts")),
-                None => {
-                    self.read_ini_line(section, line).map_err(|error| error.within(format_args!("line {number}")))?
-                }
+            if let Some(header) = header {
+                let (group, kind) = header.split_once(':').unwrap_or((header, "hosts"));
+                section = Section { group, kind };
+            } else {
+                self.read_ini_line(section, line).map_err(|error| error.within(format_args!("line {number}")))?;
             }
-            self.group(section.0);
+            // A group exists even if its section is empty.
+            self.group(section.group);
         }
         Ok(())
     }
 
-    fn read_ini_line(&mut self, (group, kind): (&str, &str), line: &str) -> Result<()> {
-        let pair = |text: &str| {
-            let (key, value) = text.split_once('=').context(|| "expected key=value")?;
-            let value = value.trim();
-            let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
-            Ok::<_, CallError>((Value::from(key.trim()), Value::from(quoted.unwrap_or(value))))
-        };
+    fn read_ini_line(&mut self, Section { group, kind }: Section, line: &str) -> Result<()> {
         match kind {
-            "vars" => self.group(group).variables.extend([pair(line)?]),
+            "vars" => self.group(group).variables.extend([ini_variable(line)?]),
             "children" => self.group(group).children.extend(line.split_whitespace().next().map(String::from)),
             "hosts" => {
                 let words = shell_words::split(line).context(|| "cannot read it")?;
                 let (pattern, variables) = words.split_first().context(|| "expected a host")?;
-                self.add_hosts(group, pattern, variables.iter().map(|word| pair(word)).collect::<Result<_>>()?)?;
+                self.add_hosts(
+                    group,
+                    pattern,
+                    variables.iter().map(|word| ini_variable(word)).collect::<Result<_>>()?,
+                )?;
             }
             other => fail!("a section may end in :vars or :children, not :{other}"),
         }
@@ -109,11 +123,10 @@ impl Inventory {
     }
 
     fn add_hosts(&mut self, group: &str, pattern: &str, mut variables: Dict) -> Result<()> {
-        let has_port =
-            |(host, port): &(&str, &str)| port.parse::<u16>().is_ok() && (!host.contains(':') || host.contains('['));
-        let (pattern, port) =
-            pattern.rsplit_once(':').filter(has_port).map_or((pattern, None), |(host, port)| (host, Some(port)));
-        port.map(|port| variables.entry("ansible_port".into()).or_insert(port.into()));
+        let (pattern, port) = split_port(pattern);
+        if let Some(port) = port {
+            variables.entry("ansible_port".into()).or_insert(port.into());
+        }
         for id in expand_ranges(pattern)? {
             self.hosts.entry(id.clone()).or_default().extend(variables.clone());
             self.group(group).hosts.insert(id);
@@ -123,46 +136,83 @@ impl Inventory {
 
     /// The group and those below it, each with its distance from it.
     fn descendants<'a>(&'a self, name: &'a str) -> Vec<(&'a str, usize)> {
-        let (mut found, mut seen, mut next) = (vec![(name, 0)], HashSet::from([name]), 0);
+        let mut found = vec![(name, 0)];
+        let mut seen = HashSet::from([name]);
+        let mut next = 0;
         while let Some(&(name, depth)) = found.get(next) {
             let children = self.groups.get(name).into_iter().flat_map(|group| &group.children).map(String::as_str);
-            found.extend(children.filter(|child| seen.insert(child)).map(|child| (child, depth + 1)));
+            for child in children {
+                if seen.insert(child) {
+                    found.push((child, depth + 1));
+                }
+            }
             next += 1;
         }
         found
     }
 
-    /// A host's own variables win over its groups', and a child group's over its parent's.
-    fn into_roster(mut self, folder: &Path, source: String) -> Result<Roster> {
-        self.group("all").hosts = self.hosts.keys().cloned().collect();
+    /// In the order in which their variables are applied: `all`, then by their depth, and then by name.
+    fn groups_by_precedence(&self) -> Vec<(&String, &Group)> {
         let below: Vec<_> = self.groups.keys().flat_map(|name| self.descendants(name)).collect();
         let depth = |name: &str| below.iter().filter(|(other, _)| *other == name).map(|(_, depth)| *depth).max();
         let mut ordered: Vec<_> = self.groups.iter().collect();
         ordered.sort_by_cached_key(|(name, _)| (*name != "all", depth(name), *name));
+        ordered
+    }
+
+    /// A host's own variables win over its groups', and a child group's over its parent's.
+    fn into_roster(mut self, folder: &Path, source: String) -> Result<Roster> {
+        self.group("all").hosts = self.hosts.keys().cloned().collect();
 
         let mut roster = Roster { source, ..Roster::default() };
         let mut inherited: IndexMap<&String, Dict> = IndexMap::new();
-        for (name, group) in ordered {
+        for (name, group) in self.groups_by_precedence() {
             let groups = self.descendants(name).into_iter().filter_map(|(name, _)| self.groups.get(name));
             let members: IndexSet<&String> = groups.flat_map(|group| &group.hosts).collect();
             let variables: Dict =
                 group.variables.clone().into_iter().chain(saved_variables(folder, "group_vars", name)?).collect();
-            members.iter().for_each(|id| inherited.entry(id).or_default().extend(variables.clone()));
+            for id in &members {
+                inherited.entry(id).or_default().extend(variables.clone());
+            }
             roster.groups.insert(name, members.into_iter().collect::<Value>());
         }
-        for (id, own) in &self.hosts {
+
+        for (id, written) in &self.hosts {
             let mut variables = inherited.swap_remove(id).unwrap_or_default();
-            variables.extend(own.clone().into_iter().chain(saved_variables(folder, "host_vars", id)?));
+            variables.extend(written.clone().into_iter().chain(saved_variables(folder, "host_vars", id)?));
             roster.hosts.insert(id.clone(), Listing::new(settings(id, variables), &roster.source));
         }
         Ok(roster)
     }
 }
 
+/// `key=value`, where the value may be in quotes.
+fn ini_variable(text: &str) -> Result<(Value, Value)> {
+    let (key, value) = text.split_once('=').context(|| "expected key=value")?;
+    let value = value.trim();
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    Ok((key.trim().into(), unquoted.unwrap_or(value).into()))
+}
+
+/// The end of a bare IPv6 address is no port.
+fn split_port(pattern: &str) -> (&str, Option<&str>) {
+    match pattern.rsplit_once(':') {
+        Some((host, port)) if port.parse::<u16>().is_ok() && (!host.contains(':') || host.contains('[')) => {
+            (host, Some(port))
+        }
+        _ => (pattern, None),
+    }
+}
+
+/// The variables of one group or host, from the files in `group_vars` or `host_vars`.
 fn saved_variables(folder: &Path, kind: &str, name: &str) -> Result<Dict> {
     let mut variables = Dict::new();
-    let patterns = ["", ".yml", ".yaml", ".json", "/*"].map(|end| folder.join(kind).join(format!("{name}{end}")));
-    for path in patterns.iter().filter(|_| folder.join(kind).is_dir()).flat_map(|pattern| user_file::glob(pattern)) {
+    let folder = folder.join(kind);
+    if !folder.is_dir() {
+        return Ok(variables);
+    }
+    let patterns = ["", ".yml", ".yaml", ".json", "/*"].map(|end| folder.join(format!("{name}{end}")));
+    for path in patterns.iter().flat_map(|pattern| user_file::glob(pattern)) {
         if path.is_file()
             && let Value::Dict(saved) = yaml::load(&user_file::read(&path)?).context(|| path.display())?
         {
@@ -176,50 +226,66 @@ fn saved_variables(folder: &Path, kind: &str, name: &str) -> Result<Dict> {
 fn settings(id: &str, mut variables: Dict) -> Dict {
     let mut settings = dict! { "host" => id };
     for (key, names) in VARIABLES {
-        settings.extend(names.iter().filter_map(|name| Some((key.into(), variables.remove(name)?))));
+        for name in names {
+            if let Some(value) = variables.remove(name) {
+                settings.insert(key, value);
+            }
+        }
     }
     if let Some(sudo) = settings.get_mut("sudo") {
         *sudo = ["true", "yes", "on", "1"].contains(&sudo.to_string().to_lowercase().as_str()).into();
     }
     settings.insert("local", variables.get_str("ansible_connection") == Some("local"));
-    let extra =
-        ["ansible_ssh_common_args", "ansible_ssh_extra_args"].into_iter().filter_map(|name| variables.get_str(name));
-    let words: Vec<String> = extra.flat_map(|words| shell_words::split(words).unwrap_or_default()).collect();
-    let options = words.iter().enumerate().filter_map(|(at, word)| match word.as_str() {
-        "-o" => words.get(at + 1).cloned(),
-        "-J" => words.get(at + 1).map(|jump| format!("ProxyJump={jump}")),
-        other => other.strip_prefix("-o").map(String::from),
-    });
-    settings.insert("ssh_options", Some(options.collect::<Value>()).filter(Value::is_truthy));
+    let options = ssh_options(&variables);
+    settings.insert("ssh_options", if options.is_empty() { Value::None } else { options.into() });
     settings.insert("minion_opts", variables);
     settings.retain(|_, value| !value.is_none());
     settings
 }
 
+/// The `-o` and `-J` among the arguments that Ansible would give ssh.
+fn ssh_options(variables: &Dict) -> Vec<String> {
+    let mut words = Vec::new();
+    for name in ["ansible_ssh_common_args", "ansible_ssh_extra_args"] {
+        if let Some(arguments) = variables.get_str(name) {
+            words.extend(shell_words::split(arguments).unwrap_or_default());
+        }
+    }
+    let option_at = |(index, word): (usize, &String)| match word.as_str() {
+        "-o" => words.get(index + 1).cloned(),
+        "-J" => words.get(index + 1).map(|jump| format!("ProxyJump={jump}")),
+        other => other.strip_prefix("-o").map(String::from),
+    };
+    words.iter().enumerate().filter_map(option_at).collect()
+}
+
 /// `web[01:03]`, `db-[a:c]` and `[0:10:2]`.
 fn expand_ranges(pattern: &str) -> Result<Vec<String>> {
-    let Some((before, (range, after))) =
-        pattern.split_once('[').and_then(|(before, rest)| Some((before, rest.split_once(']')?)))
-    else {
-        return Ok(vec![pattern.into()]);
-    };
+    let Some((before, rest)) = pattern.split_once('[') else { return Ok(vec![pattern.into()]) };
+    let Some((range, after)) = rest.split_once(']') else { return Ok(vec![pattern.into()]) };
+    let items = range_items(range, pattern)?;
+    let endings = expand_ranges(after)?;
+    if items.len().saturating_mul(endings.len()) > MAX_RANGE {
+        fail!("'{pattern}' stands for more than {MAX_RANGE} hosts");
+    }
+    Ok(items.iter().flat_map(|item| endings.iter().map(move |ending| format!("{before}{item}{ending}"))).collect())
+}
+
+/// The numbers or letters of one range. Numbers are padded to the width of the first.
+fn range_items(range: &str, pattern: &str) -> Result<Vec<String>> {
     let bad = || format!("cannot read the range in '{pattern}'");
     let (first, last, step) = match range.split(':').collect::<Vec<_>>()[..] {
         [first, last] => (first, last, 1),
         [first, last, step] => (first, last, step.parse::<usize>().ok().filter(|step| *step > 0).context(bad)?),
         _ => fail!("{}", bad()),
     };
-    let items: Vec<String> = match (first.parse::<u32>(), last.parse::<u32>()) {
-        (Ok(from), Ok(to)) => {
-            (from..=to).step_by(step).take(MAX_RANGE + 1).map(|n| format!("{n:0width$}", width = first.len())).collect()
-        }
-        _ => {
-            (first.parse::<char>().context(bad)?..=last.parse().context(bad)?).step_by(step).map(String::from).collect()
-        }
-    };
-    let endings = expand_ranges(after)?;
-    if items.len().saturating_mul(endings.len()) > MAX_RANGE {
-        fail!("'{pattern}' stands for more than {MAX_RANGE} hosts");
+    if let Ok(from) = first.parse::<u32>()
+        && let Ok(to) = last.parse::<u32>()
+    {
+        let numbers = (from..=to).step_by(step).take(MAX_RANGE + 1);
+        return Ok(numbers.map(|number| format!("{number:0width$}", width = first.len())).collect());
     }
-    Ok(items.iter().flat_map(|item| endings.iter().map(move |ending| format!("{before}{item}{ending}"))).collect())
+    let from: char = first.parse().context(bad)?;
+    let to: char = last.parse().context(bad)?;
+    Ok((from..=to).step_by(step).map(String::from).collect())
 }
