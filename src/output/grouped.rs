@@ -8,15 +8,27 @@ const INCIDENTAL: [&str; 3] = ["start_time", "duration", "pid"];
 
 /// Each key lists its hosts, and each value is that of the first.
 pub fn group(hosts: &Dict) -> Dict {
-    let mut groups: IndexMap<String, (Vec<String>, &Value)> = IndexMap::new();
+    let mut groups: IndexMap<String, Group> = IndexMap::new();
     for (id, value) in hosts.sorted() {
-        groups.entry(essence(value, false).repr()).or_insert((Vec::new(), value)).0.push(id.to_string());
+        let group = groups.entry(essence(value, false).repr()).or_insert(Group { ids: Vec::new(), value });
+        group.ids.push(id.to_string());
     }
-    let title =
-        |ids: &[String]| if ids.len() > 1 { format!("{} ({} hosts)", ids.join(", "), ids.len()) } else { ids.join("") };
-    groups.into_values().map(|(ids, value)| (title(&ids), value)).collect()
+    groups.into_values().map(|group| (group.title(), group.value)).collect()
 }
 
+struct Group<'a> {
+    ids: Vec<String>,
+    value: &'a Value,
+}
+
+impl Group<'_> {
+    fn title(&self) -> String {
+        let ids = self.ids.join(", ");
+        if self.ids.len() > 1 { format!("{ids} ({} hosts)", self.ids.len()) } else { ids }
+    }
+}
+
+/// The value with its keys sorted, and without the incidental ones within the result of a state or a command.
 fn essence(value: &Value, in_state: bool) -> Value {
     match value {
         Value::Dict(dict) => {

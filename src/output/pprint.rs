@@ -4,6 +4,7 @@ use brine_data::{Value, string_repr};
 
 const WIDTH: usize = 80;
 
+/// `step` is the indent of each level.
 pub fn format(value: &Value, step: usize) -> String {
     lay_out(&sorted(value), 0, 0, step.max(1))
 }
@@ -19,8 +20,10 @@ fn sorted(value: &Value) -> Value {
 /// `column` is where the value starts, and `after` how many characters will follow it on its last line.
 fn lay_out(value: &Value, column: usize, after: usize, step: usize) -> String {
     let flat = value.repr();
-    let (brackets, entries): (_, Vec<_>) = match value {
-        _ if column + flat.chars().count() + after <= WIDTH => return flat,
+    if column + flat.chars().count() + after <= WIDTH {
+        return flat;
+    }
+    let ((open, close), entries): (_, Vec<_>) = match value {
         Value::Dict(dict) => (('{', '}'), dict.iter().map(|(key, value)| (format!("{key:?}: "), value)).collect()),
         Value::List(items) => (('[', ']'), items.iter().map(|item| (String::new(), item)).collect()),
         Value::Str(text) if !text.is_empty() => {
@@ -28,18 +31,23 @@ fn lay_out(value: &Value, column: usize, after: usize, step: usize) -> String {
         }
         _ => return flat,
     };
-    let (inner, count) = (column + step, entries.len());
-    let laid_out = entries.into_iter().zip(1..).map(|((label, value), number)| {
-        let value = lay_out(value, inner + label.chars().count(), if number == count { after + 1 } else { 1 }, step);
-        label + &value
-    });
-    let body = Vec::from_iter(laid_out).join(&format!(",\n{}", " ".repeat(inner)));
-    format!("{}{}{body}{}", brackets.0, " ".repeat(step - 1), brackets.1)
+
+    let inner = column + step;
+    let mut lines = Vec::new();
+    for (position, (label, value)) in entries.iter().enumerate() {
+        // A comma follows each entry, and the closing brackets the last.
+        let following = if position + 1 == entries.len() { after + 1 } else { 1 };
+        lines.push(format!("{label}{}", lay_out(value, inner + label.chars().count(), following, step)));
+    }
+    let body = lines.join(&format!(",\n{}", " ".repeat(inner)));
+    format!("{open}{}{body}{close}", " ".repeat(step - 1))
 }
 
 /// Adjacent literals, split at line ends and then between words.
 fn pieces(text: &str, column: usize, after: usize) -> Vec<String> {
-    let (mut pieces, mut start, mut end) = (Vec::new(), 0, 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
     for word in text.split_inclusive(char::is_whitespace) {
         let reserved = if end + word.len() == text.len() { after } else { 0 };
         let overflows = column + string_repr(&text[start..end + word.len()]).chars().count() + reserved > WIDTH;

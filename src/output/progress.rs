@@ -29,7 +29,13 @@ struct Tally {
     total: usize,
     done: usize,
     failed: usize,
-    running: IndexMap<String, (Instant, String)>,
+    running: IndexMap<String, Running>,
+}
+
+struct Running {
+    since: Instant,
+    /// Empty until its first state starts.
+    state: String,
 }
 
 impl Progress {
@@ -41,7 +47,8 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()).with_style(style);
         let display = Arc::new(Display { bar, tally: Mutex::default() });
         let ticking = Arc::downgrade(&display);
-        Self(thread::Builder::new().spawn(move || tick(&ticking)).ok().map(|_| display))
+        let is_ticking = thread::Builder::new().spawn(move || tick(&ticking)).is_ok();
+        Self(is_ticking.then_some(display))
     }
 
     pub fn is_shown(&self) -> bool {
@@ -54,18 +61,26 @@ impl Progress {
     }
 
     pub fn host_started(&self, id: &str) {
-        self.update(|tally| drop(tally.running.insert(id.into(), (Instant::now(), String::new()))));
+        self.update(|tally| {
+            tally.running.insert(id.into(), Running { since: Instant::now(), state: String::new() });
+        });
     }
 
     pub fn host_is_at(&self, id: &str, state: &str) {
-        self.update(|tally| tally.running.get_mut(id).into_iter().for_each(|(_, at)| *at = state.into()));
+        self.update(|tally| {
+            if let Some(host) = tally.running.get_mut(id) {
+                host.state = state.into();
+            }
+        });
     }
 
     pub fn host_finished(&self, id: &str, succeeded: bool) {
         self.update(|tally| {
             tally.running.shift_remove(id);
             tally.done += 1;
-            tally.failed += usize::from(!succeeded);
+            if !succeeded {
+                tally.failed += 1;
+            }
         });
     }
 
@@ -89,10 +104,13 @@ impl Progress {
     }
 
     fn update(&self, change: impl FnOnce(&mut Tally)) {
-        self.0.as_ref().inspect(|display| change(&mut display.tally.lock()));
+        if let Some(display) = &self.0 {
+            change(&mut display.tally.lock());
+        }
     }
 }
 
+/// Redraws until the last [`Progress`] is dropped.
 fn tick(display: &Weak<Display>) {
     while let Some(display) = display.upgrade() {
         thread::sleep(TICK);
@@ -112,8 +130,8 @@ impl Tally {
     fn describe(&self) -> String {
         let mut text =
             format!("{}/{} done, {} failed, {} running", self.done, self.total, self.failed, self.running.len());
-        let slow: Vec<_> = self.running.iter().filter(|(_, (since, _))| since.elapsed() >= SLOW).collect();
-        for (id, (since, state)) in slow.iter().take(MAX_LISTED) {
+        let slow: Vec<_> = self.running.iter().filter(|(_, host)| host.since.elapsed() >= SLOW).collect();
+        for (id, Running { since, state }) in slow.iter().take(MAX_LISTED) {
             let line = printable(&format!("{id} {}s  {state}", since.elapsed().as_secs())).replace('\n', " ");
             text += &format!("\n  {line:.76}");
         }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+/// By its ANSI code.
 #[derive(Clone, Copy)]
 pub enum Colour {
     Red = 31,
@@ -60,10 +61,12 @@ impl Lines {
     }
 
     pub fn add(&mut self, indent: usize, colour: Colour, line: &str) {
-        let (indent, line) = (" ".repeat(self.margin + indent), printable(line));
-        let _ = match self.colour {
-            true => writeln!(self.text, "{indent}\x1b[0;{}m{line}\x1b[0m", colour as u8),
-            false => writeln!(self.text, "{indent}{line}"),
+        let indent = " ".repeat(self.margin + indent);
+        let line = printable(line);
+        let _ = if self.colour {
+            writeln!(self.text, "{indent}\x1b[0;{}m{line}\x1b[0m", colour as u8)
+        } else {
+            writeln!(self.text, "{indent}{line}")
         };
     }
 }
