@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::{fs, thread};
 
 use serde::Deserialize;
@@ -65,6 +65,7 @@ fn brine(folder: &Path, arguments: &[&str]) -> Output {
     output_in(folder, Command::new(env!("CARGO_BIN_EXE_brine")).args(arguments))
 }
 
+/// Turns the results of states into lines such as `ID true +`.
 fn brief(value: Value) -> Value {
     let Value::Object(entries) = value else { return value };
     if entries.is_empty() || !entries.keys().all(|key| key.contains("_|-")) {
@@ -77,47 +78,84 @@ fn brief(value: Value) -> Value {
     entries.values().map(line).collect()
 }
 
-fn play(case: &Case, as_on_windows: bool) -> Result<(), String> {
-    let folder = new_home(if as_on_windows { "café salt " } else { "salt" });
-    let (folder, here) = (folder.path(), folder.path().to_str().unwrap());
-    let write = |name: &str, text: &str| {
-        let mut text = text.replace("$HERE", here);
-        let is_source = [".sls", ".conf", ".ini", ".yaml", ".jinja", "Saltfile", "master", "roster"];
-        if as_on_windows && is_source.iter().any(|ending| name.ends_with(ending)) {
-            text = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+impl Step {
+    fn script(&self) -> String {
+        if let Some(words) = &self.run {
+            format!("\"$PROGRAM\" --out=json --static {words}")
+        } else if let Some(words) = &self.runner {
+            format!("\"$PROGRAM-run\" --out=json {words}")
+        } else {
+            self.shell.clone().unwrap()
         }
-        fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
-        fs::write(folder.join(name), text).unwrap();
-    };
-    DEFAULT_FILES.iter().for_each(|(name, text)| write(name, text));
-    case.files.iter().for_each(|(name, text)| write(name, text));
-    for step in &case.steps {
-        step.files.iter().for_each(|(name, text)| write(name, text));
-        let script = step.run.as_ref().map(|words| format!("\"$PROGRAM\" --out=json --static {words}"));
-        let script = script.or(step.runner.as_ref().map(|words| format!("\"$PROGRAM-run\" --out=json {words}")));
-        let script = script.or(step.shell.clone()).unwrap();
-        let output = output_in(folder, Command::new("/bin/sh").args(["-ec", &script]).env("HERE", here));
-        let stdout = String::from_utf8_lossy(&output.stdout).replace(here, "$HERE");
-        let printed = format!("{stdout}{}", String::from_utf8_lossy(&output.stderr).replace(here, "$HERE"));
-        let got = if step.shell.is_none() {
-            brief(serde_json::from_str(&stdout).unwrap_or_default())
+    }
+
+    /// The first way in which the outcome is not what the step states.
+    fn fault(&self, status: ExitStatus, stdout: &str, printed: &str) -> Option<String> {
+        if status.code() != Some(self.exit) {
+            return Some(format!("{status}, expected {}", self.exit));
+        }
+        let got = if self.shell.is_none() {
+            brief(serde_json::from_str(stdout).unwrap_or_default())
         } else {
             stdout.lines().collect()
         };
-        let faults = [
-            (output.status.code() != Some(step.exit)).then(|| format!("{}, expected {}", output.status, step.exit)),
-            step.expect
-                .as_ref()
-                .filter(|expected| **expected != got)
-                .map(|expected| format!("{got}, expected {expected}")),
-            step.contains.iter().find(|text| !printed.contains(*text)).map(|text| format!("lacks {text:?}")),
-            step.lacks.iter().find(|text| printed.contains(*text)).map(|text| format!("holds {text:?}")),
-        ];
-        if let Some(fault) = faults.into_iter().flatten().next() {
+        if let Some(expected) = &self.expect
+            && *expected != got
+        {
+            return Some(format!("{got}, expected {expected}"));
+        }
+        if let Some(text) = self.contains.iter().find(|text| !printed.contains(*text)) {
+            return Some(format!("lacks {text:?}"));
+        }
+        let unwanted = self.lacks.iter().find(|text| printed.contains(*text))?;
+        Some(format!("holds {unwanted:?}"))
+    }
+}
+
+fn write_file(folder: &Path, name: &str, text: &str, as_on_windows: bool) {
+    const SOURCES: [&str; 8] = [".sls", ".conf", ".ini", ".yaml", ".jinja", "Saltfile", "master", "roster"];
+    let mut text = text.replace("$HERE", folder.to_str().unwrap());
+    if as_on_windows && SOURCES.iter().any(|ending| name.ends_with(ending)) {
+        text = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    }
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+fn play(case: &Case, as_on_windows: bool) -> Result<(), String> {
+    let home = new_home(if as_on_windows { "café salt " } else { "salt" });
+    let folder = home.path();
+    let here = folder.to_str().unwrap();
+    for (name, text) in DEFAULT_FILES {
+        write_file(folder, name, text, as_on_windows);
+    }
+    for (name, text) in &case.files {
+        write_file(folder, name, text, as_on_windows);
+    }
+
+    for step in &case.steps {
+        for (name, text) in &step.files {
+            write_file(folder, name, text, as_on_windows);
+        }
+        let script = step.script();
+        let output = output_in(folder, Command::new("/bin/sh").args(["-ec", &script]).env("HERE", here));
+        let stdout = String::from_utf8_lossy(&output.stdout).replace(here, "$HERE");
+        let printed = format!("{stdout}{}", String::from_utf8_lossy(&output.stderr).replace(here, "$HERE"));
+        if let Some(fault) = step.fault(output.status, &stdout, &printed) {
             return Err(format!("{}\n{script}\nas on Windows: {as_on_windows}\n{fault}\n{printed:.2500}", case.about));
         }
     }
     Ok(())
+}
+
+fn fault_of(path: &Path) -> Option<String> {
+    let play_both_ways = || {
+        let case = load_case(path)?;
+        play(&case, false)?;
+        play(&case, true)
+    };
+    play_both_ways().err().map(|fault| format!("{}: {fault}", path.display()))
 }
 
 #[test]
@@ -127,11 +165,7 @@ fn every_project_gives_its_results_however_its_files_are_saved() {
     let paths: Vec<_> = paths.filter(|path| path.file_name().unwrap().to_string_lossy().contains(&wanted)).collect();
     assert!(!paths.is_empty());
     let faults: Vec<String> = thread::scope(|scope| {
-        let check = |path: &Path| {
-            let played = load_case(path).and_then(|case| play(&case, false).and_then(|()| play(&case, true)));
-            played.err().map(|fault| format!("{}: {fault}", path.display()))
-        };
-        let players: Vec<_> = paths.iter().map(|path| scope.spawn(move || check(path))).collect();
+        let players: Vec<_> = paths.iter().map(|path| scope.spawn(move || fault_of(path))).collect();
         players.into_iter().filter_map(|player| player.join().unwrap()).collect()
     });
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
@@ -195,6 +229,7 @@ fn the_example_roster_and_saltfile_load_without_a_warning() {
 
 #[test]
 fn the_reference_page_is_not_stale() {
-    let (made, kept) = (brine(Path::new(CHECKOUT), &["--reference"]).stdout, format!("{CHECKOUT}/docs/reference.md"));
+    let made = brine(Path::new(CHECKOUT), &["--reference"]).stdout;
+    let kept = format!("{CHECKOUT}/docs/reference.md");
     assert!(made == fs::read(kept).unwrap(), "run: cargo run -- --reference > docs/reference.md");
 }

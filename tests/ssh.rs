@@ -62,11 +62,13 @@ fn the_shim_is_uploaded_once_and_again_when_it_is_damaged() {
     let ping = || assert_eq!(project.brine(&["web", "test.ping"]).hosts, json!({"web": true}));
     ping();
     let shim = cached_shim(&server);
-    let (inode, whole) = (shim.metadata().unwrap().ino(), fs::read(&shim).unwrap());
+    let inode = shim.metadata().unwrap().ino();
+    let whole = fs::read(&shim).unwrap();
     ping();
     assert_eq!(shim.metadata().unwrap().ino(), inode);
 
-    let (mut damaged, copy) = (whole.clone(), shim.with_file_name("copy"));
+    let mut damaged = whole.clone();
+    let copy = shim.with_file_name("copy");
     damaged[whole.len() / 2] ^= 1;
     fs::write(&copy, damaged).unwrap();
     fs::set_permissions(&copy, shim.metadata().unwrap().permissions()).unwrap();
@@ -121,9 +123,14 @@ fn every_embedded_shim_is_static() {
     assert!(!brine::transport::SHIMS.is_empty());
     for shim in brine::transport::SHIMS {
         let elf = shim.executable().unwrap();
-        let number = |at: usize, size: usize| elf[at..at + size].iter().rfold(0, |sum, byte| sum << 8 | *byte as usize);
-        let (table, sizes) = if elf[4] == 2 { (number(32, 8), 54) } else { (number(28, 4), 42) };
-        let segments: Vec<usize> = (0..number(sizes + 2, 2)).map(|n| number(table + n * number(sizes, 2), 4)).collect();
+        let number =
+            |offset: usize, size: usize| elf[offset..][..size].iter().rfold(0, |sum, byte| sum << 8 | *byte as usize);
+        // The ELF header says where the table of segments is, and then the size and the number of its entries.
+        let is_64_bit = elf[4] == 2;
+        let (table, sizes) = if is_64_bit { (number(32, 8), 54) } else { (number(28, 4), 42) };
+        let entry_size = number(sizes, 2);
+        let entries = number(sizes + 2, 2);
+        let segments: Vec<usize> = (0..entries).map(|index| number(table + index * entry_size, 4)).collect();
         assert!(elf.starts_with(b"\x7fELF") && !segments.is_empty());
         assert!(!segments.contains(&INTERPRETER), "the {} shim needs a dynamic loader", shim.cpu);
     }

@@ -13,22 +13,34 @@ const VOLATILE: [&str; 4] = ["start_time", "duration", "pid", "jid"];
 static TIMES: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" *\d\d:\d\d:\d\d\.\d+| *\d+\.\d+ +m?s\b").unwrap());
 
 pub fn faults(step: &Step, got: &Outcome, recording: Option<&Option<Recording>>) -> Vec<String> {
-    let (exit, out) = match recording {
-        _ if step.is_stated() => (step.exit.clone().unwrap_or(0.into()), step.expect.as_ref()),
-        Some(Some(recording)) => (recording.exit.clone(), Some(&recording.out)),
-        _ => return vec!["nothing is recorded for this step".into()],
+    let recording = recording.and_then(Option::as_ref);
+    let (exit, out) = if step.is_stated() {
+        (step.exit.clone().unwrap_or(0.into()), step.expect.as_ref())
+    } else if let Some(recording) = recording {
+        (recording.exit.clone(), Some(&recording.out))
+    } else {
+        return vec!["nothing is recorded for this step".into()];
     };
+
     let printed = format!("{}{}", got.stdout, got.stderr);
     let mut faults = Vec::new();
     if !(exit == got.exit || (exit == "nonzero" && got.exit != 0)) {
         faults.push(format!("exit status {}, expected {exit}: {printed:.600}", got.exit));
     }
-    let missing = step.contains.iter().flatten().filter(|text| !printed.contains(*text));
-    faults.extend(missing.map(|text| format!("the output lacks {text:?}: {printed:.600}")));
-    let unwanted = step.lacks.iter().flatten().filter(|text| printed.contains(*text));
-    faults.extend(unwanted.map(|text| format!("the output holds {text:?}")));
-    faults.extend(out.and_then(|expected| difference(expected, &comparable(step, &got.stdout))));
-    if let Some(Some(recording)) = recording {
+    for text in step.contains.iter().flatten() {
+        if !printed.contains(text) {
+            faults.push(format!("the output lacks {text:?}: {printed:.600}"));
+        }
+    }
+    for text in step.lacks.iter().flatten() {
+        if printed.contains(text) {
+            faults.push(format!("the output holds {text:?}"));
+        }
+    }
+    if let Some(expected) = out {
+        faults.extend(difference(expected, &comparable(step, &got.stdout)));
+    }
+    if let Some(recording) = recording {
         faults.extend(changed_comments(recording, &got.stdout));
     }
     faults
@@ -53,13 +65,19 @@ fn collect_comments(value: &Value, place: &str, said: &mut Map<String, Value>) {
 }
 
 fn difference(expected: &Value, got: &Value) -> Option<String> {
-    let [expected, got] = [expected, got].map(|value| {
-        let mut value = value.clone();
-        value.sort_all_objects();
-        format!("{value:#}\n")
-    });
-    let diff = || TextDiff::from_lines(&expected, &got).unified_diff().header("expected", "got").to_string();
-    (expected != got).then(|| format!("{:.1500}", diff()))
+    let expected = sorted_json(expected);
+    let got = sorted_json(got);
+    if expected == got {
+        return None;
+    }
+    let diff = TextDiff::from_lines(&expected, &got).unified_diff().header("expected", "got").to_string();
+    Some(format!("{diff:.1500}"))
+}
+
+fn sorted_json(value: &Value) -> String {
+    let mut value = value.clone();
+    value.sort_all_objects();
+    format!("{value:#}\n")
 }
 
 fn comparable(step: &Step, stdout: &str) -> Value {

@@ -32,15 +32,17 @@ fn called() -> Called {
     let single_states = finder(r"state\.single (NAME)");
     let declared_states = finder(r#"(?<![\w./'"])(?<!- )(NAME)(?::|\s*$|\s*\n|\s*[\]}])"#);
     let calls_in_files = finder(r#"(?:['"]|salt\.|- |\[\{)(NAME)(?:['"(:])"#);
+
     let mut called = Called::default();
     for case in ["tests/parity/cases", "tests/projects"].into_iter().flat_map(Case::all_below) {
         for step in case.steps.iter().filter(|step| checks_output(step)) {
             let line = [&step.run, &step.runner, &step.shell].into_iter().flatten().next().map_or("", String::as_str);
             let states = single_states(line);
             let names = words(line).into_iter().filter(|name| !states.contains(name));
-            match step.runner.is_some() || line.contains("-run") {
-                true => called.runners.extend(names),
-                false => called.functions.extend(names),
+            if step.runner.is_some() || line.contains("-run") {
+                called.runners.extend(names);
+            } else {
+                called.functions.extend(names);
             }
             called.states.extend(states);
         }
@@ -51,6 +53,7 @@ fn called() -> Called {
             }
         }
     }
+
     let rows = finder(r"state: (NAME)");
     for table in fs::read_dir(format!("{}/tests/lab/rules", crate::CHECKOUT)).unwrap() {
         let path = table.unwrap().path();
@@ -64,7 +67,9 @@ fn called() -> Called {
 #[test]
 fn every_function_has_a_case_that_checks_its_result() {
     let reference = fs::read_to_string(format!("{}/docs/reference.md", crate::CHECKOUT)).unwrap();
-    let (called, entry, aliases) = (called(), finder(r"^- \*\*(NAME)\*\*"), finder(r"(?:Also|`,) `([\w.]+)(?=`)"));
+    let called = called();
+    let entry = finder(r"^- \*\*(NAME)\*\*");
+    let aliases = finder(r"(?:Also|`,) `([\w.]+)(?=`)");
     let mut untested = Vec::new();
     for (title, called) in [("States", called.states), ("Functions", called.functions), ("Runners", called.runners)] {
         let section = reference.split("\n## ").find(|section| section.starts_with(title)).unwrap();

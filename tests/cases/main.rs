@@ -21,8 +21,9 @@ fn faults_of(case: &Case, programs: &Programs) -> Vec<String> {
     let recordings = case.recordings();
     let mut faults = Vec::new();
     for (index, step) in case.steps.iter().enumerate().filter(|(_, step)| step.anywhere != Some(false)) {
-        let found = compare::faults(step, &stage.play(step), recordings.get(index));
-        faults.extend(found.iter().map(|fault| format!("{}, step {}: {fault}", case.path.display(), index + 1)));
+        for fault in compare::faults(step, &stage.play(step), recordings.get(index)) {
+            faults.push(format!("{}, step {}: {fault}", case.path.display(), index + 1));
+        }
     }
     faults
 }
@@ -34,6 +35,7 @@ fn the_cases_that_need_no_lab_give_salts_results() {
     let mut cases = Case::all_below("tests/parity/cases");
     cases.retain(|case| case.anywhere && case.path.to_string_lossy().contains(&wanted));
     assert!(!cases.is_empty());
+
     let programs = Programs::new();
     let waiting = Mutex::new(cases.iter());
     let next = || waiting.lock().unwrap().next();

@@ -46,6 +46,7 @@ impl Programs {
 pub struct Stage {
     folder: TempDir,
     program: PathBuf,
+    /// Finds a path that is moved, with what stands before it.
     moved: Regex,
 }
 
@@ -62,6 +63,7 @@ impl Stage {
         let choices = Vec::from_iter(paths.iter().map(|path| fancy_regex::escape(path))).join("|");
         let moved = Regex::new(&format!(r"(file://|\\n|^|[^\w./}}])({choices})\b")).unwrap();
         let stage = Self { folder: folder.unwrap(), program: programs.0.path().join("brine"), moved };
+
         lchown(stage.folder.path(), player(), player()).unwrap();
         let parents = case.moved.iter().map(|path| Path::new(path).parent().unwrap());
         for folder in ALWAYS_MOVED.iter().chain(&["/home"]).map(Path::new).chain(parents) {
@@ -105,6 +107,24 @@ impl Stage {
 
     pub fn play(&self, step: &Step) -> Outcome {
         self.write(&step.files);
+        // Files, since a child that a step leaves in the background would hold a pipe open.
+        let stdout = tempfile::tempfile().unwrap();
+        let stderr = tempfile::tempfile().unwrap();
+        let mut command = self.command(step);
+        command.stdin(Stdio::null()).stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
+        let exit = command.status().unwrap().code().unwrap_or(-1);
+        Outcome { exit, stdout: self.read_output(stdout), stderr: self.read_output(stderr) }
+    }
+
+    /// With the moved paths as the case wrote them.
+    fn read_output(&self, mut file: fs::File) -> String {
+        let mut bytes = Vec::new();
+        file.rewind().unwrap();
+        file.read_to_end(&mut bytes).unwrap();
+        String::from_utf8_lossy(&bytes).replace(self.root(), "")
+    }
+
+    fn command(&self, step: &Step) -> Command {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", "umask 022; exec \"$@\"", "sh"]).current_dir(self.inside(PROJECT));
         match (&step.run, &step.shell, &step.host) {
@@ -123,16 +143,7 @@ impl Stage {
         if let Some(id) = player() {
             command.uid(id).gid(id);
         }
-        // Files, since a child that a step leaves in the background would hold a pipe open.
-        let mut outputs = [(); 2].map(|()| tempfile::tempfile().unwrap());
-        command.stdin(Stdio::null()).stdout(outputs[0].try_clone().unwrap()).stderr(outputs[1].try_clone().unwrap());
-        let exit = command.status().unwrap().code().unwrap_or(-1);
-        let [stdout, stderr] = outputs.each_mut().map(|file| {
-            let mut bytes = Vec::new();
-            file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
-            String::from_utf8_lossy(&bytes).replace(self.root(), "")
-        });
-        Outcome { exit, stdout, stderr }
+        command
     }
 }
 

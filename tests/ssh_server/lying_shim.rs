@@ -30,7 +30,8 @@ fn liar(project: &Project, id: &str, grains: brine_data::Dict, lies: &[u8]) -> S
     )
     .unwrap();
     fs::write(project.path(&format!("{id}.then")), lies).unwrap();
-    let (stem, awaited) = (project.path(id).display().to_string(), identity.len() + 1);
+    let stem = project.path(id).display().to_string();
+    let awaited = identity.len() + 1;
     let script = format!(
         "echo '{READY_MARKER}'; cat '{stem}.first'; dd bs=1 count={awaited} >/dev/null 2>&1; cat '{stem}.then'"
     );
@@ -50,7 +51,9 @@ fn oversized_deep_and_unasked_frames_fail_only_their_host() {
     ];
     let _liars = lies.each_ref().map(|(id, bytes, _)| liar(&project, id, dict! {}, bytes));
     let run = project.brine(&["*", "test.ping"]);
-    lies.iter().for_each(|(id, _, cause)| run.assert_host_failed(id, &["protocol", cause]));
+    for (id, _, cause) in &lies {
+        run.assert_host_failed(id, &["protocol", cause]);
+    }
     assert_eq!(run.hosts["honest"], true);
 }
 
@@ -58,9 +61,16 @@ fn oversized_deep_and_unasked_frames_fail_only_their_host() {
 fn a_run_with_results_missing_is_no_success() {
     let project = Project::new();
     project.append("states/two.sls", "one: test.nop\ntwo: test.nop\n");
-    let (tag, outcome) = ("test_|-one_|-one_|-nop".into(), Outcome::default());
-    let (id, name, sls, start_time) = Default::default();
-    let result = StateResult { tag, id, name, sls, outcome, run_number: usize::MAX, start_time, duration_ms: f64::NAN };
+    let result = StateResult {
+        tag: "test_|-one_|-one_|-nop".into(),
+        id: String::new(),
+        name: Value::None,
+        sls: String::new(),
+        outcome: Outcome::default(),
+        run_number: usize::MAX,
+        start_time: String::new(),
+        duration_ms: f64::NAN,
+    };
     let _liar = liar(&project, "web", dict! {}, &frames([FromShim::Finished { run: 0, result }, reply(())]));
     let printed = project.output(&["web", "state.apply", "two"]);
     assert_eq!(printed.status.code(), Some(20));
@@ -73,8 +83,8 @@ fn a_host_cannot_reach_the_controllers_files_commands_or_settings() {
     project.append("private", "planted secret");
     project.append("conf/master", "site_token: planted secret\n");
     project.append("states/public", "for anyone");
-    let (private, touched) =
-        (project.path("private").display().to_string(), project.path("touched").display().to_string());
+    let private = project.path("private").display().to_string();
+    let touched = project.path("touched").display().to_string();
     let call =
         |function: &str, args: &[&str]| Question::Call { function: function.into(), args: Args::from_words(args) };
     let render = |source| {

@@ -35,7 +35,8 @@ impl Server {
     pub fn start(authorized: &PublicKey, stand_in: Option<String>) -> Self {
         // brine keeps no shim in a home that the group can write.
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let (home, host_key) = (tempfile::Builder::new().permissions(private).tempdir().unwrap(), new_key());
+        let home = tempfile::Builder::new().permissions(private).tempdir().unwrap();
+        let host_key = new_key();
         let mut config = server::Config::default();
         config.keys = vec![host_key.clone()];
         config.auth_rejection_time = Duration::ZERO;
@@ -117,8 +118,10 @@ async fn run(command: String, home: PathBuf, channel: Channel<Msg>) -> io::Resul
     let (mut reader, writer) = channel.split();
     let mut stdin = child.stdin.take().unwrap();
     tokio::spawn(async move { copy(&mut Box::pin(reader.make_reader()), &mut stdin).await });
-    let (mut stdout, mut stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
-    let (mut output, mut errors) = (Box::pin(writer.make_writer()), Box::pin(writer.make_writer_ext(Some(1))));
+    let mut stdout = child.stdout.take().unwrap();
+    let mut stderr = child.stderr.take().unwrap();
+    let mut output = Box::pin(writer.make_writer());
+    let mut errors = Box::pin(writer.make_writer_ext(Some(1)));
     tokio::try_join!(copy(&mut stdout, &mut output), copy(&mut stderr, &mut errors))?;
     let status = child.wait().await?.code().map_or(255, i32::unsigned_abs);
     writer.eof().await.and(writer.exit_status(status).await).and(writer.close().await).map_err(io::Error::other)
