@@ -1,7 +1,9 @@
 //! The controller: everything that brine does on the operator's machine.
 //!
-//! The programs are the supported interface. `docs/architecture.md` is the map of this crate.
+//! The programs are the supported interface. `docs/architecture.md` is the map of this crate, and
+//! `tests/architecture.rs` holds its modules in their layers.
 
+mod across;
 mod cli;
 mod compile;
 mod config;
@@ -10,6 +12,7 @@ mod fleet;
 mod matching;
 mod once;
 mod output;
+mod parallel;
 mod pillar;
 mod project;
 mod python;

@@ -1,5 +1,6 @@
 //! Reads and replaces the files that the operator edits.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -45,19 +46,21 @@ pub fn expand_home(path: &str) -> PathBuf {
 pub fn glob(pattern: &Path) -> Vec<PathBuf> {
     let mut found = vec![PathBuf::new()];
     for part in pattern.components() {
-        let name = part.as_os_str().to_string_lossy();
-        let matching = |folder: &PathBuf| -> Vec<PathBuf> {
-            let literal = folder.join(part);
-            if literal.exists() {
-                return vec![literal];
-            }
-            let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-            let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
-            let visible = names.filter(|entry| name.starts_with('.') || !entry.starts_with('.'));
-            visible.filter(|entry| brine_data::glob::matches(&name, entry)).map(|entry| folder.join(entry)).collect()
-        };
-        found = found.iter().flat_map(matching).collect();
+        found = found.iter().flat_map(|folder| matches_in(folder, part.as_os_str())).collect();
     }
     found.sort();
     found
+}
+
+/// What one part of a pattern matches in one folder. A name that exists stands for itself, whatever is in it.
+fn matches_in(folder: &Path, part: &OsStr) -> Vec<PathBuf> {
+    let literal = folder.join(part);
+    if literal.exists() {
+        return vec![literal];
+    }
+    let pattern = part.to_string_lossy();
+    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let visible = names.filter(|name| pattern.starts_with('.') || !name.starts_with('.'));
+    visible.filter(|name| brine_data::glob::matches(&pattern, name)).map(|name| folder.join(name)).collect()
 }

@@ -4,19 +4,28 @@ use std::sync::Arc;
 
 use brine_wire::{CallError, Result};
 
+use super::manual::About;
 use super::parser::{self, Program};
-use super::{flags, say};
+use super::say;
+use crate::config::settings::{Connecting, Loading, Output, Project};
 use crate::fleet::Fleet;
 use crate::output::Printer;
 use crate::runner::{self, reactor};
-use crate::scope::Scope;
+use crate::scope::{Scope, registry};
 
 pub const PROGRAM: Program = Program {
     name: "brine-run",
     section: "salt-run",
     about: "Orchestrate hosts over SSH, react to their events and work a queue, with no master",
     words: "RUNNER [ARGUMENT]... [KEY=VALUE]...",
-    groups: &[flags::PROJECT, flags::CONNECTING, flags::OUTPUT, flags::MANUAL],
+    examples: "\
+Examples:
+  brine-run manage.status                                 Which hosts answer
+  brine-run state.orchestrate deploy test=True            A dry run: shows what would change, and changes nothing
+  brine-run state.orchestrate deploy pillar='{tag: v2}'   The real run, with a pillar value
+  brine-run queue.process_runner all queue=jobs           Run the jobs of a queue",
+    groups: &[Loading::GROUP, Project::GROUP, Connecting::GROUP, Output::GROUP, About::GROUP],
+    functions: registry::runner_signatures,
 };
 
 pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
@@ -24,17 +33,19 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     let Some((name, words)) = words.split_first() else {
         return Err(CallError::bad_argument(format_args!(
             "name a runner: {}",
-            Vec::from_iter(runner::signatures().into_keys()).join(", ")
+            Vec::from_iter(registry::runner_signatures().into_keys()).join(", ")
         )));
     };
+    // An unknown runner is bad usage, and not a failure.
     runner::find(name)?;
-    let printer = Printer::new(config, &fleet.progress, false)?;
-    let returned = runner::call(&Scope::new(fleet, None), name, parser::arguments(words, config));
+    let printer = Printer::new(&config.output, &fleet.progress, false)?;
+    let returned = runner::call(&Scope::of_controller(fleet), name, parser::arguments(words, config));
     fleet.progress.end();
     match &returned {
         Ok(returned) => printer.print(&returned.value),
         Err(error) => say(&format!("{}: {error}", PROGRAM.name)),
     }
     let reacted = reactor::react(fleet);
-    printer.close().map(|()| reacted && returned.is_ok_and(|returned| returned.retcode == 0))
+    printer.close()?;
+    Ok(reacted && returned.is_ok_and(|returned| returned.retcode == 0))
 }

@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 
 use super::brine::Job;
 use super::say;
+use crate::config::settings::Output;
+use crate::config::values::{Detail, Format, StateOutput};
 use crate::fleet::{Fleet, HostReport, Rollout, Selection};
 use crate::output::{Outputter, wants_colour};
 
@@ -39,12 +41,10 @@ pub fn preview_and_ask(fleet: &Arc<Fleet>, selection: &mut Selection, job: &Job)
     let agreed = !changing.is_empty() && !fleet.is_interrupted() && ask(fleet, changing.len())?;
     selection.undecided.clear();
     selection.hosts.retain(|remote| agreed && changing.iter().any(|host| host.id == remote.id));
-    match agreed {
-        true => {}
-        false if changing.is_empty() => say("Nothing would change."),
-        false => {
-            others.extend(changing.iter().map(|host| HostReport::not_reached(&host.id, "the changes were declined")))
-        }
+    if changing.is_empty() {
+        say("Nothing would change.");
+    } else if !agreed {
+        others.extend(changing.iter().map(|host| HostReport::not_reached(&host.id, "the changes were declined")));
     }
     Ok(others)
 }
@@ -58,26 +58,23 @@ fn would_change(results: &Value) -> bool {
 
 /// On stderr, as stdout is for the results of the real run.
 fn show(fleet: &Fleet, previews: &[HostReport]) -> Result<()> {
-    let mut config = fleet.project.config.clone();
-    for (key, value) in
-        [("output", "grouped".into()), ("state_output", "full".into()), ("state_verbose", Value::Bool(false))]
-    {
-        config.set(key, value, "--confirm");
-    }
+    // Whatever the results will look like, the question shows every change in full.
+    let settings = Output {
+        format: Format::Grouped,
+        state_output: StateOutput { detail: Detail::Full, by_id: false },
+        state_verbose: false,
+        ..fleet.project.config.output.clone()
+    };
     let hosts: Dict = previews.iter().map(|host| (&host.id, &host.value)).collect();
-    let text = Outputter::new(&config, wants_colour(&config, true), true)?.format(&hosts.into());
+    let text = Outputter::new(&settings, wants_colour(&settings, true), true).format(&hosts.into());
     io::stderr().write_all(text.as_bytes()).context(|| "cannot show the dry run")
 }
 
 /// Ctrl-C is a no.
 fn ask(fleet: &Fleet, hosts: usize) -> Result<bool> {
     write!(io::stderr(), "\nApply these changes to {hosts} host(s)? [y/N] ").context(|| "cannot ask")?;
-    let line = fleet.runtime.spawn_blocking(|| io::stdin().lines().next());
-    let line = fleet
-        .unless_interrupted(line)
-        .and_then(Result::ok)
-        .flatten()
-        .transpose()
-        .context(|| "cannot read the answer")?;
-    Ok(line.is_some_and(|line| matches!(line.trim().to_lowercase().as_str(), "y" | "yes")))
+    let reading = fleet.runtime.spawn_blocking(|| io::stdin().lines().next());
+    let Some(Ok(Some(line))) = fleet.unless_interrupted(reading) else { return Ok(false) };
+    let answer = line.context(|| "cannot read the answer")?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -7,6 +7,7 @@ use brine_wire::{Context, Digest, Result, fail};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
+use crate::config::values::Rerun;
 use crate::fleet::Status;
 use crate::{roster, user_file};
 
@@ -29,9 +30,13 @@ struct Header {
 impl LastRun {
     pub fn new(function: &str, statuses: &[(String, Status)]) -> Self {
         let with = |wanted| statuses.iter().filter(|(_, status)| *status == wanted).map(|(id, _)| id.clone()).collect();
-        let (failed, unreachable, not_reached) =
-            (with(Status::Failed), with(Status::Unreachable), with(Status::NotReached));
-        Self { version: VERSION, function: function.into(), failed, unreachable, not_reached }
+        Self {
+            version: VERSION,
+            function: function.into(),
+            failed: with(Status::Failed),
+            unreachable: with(Status::Unreachable),
+            not_reached: with(Status::NotReached),
+        }
     }
 
     /// A rerun of some hosts does not forget the others.
@@ -49,9 +54,11 @@ impl LastRun {
         if !path.exists() {
             fail!("--rerun: there is no record of an earlier run with this roster");
         }
-        let (text, reading) = (user_file::read(&path)?, || format!("cannot read {}", path.display()));
-        match serde_yaml::from_str::<Header>(&text).context(reading)?.version {
-            VERSION => serde_yaml::from_str(&text).context(reading),
+        let text = user_file::read(&path)?;
+        let reading = || format!("cannot read {}", path.display());
+        // Another version may have other fields, so the version is read alone first.
+        match yaml_serde::from_str::<Header>(&text).context(reading)?.version {
+            VERSION => yaml_serde::from_str(&text).context(reading),
             other => fail!(
                 "{} has version {other} and this brine reads {VERSION}; use the brine that wrote it",
                 path.display()
@@ -60,23 +67,20 @@ impl LastRun {
     }
 
     pub fn save(&self, config: &Config) -> Result<()> {
-        user_file::replace(&path(config)?, &serde_yaml::to_string(self).context(|| "cannot write the record")?)
+        user_file::replace(&path(config)?, &yaml_serde::to_string(self).context(|| "cannot write the record")?)
     }
 
-    /// `failed` is every host that did not succeed.
-    pub fn hosts(self, config: &Config, which: &str) -> Result<BTreeSet<String>> {
+    pub fn hosts(self, which: Rerun) -> BTreeSet<String> {
         match which {
-            "failed" => Ok([self.failed, self.unreachable, self.not_reached].into_iter().flatten().collect()),
-            "unreachable" => Ok(self.unreachable),
-            _ => Err(config.refuse("rerun", "it must be failed or unreachable")),
+            Rerun::Failed => [self.failed, self.unreachable, self.not_reached].into_iter().flatten().collect(),
+            Rerun::Unreachable => self.unreachable,
         }
     }
 }
 
 /// One for each user and roster.
 fn path(config: &Config) -> Result<PathBuf> {
-    let roster =
-        std::path::absolute(config.path_in_config_dir("roster_file", "roster")?).context(|| "the roster's path")?;
-    let key = format!("{} {}", roster::kind(config)?, roster.display());
+    let roster = std::path::absolute(config.roster_file()).context(|| "the roster's path")?;
+    let key = format!("{} {}", roster::kind(config), roster.display());
     Ok(user_file::home().join(format!(".cache/brine/last-run-{:.16}.yaml", Digest::of(key.as_bytes()).to_string())))
 }

@@ -3,11 +3,11 @@
 mod brine;
 mod brine_run;
 mod confirm;
-mod flags;
 mod last_run;
 mod manual;
 mod parser;
 mod raw_shell;
+mod reference;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -19,10 +19,13 @@ use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 
-use crate::config::Config;
-use crate::fleet::{Fleet, parallel};
+use crate::config::{Config, Written};
+use crate::fleet::Fleet;
 use crate::output::{self, Progress};
+use crate::parallel;
 use crate::project::Project;
+use crate::scope::registry;
+use manual::About;
 use parser::Program;
 
 /// The exit statuses. 20 is salt-ssh's.
@@ -40,71 +43,81 @@ pub fn run_main() -> ExitCode {
     run(&brine_run::PROGRAM, brine_run::run)
 }
 
-/// `work` says whether all went well. Its errors are those that stop it before any host is changed.
-fn run(program: &Program, work: fn(&Arc<Fleet>, &[String]) -> Result<bool>) -> ExitCode {
+/// Does a program's work with the words of its command line, and says whether all went well. Its errors are those
+/// that stop it before any host is changed.
+type Work = fn(&Arc<Fleet>, &[String]) -> Result<bool>;
+
+fn run(program: &Program, work: Work) -> ExitCode {
     let (flags, words) = program.parse();
-    let status = parallel::on_large_stack(|| {
-        if let Some(subject) = flags.raw("print") {
-            return manual::print(program, &subject.to_string()).map(|()| 0);
-        }
-        let runtime = Runtime::new().context(|| "cannot start")?;
-        let fleet = open(program, flags, &runtime)?;
-        let succeeded = work(&fleet, &words);
-        fleet.progress.end();
-        fleet.close();
-        runtime.shutdown_background();
-        let status = if fleet.is_interrupted() {
-            INTERRUPTED
-        } else if succeeded? {
-            0
-        } else {
-            FAILED
-        };
-        // Freeing what a large run built up takes time that the exit saves.
-        std::mem::forget(fleet);
-        Ok(status)
-    });
-    ExitCode::from(match status {
+    let status = match parallel::on_large_stack(|| exit_status(program, work, flags, &words)) {
         Some(Ok(status)) => status,
         Some(Err(error)) => {
             say(&format!("{}: {error}", program.name));
             NOT_STARTED
         }
         None => NOT_STARTED,
-    })
+    };
+    ExitCode::from(status)
 }
 
-fn open(program: &Program, flags: Config, runtime: &Runtime) -> Result<Arc<Fleet>> {
-    let progress = Progress::new();
-    output::start_logging(&flags, &progress)?;
+fn exit_status(program: &Program, work: Work, flags: Written, words: &[String]) -> Result<u8> {
+    if let Some(subject) = About::resolve(&flags)?.print {
+        manual::print(program, &subject)?;
+        return Ok(0);
+    }
+    let runtime = Runtime::new().context(|| "cannot start")?;
+    let fleet = open(program, flags, &runtime)?;
+    let succeeded = work(&fleet, words);
+    fleet.progress.end();
+    fleet.close();
+    runtime.shutdown_background();
+    let status = if fleet.is_interrupted() {
+        INTERRUPTED
+    } else if succeeded? {
+        0
+    } else {
+        FAILED
+    };
+    // Freeing what a large run built up takes time that the exit saves.
+    std::mem::forget(fleet);
+    Ok(status)
+}
+
+fn open(program: &Program, flags: Written, runtime: &Runtime) -> Result<Arc<Fleet>> {
     let mut config = Config::load(flags, program.section)?;
-    output::start_logging(&config, &progress)?;
-    if config.flag("ssh_askpass") {
-        if !io::stdin().is_terminal() {
-            fail!("--askpass needs a terminal; put passwd in the roster, or use a key");
-        }
-        config.set(
-            "ssh_passwd",
-            rpassword::prompt_password("Password: ").context(|| "cannot read the password")?,
-            "--askpass",
-        );
+    let progress = Progress::new();
+    output::start_logging(&config.output, &progress);
+    config.check_keys()?;
+    if config.connecting.ssh_askpass {
+        config.connecting.ssh_passwd = Ok(Some(ask_password()?)).into();
     }
     // Each host in hand takes a descriptor, and a ProxyCommand three.
     let limit = rustix::process::getrlimit(Resource::Nofile);
     rustix::process::setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).ok();
     let interrupted = watch_signals(runtime, &progress).context(|| "cannot watch for Ctrl-C")?;
-    Fleet::new(Project::open(config)?, runtime.handle().clone(), progress, interrupted)
+    let project = Project::open(config, registry::names())?;
+    Ok(Fleet::new(project, runtime.handle().clone(), progress, interrupted))
+}
+
+fn ask_password() -> Result<String> {
+    if !io::stdin().is_terminal() {
+        fail!("--askpass needs a terminal; put passwd in the roster, or use a key");
+    }
+    rpassword::prompt_password("Password: ").context(|| "cannot read the password")
 }
 
 /// The first Ctrl-C or SIGTERM lets running states finish. The second ends the program.
 fn watch_signals(runtime: &Runtime, progress: &Progress) -> io::Result<watch::Receiver<bool>> {
     let _inside = runtime.enter();
-    let (mut interrupts, mut terminations) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let ((interrupt, interrupted), progress) = (watch::channel(false), progress.clone());
+    let mut interrupts = signal(SignalKind::interrupt())?;
+    let mut terminations = signal(SignalKind::terminate())?;
+    let (interrupt, interrupted) = watch::channel(false);
+    let progress = progress.clone();
     runtime.spawn(async move {
         loop {
             tokio::select! { _ = interrupts.recv() => {}, _ = terminations.recv() => {} }
-            if interrupt.send_replace(true) {
+            let is_second = interrupt.send_replace(true);
+            if is_second {
                 say("\nEnded at once. Each host finishes the state that it is in, and starts no other.");
                 std::process::exit(INTERRUPTED.into());
             }

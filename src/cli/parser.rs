@@ -1,16 +1,24 @@
 //! Reads a command line into settings and words.
 
+use std::collections::BTreeMap;
+
 use brine_data::Value;
-use brine_wire::{Args, dry_run, typed_word};
+use brine_wire::{Args, Signature, dry_run, typed_word};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::flags::{Flag, Group, Takes};
 use super::raw_shell;
-use crate::config::Config;
-use crate::matching;
+use crate::config::schema::{Flag, Group, Setting, Takes};
+use crate::config::{Config, Origin, Written};
 
 pub const WORDS: &str = "words";
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0    Everything succeeded; in a dry run, also where something would change
+  20   A host, a state or a reaction failed, or a function's retcode was not 0
+  2    Bad usage or settings, a target that matches nothing, or results that cannot be written
+  130  Interrupted";
 
 /// One of the executables.
 pub struct Program {
@@ -20,36 +28,60 @@ pub struct Program {
     pub about: &'static str,
     /// What follows the options.
     pub words: &'static str,
+    pub examples: &'static str,
+    /// The settings whose flags it takes.
     pub groups: &'static [Group],
+    /// What it can call, for completions.
+    pub functions: fn() -> BTreeMap<String, &'static Signature>,
+}
+
+/// A flag, with the setting that it makes.
+pub struct Declared {
+    pub heading: &'static str,
+    pub setting: &'static Setting,
+    pub flag: &'static Flag,
 }
 
 impl Program {
+    pub fn flags(&self) -> Vec<Declared> {
+        let mut flags = Vec::new();
+        for group in self.groups {
+            for setting in group.settings {
+                flags.extend(setting.flags.iter().map(|flag| Declared { heading: group.title, setting, flag }));
+            }
+        }
+        flags
+    }
+
     pub fn command(&self) -> Command {
-        let flags =
-            self.groups.iter().flat_map(|group| group.flags.iter().map(|flag| flag.arg().help_heading(group.title)));
         Command::new(self.name)
             .about(self.about)
             .override_usage(format!("{} [OPTIONS] {}", self.name, self.words))
+            .after_help(format!("{}\n\n{EXIT_STATUSES}", self.examples))
             .version(env!("CARGO_PKG_VERSION"))
             .disable_version_flag(true)
             .infer_long_args(true)
             .args_override_self(true)
             .allow_negative_numbers(true)
             .arg(Arg::new(WORDS).action(ArgAction::Append).hide(true))
-            .args(flags)
+            .args(self.flags().iter().map(Declared::arg))
     }
 
-    /// Of two flags for one setting, the later counts. It exits after a usage error, or the help.
-    pub fn parse(&self) -> (Config, Vec<String>) {
+    /// It exits after a usage error, or the help.
+    pub fn parse(&self) -> (Written, Vec<String>) {
         let (words, shell_words) = raw_shell::split(self, std::env::args_os().collect());
         let matches = self.command().try_get_matches_from(words).unwrap_or_else(|error| self.explain(error).exit());
-        let flags = self.groups.iter().flat_map(|group| group.flags);
-        let mut given: Vec<_> =
-            flags.filter_map(|flag| Some((matches.index_of(flag.id()), flag, flag.value(&matches)?))).collect();
-        given.sort_by_key(|(position, ..)| *position);
-        let mut config = Config::default();
-        given.into_iter().for_each(|(_, flag, value)| config.set(flag.key, value, flag.id()));
-        (config, matches.get_many(WORDS).into_iter().flatten().cloned().chain(shell_words).collect())
+
+        // Of two flags for one setting, the later counts.
+        let mut flags = self.flags();
+        flags.sort_by_cached_key(|declared| matches.index_of(declared.id()));
+        let mut written = Written::default();
+        for declared in flags {
+            if let Some(value) = declared.value(&matches) {
+                written.set(declared.setting.key, value, Origin::Flag(declared.id()));
+            }
+        }
+        (written, matches.get_many(WORDS).into_iter().flatten().cloned().chain(shell_words).collect())
     }
 
     /// Points from other tools' flags for a dry run to brine's way of asking for one.
@@ -63,26 +95,36 @@ impl Program {
     }
 }
 
-impl Flag {
-    pub fn id(&self) -> &'static str {
-        self.names.first().unwrap_or(&self.key)
+impl Declared {
+    fn id(&self) -> &'static str {
+        self.flag.names.first().unwrap_or(&self.setting.key)
+    }
+
+    pub fn help(&self) -> String {
+        self.flag.help.map_or_else(|| self.setting.help(), String::from)
     }
 
     fn arg(&self) -> Arg {
-        let mut longs = self.names.iter().filter_map(|name| name.strip_prefix("--"));
-        let short = self.names.iter().find_map(|name| name.strip_prefix('-')?.parse::<char>().ok());
-        let arg =
-            Arg::new(self.id()).long(longs.next().unwrap_or(self.key)).aliases(longs).short(short).help(self.help);
-        match self.takes {
+        let names = self.flag.names;
+        let mut longs = names.iter().filter_map(|name| name.strip_prefix("--"));
+        let short = names.iter().find_map(|name| name.strip_prefix('-')?.parse::<char>().ok());
+        let arg = Arg::new(self.id())
+            .long(longs.next().unwrap_or(self.setting.key))
+            .aliases(longs)
+            .short(short)
+            .help(self.help())
+            .help_heading(self.heading);
+        match self.flag.takes {
             Takes::Nothing(_) => arg.action(ArgAction::SetTrue),
             Takes::Text(name) | Takes::Typed(name) => arg.value_name(name).allow_hyphen_values(true),
             Takes::Many(name) => arg.value_name(name).action(ArgAction::Append),
         }
     }
 
+    /// `None` where the flag was not given.
     fn value(&self, matches: &ArgMatches) -> Option<Value> {
         let text = || matches.get_one::<String>(self.id());
-        match self.takes {
+        match self.flag.takes {
             Takes::Nothing(word) => matches.get_flag(self.id()).then(|| typed_word(word)),
             Takes::Text(_) => text().map(Value::from),
             Takes::Typed(_) => text().map(|word| typed_word(word)),
@@ -94,9 +136,10 @@ impl Flag {
 /// A function's arguments, typed by Salt's rules except where `--no-parse` names them.
 pub fn arguments(words: &[String], config: &Config) -> Args {
     let mut args = Args::from_words(words);
-    let kept = config.raw("no_parse").map(matching::names).unwrap_or_default();
-    let pairs =
-        words.iter().filter_map(|word| word.split_once('=')).filter(|(key, _)| kept.iter().any(|name| name == key));
-    args.keywords.extend(pairs.map(|(key, text)| (key.into(), text.into())));
+    for (key, text) in words.iter().filter_map(|word| word.split_once('=')) {
+        if config.project.no_parse.0.iter().any(|name| name == key) {
+            args.keywords.insert(key, text);
+        }
+    }
     args
 }

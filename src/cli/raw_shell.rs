@@ -4,8 +4,9 @@ use std::ffi::OsString;
 
 use brine_wire::{CallError, Result, dry_run};
 
-use super::flags::Takes;
 use super::parser::{Program, WORDS};
+use crate::config::schema::Takes;
+use crate::config::values::Format;
 
 const FLAG: &str = "--raw-shell";
 
@@ -42,6 +43,7 @@ const ALWAYS_OURS: [&str; 25] = [
 /// The words for the parser, and those that follow the first word of an unquoted command and belong to it.
 pub fn split(program: &Program, mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
     let Some(position) = unquoted_command(program, &words) else { return (words, Vec::new()) };
+    // After `--`, no word is a flag of brine's.
     let is_all_the_commands = words[..position].iter().any(|word| word == "--");
     let rest = words.split_off(position + 1);
     let has_our_out = rest.iter().any(|word| word == "--out" || word.to_string_lossy().starts_with("--out="));
@@ -88,14 +90,14 @@ fn unquoted_command(program: &Program, words: &[OsString]) -> Option<usize> {
 fn is_ours(name: &str, value: Option<&str>) -> bool {
     let value = value.unwrap_or_default();
     match name {
-        "--out" => crate::output::is_format(value),
+        "--out" => Format::named(value).is_some(),
         "--batch" => value.starts_with(|c: char| c.is_ascii_digit()),
         _ => ALWAYS_OURS.contains(&name),
     }
 }
 
 fn takes_value(program: &Program, name: &str) -> bool {
-    let mut flags = program.groups.iter().flat_map(|group| group.flags);
+    let mut flags = program.flags().into_iter().map(|declared| declared.flag);
     flags.any(|flag| flag.names.contains(&name) && !matches!(flag.takes, Takes::Nothing(_)))
 }
 

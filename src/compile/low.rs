@@ -1,14 +1,12 @@
-//! Low data: one state function with one name, and the ordered list of them that a run is made from.
-
-use std::collections::HashSet;
+//! Low data, in Salt's word: one state function with one name.
 
 use brine_data::{Dict, Value, dict};
-use brine_wire::{Chunk, Requisite, RequisiteKind};
+use brine_shim::registry;
+use brine_wire::Chunk;
 use indexmap::{IndexMap, IndexSet};
 
 use super::declaration::{Declaration, arguments};
-use super::graph::Step;
-use super::{Errors, High, order, requisites};
+use super::{Errors, High, requisites};
 use crate::render::Place;
 
 #[derive(Clone)]
@@ -27,164 +25,97 @@ impl Low {
     }
 }
 
-pub struct Compiled {
-    /// In the order of the high data, which requisites point into.
-    pub states: Vec<Low>,
-    requisites: Vec<Requisite>,
-    steps: Vec<Step>,
-}
-
-/// States in run order, with the requisites that they point into.
-pub struct Ordered {
-    pub chunks: Vec<Chunk>,
-    pub requisites: Vec<Requisite>,
-}
-
-impl High {
-    /// Call it on resolved data.
-    pub fn compile(self) -> Result<Compiled, Errors> {
-        let mut errors = Errors::default();
-        let linked = self.linked_states(&mut errors);
-        let (mut states, requisites) = errors.or(linked)?;
-        let declared: Vec<usize> = (0..states.len()).collect();
-        let steps = order::sort(&mut states, &requisites, &declared)?;
-        Ok(Compiled { states, requisites, steps })
-    }
-
-    /// For a module that cannot act on `watch`, Salt lists it as `require`.
-    fn acts_on_watch(&self, module: &str) -> bool {
-        let mut built_in = brine_shim::registry::state_module(module).flat_map(|part| part.items).peekable();
-        // Only the host can tell for a module that is not built in.
-        built_in.peek().is_none()
-            || built_in.any(|state| state.on_watch.is_some())
-            || self.custom_watchers.iter().any(|name| name == module)
-    }
-
-    pub(super) fn linked_states(&self, errors: &mut Errors) -> (Vec<Low>, Vec<Requisite>) {
-        let mut by_tag = IndexMap::new();
-        for (id, declaration) in &self.states {
-            for (module, items) in &declaration.modules {
-                match split(id, declaration, module, items, self.acts_on_watch(module)) {
-                    Ok(states) => by_tag.extend(states.into_iter().map(|low| (low.chunk.tag(), low))),
-                    Err(problem) => errors.add(declaration.place.of_word("names"), format_args!("'{id}': {problem}")),
-                }
+/// Every state of resolved high data, in its order. Of two with one tag, the later stands in the place of the earlier.
+pub fn split_all(high: &High, errors: &mut Errors) -> Vec<Low> {
+    let mut by_tag = IndexMap::new();
+    for (id, declaration) in &high.states {
+        for (module, items) in &declaration.modules {
+            let state = Declared { id, declaration, module, items, acts_on_watch: acts_on_watch(high, module) };
+            match state.split() {
+                Ok(states) => by_tag.extend(states.into_iter().map(|low| (low.chunk.tag(), low))),
+                Err(problem) => errors.add(declaration.place.of_word("names"), format_args!("'{id}': {problem}")),
             }
         }
-        let mut states: Vec<Low> = by_tag.into_values().collect();
-        let requisites = requisites::link(&mut states, self, errors);
-        (states, requisites)
     }
+    by_tag.into_values().collect()
 }
 
-fn split(
-    id: &str,
-    declaration: &Declaration,
-    module: &str,
-    items: &[Value],
-    watches: bool,
-) -> Result<Vec<Low>, String> {
-    let (mut args, mut names) = (dict! { "name" => id }, IndexSet::new());
-    for (key, value) in arguments(items) {
-        match key.as_str() {
-            Some("names") => names.extend(value.as_items()),
-            Some("name") if value.as_str().is_none() => drop(args.insert(key, id)),
-            _ => drop(args.insert(key, value)),
+/// As in Salt, it goes by the whole module, and not by the one state.
+fn acts_on_watch(high: &High, module: &str) -> bool {
+    let mut built_in = registry::state_module(module).flat_map(|part| part.items).peekable();
+    // Only the host can tell for a module that is not built in.
+    built_in.peek().is_none()
+        || built_in.any(|state| state.on_watch.is_some())
+        || high.custom_watchers.iter().any(|name| name == module)
+}
+
+/// One state of a declaration, which may have several `names`.
+struct Declared<'a> {
+    id: &'a str,
+    declaration: &'a Declaration,
+    module: &'a str,
+    items: &'a [Value],
+    acts_on_watch: bool,
+}
+
+impl Declared<'_> {
+    fn split(&self) -> Result<Vec<Low>, String> {
+        let mut args = dict! { "name" => self.id };
+        let mut names = IndexSet::new();
+        for (key, value) in arguments(self.items) {
+            if key == "names" {
+                names.extend(value.as_items());
+            } else if key == "name" && value.as_str().is_none() {
+                // Salt takes the ID for a name that is no text.
+                args.insert(key, self.id);
+            } else {
+                args.insert(key, value);
+            }
         }
+        if names.is_empty() {
+            return Ok(vec![self.low(args, 0)]);
+        }
+        names.into_iter().zip(1..).map(|(entry, number)| Ok(self.low(with_name(&args, entry)?, number))).collect()
     }
-    let low = |mut args: Dict, name_number| {
-        if !watches {
-            demote_watch(&mut args);
+
+    fn low(&self, mut args: Dict, name_number: u32) -> Low {
+        if !self.acts_on_watch {
+            turn_watch_into_require(&mut args);
         }
-        let mut overridden = |key, declared: &String| args.remove(key).map_or(declared.clone(), |own| own.to_string());
-        let sls = overridden("__sls__", &declaration.sls);
-        let saltenv = overridden("__env__", &declaration.saltenv);
+        let Declaration { sls, saltenv, included_from, place, .. } = self.declaration;
         let chunk = Chunk {
-            module: module.into(),
-            function: items.iter().find_map(Value::as_str).unwrap_or_default().trim().into(),
-            id: id.into(),
-            sls,
-            saltenv,
+            module: self.module.into(),
+            function: self.items.iter().find_map(Value::as_str).unwrap_or_default().trim().into(),
+            id: self.id.into(),
+            sls: args.remove("__sls__").map_or_else(|| sls.clone(), |given| given.to_string()),
+            saltenv: args.remove("__env__").map_or_else(|| saltenv.clone(), |given| given.to_string()),
             args,
             requisites: Vec::new(),
         };
-        Low { chunk, included_from: declaration.included_from.clone(), place: declaration.place.clone(), name_number }
-    };
-    if names.is_empty() {
-        return Ok(vec![low(args, 0)]);
+        Low { chunk, included_from: included_from.clone(), place: place.clone(), name_number }
     }
-    let named = |(entry, number): (&Value, u32)| {
-        let (name, own) = entry.as_single_entry().unwrap_or((entry, &Value::None));
-        if name.is_container() || own.as_items().iter().any(|item| item.as_dict().is_none()) {
-            return Err("an item of names must be a name, or one name with a list of arguments".to_string());
-        }
-        let mut args = args.clone();
-        args.insert("name", name);
-        args.extend(arguments(own.as_items()).map(|(key, value)| (key.clone(), value.clone())));
-        Ok(low(args, number))
-    };
-    names.into_iter().zip(1..).map(named).collect()
 }
 
-fn demote_watch(args: &mut Dict) {
+/// The arguments for one entry of `names`, which may bring some of its own.
+fn with_name(shared: &Dict, entry: &Value) -> Result<Dict, String> {
+    let (name, own_items) = entry.as_single_entry().unwrap_or((entry, &Value::None));
+    if name.is_container() || own_items.as_items().iter().any(|item| item.as_dict().is_none()) {
+        return Err("an item of names must be a name, or one name with a list of arguments".into());
+    }
+    let mut args = shared.clone();
+    args.insert("name", name);
+    for (key, value) in arguments(own_items.as_items()) {
+        args.insert(key, value);
+    }
+    Ok(args)
+}
+
+/// That is how Salt lists a `watch` that can only wait.
+fn turn_watch_into_require(args: &mut Dict) {
     for (watch, require) in [("watch", "require"), ("watch_any", "require_any")] {
         if let Some(watched) = args.remove(watch) {
-            let all = [args.get(require).map(Value::as_items).unwrap_or_default(), watched.as_items()].concat();
-            args.insert(require, all);
+            let required = args.get(require).map(Value::as_items).unwrap_or_default();
+            args.insert(require, [required, watched.as_items()].concat());
         }
-    }
-}
-
-impl Compiled {
-    /// What `state.show_lowstate` returns. As in Salt, the target of a `prereq` is also listed where it is tried.
-    pub fn into_list(self) -> Value {
-        let describe = |Low { chunk, included_from, .. }: &Low| {
-            let mut dict = dict! { "state" => &chunk.module, "__sls__" => &chunk.sls, "__env__" => &chunk.saltenv };
-            if !included_from.is_empty() {
-                dict.insert("__sls_included_from__", included_from.clone());
-            }
-            dict.insert("__id__", &chunk.id);
-            dict.extend(chunk.args.clone());
-            dict.extend(dict! { "state" => &chunk.module, "fun" => &chunk.function });
-            dict
-        };
-        self.steps.iter().map(|step| describe(&self.states[step.state])).collect()
-    }
-
-    /// The states in run order. With `only`, those that it picks and what they depend on.
-    pub fn into_run(mut self, only: Option<&dyn Fn(&Chunk) -> bool>) -> Result<Ordered, Errors> {
-        // salt-ssh sorts the sorted list again on the host, which breaks some ties differently.
-        let listed: IndexSet<usize> = self.steps.iter().map(|step| step.state).collect();
-        let steps = order::sort(&mut self.states, &self.requisites, &Vec::from_iter(listed))?;
-        let wanted = only.map(|only| self.with_dependencies(only));
-        let is_wanted = |step: &&Step| !step.is_trial && wanted.as_ref().is_none_or(|wanted| wanted[step.state]);
-        let order: IndexSet<usize> = steps.iter().filter(is_wanted).map(|step| step.state).collect();
-
-        let mut states: Vec<_> = self.states.into_iter().map(Some).collect();
-        let into_chunk = |mut low: Low| {
-            low.drop_written_requisites();
-            low.chunk.args.set_ordered(false);
-            low.chunk
-        };
-        let chunks = order.iter().filter_map(|position| states[*position].take()).map(into_chunk).collect();
-        for requisite in &mut self.requisites {
-            requisite.targets = requisite.targets.iter().filter_map(|old| order.get_index_of(old)).collect();
-        }
-        Ok(Ordered { chunks, requisites: self.requisites })
-    }
-
-    fn with_dependencies(&self, picks: &dyn Fn(&Chunk) -> bool) -> Vec<bool> {
-        let mut wanted = vec![false; self.states.len()];
-        let mut followed = HashSet::new();
-        let mut pending: Vec<_> = (0..self.states.len()).filter(|at| picks(&self.states[*at].chunk)).collect();
-        while let Some(position) = pending.pop() {
-            wanted[position] = true;
-            for &number in &self.states[position].chunk.requisites {
-                let requisite = &self.requisites[number];
-                if requisite.kind != RequisiteKind::Listen && followed.insert(number) {
-                    pending.extend(&requisite.targets);
-                }
-            }
-        }
-        wanted
     }
 }

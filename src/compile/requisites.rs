@@ -1,12 +1,13 @@
-//! Finds the states that each requisite names.
+//! Links each state to those that its requisites name.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 
-use brine_data::{Value, glob, suggest};
+use brine_data::Value;
 use brine_wire::{Requisite, RequisiteKind};
 use indexmap::IndexSet;
 
+use super::index::Index;
 use super::{Errors, High, Low};
 
 /// In the order in which Salt links them, which breaks ties in the run order.
@@ -24,7 +25,11 @@ const KINDS: [(&str, RequisiteKind); 11] = [
     ("listen", RequisiteKind::Listen),
 ];
 
+/// The one `_in` requisite that is not turned round in the high data, as Salt does not list it there either.
+const LISTEN_IN: &str = "listen_in";
+
 pub fn is_keyword(key: &str) -> bool {
+    // The `_any` and `_all` forms have no `_in`.
     let plain = key.strip_suffix("_in").filter(|plain| !plain.contains('_')).unwrap_or(key);
     plain == "use" || KINDS.iter().any(|(name, _)| *name == plain)
 }
@@ -67,54 +72,81 @@ impl fmt::Display for Reference {
 
 /// Returns every requisite of the run, which the states' own then point into.
 pub fn link(states: &mut [Low], high: &High, errors: &mut Errors) -> Vec<Requisite> {
-    let index = Index::new(states);
-    let mut table = Table::default();
-    // Each state's position, with one of its requisites.
-    let mut links = IndexSet::new();
+    let mut linker =
+        Linker { states, high, index: Index::new(states), table: Table::default(), links: IndexSet::new() };
     for (position, low) in states.iter().enumerate() {
-        for (key, kind) in KINDS.into_iter().chain([("listen_in", RequisiteKind::Listen)]) {
+        for (key, kind) in KINDS.into_iter().chain([(LISTEN_IN, RequisiteKind::Listen)]) {
             for item in low.chunk.args.get(key).map(Value::as_items).unwrap_or_default() {
-                let mut refuse = |word: &str, problem: String| {
+                if let Err(Fault { word, problem }) = linker.link_item(position, key, kind, item) {
                     let subject = format!("'{}' in SLS '{}'", low.chunk.id, low.chunk.sls);
-                    errors.add(low.place.of_word(word), format_args!("{subject} has {key}: {problem}"));
-                };
-                let reference = match Reference::parse(item) {
-                    Ok(Some(reference)) => reference,
-                    Ok(None) => continue,
-                    Err(problem) => {
-                        refuse(key, problem);
-                        continue;
-                    }
-                };
-                let Some(named) = table.named(kind, &reference, || index.find(&reference, kind, high)) else {
-                    refuse(
-                        &reference.name,
-                        format!("{reference}, which does not exist{}", index.hint(&reference, states)),
-                    );
-                    continue;
-                };
-                if key == "listen_in" {
-                    for listener in table.all[named].targets.clone() {
-                        links.insert((listener, table.single(kind, position)));
-                    }
-                } else if kind == RequisiteKind::Prereq {
-                    for target in table.all[named].targets.clone() {
-                        links.insert((position, table.single(kind, target)));
-                        links.insert((target, table.single(RequisiteKind::Prerequired, position)));
-                    }
-                } else {
-                    links.insert((position, named));
+                    errors.add(low.place.of_word(&word), format_args!("{subject} has {key}: {problem}"));
                 }
             }
         }
     }
+    // The states that one `names` gives all have the same faults.
     errors.0.dedup();
-    for (position, number) in links {
-        if !table.all[number].targets.is_empty() {
-            states[position].chunk.requisites.push(number);
+
+    let Linker { table, links, .. } = linker;
+    for Link { state, requisite } in links {
+        if !table.all[requisite].targets.is_empty() {
+            states[state].chunk.requisites.push(requisite);
         }
     }
     table.all
+}
+
+struct Linker<'a> {
+    states: &'a [Low],
+    high: &'a High,
+    index: Index,
+    table: Table,
+    links: IndexSet<Link>,
+}
+
+/// A state's position, with the number of one of its requisites.
+#[derive(PartialEq, Eq, Hash)]
+struct Link {
+    state: usize,
+    requisite: usize,
+}
+
+/// What is wrong with a requisite, and a word of the line that it stands on.
+struct Fault {
+    word: String,
+    problem: String,
+}
+
+impl Linker<'_> {
+    /// Links one item of what the state has under `key`.
+    fn link_item(&mut self, state: usize, key: &str, kind: RequisiteKind, item: &Value) -> Result<(), Fault> {
+        let parsed = Reference::parse(item).map_err(|problem| Fault { word: key.into(), problem })?;
+        let Some(reference) = parsed else { return Ok(()) };
+        let find = || self.index.find(&reference, kind, self.high);
+        let Some(requisite) = self.table.named(kind, &reference, find) else {
+            let problem = format!("{reference}, which does not exist{}", self.index.hint(&reference, self.states));
+            return Err(Fault { word: reference.name, problem });
+        };
+
+        if key == LISTEN_IN {
+            for listener in self.table.all[requisite].targets.clone() {
+                self.link_pair(listener, kind, state);
+            }
+        } else if kind == RequisiteKind::Prereq {
+            // Each side waits for a step of the other: this state for the target's dry run, and the target for it.
+            for target in self.table.all[requisite].targets.clone() {
+                self.link_pair(state, kind, target);
+                self.link_pair(target, RequisiteKind::Prerequired, state);
+            }
+        } else {
+            self.links.insert(Link { state, requisite });
+        }
+        Ok(())
+    }
+
+    fn link_pair(&mut self, state: usize, kind: RequisiteKind, target: usize) {
+        self.links.insert(Link { state, requisite: self.table.single(kind, target) });
+    }
 }
 
 /// Holds each requisite once, so that the work grows with what is written and not with all the pairs that it means.
@@ -126,6 +158,7 @@ struct Table {
 }
 
 impl Table {
+    /// The number of the requisite on all that a reference names. `None` where `find` finds no such states.
     fn named(
         &mut self,
         kind: RequisiteKind,
@@ -141,86 +174,11 @@ impl Table {
         Some(*self.by_reference.entry(key).or_insert(self.all.len() - 1))
     }
 
+    /// The number of the requisite on one state.
     fn single(&mut self, kind: RequisiteKind, target: usize) -> usize {
         *self.by_target.entry((kind, target)).or_insert_with(|| {
             self.all.push(Requisite { kind, targets: vec![target] });
             self.all.len() - 1
         })
     }
-}
-
-struct Index {
-    /// By kind of reference and then by name. Sorted, so that a pattern is tried only on names that start like it.
-    known: HashMap<String, BTreeMap<String, Vec<usize>>>,
-}
-
-impl Index {
-    fn new(states: &[Low]) -> Self {
-        let mut known: HashMap<String, BTreeMap<String, Vec<usize>>> = HashMap::new();
-        for (position, Low { chunk, included_from, .. }) in states.iter().enumerate() {
-            let mut add = |kind: &str, name: &str| {
-                known.entry(kind.into()).or_default().entry(name.into()).or_default().push(position);
-            };
-            let name = chunk.name().to_string();
-            for kind in [&chunk.module, "id"] {
-                add(kind, &chunk.id);
-                if name != chunk.id {
-                    add(kind, &name);
-                }
-            }
-            included_from.iter().chain([&chunk.sls]).for_each(|sls| add("sls", sls));
-        }
-        Self { known }
-    }
-
-    fn find(&self, reference: &Reference, kind: RequisiteKind, high: &High) -> Option<Vec<usize>> {
-        let (Reference { name, .. }, is_sls) = (reference, reference.kind == "sls");
-        let names = self.known.get(&reference.kind)?;
-        if glob::is_pattern(name) {
-            let start = name.split(['*', '?', '[']).next().unwrap_or_default();
-            let alike = names.range(start.to_string()..).take_while(|(known, _)| known.starts_with(start));
-            let matching: Vec<usize> =
-                alike.filter(|(known, _)| glob::matches(name, known)).flat_map(|(_, found)| found).copied().collect();
-            if !matching.is_empty() || is_sls {
-                return Some(matching);
-            }
-        }
-        match names.get(name) {
-            Some(found) => Some(found.clone()),
-            None if is_sls && high.includes.contains_key(name) && !high.excludes_sls(name) => {
-                let found = through_includes(name, names, high);
-                // With nothing to wait for, `onchanges` and its kin would let the state run every time.
-                let only_waits = matches!(kind, RequisiteKind::Require | RequisiteKind::Watch | RequisiteKind::Listen);
-                (only_waits || !found.is_empty()).then_some(found)
-            }
-            None => None,
-        }
-    }
-
-    fn hint(&self, Reference { kind, name }: &Reference, states: &[Low]) -> String {
-        let is_hidden = |name: &str, at: &usize| states[*at].chunk.args.flag("no_log") && states[*at].chunk.id != name;
-        let may_show = |(name, found): &(&String, &Vec<usize>)| !found.iter().any(|at| is_hidden(name, at));
-        let others = self.known.iter().filter(|(other, names)| *other != "id" && names.contains_key(name));
-        match (others.map(|(other, _)| other).min(), self.known.get(kind)) {
-            (Some(other), _) => format!("; did you mean '{other}: {name}'?"),
-            (None, names) => {
-                match suggest::closest(name, names.into_iter().flatten().filter(may_show).map(|it| it.0)) {
-                    Some(close) => format!("; did you mean '{close}'?"),
-                    None => "; include the SLS that declares it".into(),
-                }
-            }
-        }
-    }
-}
-
-/// For an SLS with no states of its own, whose includes some other file brought in first.
-fn through_includes(sls: &str, states_of: &BTreeMap<String, Vec<usize>>, high: &High) -> Vec<usize> {
-    let (mut pending, mut seen, mut found) = (vec![sls], HashSet::new(), Vec::new());
-    while let Some(sls) = pending.pop() {
-        if seen.insert(sls) {
-            found.extend(states_of.get(sls).into_iter().flatten());
-            pending.extend(high.includes.get(sls).into_iter().flatten().map(String::as_str));
-        }
-    }
-    found
 }

@@ -3,22 +3,29 @@
 use brine_wire::{Result, fail};
 use indexmap::IndexMap;
 
-use crate::project::Roots;
-use crate::scope::Scope;
+use super::CompileContext;
+use crate::config::values::TopMerging;
+use crate::fileserver::Roots;
 use crate::top::{self, Top};
 
 /// SLS names or patterns, by environment.
 pub type Matches = IndexMap<String, Vec<String>>;
 
 /// `name` replaces the usual top file. With `saltenv`, only that environment counts.
-pub fn top_matches(scope: &Scope, name: Option<&str>, saltenv: Option<&str>) -> Result<Matches> {
+pub fn top_matches(context: &dyn CompileContext, name: Option<&str>, saltenv: Option<&str>) -> Result<Matches> {
     let mut matches = Matches::new();
-    for (env, rules) in merged_top(scope, name, saltenv)? {
-        for rule in rules.iter().filter(|_| saltenv.is_none_or(|wanted| wanted == env)) {
-            for (own_env, name) in if rule.applies(scope)? { &rule.names[..] } else { &[] } {
-                let names = matches.entry(own_env.clone().unwrap_or_else(|| env.clone())).or_default();
-                if !names.contains(name) {
-                    names.push(name.clone());
+    for (env, rules) in merged_top(context, name, saltenv)? {
+        if saltenv.is_some_and(|wanted| wanted != env) {
+            continue;
+        }
+        for rule in rules {
+            if !rule.applies(context)? {
+                continue;
+            }
+            for item in rule.items {
+                let patterns = matches.entry(item.env.unwrap_or_else(|| env.clone())).or_default();
+                if !patterns.contains(&item.pattern) {
+                    patterns.push(item.pattern);
                 }
             }
         }
@@ -26,40 +33,49 @@ pub fn top_matches(scope: &Scope, name: Option<&str>, saltenv: Option<&str>) -> 
     Ok(matches)
 }
 
-fn merged_top(scope: &Scope, name: Option<&str>, saltenv: Option<&str>) -> Result<Top> {
-    const STRATEGY: &str = "top_file_merging_strategy";
-    let (files, config) = (&scope.project().files, &scope.project().config);
-    let name: String = name.map_or_else(|| config.get_or("state_top", "top.sls"), |name| Ok(name.into()))?;
-    let strategy: String = config.get_or(STRATEGY, "merge")?;
-    let only = saltenv.map(String::from).or(config.get("state_top_saltenv")?);
-    let mut envs: Vec<String> = only.clone().map_or_else(|| files.envs().map(String::from).collect(), |env| vec![env]);
-    let order: Vec<String> = config.get("env_order")?.unwrap_or_default();
-    envs.sort_by_key(|env| (strategy == "merge" && env != "base", order.iter().position(|other| other == env)));
-    if envs.is_empty() {
-        envs.push("base".into());
-    }
+fn merged_top(context: &dyn CompileContext, name: Option<&str>, saltenv: Option<&str>) -> Result<Top> {
+    let settings = context.settings();
+    let name = name.unwrap_or(&settings.state_top);
+    let strategy = *settings.top_file_merging_strategy.get()?;
+    let only_env = saltenv.or(settings.state_top_saltenv.as_deref());
+    let envs = match only_env {
+        Some(env) => vec![env],
+        None => envs_in_order(context, strategy),
+    };
 
-    let (mut merged, mut found) = (Top::new(), false);
-    for env in &envs {
-        let mut top = top::load(scope, Roots::Files, env, &name)?;
-        if top.is_none() && strategy == "same" {
-            top = top::load(scope, Roots::Files, &config.get_or::<String>("default_top", "base")?, &name)?;
+    let mut merged = Top::new();
+    let mut any_exists = false;
+    for &env in &envs {
+        let mut top = top::load(context, Roots::Files, env, name)?;
+        if top.is_none() && strategy == TopMerging::Same {
+            top = top::load(context, Roots::Files, &settings.default_top, name)?;
         }
-        found |= top.is_some();
+        any_exists |= top.is_some();
         for (section, rules) in top.unwrap_or_default() {
-            let counts = match strategy.as_str() {
-                "merge" => env == "base" || only.is_some() || (section == *env && !merged.contains_key(&section)),
-                "same" => section == *env,
-                "merge_all" => true,
-                _ => return Err(config.refuse(STRATEGY, "it must be merge, same or merge_all")),
+            let counts = match strategy {
+                TopMerging::Merge if env == "base" || only_env.is_some() => true,
+                TopMerging::Merge => section == env && !merged.contains_key(&section),
+                TopMerging::Same => section == env,
+                TopMerging::MergeAll => true,
             };
             if counts {
                 merged.entry(section).or_default().extend(rules);
             }
         }
     }
-    if !found {
+    if !any_exists {
         fail!("there is no {name} in the file_roots of {}; add one, or name an SLS to apply", envs.join(", "));
     }
     Ok(merged)
+}
+
+/// Those that `env_order` leaves out come before those that it lists. Under `merge`, `base` comes first of all.
+fn envs_in_order(context: &dyn CompileContext, strategy: TopMerging) -> Vec<&str> {
+    let order = &context.settings().env_order;
+    let mut envs: Vec<&str> = context.tree(Roots::Files).envs().collect();
+    envs.sort_by_key(|env| {
+        let waits_for_base = strategy == TopMerging::Merge && *env != "base";
+        (waits_for_base, order.iter().position(|listed| listed == env))
+    });
+    if envs.is_empty() { vec!["base"] } else { envs }
 }

@@ -61,11 +61,13 @@ impl Walk<'_> {
         if self.above.contains(&real) {
             return Ok(());
         }
+        // Resolving every path would be slow, and only a link or a neighbour of what is private can be private.
         let holds_private = self.server.private.iter().any(|private| private.parent() == Some(&real));
         self.above.push(real);
         for entry in fs::read_dir(folder).context(reading)? {
             let entry = entry.context(reading)?;
-            let (path, name) = (entry.path(), format!("{prefix}{}", name_to_text(entry.file_name())));
+            let path = entry.path();
+            let name = format!("{prefix}{}", name_to_text(entry.file_name()));
             let is_link = entry.file_type().context(reading)?.is_symlink();
             let from_root = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
             if self.server.is_ignored(&path, &from_root)
@@ -76,14 +78,19 @@ impl Walk<'_> {
             if is_link {
                 let target = name_to_text(fs::read_link(&path).context(reading)?);
                 self.listing.symlinks.entry(name.clone()).or_insert(target);
+                if !self.server.may_follow(self.root, &path) {
+                    continue;
+                }
             }
             match path.metadata() {
-                _ if is_link && !self.server.may_follow(self.root, &path) => {}
                 Ok(found) if found.is_dir() => {
                     self.enter(&path, &format!("{name}/"))?;
                     self.listing.folders.insert(name);
                 }
-                Ok(found) if found.is_file() => drop(self.listing.files.entry(name).or_insert(path)),
+                Ok(found) if found.is_file() => {
+                    // An earlier root wins.
+                    self.listing.files.entry(name).or_insert(path);
+                }
                 // A link may be meant for the host, and lead to where only root goes.
                 Err(error) if error.kind() == ErrorKind::PermissionDenied && !is_link => {
                     self.listing.forbidden.push(path);

@@ -1,6 +1,7 @@
 //! Roots and their environments. This is the one place that resolves `salt://`.
 
 mod listing;
+mod sls;
 mod url;
 
 use std::collections::HashMap;
@@ -17,9 +18,10 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 pub use listing::Listing;
+pub use sls::{MAX_INCLUDE_DEPTH, Sls};
 pub use url::Url;
 
-use crate::config::Config;
+use crate::config::settings::Files;
 use crate::once::Once;
 use crate::user_file;
 
@@ -27,7 +29,8 @@ use crate::user_file;
 const ANY_ENV: &str = "__env__";
 
 pub struct FileServer {
-    setting: &'static str,
+    /// `file_roots` or `pillar_roots`, for messages.
+    setting: String,
     envs: IndexMap<String, Vec<PathBuf>>,
     ignored_globs: Vec<String>,
     ignored_patterns: Vec<Regex>,
@@ -39,36 +42,42 @@ pub struct FileServer {
 }
 
 /// Tells whether a file changed since this run hashed it.
-type Stamp = (u64, u64, i64, i64);
+#[derive(PartialEq, Eq, Hash)]
+struct Stamp {
+    inode: u64,
+    size: u64,
+    /// In seconds and nanoseconds. Unlike the time of modification, no program can set it back.
+    changed: (i64, i64),
+}
 
-/// An SLS file that exists.
-pub struct Sls {
-    pub name: String,
-    pub url: Url,
-    pub path: PathBuf,
+/// One of the project's two trees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Roots {
+    Files,
+    Pillar,
 }
 
 impl FileServer {
-    pub fn new(config: &Config, setting: &'static str, default: &str, private: Vec<PathBuf>) -> Result<Self> {
+    /// `private` is what it must not serve.
+    pub fn new(settings: &Files, roots: Roots, private: &[PathBuf]) -> Result<Self> {
+        let (setting, usual_root) = match roots {
+            Roots::Files => (&settings.file_roots, "/srv/salt"),
+            Roots::Pillar => (&settings.pillar_roots, "/srv/pillar"),
+        };
         let mut envs = IndexMap::new();
-        for (env, roots) in config.get_or::<Dict>(setting, dict! { "base" => default })? {
-            let mut folders = Vec::new();
-            for root in roots.as_items().iter().filter(|root| root.is_truthy()) {
-                let problem = || format!("each root of '{env}' must be a path, not {}", root.kind());
-                let root = user_file::expand_home(root.as_str().ok_or_else(|| config.refuse(setting, problem()))?);
-                let is_pattern = glob::is_pattern(&root.to_string_lossy()) && !root.exists();
-                folders.extend(if is_pattern { user_file::glob(&root) } else { vec![root] });
-            }
+        for (env, written) in setting.value.clone().unwrap_or_else(|| dict! { "base" => usual_root }) {
+            let folders = folders_of(&written)
+                .map_err(|kind| setting.refuse(format_args!("each root of '{env}' must be a path, not {kind}")))?;
             envs.insert(env.to_string(), folders);
         }
-        let patterns: Vec<String> = config.get("file_ignore_regex")?.unwrap_or_default();
-        let patterns = patterns.iter().map(|pattern| Regex::new(pattern)).collect::<Result<_, _>>();
+        let patterns = &settings.file_ignore_regex;
+        let compiled: Result<Vec<_>, _> = patterns.value.iter().map(|pattern| Regex::new(pattern)).collect();
         Ok(Self {
-            setting,
+            setting: setting.key().into(),
             envs,
-            ignored_globs: config.get("file_ignore_glob")?.unwrap_or_default(),
-            ignored_patterns: patterns.map_err(|error| config.refuse("file_ignore_regex", error))?,
-            follows_links: config.flag_or_on("fileserver_followsymlinks") && !config.flag("fileserver_ignoresymlinks"),
+            ignored_globs: settings.file_ignore_glob.clone(),
+            ignored_patterns: compiled.map_err(|error| patterns.refuse(error))?,
+            follows_links: settings.fileserver_followsymlinks && !settings.fileserver_ignoresymlinks,
             private: private.iter().filter_map(|path| path.canonicalize().ok()).collect(),
             blobs: Once::default(),
             listings: Mutex::default(),
@@ -93,6 +102,7 @@ impl FileServer {
     }
 
     fn roots(&self, env: &str) -> Vec<PathBuf> {
+        // The name becomes a part of a path, and may come from a host.
         let is_name = !env.contains('/') && !matches!(env, "" | "." | "..");
         match (self.envs.get(env), self.envs.get(ANY_ENV)) {
             (Some(roots), _) => roots.clone(),
@@ -119,58 +129,11 @@ impl FileServer {
         Ok(None)
     }
 
-    /// `a.b` is `a/b.sls`, or else `a/b/init.sls`.
-    pub fn find_sls(&self, env: &str, name: &str) -> Result<Option<Sls>> {
-        if name.starts_with('.') || name.contains("..") {
-            return Ok(None);
-        }
-        let stem = name.replace('.', "/");
-        for path in [format!("{stem}.sls"), format!("{stem}/init.sls")] {
-            let url = Url::new(env, &path)?;
-            if let Some(path) = self.find(&url)? {
-                return Ok(Some(Sls { name: name.into(), url, path }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The names that a pattern stands for. One that matches nothing stands for itself, so that it fails by name.
-    pub fn expand_sls(&self, env: &str, pattern: &str) -> Result<Vec<String>> {
-        let mut names = if glob::is_pattern(pattern) { self.sls_names(env)? } else { Vec::new() };
-        names.retain(|name| glob::matches(pattern, name));
-        Ok(if names.is_empty() { vec![pattern.into()] } else { names })
-    }
-
-    pub fn sls_names(&self, env: &str) -> Result<Vec<String>> {
-        let listing = self.list(&Url::new(env, "")?)?;
-        let stems = listing.files.keys().filter_map(|path| path.strip_suffix(".sls"));
-        let mut names: Vec<_> = stems.map(|stem| stem.trim_end_matches("/init").replace('/', ".")).collect();
-        names.sort();
-        names.dedup();
-        Ok(names)
-    }
-
-    /// Why there is no such SLS, and what to try.
-    pub fn explain_missing_sls(&self, env: &str, name: &str) -> String {
-        let setting = self.setting;
-        if !self.has_env(env) {
-            let hint = brine_data::suggest::hint(env, self.envs());
-            return format!("No matching sls found for '{name}' in env '{env}', which is not in {setting}{hint}");
-        }
-        let known = self.sls_names(env).unwrap_or_default();
-        let hint = match name.strip_suffix(".sls") {
-            Some(stem) => format!("; did you mean '{stem}'?"),
-            None => brine_data::suggest::hint(name, known),
-        };
-        let roots: Vec<_> = self.roots(env).iter().map(|root| root.display().to_string()).collect();
-        format!("No matching sls found for '{name}' in env '{env}' ({setting}: {}){hint}", roots.join(", "))
-    }
-
     /// Hashes a file once a run, however many hosts want it.
     pub fn blob(&self, path: &Path) -> Result<Blob> {
         let reading = || format!("cannot read {}", path.display());
         let found = path.metadata().context(reading)?;
-        let stamp = (found.ino(), found.len(), found.ctime(), found.ctime_nsec());
+        let stamp = Stamp { inode: found.ino(), size: found.len(), changed: (found.ctime(), found.ctime_nsec()) };
         self.blobs.get((path.into(), stamp), || {
             let (digest, size) = File::open(path).and_then(Digest::of_reader).context(reading)?;
             Ok(Blob { digest, size, mode: found.mode() & 0o7777 })
@@ -195,6 +158,21 @@ impl FileServer {
         let mut holders = self.private.iter().filter(|private| path.starts_with(private));
         holders.any(|private| !root.canonicalize().is_ok_and(|root| root.starts_with(private)))
     }
+}
+
+/// The folders that one environment lists. The error is the kind of a value that is no path.
+fn folders_of(written: &Value) -> Result<Vec<PathBuf>, &'static str> {
+    let mut folders = Vec::new();
+    for root in written.as_items().iter().filter(|root| root.is_truthy()) {
+        let root = user_file::expand_home(root.as_str().ok_or(root.kind())?);
+        // A folder may have a `*` or a `[` in its real name.
+        if glob::is_pattern(&root.to_string_lossy()) && !root.exists() {
+            folders.extend(user_file::glob(&root));
+        } else {
+            folders.push(root);
+        }
+    }
+    Ok(folders)
 }
 
 /// A file that cannot be looked at is not taken for a missing one.

@@ -1,6 +1,6 @@
 //! A `salt://` URL, as a place below the roots.
 
-use brine_shim::source::http::redact;
+use brine_shim::source::url::redact;
 use brine_wire::{CallError, Result};
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,7 @@ impl Url {
         let rest = url.strip_prefix("salt://");
         let rest = rest.ok_or_else(|| CallError::bad_argument(format_args!("'{}' is no salt:// URL", redact(url))))?;
         let (path, saltenv) = rest.split_once("?saltenv=").unwrap_or((rest, saltenv));
+        // In Salt, a leading `|` says that the path is to be taken literally.
         Self::new(saltenv, path.strip_prefix('|').unwrap_or(path))
     }
 }

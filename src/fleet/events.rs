@@ -16,7 +16,13 @@ pub struct Event {
 }
 
 #[derive(Default)]
-pub struct Events(Mutex<(Vec<Event>, usize)>);
+pub struct Events(Mutex<Waiting>);
+
+#[derive(Default)]
+struct Waiting {
+    events: Vec<Event>,
+    bytes: usize,
+}
 
 impl Events {
     pub fn add(&self, event: Event) -> Result<()> {
@@ -28,16 +34,16 @@ impl Events {
         if bytes.windows(b"__slot__".len()).any(|window| window == b"__slot__") {
             fail!("an event must not hold a __slot__");
         }
-        let (events, size) = &mut *self.0.lock();
-        if *size + bytes.len() > MAX_WAITING {
+        let mut waiting = self.0.lock();
+        if waiting.bytes + bytes.len() > MAX_WAITING {
             fail!("more than {MAX_WAITING} bytes of events are waiting for their reactors");
         }
-        *size += bytes.len() + OVERHEAD;
-        events.push(event);
+        waiting.bytes += bytes.len() + OVERHEAD;
+        waiting.events.push(event);
         Ok(())
     }
 
     pub fn take(&self) -> Vec<Event> {
-        std::mem::take(&mut *self.0.lock()).0
+        std::mem::take(&mut *self.0.lock()).events
     }
 }

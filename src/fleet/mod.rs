@@ -1,39 +1,35 @@
-//! The hosts of one command: which they are, their connections, and work across them.
+//! The hosts of one command: which they are, their connections, and what is kept for all of them.
 
 mod events;
+mod hosts;
 mod mine;
-pub mod parallel;
 mod remote;
 mod report;
 mod rollout;
-mod select;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use brine_data::Dict;
 use brine_shim::Machine;
-use brine_wire::{CallError, FromShim, Identity, Result, Returned, StateResult};
+use brine_wire::{CallError, FromShim, Identity, Result, StateResult};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 pub use events::Event;
+pub use hosts::{Listed, Selection, Target};
+pub use mine::{MineKey, Offer};
 pub use remote::Remote;
 pub use report::{HostReport, Status};
-pub use rollout::{Rollout, Share};
-pub use select::{Asker, Selection, Target};
+pub use rollout::Rollout;
 
 use crate::config::Config;
 use crate::output::{self, Progress};
+use crate::parallel;
 use crate::project::Project;
-use crate::scope::Scope;
 use crate::transport::Connector;
-
-/// As in salt-ssh.
-const DEFAULT_MAX_PROCS: usize = 25;
 
 pub struct Fleet {
     pub project: Project,
@@ -45,8 +41,8 @@ pub struct Fleet {
     pub own_id: String,
     pub max_procs: usize,
     connector: Connector,
-    nodegroups: Dict,
-    roster: OnceLock<Result<select::Listed>>,
+    /// Read when a host is first wanted, as some runners need none.
+    roster: OnceLock<Result<Listed>>,
     /// Hosts that a target named and the roster does not list.
     unlisted: Mutex<IndexMap<String, Arc<Remote>>>,
     local_machine: OnceLock<Arc<Machine>>,
@@ -57,24 +53,21 @@ pub struct Fleet {
 }
 
 impl Fleet {
-    pub fn new(
-        project: Project,
-        runtime: Handle,
-        progress: Progress,
-        interrupted: watch::Receiver<bool>,
-    ) -> Result<Arc<Self>> {
-        let (config, display) = (&project.config, progress.clone());
-        let hostname = rustix::system::uname().nodename().to_string_lossy().into_owned();
-        Ok(Arc::new(Self {
-            own_id: config.get_or::<String>("id", hostname)? + "_master",
-            max_procs: config.get_or("ssh_max_procs", DEFAULT_MAX_PROCS).map(|procs: usize| procs.max(1))?,
-            nodegroups: config.get("nodegroups")?.unwrap_or_default(),
+    pub fn new(project: Project, runtime: Handle, progress: Progress, interrupted: watch::Receiver<bool>) -> Arc<Self> {
+        let settings = &project.config.project;
+        let hostname = || rustix::system::uname().nodename().to_string_lossy().into_owned();
+        // A question for a passphrase must not be drawn over.
+        let display = progress.clone();
+        Arc::new(Self {
+            own_id: settings.id.clone().unwrap_or_else(hostname) + "_master",
+            max_procs: settings.ssh_max_procs.max(1),
             connector: Connector::new(Box::new(move |ask| display.suspend(ask))),
             mine: mine::Mine::default(),
             events: events::Events::default(),
             roster: OnceLock::new(),
             unlisted: Mutex::default(),
             local_machine: OnceLock::new(),
+            // A reaction is likely to come back to the hosts.
             keeps_connections: AtomicBool::new(!project.reactors.is_empty()),
             idle_connections: AtomicUsize::new(0),
             pushes_asked_for: AtomicBool::new(false),
@@ -82,7 +75,7 @@ impl Fleet {
             progress,
             runtime,
             interrupted,
-        }))
+        })
     }
 
     /// Another with the same settings, which remembers nothing of files or hosts.
@@ -91,24 +84,21 @@ impl Fleet {
     }
 
     pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {
-        Self::new(Project::open(config)?, self.runtime.clone(), self.progress.clone(), self.interrupted.clone())
+        let project = self.project.open_again(config)?;
+        Ok(Self::new(project, self.runtime.clone(), self.progress.clone(), self.interrupted.clone()))
     }
 
     /// Calls `stop` if Ctrl-C comes while `work` runs.
     pub fn interruptible<T>(&self, stop: impl FnOnce() + Send + 'static, work: impl FnOnce() -> T) -> T {
         let mut interrupted = self.interrupted.clone();
-        let watcher = self.runtime.spawn(async move { interrupted.wait_for(|yes| *yes).await.is_ok().then(stop) });
+        let watcher = self.runtime.spawn(async move {
+            if interrupted.wait_for(|yes| *yes).await.is_ok() {
+                stop();
+            }
+        });
         let done = work();
         watcher.abort();
         done
-    }
-
-    pub fn has_roster(&self) -> bool {
-        self.roster.get().is_some()
-    }
-
-    pub fn nodegroups(&self) -> &Dict {
-        &self.nodegroups
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -138,7 +128,7 @@ impl Fleet {
     }
 
     pub fn accepts_pushes(&self) -> bool {
-        self.pushes_asked_for.load(Ordering::Relaxed) || self.project.config.flag("file_recv")
+        self.pushes_asked_for.load(Ordering::Relaxed) || self.project.config.hosts.file_recv
     }
 
     pub fn local_machine(&self) -> Arc<Machine> {
@@ -159,16 +149,11 @@ impl Fleet {
 
     /// Does work for a host, whose connection opens when first needed and stays open meanwhile.
     /// A bug costs that host, and not the run.
-    pub fn visit<T>(self: &Arc<Self>, remote: &Arc<Remote>, work: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
+    pub fn visit<T>(&self, remote: &Remote, work: impl FnOnce() -> Result<T>) -> Result<T> {
         remote.arrive(self);
-        let done = catch_unwind(AssertUnwindSafe(|| work(&Scope::new(self, Some(remote)))));
+        let done = catch_unwind(AssertUnwindSafe(work));
         remote.leave(self);
         done.unwrap_or_else(|_| Err(CallError::failed("a bug in brine stopped this host; please report it")))
-    }
-
-    /// Calls a function for a host. It connects first, so that a host that is down is reported as that.
-    pub fn call(self: &Arc<Self>, remote: &Arc<Remote>, function: &str, args: brine_wire::Args) -> Result<Returned> {
-        self.visit(remote, |scope| remote.session(self).and_then(|_| scope.call_for_operator(function, args)))
     }
 
     /// Closes the connections that were kept.

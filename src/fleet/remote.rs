@@ -22,6 +22,12 @@ pub struct Remote {
     visits: Mutex<Visits>,
 }
 
+pub enum Obstacle {
+    /// Its roster entry cannot be used, so it was not tried.
+    BadEntry,
+    Transport(TransportError),
+}
+
 #[derive(Default)]
 struct Link {
     connection: Option<Arc<Connection>>,
@@ -33,6 +39,7 @@ struct Link {
 #[derive(Default)]
 struct Visits {
     count: usize,
+    /// It has no visitor, and its connection is kept for the next.
     is_idle: bool,
 }
 
@@ -46,9 +53,12 @@ impl Remote {
         self.entry.as_ref().map_err(CallError::clone)
     }
 
-    /// The stage at which getting in failed, if it did.
-    pub fn failed_stage(&self) -> Option<&'static str> {
-        if self.entry.is_err() { Some("roster") } else { self.link.lock().failure.as_ref().map(TransportError::kind) }
+    /// What kept brine from getting in, if anything did.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        if self.entry.is_err() {
+            return Some(Obstacle::BadEntry);
+        }
+        self.link.lock().failure.clone().map(Obstacle::Transport)
     }
 
     pub fn session(&self, fleet: &Fleet) -> Result<Arc<Session>> {
@@ -58,8 +68,8 @@ impl Remote {
         }
         let connection = self.connect(fleet, &mut link)?;
         let shim = link.attempt(fleet, connection.start_shim())?;
-        let (entry, project) = (self.entry()?, &fleet.project);
-        let python = project.python.setup_for_host(&project.config, &entry.minion_opts);
+        let entry = self.entry()?;
+        let python = fleet.project.python.setup_for_host(&entry.settings);
         let identity = Identity { python, ..entry.identity.clone() };
         let session = Session::start(&fleet.runtime, shim, identity, fleet.interrupted.clone())?;
         Ok(link.session.insert(Arc::new(session)).clone())
@@ -77,19 +87,24 @@ impl Remote {
     pub fn run_raw(&self, fleet: &Fleet, command: &str) -> Result<Returned> {
         let connection = self.connect(fleet, &mut self.link.lock())?;
         let output = fleet.runtime.block_on(connection.run_raw(command)).map_err(disconnected)?;
-        let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let stderr = String::from_utf8_lossy(&output.stderr);
         let stderr = if output.status == 0 { &stderr } else { stderr.trim() };
         let value = dict! { "retcode" => output.status, "stdout" => stdout, "stderr" => stderr };
         Ok(Returned::with_retcode(value, output.status))
     }
 
     fn connect(&self, fleet: &Fleet, link: &mut Link) -> Result<Arc<Connection>> {
-        link.failure.clone().map_or(Ok(()), |failure| Err(disconnected(failure)))?;
+        if let Some(failure) = &link.failure {
+            return Err(disconnected(failure.clone()));
+        }
         if let Some(connection) = &link.connection {
             return Ok(connection.clone());
         }
         let entry = self.entry()?;
-        entry.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        for warning in &entry.warnings {
+            tracing::warn!("{warning}");
+        }
         let connection = link.attempt(fleet, fleet.connector.connect(&entry.endpoint))?;
         tracing::debug!("{}: logged in", self.id);
         Ok(link.connection.insert(Arc::new(connection)).clone())
@@ -123,7 +138,9 @@ impl Remote {
 
     pub(super) fn close(&self, fleet: &Fleet) {
         let mut link = self.link.lock();
-        link.session.take().inspect(|session| session.close());
+        if let Some(session) = link.session.take() {
+            session.close();
+        }
         if let Some(connection) = link.connection.take().and_then(Arc::into_inner)
             && let Err(error) = fleet.runtime.block_on(connection.close())
         {

@@ -4,6 +4,7 @@ use brine_data::{Value, dict};
 use brine_wire::{ErrorKind, Result, Returned};
 
 use super::Remote;
+use super::remote::Obstacle;
 
 /// The retcode that ssh gives when it cannot get in.
 const NO_CONNECTION: i32 = 255;
@@ -33,9 +34,9 @@ impl HostReport {
             }
             Err(error) => error,
         };
-        let (kind, status) = match (remote.failed_stage(), error.kind) {
-            (Some("roster"), _) => ("roster", Status::Failed),
-            (Some(stage), _) => (stage, Status::Unreachable),
+        let (kind, status) = match (remote.obstacle(), error.kind) {
+            (Some(Obstacle::BadEntry), _) => ("roster", Status::Failed),
+            (Some(Obstacle::Transport(failure)), _) => (failure.kind(), Status::Unreachable),
             (None, ErrorKind::Disconnected) => ("protocol", Status::Failed),
             (None, ErrorKind::UnknownFunction) => ("unknown_function", Status::Failed),
             (None, ErrorKind::BadArgument | ErrorKind::UnknownNodegroup) => ("bad_argument", Status::Failed),

@@ -4,37 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use brine_data::Value;
-use brine_wire::{FromArg, Result, Returned};
+use brine_wire::{Result, Returned};
 
-use super::{Fleet, HostReport, Remote, Selection, parallel};
-
-/// A number of hosts, or a percentage of those targeted.
-#[derive(Clone, Copy)]
-pub enum Share {
-    Count(usize),
-    Percent(f64),
-}
-
-impl Share {
-    fn of(self, total: usize) -> f64 {
-        match self {
-            Self::Count(count) => count as f64,
-            Self::Percent(percent) => percent * total as f64 / 100.0,
-        }
-    }
-}
-
-impl FromArg for Share {
-    fn from_arg(value: Value) -> Result<Self, String> {
-        let text = value.to_string();
-        let share = match text.strip_suffix('%') {
-            Some(number) => number.trim().parse().ok().filter(|it| (0.0..=100.0).contains(it)).map(Self::Percent),
-            None => text.parse().ok().map(Self::Count),
-        };
-        share.ok_or_else(|| "a number of hosts, or a percentage such as 10%".into())
-    }
-}
+use super::{Fleet, HostReport, Remote, Selection};
+use crate::config::values::Share;
+use crate::parallel;
 
 #[derive(Clone, Copy, Default)]
 pub struct Rollout {
@@ -57,35 +31,43 @@ impl Fleet {
         let total = selection.len();
         let failures = AtomicUsize::new(0);
         let finish = |host: HostReport| {
-            failures.fetch_add(usize::from(!host.succeeded()), Ordering::Relaxed);
+            if !host.succeeded() {
+                failures.fetch_add(1, Ordering::Relaxed);
+            }
             report(host);
         };
-        let reason_to_stop = || match rollout.max_failures.map(|budget| budget.of(total)) {
-            _ if self.is_interrupted() => Some("the command was interrupted".to_string()),
-            Some(budget) if failures.load(Ordering::Relaxed) as f64 > budget => {
-                Some(format!("the rollout stopped when more than {} hosts had failed", budget.floor()))
-            }
-            _ => None,
-        };
-        selection.undecided.iter().for_each(|(remote, error)| finish(HostReport::new(remote, Err(error.clone()))));
+        let budget = rollout.max_failures.map(|share| share.of(total));
+        let reason_to_stop = || self.reason_to_stop(failures.load(Ordering::Relaxed), budget);
 
-        let size = rollout.batch_size.map_or(total, |size| size.of(total).ceil() as usize).max(1);
-        for (number, batch) in selection.hosts.chunks(size).enumerate() {
+        for (remote, error) in &selection.undecided {
+            finish(HostReport::new(remote, Err(error.clone())));
+        }
+        let batch_size = rollout.batch_size.map_or(total, |share| share.of(total).ceil() as usize).max(1);
+        for (number, batch) in selection.hosts.chunks(batch_size).enumerate() {
             if number > 0 && reason_to_stop().is_none() {
                 self.pause(rollout.batch_wait);
             }
-            // Whether a host of the first wave runs must not hang on how fast its neighbour fails.
-            let (at_start, first_wave) = (reason_to_stop(), self.max_procs);
-            parallel::map(&Vec::from_iter(batch.iter().enumerate()), self.max_procs, |(position, remote)| {
-                finish(match if *position < first_wave { at_start.clone() } else { reason_to_stop() } {
-                    Some(reason) => HostReport::not_reached(&remote.id, &reason),
-                    None => {
-                        self.progress.host_started(&remote.id);
-                        HostReport::new(remote, job(remote))
-                    }
-                });
+            let reason_at_start = reason_to_stop();
+            let numbered: Vec<_> = batch.iter().enumerate().collect();
+            parallel::map(&numbered, self.max_procs, |(position, remote)| {
+                // Whether a host of the first wave runs must not hang on how fast its neighbour fails.
+                let reason = if *position < self.max_procs { reason_at_start.clone() } else { reason_to_stop() };
+                if let Some(reason) = reason {
+                    return finish(HostReport::not_reached(&remote.id, &reason));
+                }
+                self.progress.host_started(&remote.id);
+                finish(HostReport::new(remote, job(remote)));
             });
         }
+    }
+
+    /// Why no further host may start, if none may.
+    fn reason_to_stop(&self, failures: usize, budget: Option<f64>) -> Option<String> {
+        if self.is_interrupted() {
+            return Some("the command was interrupted".into());
+        }
+        let spent = budget.filter(|budget| failures as f64 > *budget)?;
+        Some(format!("the rollout stopped when more than {} hosts had failed", spent.floor()))
     }
 
     /// Sleeps, unless the command is interrupted.

@@ -46,8 +46,11 @@ impl DataMatcher {
 
     fn in_dict(&self, dict: &Dict, parts: &[String]) -> Result<bool> {
         let whole = parts.join(&self.delimiter);
+        // A mapping matches the name of any of its keys.
+        if !dict.is_empty() && (whole == "*" || dict.contains_key(whole.as_str())) {
+            return Ok(true);
+        }
         match parts {
-            _ if !dict.is_empty() && (whole == "*" || dict.contains_key(whole.as_str())) => Ok(true),
             [] | [_] => Ok(false),
             [any, rest @ ..] if any == "*" => {
                 Ok(self.in_dict(dict, rest)? || self.in_any(dict.values().map(|value| (value, rest)))?)
@@ -57,7 +60,12 @@ impl DataMatcher {
     }
 
     fn in_any<'a>(&self, places: impl IntoIterator<Item = (&'a Value, &'a [String])>) -> Result<bool> {
-        places.into_iter().try_fold(false, |found, (value, parts)| Ok(found || self.in_value(value, parts)?))
+        for (value, parts) in places {
+            if self.in_value(value, parts)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn compare(&self, text: &str, pattern: &str) -> Result<bool> {

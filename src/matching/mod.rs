@@ -19,6 +19,13 @@ pub trait Subject {
     /// Grains that hold `name` if the host has it.
     fn grains_with(&self, name: &str) -> Result<Arc<Dict>>;
     fn pillar(&self) -> Result<Arc<Dict>>;
+    /// The groups that it may be in.
+    fn nodegroups(&self) -> &Dict;
+}
+
+/// Whether a target matches a host. `kind` is Salt's `tgt_type`.
+pub fn matches(subject: &dyn Subject, kind: &str, expression: &Value) -> Result<bool> {
+    Syntax::new(subject.nodegroups()).parse(kind, expression)?.matches(subject)
 }
 
 pub enum Matcher {
@@ -96,21 +103,13 @@ impl<'a> Syntax<'a> {
 impl Matcher {
     /// The answer, where the id alone gives it.
     pub fn by_id(&self, id: &str) -> Option<bool> {
-        let decided = |parts: &[Self], deciding: bool| {
-            let answers: Vec<_> = parts.iter().map(|part| part.by_id(id)).collect();
-            if answers.contains(&Some(deciding)) {
-                Some(deciding)
-            } else {
-                (!answers.contains(&None)).then_some(!deciding)
-            }
-        };
         match self {
             Self::Glob(pattern) => Some(glob::matches(pattern, id)),
             Self::List(ids) => Some(ids.iter().any(|listed| listed == id)),
             Self::Pcre(pattern) => pattern.match_start(id).ok().map(|found| found.is_some()),
             Self::Not(inner) => inner.by_id(id).map(|answer| !answer),
-            Self::All(parts) => decided(parts, false),
-            Self::Any(parts) => decided(parts, true),
+            Self::All(parts) => decided_by_id(parts, id, false),
+            Self::Any(parts) => decided_by_id(parts, id, true),
             Self::Grain(_) | Self::Pillar(_) | Self::Subnet(_) => None,
         }
     }
@@ -119,28 +118,48 @@ impl Matcher {
         if let Some(answer) = self.by_id(subject.id()) {
             return Ok(answer);
         }
-        let any_gives = |parts: &[Self], wanted: bool| {
-            parts.iter().try_fold(false, |found, part| Ok::<_, CallError>(found || part.matches(subject)? == wanted))
-        };
         match self {
             Self::Grain(matcher) => matcher.matches(&*subject.grains_with(matcher.first_key())?),
             Self::Pillar(matcher) => matcher.matches(&*subject.pillar()?),
-            Self::Subnet(subnet) => {
-                let family = if subnet.addr().is_ipv4() { "ipv4" } else { "ipv6" };
-                let grains = subject.grains_with(family)?;
-                let addresses = grains.get(family).map(Value::as_items).unwrap_or_default();
-                Ok(addresses
-                    .iter()
-                    .filter_map(|text| text.as_str()?.parse().ok())
-                    .any(|ip: IpAddr| subnet.contains(&ip)))
-            }
+            Self::Subnet(subnet) => has_address_in(subject, subnet),
             Self::Not(inner) => Ok(!inner.matches(subject)?),
-            Self::All(parts) => Ok(!any_gives(parts, false)?),
-            Self::Any(parts) => any_gives(parts, true),
+            Self::All(parts) => Ok(!any_gives(parts, subject, false)?),
+            Self::Any(parts) => any_gives(parts, subject, true),
+            // The id decides these, so only a pattern that failed comes here, to give its error.
             Self::Pcre(pattern) => Ok(pattern.match_start(subject.id())?.is_some()),
             Self::Glob(_) | Self::List(_) => Ok(false),
         }
     }
+}
+
+/// One part with the `deciding` answer settles the whole: a false one for `and`, and a true one for `or`.
+fn decided_by_id(parts: &[Matcher], id: &str, deciding: bool) -> Option<bool> {
+    let answers: Vec<_> = parts.iter().map(|part| part.by_id(id)).collect();
+    if answers.contains(&Some(deciding)) {
+        Some(deciding)
+    } else if answers.contains(&None) {
+        None
+    } else {
+        Some(!deciding)
+    }
+}
+
+/// It stops at the first that does, so that the host is asked no more than it must be.
+fn any_gives(parts: &[Matcher], subject: &dyn Subject, wanted: bool) -> Result<bool> {
+    for part in parts {
+        if part.matches(subject)? == wanted {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn has_address_in(subject: &dyn Subject, subnet: &IpNet) -> Result<bool> {
+    let family = if subnet.addr().is_ipv4() { "ipv4" } else { "ipv6" };
+    let grains = subject.grains_with(family)?;
+    let listed = grains.get(family).map(Value::as_items).unwrap_or_default();
+    let mut addresses = listed.iter().filter_map(|text| text.as_str()?.parse::<IpAddr>().ok());
+    Ok(addresses.any(|address| subnet.contains(&address)))
 }
 
 /// The items of a list, or of text with commas or spaces between them.

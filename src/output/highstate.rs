@@ -1,28 +1,15 @@
 //! Salt's format for the results of states.
 
 use brine_data::Value;
-use brine_wire::Result;
 
 use super::nested;
 use super::text::{Colour, Lines, split_lines, wrap};
-use crate::config::Config;
-use crate::matching;
+use crate::config::settings::Output;
+use crate::config::values::Detail;
 
 const RULE: &str = "----------";
 /// Where the value of each field starts.
 const COLUMN: usize = 14;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Detail {
-    Full,
-    Terse,
-    /// In full only what failed.
-    Mixed,
-    /// In full what changed or failed.
-    Changes,
-    /// By `state_output_terse` and `state_output_exclude`.
-    Filter,
-}
 
 pub struct Style {
     detail: Detail,
@@ -44,28 +31,15 @@ pub fn fits(value: &Value) -> bool {
 }
 
 impl Style {
-    pub fn new(config: &Config) -> Result<Self> {
-        let mode = config.get_or::<String>("state_output", "full")?.to_lowercase();
-        let detail = match mode.trim_end_matches("_id") {
-            "full" => Detail::Full,
-            "terse" => Detail::Terse,
-            "mixed" => Detail::Mixed,
-            "changes" => Detail::Changes,
-            "filter" => Detail::Filter,
-            _ => {
-                return Err(config
-                    .refuse("state_output", "it must be full, terse, mixed, changes or filter, with or without _id"));
-            }
-        };
-        let results = |key| config.raw(key).map(matching::names).unwrap_or_default();
-        Ok(Self {
-            detail,
-            by_id: mode.ends_with("_id"),
-            shows_quiet_states: config.flag_or_on("state_verbose") && !config.flag("state_output_diff"),
-            shows_times: config.flag_or_on("state_output_profile"),
-            terse_results: results("state_output_terse"),
-            hidden_results: results("state_output_exclude"),
-        })
+    pub fn new(settings: &Output) -> Self {
+        Self {
+            detail: settings.state_output.detail,
+            by_id: settings.state_output.by_id,
+            shows_quiet_states: settings.state_verbose && !settings.state_output_diff,
+            shows_times: settings.state_output_profile,
+            terse_results: settings.state_output_terse.0.clone(),
+            hidden_results: settings.state_output_exclude.0.clone(),
+        }
     }
 
     pub fn write(&self, lines: &mut Lines, host: &str, value: &Value) {
@@ -74,16 +48,21 @@ impl Style {
             lines.add(4, Colour::Red, "Data failed to compile:");
             for error in value.as_items() {
                 lines.add(0, Colour::Red, RULE);
-                split_lines(&error.to_string()).for_each(|line| lines.add(4, Colour::Red, line));
+                for line in split_lines(&error.to_string()) {
+                    lines.add(4, Colour::Red, line);
+                }
             }
             return;
         };
         let mut states: Vec<_> = states.iter().map(|(tag, data)| State { tag: tag.to_string(), data }).collect();
         states.sort_by_key(|state| state.field("__run_num__").as_i64());
+        // The host takes the colour of a failed state, or else of a pending one.
         let worst =
             [Some(false), None].into_iter().find_map(|result| states.iter().find(|state| state.result() == result));
         lines.add(0, worst.map_or(Colour::Green, State::colour), &format!("{host}:"));
-        states.iter().for_each(|state| self.write_state(lines, state));
+        for state in &states {
+            self.write_state(lines, state);
+        }
         self.write_summary(lines, host, &states);
     }
 
@@ -98,11 +77,13 @@ impl Style {
             Detail::Changes => is_quiet,
             Detail::Filter => is_listed(&self.terse_results),
         };
-        match is_terse {
-            _ if is_quiet && !self.shows_quiet_states && state.warnings().is_empty() => {}
-            true => self.write_terse(lines, state),
-            false if is_listed(&self.hidden_results) => {}
-            false => self.write_full(lines, state),
+        if is_quiet && !self.shows_quiet_states && state.warnings().is_empty() {
+            return;
+        }
+        if is_terse {
+            self.write_terse(lines, state);
+        } else if !is_listed(&self.hidden_results) {
+            self.write_full(lines, state);
         }
     }
 
@@ -120,11 +101,14 @@ impl Style {
             line += &format!(" - Started: {} - Duration: {} ms", state.field("start_time"), state.field("duration"));
         }
         lines.add(2, state.colour(), &line);
-        state.warnings().iter().for_each(|warning| lines.add(4, Colour::Red, &format!("Warning: {warning}")));
+        for warning in state.warnings() {
+            lines.add(4, Colour::Red, &format!("Warning: {warning}"));
+        }
     }
 
     fn write_full(&self, lines: &mut Lines, state: &State<'_>) {
-        let ((id, name, function), colour) = (state.names(), state.colour());
+        let (id, name, function) = state.names();
+        let colour = state.colour();
         lines.add(0, colour, RULE);
         field(lines, colour, "ID", id);
         field(lines, colour, "Function", &function);
@@ -138,27 +122,7 @@ impl Style {
             field(lines, colour, "Duration", &format!("{} ms", state.field("duration")));
         }
         field(lines, colour, "Changes", "  ");
-        let changes = state.field("changes");
-        match changes
-            .get("ret")
-            .and_then(Value::as_dict)
-            .filter(|_| changes.get("out").is_some_and(|out| out == "highstate"))
-        {
-            // The step of an orchestration, with each host's states.
-            Some(hosts) => {
-                lines.margin += COLUMN;
-                for (host, value) in hosts {
-                    if fits(value) {
-                        self.write(lines, &host.to_string(), value)
-                    } else {
-                        nested::write_entry(lines, host, value, 0)
-                    }
-                }
-                lines.margin -= COLUMN;
-            }
-            None if state.has_changes() => nested::write(lines, changes, COLUMN),
-            None => {}
-        }
+        self.write_changes(lines, state);
         let warnings: Vec<_> =
             state.warnings().iter().flat_map(|warning| wrap(&warning.to_string(), 80 - COLUMN)).collect();
         if !warnings.is_empty() {
@@ -166,11 +130,35 @@ impl Style {
         }
     }
 
+    fn write_changes(&self, lines: &mut Lines, state: &State<'_>) {
+        let changes = state.field("changes");
+        // The step of an orchestration has each host's states for its changes.
+        if changes.get("out").is_some_and(|out| out == "highstate")
+            && let Some(hosts) = changes.get("ret").and_then(Value::as_dict)
+        {
+            lines.margin += COLUMN;
+            for (host, value) in hosts {
+                if fits(value) {
+                    self.write(lines, &host.to_string(), value);
+                } else {
+                    nested::write_entry(lines, host, value, 0);
+                }
+            }
+            lines.margin -= COLUMN;
+        } else if state.has_changes() {
+            nested::write(lines, changes, COLUMN);
+        }
+    }
+
     fn write_summary(&self, lines: &mut Lines, host: &str, states: &[State<'_>]) {
-        let count = |counts: &dyn Fn(&State<'_>) -> bool| states.iter().filter(|state| counts(state)).count();
-        let [succeeded, pending, failed] =
-            [Some(true), None, Some(false)].map(|result| count(&|state| state.result() == result));
-        let (changed, warned) = (count(&|state| state.has_changes()), count(&|state| !state.warnings().is_empty()));
+        let with_result = |result| states.iter().filter(|state| state.result() == result).count();
+        let succeeded = with_result(Some(true));
+        let pending = with_result(None);
+        let failed = with_result(Some(false));
+        let changed = states.iter().filter(|state| state.has_changes()).count();
+        let warned = states.iter().filter(|state| !state.warnings().is_empty()).count();
+
+        // The widths, and `unchanged` for the pending states, are Salt's.
         let digits = if states.is_empty() { 0 } else { succeeded.max(pending).max(failed).to_string().len() };
         let width = "Succeeded: ".len() + digits;
         let row = |label: &str, count: usize| format!("{label}: {count:>0$}", width - label.len() - 2);
@@ -201,7 +189,9 @@ impl Style {
 fn field(lines: &mut Lines, colour: Colour, label: &str, value: &str) {
     let mut rest = split_lines(value);
     lines.add(0, colour, &format!("{label:>0$}: {1}", COLUMN - 2, rest.next().unwrap_or_default()));
-    rest.for_each(|line| lines.add(COLUMN, colour, line));
+    for line in rest {
+        lines.add(COLUMN, colour, line);
+    }
 }
 
 struct State<'a> {

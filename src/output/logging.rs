@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 
 use brine_wire::{Context as _, Level, Result};
 use parking_lot::Mutex;
@@ -13,9 +14,8 @@ use tracing::{Event, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 use super::{Progress, printable};
-use crate::config::Config;
+use crate::config::settings::Output;
 
-/// Until `start_logging`, warnings go to stderr.
 static SINKS: Mutex<Sinks> = Mutex::new(Sinks { console: LevelFilter::WARN, progress: None, file: None });
 
 struct Sinks {
@@ -34,36 +34,22 @@ pub fn log(level: Level, id: &str, message: &str) {
     }
 }
 
-/// It may be called again, as more of the settings become known.
-pub fn start_logging(config: &Config, progress: &Progress) -> Result<()> {
+/// A log file that cannot be written gives a warning, and does not stop the command.
+pub fn start_logging(settings: &Output, progress: &Progress) {
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Log)).ok();
-    let console = level(config, "log_level")?.unwrap_or(LevelFilter::WARN);
-    let open = |path: std::path::PathBuf| {
-        let file = OpenOptions::new().append(true).create(true).mode(0o600).open(&path);
-        Ok((
-            file.context(|| format!("cannot write the log file {}", path.display()))?,
-            level(config, "log_level_logfile")?.unwrap_or(console),
-        ))
-    };
-    let file = config.path("ssh_log_file")?.map(open).transpose().unwrap_or_else(|error: brine_wire::CallError| {
-        tracing::warn!("{error}");
-        None
-    });
-    *SINKS.lock() = Sinks { console, progress: Some(progress.clone()), file };
-    Ok(())
+    *SINKS.lock() = Sinks { console: settings.log_level, progress: Some(progress.clone()), file: None };
+    if let Some(path) = &settings.ssh_log_file {
+        match open_log_file(path, settings) {
+            Ok(file) => SINKS.lock().file = Some(file),
+            Err(error) => tracing::warn!("{error}"),
+        }
+    }
 }
 
-fn level(config: &Config, key: &str) -> Result<Option<LevelFilter>> {
-    let named = |name: String| match name.as_str() {
-        "all" | "garbage" | "trace" | "debug" => Ok(LevelFilter::DEBUG),
-        "profile" | "info" => Ok(LevelFilter::INFO),
-        "warning" | "warn" => Ok(LevelFilter::WARN),
-        "error" | "critical" => Ok(LevelFilter::ERROR),
-        "quiet" => Ok(LevelFilter::OFF),
-        _ => Err(config
-            .refuse(key, "it must be all, garbage, trace, debug, profile, info, warning, error, critical or quiet")),
-    };
-    config.get(key)?.map(named).transpose()
+fn open_log_file(path: &Path, settings: &Output) -> Result<(File, LevelFilter)> {
+    let opened = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
+    let file = opened.context(|| format!("cannot write the log file {}", path.display()))?;
+    Ok((file, settings.log_level_logfile.get()?.unwrap_or(settings.log_level)))
 }
 
 struct Log;
@@ -75,7 +61,8 @@ impl<S: Subscriber> Layer<S> for Log {
     }
 
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let (level, mut message) = (*event.metadata().level(), String::new());
+        let level = *event.metadata().level();
+        let mut message = String::new();
         event.record(&mut |_: &Field, value: &dyn fmt::Debug| message += &format!("{value:?}"));
         let name = if level == tracing::Level::WARN { "WARNING" } else { level.as_str() };
         let line = format!("[{name:<8}] {}\n", printable(&message));
@@ -83,13 +70,18 @@ impl<S: Subscriber> Layer<S> for Log {
         if let Some((file, _)) = sinks.file.as_mut().filter(|(_, wanted)| level <= *wanted) {
             file.write_all(format!("{} {line}", jiff::Zoned::now().strftime("%F %T%.3f")).as_bytes()).ok();
         }
-        let (shown, progress) = (level <= sinks.console, sinks.progress.clone());
+        if level > sinks.console {
+            return;
+        }
+        let progress = sinks.progress.clone();
+        // The display may be held up by a question on the terminal, which must not hold up the log file.
         drop(sinks);
-        let mut write = || drop(io::stderr().write_all(line.as_bytes()));
+        let mut write = || {
+            io::stderr().write_all(line.as_bytes()).ok();
+        };
         match progress {
-            Some(progress) if shown => progress.suspend(&mut write),
-            None if shown => write(),
-            _ => {}
+            Some(progress) => progress.suspend(&mut write),
+            None => write(),
         }
     }
 }

@@ -10,46 +10,18 @@ mod progress;
 mod text;
 
 use brine_data::{Dict, Value, json, yaml};
-use brine_wire::Result;
 
 pub use logging::{log, start_logging};
 pub use printer::{Printer, wants_colour};
 pub use progress::Progress;
 pub use text::{printable, wrap};
 
-use crate::config::Config;
+use crate::config::settings::Output;
+use crate::config::values::Format;
 use text::Lines;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
-    /// `highstate` for the results of states, and `nested` for the rest.
-    Fitting,
-    Nested,
-    Grouped,
-    Json,
-    Yaml,
-    Text,
-    Raw,
-    Pprint,
-    Quiet,
-}
-
-const FORMATS: [(&str, Format); 10] = [
-    ("highstate", Format::Fitting),
-    ("nested", Format::Nested),
-    ("grouped", Format::Grouped),
-    ("json", Format::Json),
-    ("yaml", Format::Yaml),
-    ("txt", Format::Text),
-    ("raw", Format::Raw),
-    ("pprint", Format::Pprint),
-    ("quiet", Format::Quiet),
-    ("no_out", Format::Quiet),
-];
-
-pub fn is_format(name: &str) -> bool {
-    FORMATS.iter().any(|(known, _)| *known == name)
-}
+/// A wider indent would only let one setting fill the memory.
+const MAX_INDENT: i32 = 80;
 
 pub struct Outputter {
     format: Format,
@@ -62,14 +34,14 @@ pub struct Outputter {
 }
 
 impl Outputter {
-    pub fn new(config: &Config, colour: bool, runs_states: bool) -> Result<Self> {
-        let name: String = config.get_or("output", "highstate")?;
-        let format = FORMATS.iter().find(|(known, _)| *known == name).map(|(_, format)| *format).ok_or_else(|| {
-            config
-                .refuse("output", format!("brine lacks '{name}'; it has {}", FORMATS.map(|(name, _)| name).join(", ")))
-        })?;
-        let indent = config.get::<i32>("output_indent")?.map(|indent| indent.min(80));
-        Ok(Self { format, indent, colour, states: highstate::Style::new(config)?, runs_states })
+    pub fn new(settings: &Output, colour: bool, runs_states: bool) -> Self {
+        Self {
+            format: settings.format,
+            indent: settings.output_indent.map(|indent| indent.min(MAX_INDENT)),
+            colour,
+            states: highstate::Style::new(settings),
+            runs_states,
+        }
     }
 
     /// Whether it must see every host's result before it prints any.
@@ -81,21 +53,8 @@ impl Outputter {
     pub fn format(&self, data: &Value) -> String {
         let text = match (self.format, data) {
             (Format::Quiet, _) => return String::new(),
-            (Format::Json, _) => {
-                let indent = usize::try_from(self.indent.unwrap_or(4)).ok();
-                return text::escape_in_json(&json::dump(data, &json::Style { indent, ..json::Style::default() }))
-                    + "\n";
-            }
-            (Format::Yaml, _) => {
-                let flow =
-                    if self.indent.is_some_and(|indent| indent < 0) { yaml::Flow::Always } else { yaml::Flow::Block };
-                let mut plain = data.clone();
-                plain.set_ordered(false);
-                return yaml::dump(
-                    &plain,
-                    &yaml::Style { flow, indent: self.indent.unwrap_or(2), ..yaml::Style::default() },
-                );
-            }
+            (Format::Json, _) => return self.json(data),
+            (Format::Yaml, _) => return self.yaml(data),
             (Format::Text, Value::Dict(hosts)) => hosts.iter().flat_map(|(id, value)| prefixed(id, value)).collect(),
             (Format::Text, Value::Str(text)) => printable(text),
             (Format::Raw, _) => data.repr(),
@@ -116,6 +75,20 @@ impl Outputter {
         if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
     }
 
+    fn json(&self, data: &Value) -> String {
+        let indent = usize::try_from(self.indent.unwrap_or(4)).ok();
+        text::escape_in_json(&json::dump(data, &json::Style { indent, ..json::Style::default() })) + "\n"
+    }
+
+    fn yaml(&self, data: &Value) -> String {
+        let indent = self.indent.unwrap_or(2);
+        let flow = if indent < 0 { yaml::Flow::Always } else { yaml::Flow::Block };
+        // Salt's outputter sorts the keys of every mapping.
+        let mut unordered = data.clone();
+        unordered.set_ordered(false);
+        yaml::dump(&unordered, &yaml::Style { flow, indent, ..yaml::Style::default() })
+    }
+
     fn hosts(&self, hosts: &Dict, are_states: bool) -> String {
         let mut lines = Lines::new(self.colour);
         for (id, value) in hosts.sorted() {
@@ -131,9 +104,8 @@ impl Outputter {
 
 /// The controller's results within what `state.orchestrate` returns.
 fn orchestration(returned: &Dict) -> Option<&Dict> {
-    returned
-        .get_dict("data")
-        .filter(|_| returned.get_str("outputter") == Some("highstate") && returned.contains_key("retcode"))
+    let is_orchestration = returned.get_str("outputter") == Some("highstate") && returned.contains_key("retcode");
+    if is_orchestration { returned.get_dict("data") } else { None }
 }
 
 fn prefixed(id: &Value, value: &Value) -> Vec<String> {

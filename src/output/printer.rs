@@ -8,7 +8,7 @@ use brine_wire::{Context, Result};
 use parking_lot::Mutex;
 
 use super::{Outputter, Progress};
-use crate::config::Config;
+use crate::config::settings::Output;
 
 pub struct Printer {
     outputter: Outputter,
@@ -25,35 +25,39 @@ struct Sink {
 
 impl Printer {
     /// A file that cannot be written is found out before any host is touched.
-    pub fn new(config: &Config, progress: &Progress, runs_states: bool) -> Result<Self> {
-        let (file, append) = (config.path("output_file")?, config.flag("output_file_append"));
-        let colour = wants_colour(config, file.is_none() && io::stdout().is_terminal());
-        let outputter = Outputter::new(config, colour, runs_states)?;
+    pub fn new(settings: &Output, progress: &Progress, runs_states: bool) -> Result<Self> {
+        let file = &settings.output_file;
+        let append = settings.output_file_append;
+        let colour = wants_colour(settings, file.is_none() && io::stdout().is_terminal());
+        let outputter = Outputter::new(settings, colour, runs_states);
         let out: Box<dyn Write + Send> = match file {
             Some(path) => {
-                let file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(&path);
+                let file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path);
                 Box::new(file.context(|| format!("cannot write {}", path.display()))?)
             }
             None => Box::new(io::stdout()),
         };
-        let held = (config.flag("static") || outputter.needs_all()).then(Dict::new);
+        let held = (settings.is_static || outputter.needs_all()).then(Dict::new);
         Ok(Self { outputter, progress: progress.clone(), sink: Mutex::new(Sink { out, held, error: None }) })
     }
 
     pub fn add_host(&self, id: &str, value: Value) {
         if let Some(held) = &mut self.sink.lock().held {
-            return drop(held.insert(id, value));
+            held.insert(id, value);
+            return;
         }
         self.print(&dict! { id => value }.into());
     }
 
     /// Prints at once. A failure to write does not stop the hosts that are still running.
     pub fn print(&self, data: &Value) {
-        let (text, sink) = (self.outputter.format(data), &mut *self.sink.lock());
-        let mut write = || {
-            sink.error = sink.out.write_all(text.as_bytes()).and_then(|()| sink.out.flush()).err().or(sink.error.take())
-        };
-        self.progress.suspend(&mut write);
+        let text = self.outputter.format(data);
+        let sink = &mut *self.sink.lock();
+        self.progress.suspend(&mut || {
+            if let Err(error) = sink.out.write_all(text.as_bytes()).and_then(|()| sink.out.flush()) {
+                sink.error = Some(error);
+            }
+        });
     }
 
     /// Prints the hosts that were held back.
@@ -72,7 +76,7 @@ impl Printer {
     }
 }
 
-pub fn wants_colour(config: &Config, is_terminal: bool) -> bool {
-    let is_refused = config.flag("no_color") || !config.flag_or_on("color") || std::env::var_os("NO_COLOR").is_some();
-    config.flag("force_color") || (is_terminal && !is_refused)
+pub fn wants_colour(settings: &Output, is_terminal: bool) -> bool {
+    let is_refused = settings.no_color || !settings.color || std::env::var_os("NO_COLOR").is_some();
+    settings.force_color || (is_terminal && !is_refused)
 }

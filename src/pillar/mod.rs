@@ -1,67 +1,99 @@
 //! Compiles one host's pillar. Any fault fails it whole, so that no state runs on partial data.
+//!
+//! All that it knows of the host comes through a [`PillarContext`].
 
+mod command;
 mod external;
+mod file_tree;
 mod tree;
 mod view;
 
-use brine_data::Dict;
-use brine_data::merge::{self, Strategy};
-use brine_wire::Result;
+use brine_data::{Dict, merge};
+use brine_wire::{CallError, Result};
 
 pub use view::View;
 
 use crate::config::Config;
-use crate::scope::Scope;
-
-/// Starts the message of every fault in pillar.
-pub const NOT_RENDERED: &str = "Pillar failed to render";
+use crate::config::settings::{Pillar, States};
+use crate::matching::Subject;
+use crate::render::RenderContext;
 use external::External;
+
+/// What making pillar needs of the world around it.
+pub trait PillarContext: RenderContext + Subject {
+    fn sources(&self) -> &Sources;
+
+    /// The environment of the run's states.
+    fn saltenv(&self) -> &str;
+
+    /// Lets the templates and targets that follow see what has been made so far.
+    fn show_so_far(&self, pillar: Dict);
+}
+
+/// Why a host has no pillar.
+pub struct NotRendered(pub CallError);
+
+impl NotRendered {
+    /// Salt's words, which scripts look for.
+    pub const HEADING: &str = "Pillar failed to render";
+}
+
+impl From<NotRendered> for CallError {
+    fn from(NotRendered(cause): NotRendered) -> Self {
+        cause.within(NotRendered::HEADING)
+    }
+}
 
 /// Where pillar comes from, and how its parts merge.
 pub struct Sources {
+    settings: Pillar,
+    /// Pillar's top files go by the name and the order of the states'.
+    tops: States,
     external: Vec<External>,
-    strategy: Strategy,
-    merge_lists: bool,
+    /// What `pillar_opts` adds.
+    master: Option<Dict>,
 }
 
 impl Sources {
     pub fn new(config: &Config) -> Result<Self> {
-        const STRATEGY: &str = "pillar_source_merging_strategy";
-        let strategy = config.get_or::<String>(STRATEGY, "smart")?.parse();
         Ok(Self {
-            external: External::configured(config)?,
-            strategy: strategy.map_err(|problem| config.refuse(STRATEGY, problem))?,
-            merge_lists: config.flag("pillar_merge_lists"),
+            settings: config.pillar.clone(),
+            tops: config.states.clone(),
+            external: External::configured(&config.pillar)?,
+            master: config.pillar.pillar_opts.then(|| config.public()),
         })
     }
 
-    pub fn merge(&self, into: &mut Dict, from: Dict) {
-        merge::merge(into, from, self.strategy, self.merge_lists);
+    fn merge(&self, into: &mut Dict, from: Dict) {
+        let strategy = self.settings.pillar_source_merging_strategy.strategy;
+        merge::merge(into, from, strategy, self.settings.pillar_merge_lists);
     }
 }
 
 /// With `pillarenv`, only that environment counts.
-pub fn compile(scope: &Scope, pillarenv: Option<&str>) -> Result<Dict> {
-    let (project, scope) = (scope.project(), scope.for_pillar(pillarenv)?);
-    let sources = &project.pillar_sources;
-    let add_external = |pillar: &mut Dict| {
-        sources.external.iter().try_for_each(|external| {
-            scope.replace_pillar(pillar.clone());
-            external.load(&scope).map(|data| sources.merge(pillar, data))
-        })
-    };
+pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
+    let sources = context.sources();
     let mut pillar = Dict::new();
-    let external_first = project.config.flag("ext_pillar_first");
-    if external_first {
-        add_external(&mut pillar)?;
-        scope.replace_pillar(pillar.clone());
+    if sources.settings.ext_pillar_first {
+        add_external(context, &mut pillar)?;
+        context.show_so_far(pillar.clone());
+        sources.merge(&mut pillar, tree::compile(context, pillarenv)?);
+    } else {
+        sources.merge(&mut pillar, tree::compile(context, pillarenv)?);
+        add_external(context, &mut pillar)?;
     }
-    sources.merge(&mut pillar, tree::compile(&scope, pillarenv)?);
-    if !external_first {
-        add_external(&mut pillar)?;
-    }
-    if project.config.flag("pillar_opts") {
-        pillar.insert("master", project.config.public());
+    if let Some(master) = &sources.master {
+        pillar.insert("master", master.clone());
     }
     Ok(pillar)
+}
+
+/// Each source sees what those before it gave.
+fn add_external(context: &dyn PillarContext, pillar: &mut Dict) -> Result<()> {
+    let sources = context.sources();
+    for external in &sources.external {
+        context.show_so_far(pillar.clone());
+        sources.merge(pillar, external.load(context)?);
+    }
+    Ok(())
 }

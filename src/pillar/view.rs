@@ -6,7 +6,10 @@ use brine_data::Dict;
 use brine_wire::Result;
 use parking_lot::Mutex;
 
-use crate::scope::Scope;
+use super::{NotRendered, Sources};
+
+/// Compiles the pillar of one environment, or of all.
+type Compile<'a> = &'a dyn Fn(Option<&str>) -> Result<Dict>;
 
 #[derive(Clone, Default)]
 pub struct View {
@@ -17,6 +20,7 @@ pub struct View {
     current: Arc<Mutex<Current>>,
 }
 
+/// With the overrides, and with what templates have changed in place.
 #[derive(Clone, Default)]
 struct Current {
     ordered: Option<Arc<Dict>>,
@@ -27,6 +31,13 @@ struct Current {
 impl View {
     pub fn new(env: Option<String>) -> Self {
         Self { env, ..Self::default() }
+    }
+
+    /// For work that must not see the host's pillar, as it goes into making it.
+    pub fn empty(env: Option<String>) -> Self {
+        let view = Self::new(env);
+        view.replace(Dict::new());
+        view
     }
 
     /// The view of a call with `pillarenv=` and `pillar=`.
@@ -45,23 +56,23 @@ impl View {
         Self { current: Arc::new(Mutex::new(self.current.lock().clone())), ..self.clone() }
     }
 
-    pub fn get(&self, scope: &Scope) -> Result<Arc<Dict>> {
+    pub fn get(&self, sources: &Sources, compile: Compile<'_>) -> Result<Arc<Dict>, NotRendered> {
         if let Some(pillar) = &self.current.lock().ordered {
             return Ok(pillar.clone());
         }
-        let compile = || super::compile(scope, self.env.as_deref()).map(Arc::new);
+        let compile = || compile(self.env.as_deref()).map(Arc::new);
         let compiled = self.compiled.lock().get_or_insert_with(compile).clone();
-        let mut pillar = compiled.map_err(|error| error.within(super::NOT_RENDERED))?;
+        let mut pillar = compiled.map_err(NotRendered)?;
         for overrides in &self.overrides {
-            scope.project().pillar_sources.merge(Arc::make_mut(&mut pillar), overrides.clone());
+            sources.merge(Arc::make_mut(&mut pillar), overrides.clone());
         }
         Ok(self.current.lock().ordered.insert(pillar).clone())
     }
 
     /// As it reaches a host in Salt: its keys are text, and YAML output sorts them.
-    pub fn get_plain(&self, scope: &Scope) -> Result<Arc<Dict>> {
+    pub fn get_plain(&self, sources: &Sources, compile: Compile<'_>) -> Result<Arc<Dict>, NotRendered> {
         let plain = self.current.lock().plain.clone();
-        let ordered = self.get(scope)?;
+        let ordered = self.get(sources, compile)?;
         let make = || {
             let mut pillar = Dict::clone(&ordered);
             pillar.set_ordered(false);

@@ -4,17 +4,13 @@ mod scan;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Context, Digest, PythonKind, PythonSetup, Result, frame};
+use brine_wire::{Context, Digest, PythonKind, PythonModule, PythonSetup, Result, frame};
 
 use crate::config::Config;
+use crate::config::settings::PerHost;
 use crate::fileserver::{FileServer, Listing, Url};
-use crate::wrapper;
-
-/// In seconds. Well above a long package build, as it only has to end a hang.
-const DEFAULT_TIMEOUT: u64 = 3600;
 
 pub struct Site {
     /// For the controller's own interpreter.
@@ -25,50 +21,64 @@ pub struct Site {
 
 impl Site {
     /// As in salt-ssh, a host gets the files of all environments. The configured one, or else `base`, wins.
-    pub fn read(config: &Config, files: &FileServer) -> Result<Self> {
-        let preferred: String = config.get_or("saltenv", "base")?;
-        let envs: Vec<&str> = [preferred.as_str()].into_iter().chain(files.envs()).collect();
-        let (mut modules, mut sources) = (Vec::new(), BTreeMap::new());
+    pub fn read(config: &Config, files: &FileServer, controller_functions: Vec<String>) -> Result<Self> {
+        let preferred = config.per_host.saltenv.as_deref().unwrap_or("base");
+        let mut found = Found::default();
         for kind in PythonKind::ALL {
-            let folder = format!("_{}", kind.name());
-            let listings = envs.iter().map(|env| files.list(&Url::new(env, &folder)?));
-            for listing in listings.collect::<Result<Vec<Arc<Listing>>>>()? {
-                for (name, file) in listing.files.iter().filter(|(name, _)| !is_litter(name)) {
-                    let path = format!("{folder}/{name}");
-                    if sources.contains_key(&path) {
-                        continue;
-                    }
-                    let bytes = fs::read(file).context(|| format!("cannot read {}", file.display()))?;
-                    let text = String::from_utf8_lossy(&bytes);
-                    modules.extend(module_name(&listing, name).map(|stem| scan::module(kind, &path, stem, &text)));
-                    sources.insert(path, Value::Bytes(bytes));
-                }
+            for env in [preferred].into_iter().chain(files.envs()) {
+                found.add_folder(files, env, kind)?;
             }
         }
-        let sources = Dict::from_iter(sources);
+        let sources = Dict::from_iter(found.sources);
         let packed = frame::encode(&sources).context(|| "the file roots hold too much Python to send")?;
         let setup = PythonSetup {
             interpreter: None,
-            timeout: config.get_or("python_timeout", DEFAULT_TIMEOUT)?,
-            modules,
+            timeout: config.running.python_timeout,
+            modules: found.modules,
             sources: (!sources.is_empty()).then(|| Digest::of(&packed)),
-            controller_functions: wrapper::names(),
-            controller_cache: Some(config.cache_dir()?),
+            controller_functions,
+            controller_cache: Some(config.cache_dir()),
         };
         Ok(Self { setup, sources })
     }
 
-    /// For a host, whose `minion_opts` may name its interpreter.
-    pub fn setup_for_host(&self, config: &Config, minion_opts: &Dict) -> PythonSetup {
+    /// A project with no Python sends a host nothing about it.
+    pub fn setup_for_host(&self, settings: &PerHost) -> PythonSetup {
         if self.setup.modules.is_empty() {
             return PythonSetup::default();
         }
-        let interpreter = minion_opts.get("python3_bin").or(config.raw("python3_bin"));
-        let interpreter = interpreter.filter(|name| name.is_truthy()).map(Value::to_string);
+        let interpreter = settings.python3_bin.as_ref().filter(|name| name.is_truthy()).map(Value::to_string);
         PythonSetup { interpreter, controller_cache: None, ..self.setup.clone() }
     }
 }
 
+#[derive(Default)]
+struct Found {
+    modules: Vec<PythonModule>,
+    sources: BTreeMap<String, Value>,
+}
+
+impl Found {
+    /// A file that an earlier environment has is passed over.
+    fn add_folder(&mut self, files: &FileServer, env: &str, kind: PythonKind) -> Result<()> {
+        let folder = format!("_{}", kind.name());
+        let listing = files.list(&Url::new(env, &folder)?)?;
+        for (name, file) in &listing.files {
+            let path = format!("{folder}/{name}");
+            if is_litter(name) || self.sources.contains_key(&path) {
+                continue;
+            }
+            let bytes = fs::read(file).context(|| format!("cannot read {}", file.display()))?;
+            if let Some(stem) = module_name(&listing, name) {
+                self.modules.push(scan::module(kind, &path, stem, &String::from_utf8_lossy(&bytes)));
+            }
+            self.sources.insert(path, Value::Bytes(bytes));
+        }
+        Ok(())
+    }
+}
+
+/// What editors and Python itself leave beside the sources.
 fn is_litter(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with('.') || part == "__pycache__") || path.ends_with(".pyc")
 }

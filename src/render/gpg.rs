@@ -10,7 +10,6 @@ use brine_data::Value;
 use brine_wire::{Context, Result, fail};
 use parking_lot::Mutex;
 
-use crate::config::Config;
 use crate::once::Once;
 
 const BEGIN: &str = "-----BEGIN PGP MESSAGE-----";
@@ -27,8 +26,8 @@ pub struct Keyring {
 }
 
 impl Keyring {
-    pub fn new(config: &Config) -> Result<Self> {
-        Ok(Self { folder: config.path_in_config_dir("gpg_keydir", "gpgkeys")?, decrypted: Once::default() })
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, decrypted: Once::default() }
     }
 
     /// An error names the keys that lead to the message.
@@ -55,6 +54,7 @@ impl Keyring {
         while let Some((before, rest)) = text.split_once(BEGIN) {
             let (body, after) = rest.split_once(END).context(|| "a PGP message lacks its END line")?;
             plain.extend(before.bytes());
+            // A message may be written on one line, with `\n` for its line breaks.
             plain.extend(self.decrypt(format!("{BEGIN}{}{END}\n", body.replace("\\n", "\n")))?);
             text = after;
         }
@@ -81,6 +81,7 @@ impl Keyring {
         let _turn = AGENT_TURNS[NEXT_TURN.fetch_add(1, Ordering::Relaxed) % AGENT_TURNS.len()].lock();
         let mut child = gpg.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let input = child.stdin.take();
+        // gpg may fill its output before it has read all of its input.
         thread::scope(|scope| {
             thread::Builder::new()
                 .spawn_scoped(scope, || input.map(|mut input| input.write_all(message.as_bytes())))?;

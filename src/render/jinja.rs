@@ -1,69 +1,90 @@
-//! Connects the Jinja crate to the roots, for imports, and to the dispatcher, for `salt[..]`.
+//! Connects the Jinja crate to the settings, and to the roots for its imports.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_jinja::{Convention, Loader, Options, Renderer, Salt};
-use brine_wire::{Args, CallError, Context, Result};
+use brine_jinja::{Loader, Options, Renderer};
+use brine_wire::{CallError, Result};
 use parking_lot::Mutex;
 
-use super::Source;
-use crate::config::Config;
-use crate::fileserver::{FileServer, Url};
-use crate::project::Roots;
-use crate::scope::Scope;
+use super::{RenderContext, Source};
+use crate::config::Located;
+use crate::config::settings::Jinja;
+use crate::fileserver::{FileServer, Roots, Url};
 use crate::user_file;
 
-const SLS_SETTINGS: &str = "jinja_sls_env";
-const OTHER_SETTINGS: &str = "jinja_env";
-
-/// salt-ssh renders files on the host, and so with the host's Jinja settings instead of the master's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Data,
-    File,
-}
-
+/// A renderer keeps the files that it has parsed, so templates share one where they can.
 pub struct Engines {
-    renderers: Mutex<HashMap<(Roots, String, Options), Arc<Renderer>>>,
+    /// The master's.
+    settings: Jinja,
+    renderers: Mutex<HashMap<Key, Arc<Renderer>>>,
     imported: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
+/// What decides how an import is found and parsed.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    roots: Roots,
+    saltenv: String,
+    options: Options,
+}
+
 impl Engines {
-    pub fn new(config: &Config) -> Result<Self> {
-        for key in [SLS_SETTINGS, OTHER_SETTINGS] {
-            options(config.all(), key).map_err(|problem| config.refuse(key, problem))?;
-        }
-        Ok(Self { renderers: Mutex::default(), imported: Arc::default() })
+    pub fn new(settings: &Jinja) -> Result<Self> {
+        options(settings, &settings.jinja_sls_env)?;
+        options(settings, &settings.jinja_env)?;
+        Ok(Self { settings: settings.clone(), renderers: Mutex::default(), imported: Arc::default() })
     }
 
-    /// `text` is the source's own, or what an earlier renderer made of it.
-    pub fn render(
+    /// One stage of a pipe. `text` is the source's own, or what an earlier renderer made of it.
+    pub(super) fn render_data(
         &self,
-        scope: &Scope,
+        context: &dyn RenderContext,
         source: &Source,
         text: &str,
-        purpose: Purpose,
+        variables: Dict,
+    ) -> Result<String> {
+        self.render(context, &self.settings, source, text, variables)
+    }
+
+    /// The template of a file. salt-ssh renders those on the host, and so with that host's `settings`.
+    pub fn render_file(
+        &self,
+        context: &dyn RenderContext,
+        settings: &Jinja,
+        source: &Source,
+        variables: Dict,
+    ) -> Result<String> {
+        self.render(context, settings, source, &source.text, variables)
+    }
+
+    fn render(
+        &self,
+        context: &dyn RenderContext,
+        settings: &Jinja,
+        source: &Source,
+        text: &str,
         mut variables: Dict,
     ) -> Result<String> {
-        let settings = match scope.remote.as_ref().filter(|_| purpose == Purpose::File) {
-            Some(remote) => &remote.entry()?.minion_opts,
-            None => scope.project().config.all(),
-        };
-        let name = if variables.flag("sls") { SLS_SETTINGS } else { OTHER_SETTINGS };
-        let options = options(settings, name).context(|| format!("{name} of {}", scope.id()))?;
-        let options = options.holding_secrets(source.holds_secrets);
-        let key = (source.roots, source.saltenv.clone(), options.clone());
-        let new = || {
-            let (files, saltenv) = (scope.project().tree(source.roots).clone(), source.saltenv.clone());
-            Arc::new(Renderer::new(&options, Arc::new(Imports { files, saltenv, seen: self.imported.clone() })))
-        };
-        let renderer = self.renderers.lock().entry(key).or_insert_with(new).clone();
+        // Salt too tells an SLS from another template by this variable.
+        let environment = if variables.flag("sls") { &settings.jinja_sls_env } else { &settings.jinja_env };
+        let options = options(settings, environment)?.holding_secrets(source.holds_secrets);
+        let renderer = self.renderer(context, Key { roots: source.roots, saltenv: source.saltenv.clone(), options });
+
         variables.entry("saltenv".into()).or_insert_with(|| Value::from(&source.saltenv));
-        let salt = Arc::new(scope.in_saltenv(&source.saltenv));
-        renderer.render(brine_jinja::Source { name: &source.name, text }, variables, salt).map_err(CallError::failed)
+        let template = brine_jinja::Source { name: &source.name, text };
+        renderer.render(template, variables, context.salt(&source.saltenv)).map_err(CallError::failed)
+    }
+
+    fn renderer(&self, context: &dyn RenderContext, key: Key) -> Arc<Renderer> {
+        let new = |key: &Key| {
+            let files = context.tree(key.roots).clone();
+            let imports = Imports { files, saltenv: key.saltenv.clone(), seen: self.imported.clone() };
+            Arc::new(Renderer::new(&key.options, Arc::new(imports)))
+        };
+        self.renderers.lock().entry(key).or_insert_with_key(new).clone()
     }
 
     /// The files that templates have imported so far.
@@ -72,16 +93,21 @@ impl Engines {
     }
 }
 
-fn options(settings: &Dict, key: &str) -> Result<Options, String> {
-    let mut own = match settings.get(key) {
-        Some(Value::Dict(own)) => own.clone(),
-        Some(Value::None) | None => Dict::new(),
-        Some(_) => return Err("it must be a mapping of Jinja's settings".into()),
+/// `environment` is `jinja_env` or `jinja_sls_env`, which wins over the older settings beside it.
+fn options(settings: &Jinja, environment: &Located<Value>) -> Result<Options> {
+    let mut given = match &environment.value {
+        Value::Dict(given) => given.clone(),
+        Value::None => Dict::new(),
+        _ => return Err(environment.refuse("it must be a mapping of Jinja's settings")),
     };
-    for name in ["trim_blocks", "lstrip_blocks"].into_iter().filter(|name| settings.flag(&format!("jinja_{name}"))) {
-        own.entry(name.into()).or_insert(true.into());
+    if settings.jinja_trim_blocks {
+        given.entry("trim_blocks".into()).or_insert(true.into());
     }
-    Ok(Options::from_config(&own)?.allowing_undefined(settings.flag("allow_undefined")))
+    if settings.jinja_lstrip_blocks {
+        given.entry("lstrip_blocks".into()).or_insert(true.into());
+    }
+    let options = Options::from_config(&given).map_err(|problem| environment.refuse(problem))?;
+    Ok(options.allowing_undefined(settings.allow_undefined))
 }
 
 struct Imports {
@@ -95,43 +121,5 @@ impl Loader for Imports {
         let Some(path) = self.files.find(&Url::new(&self.saltenv, path)?)? else { return Ok(None) };
         self.seen.lock().insert(path.clone());
         user_file::read(&path).map(Some)
-    }
-}
-
-impl Salt for Scope {
-    fn call(&self, function: &str, args: Args) -> Result<Value> {
-        self.call_from_template(function, args).map(|returned| returned.value)
-    }
-
-    fn has_function(&self, function: &str) -> Result<bool> {
-        Scope::has_function(self, function)
-    }
-
-    fn convention(&self, function: &str) -> Convention {
-        crate::wrapper::convention(function)
-    }
-
-    fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>> {
-        Scope::grains(self, wanted)
-    }
-
-    fn tuple_grains(&self) -> &'static [&'static str] {
-        if self.serves_host() { &["osrelease_info"] } else { &[] }
-    }
-
-    fn pillar(&self) -> Result<Arc<Dict>> {
-        Scope::pillar(self)
-    }
-
-    fn opts(&self) -> Arc<Dict> {
-        Scope::opts(self)
-    }
-
-    fn replace_pillar(&self, pillar: Dict) {
-        Scope::replace_pillar(self, pillar);
-    }
-
-    fn update_grains(&self, grains: Dict) {
-        Scope::update_grains(self, grains);
     }
 }

@@ -28,7 +28,8 @@ impl SourceMap {
     }
 
     pub(super) fn set_rendered(&mut self, rendered: String) {
-        (self.rendered, self.origins) = (rendered, OnceLock::new());
+        self.rendered = rendered;
+        self.origins = OnceLock::new();
     }
 
     pub(super) fn syntax_error(&self, rendered_line: usize, format: &str, problem: &str) -> CallError {
@@ -37,7 +38,9 @@ impl SourceMap {
         if line != rendered_line {
             message += &format!(" (line {rendered_line} after Jinja)");
         }
-        if let Some(text) = self.text.lines().nth(line.saturating_sub(1)).filter(|_| self.quotable) {
+        if self.quotable
+            && let Some(text) = self.text.lines().nth(line.saturating_sub(1))
+        {
             message += &format!("\n{line:>5} | {text}");
         }
         CallError::failed(message)
@@ -50,19 +53,26 @@ impl SourceMap {
 
     /// Lines that Jinja left alone are found by a diff, and the others by their likeness to a source line.
     fn align(&self) -> Vec<usize> {
-        let (old, new): (Vec<_>, Vec<_>) = (self.text.lines().collect(), self.rendered.lines().collect());
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old, &new);
+        let source: Vec<_> = self.text.lines().collect();
+        let rendered: Vec<_> = self.rendered.lines().collect();
+        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&source, &rendered);
         let mut origins = Vec::new();
         for (tag, from, to) in diff.ops().iter().map(|op| op.as_tag_tuple()) {
-            let expected = |offset: usize| (from.start + offset).min(from.end.saturating_sub(1));
-            origins.extend(new[to].iter().enumerate().map(|(offset, line)| {
-                let alike = (0..old.len()).filter(|at| tag != DiffTag::Equal && could_give(old[*at], line));
-                let best = alike.min_by_key(|at| (old[*at].trim_start().starts_with('{'), at.abs_diff(from.start)));
-                best.unwrap_or(expected(offset))
-            }));
+            for (offset, line) in rendered[to].iter().enumerate() {
+                let alike = if tag == DiffTag::Equal { None } else { most_alike(&source, line, from.start) };
+                let by_position = (from.start + offset).min(from.end.saturating_sub(1));
+                origins.push(alike.unwrap_or(by_position));
+            }
         }
         origins
     }
+}
+
+/// The source line nearest to `near` that could have given `rendered`. One that starts with an expression could have
+/// given nearly anything, so it comes last.
+fn most_alike(source: &[&str], rendered: &str, near: usize) -> Option<usize> {
+    let candidates = (0..source.len()).filter(|number| could_give(source[*number], rendered));
+    candidates.min_by_key(|number| (source[*number].trim_start().starts_with('{'), number.abs_diff(near)))
 }
 
 /// Whether the rendered line has the source line's text before its first and after its last expression.

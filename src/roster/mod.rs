@@ -15,8 +15,7 @@ pub use flat::append;
 pub use scan::scan;
 
 use crate::config::Config;
-use crate::render::Place;
-use crate::scope::Scope;
+use crate::render::{Place, RenderContext};
 
 #[derive(Default)]
 pub struct Roster {
@@ -42,34 +41,35 @@ impl Listing {
     }
 }
 
-pub(crate) fn kind(config: &Config) -> Result<String> {
-    config.get_or("roster", "flat")
+/// The setting `roster`.
+pub fn kind(config: &Config) -> &str {
+    &config.project.roster.value
 }
 
 pub fn is_scan(config: &Config) -> bool {
-    config.raw("roster").is_some_and(|kind| kind == "scan")
+    kind(config) == "scan"
 }
 
 /// The flat roster's file, or the kind of any other.
-pub fn name(config: &Config) -> Result<String> {
-    let kind = kind(config)?;
-    Ok(if kind == "flat" { flat::path(config)?.display().to_string() } else { kind })
+pub fn name(config: &Config) -> String {
+    match kind(config) {
+        "flat" => config.roster_file().display().to_string(),
+        other => other.into(),
+    }
 }
 
-pub fn load(scope: &Scope) -> Result<Roster> {
-    let config = &scope.project().config;
-    match kind(config)?.as_str() {
-        "flat" => flat::load(scope),
-        "dir" => flat::load_folder(scope),
+/// Salt's own rosters are templates, which `context` renders in `saltenv`.
+pub fn load(config: &Config, context: &dyn RenderContext, saltenv: &str) -> Result<Roster> {
+    const KINDS: &str = "flat, dir, sshconfig, sshknownhosts, ansible and scan";
+    let templates = flat::Templates { context, saltenv };
+    match kind(config) {
+        "flat" => flat::load(config, &templates),
+        "dir" => flat::load_folder(config, &templates),
         "sshconfig" => openssh::load_config(config),
         "sshknownhosts" => openssh::load_known_hosts(config),
-        "ansible" => ansible::load(&flat::path(config)?),
+        "ansible" => ansible::load(&config.roster_file()),
+        // Its hosts depend on the target.
         "scan" => Ok(Roster { source: "the scan".into(), ..Roster::default() }),
-        other => Err(config.refuse(
-            "roster",
-            format_args!(
-                "brine lacks the roster '{other}'; it has flat, dir, sshconfig, sshknownhosts, ansible and scan"
-            ),
-        )),
+        other => Err(config.project.roster.refuse(format_args!("brine lacks the roster '{other}'; it has {KINDS}"))),
     }
 }

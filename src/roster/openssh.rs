@@ -14,7 +14,8 @@ const MAX_INCLUDE_DEPTH: usize = 16;
 
 /// Only the names are read here. The transport applies each host's options, as for any roster.
 pub fn load_config(config: &Config) -> Result<Roster> {
-    let named = config.path("ssh_config_file")?.or(config.path("roster_file")?.filter(|path| has_host_lines(path)));
+    let named = config.hosts.ssh_config_file.get()?.clone();
+    let named = named.or_else(|| config.project.roster_file.clone().filter(|path| has_host_lines(path)));
     let path = named.clone().unwrap_or_else(|| user_file::home().join(".ssh/config"));
     let source = path.display().to_string();
     let listed = |name: String| {
@@ -50,8 +51,10 @@ fn host_names(path: &Path, depth: usize) -> Result<Vec<String>> {
 
 /// Hashed names cannot be listed.
 pub fn load_known_hosts(config: &Config) -> Result<Roster> {
-    let path = config.path("ssh_known_hosts_file")?.unwrap_or_else(|| user_file::home().join(".ssh/known_hosts"));
-    let (text, source) = (user_file::read(&path)?, path.display().to_string());
+    let named = config.hosts.ssh_known_hosts_file.get()?.clone();
+    let path = named.unwrap_or_else(|| user_file::home().join(".ssh/known_hosts"));
+    let text = user_file::read(&path)?;
+    let source = path.display().to_string();
     let fields = text.lines().filter_map(|line| line.split_whitespace().next());
     let names = fields.filter(|field| !field.starts_with(['#', '@', '|'])).flat_map(|field| field.split(','));
     let listed = |name: &str| {

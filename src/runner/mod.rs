@@ -1,38 +1,23 @@
 //! Work across hosts, which in Salt needs a master: runners, orchestration, reactors and the queue.
 
-mod hosts;
-mod orchestrate;
+mod event;
+mod manage;
+mod mine;
+mod pillar;
 mod queue;
 pub mod reactor;
+mod salt;
+mod state;
 
-use std::collections::BTreeMap;
-
-use brine_data::{Value, suggest};
-use brine_shim::registry;
-use brine_wire::{Args, CallError, ErrorKind, Module, Result, Returned, Signature, dry_run};
+use brine_data::{Dict, Value, suggest};
+use brine_wire::{Args, CallError, ErrorKind, Result, Returned, dry_run};
 
 use crate::Function;
-use crate::scope::Scope;
-use crate::wrapper::saltutil;
-
-const MODULES: &[Module<Function>] = &[
-    hosts::MANAGE,
-    hosts::MINE,
-    hosts::PILLAR,
-    hosts::SALT,
-    orchestrate::MODULE,
-    queue::MODULE,
-    reactor::MODULE,
-    saltutil::MODULE,
-];
-
-pub fn signatures() -> BTreeMap<String, &'static Signature> {
-    registry::signatures(MODULES, |function| &function.signature).into_iter().collect()
-}
+use crate::scope::{Scope, registry};
 
 pub fn find(name: &str) -> Result<&'static Function> {
-    registry::find(MODULES, name, |function| &function.signature).ok_or_else(|| {
-        let hint = suggest::hint(name, signatures().keys());
+    registry::runner(name).ok_or_else(|| {
+        let hint = suggest::hint(name, registry::runner_signatures().keys());
         CallError::new(ErrorKind::UnknownFunction, format_args!("brine has no runner '{name}'{hint}"))
     })
 }
@@ -46,21 +31,23 @@ pub fn call(scope: &Scope, name: &str, args: Args) -> Result<Returned> {
 
 /// Why a runner's or a host's value counts as a failure, without the changes, which may hold secrets.
 pub fn describe_failure(value: &Value) -> String {
-    let is_state = |state: &&Value| state.get("__run_num__").is_some();
-    match value {
-        Value::Dict(states) if states.values().any(|state| is_state(&state)) => {
-            let failed = states.values().filter(|state| state.get("result") == Some(&Value::Bool(false)));
-            let field = |state: &Value, key| state.get(key).map(Value::to_string).unwrap_or_default();
-            Vec::from_iter(failed.map(|state| format!("'{}': {}", field(state, "__id__"), field(state, "comment"))))
-                .join("\n")
-        }
-        Value::Dict(dict) => {
-            match (dict.get_dict("data").filter(|_| dict.contains_key("outputter")), dict.get("stderr")) {
-                (Some(orchestration), _) => orchestration.values().map(describe_failure).collect(),
-                (None, Some(stderr)) if stderr.is_truthy() => stderr.to_string(),
-                _ => value.to_string(),
-            }
-        }
-        other => Vec::from_iter(other.as_items().iter().map(Value::to_string)).join("\n"),
+    let Value::Dict(returned) = value else {
+        return Vec::from_iter(value.as_items().iter().map(Value::to_string)).join("\n");
+    };
+    if returned.values().any(|state| state.get("__run_num__").is_some()) {
+        return describe_failed_states(returned);
     }
+    if returned.contains_key("outputter")
+        && let Some(orchestration) = returned.get_dict("data")
+    {
+        return orchestration.values().map(describe_failure).collect();
+    }
+    returned.get("stderr").filter(|stderr| stderr.is_truthy()).unwrap_or(value).to_string()
+}
+
+fn describe_failed_states(states: &Dict) -> String {
+    let field = |state: &Value, key| state.get(key).map(Value::to_string).unwrap_or_default();
+    let failed = states.values().filter(|state| state.get("result") == Some(&Value::Bool(false)));
+    let lines = failed.map(|state| format!("'{}': {}", field(state, "__id__"), field(state, "comment")));
+    Vec::from_iter(lines).join("\n")
 }

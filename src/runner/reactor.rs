@@ -2,126 +2,88 @@
 
 use std::sync::Arc;
 
-use brine_data::{Dict, Value, dict, glob, yaml};
-use brine_macros::function;
+use brine_data::{Dict, dict};
 use brine_wire::{Args, Binder, CallError, Chunk, Context, FromArg, Result, fail};
 
 use crate::compile::{Errors, High};
-use crate::config::Config;
-use crate::fileserver::Url;
+use crate::fileserver::{Roots, Url};
 use crate::fleet::{Event, Fleet, Rollout, Target};
-use crate::project::Roots;
 use crate::render::{self, Source};
 use crate::scope::Scope;
-use crate::user_file;
-use crate::wrapper::module;
-
-module!("event": send);
+use crate::{across, user_file};
 
 /// How many times reactions may give rise to further events.
 const MAX_CHAIN: usize = 10;
-const MASTER_TAGS: [&str; 8] = [
-    "salt/auth",
-    "salt/beacon/",
-    "salt/cloud/",
-    "salt/job/",
-    "salt/key",
-    "salt/minion/",
-    "salt/presence/",
-    "salt/run/",
-];
-
-/// Fire an event from the controller.
-#[function]
-fn send(scope: &Scope, tag: String, data: Option<Dict>) -> Result<bool> {
-    scope.fire(Event { tag, data: data.unwrap_or_default() }).map(|()| true)
-}
-
-/// Each tag pattern with its files.
-pub struct Reactors(Vec<(String, Vec<String>)>);
-
-impl Reactors {
-    pub fn new(config: &Config) -> Result<Self> {
-        let listed = match config.raw("reactor") {
-            Some(Value::Str(path)) => yaml::load(&user_file::read(path.as_ref())?).context(|| path)?,
-            other => other.cloned().unwrap_or_default(),
-        };
-        let entry = |(pattern, files): (Value, Value)| Ok((pattern.to_string(), Vec::from_arg(files)?));
-        let entries =
-            Vec::<Dict>::from_arg(listed).and_then(|entries| entries.into_iter().flatten().map(entry).collect());
-        let reactors = entries
-            .map(Self)
-            .map_err(|_: String| config.refuse("reactor", "it must list tag patterns, each with its SLS files"))?;
-        for (pattern, _) in
-            reactors.0.iter().filter(|(pattern, _)| MASTER_TAGS.iter().any(|tag| pattern.starts_with(tag)))
-        {
-            tracing::warn!("the reactor on '{pattern}' waits for an event of a Salt master, which brine does not fire");
-        }
-        Ok(reactors)
-    }
-
-    pub fn files_for(&self, tag: &str) -> Vec<&str> {
-        self.0
-            .iter()
-            .filter(|(pattern, _)| glob::matches(pattern, tag))
-            .flat_map(|(_, files)| files)
-            .map(String::as_str)
-            .collect()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
 
 /// Handles the events so far, and those that their reactions fire. It logs each failure, and says whether none failed.
 pub fn react(fleet: &Arc<Fleet>) -> bool {
     let mut succeeded = true;
     for generation in 0.. {
         let events = fleet.events.take();
-        let stop = match events.first() {
-            None => break,
-            Some(_) if fleet.is_interrupted() => "the command was interrupted".into(),
-            Some(_) if generation > MAX_CHAIN => format!("reactions set off each other more than {MAX_CHAIN} times"),
-            Some(_) => String::new(),
-        };
+        if events.is_empty() {
+            break;
+        }
+        let reason_to_stop = reason_to_stop(fleet, generation);
         for event in &events {
             for file in fleet.project.reactors.files_for(&event.tag) {
-                let failures = if stop.is_empty() {
-                    handle(&Scope::new(fleet, None), event, file)
-                } else {
-                    vec![format!("not run: {stop}")]
+                let failures = match &reason_to_stop {
+                    Some(reason) => vec![format!("not run: {reason}")],
+                    None => handle(&Scope::of_controller(fleet), event, file),
                 };
-                failures.iter().for_each(|failure| tracing::error!("the reactor {file} for {}: {failure}", event.tag));
-                succeeded &= failures.is_empty();
+                for failure in failures {
+                    tracing::error!("the reactor {file} for {}: {failure}", event.tag);
+                    succeeded = false;
+                }
             }
         }
     }
     succeeded
 }
 
+fn reason_to_stop(fleet: &Fleet, generation: usize) -> Option<String> {
+    if fleet.is_interrupted() {
+        Some("the command was interrupted".into())
+    } else if generation > MAX_CHAIN {
+        Some(format!("reactions set off each other more than {MAX_CHAIN} times"))
+    } else {
+        None
+    }
+}
+
 /// What failed. One reaction's failure does not hold back the next.
 fn handle(scope: &Scope, event: &Event, file: &str) -> Vec<String> {
-    match reactions(scope, event, file) {
-        Ok(chunks) => chunks
-            .into_iter()
-            .filter_map(|chunk| Some(perform(scope, &chunk).err()?.within(&chunk.id).message))
-            .collect(),
-        Err(Errors(errors)) => errors,
+    let chunks = match reactions(scope, event, file) {
+        Ok(chunks) => chunks,
+        Err(Errors(errors)) => return errors,
+    };
+    let mut failures = Vec::new();
+    for chunk in chunks {
+        if let Err(error) = perform(scope, &chunk) {
+            failures.push(error.within(&chunk.id).message);
+        }
+    }
+    failures
+}
+
+/// `file` is a `salt://` URL, or a glob of paths on the controller.
+fn sources(scope: &Scope, file: &str) -> Result<Vec<Source>> {
+    if !file.starts_with("salt://") {
+        let paths = user_file::glob(file.as_ref());
+        return paths
+            .iter()
+            .map(|path| Source::read(Roots::Files, &scope.saltenv, &path.to_string_lossy(), path))
+            .collect();
+    }
+    let url = Url::parse(file, &scope.saltenv)?;
+    match scope.project().files.find(&url)? {
+        Some(path) => Ok(vec![Source::read(Roots::Files, &url.saltenv, &url.path, &path)?]),
+        None => Ok(Vec::new()),
     }
 }
 
 /// The event is only ever a variable of the template.
 fn reactions(scope: &Scope, event: &Event, file: &str) -> Result<Vec<Chunk>, Errors> {
-    let sources: Vec<Source> = if file.starts_with("salt://") {
-        let url = Url::parse(file, &scope.saltenv)?;
-        let path = scope.project().files.find(&url)?;
-        Vec::from_iter(path.map(|path| Source::read(Roots::Files, &url.saltenv, &url.path, &path)).transpose()?)
-    } else {
-        let read =
-            |path: &std::path::PathBuf| Source::read(Roots::Files, &scope.saltenv, &path.to_string_lossy(), path);
-        user_file::glob(file.as_ref()).iter().map(read).collect::<Result<_>>()?
-    };
+    let sources = sources(scope, file)?;
     if sources.is_empty() {
         return Err(CallError::failed("there is no such file").into());
     }
@@ -129,7 +91,7 @@ fn reactions(scope: &Scope, event: &Event, file: &str) -> Result<Vec<Chunk>, Err
     for source in sources {
         let document =
             render::document(scope, source, None, dict! { "tag" => &event.tag, "data" => event.data.clone() })?;
-        let (high, errors) = High::gather_document(scope, document);
+        let (high, errors) = High::gather_document(scope, &scope.saltenv, document);
         chunks.extend(errors.or(high)?.resolve()?.compile()?.into_run(None)?.chunks);
     }
     Ok(chunks)
@@ -142,6 +104,7 @@ fn perform(scope: &Scope, chunk: &Chunk) -> Result<()> {
         );
     }
     let mut given = chunk.args.clone();
+    // Compiling has added these two.
     given.retain(|key, value| key != "order" && !(key == "name" && value == chunk.id.as_str()));
     let failures = match chunk.module.as_str() {
         "runner" => {
@@ -166,17 +129,21 @@ fn on_hosts(scope: &Scope, function: &str, mut given: Dict) -> Result<Vec<String
     if let Some(key) = given.keys().find(|key| !known.iter().any(|known| key == known)) {
         fail!("a local reaction has no '{key}'; the function's own arguments go under args");
     }
-    let own = &mut Binder::new(Args::keywords(given));
-    let kind =
-        own.take::<Option<String>>("expr_form", None)?.map_or_else(|| own.take("tgt_type", Some("glob".into())), Ok)?;
-    let target = Target { kind, expression: own.take("tgt", None)? };
-    let rollout = Rollout { batch_size: own.take("batch", None)?, ..Rollout::default() };
-    let mut selection = scope.select(&target)?;
-    own.take::<Option<usize>>("subset", None)?.inspect(|count| selection.keep_some(*count));
+    let binder = &mut Binder::new(Args::keywords(given));
+    let kind = match binder.take("expr_form", None)? {
+        Some(older_name) => older_name,
+        None => binder.take("tgt_type", Some("glob".into()))?,
+    };
+    let target = Target { kind, expression: binder.take("tgt", None)? };
+    let rollout = Rollout { batch_size: binder.take("batch", None)?, ..Rollout::default() };
+    let mut selection = across::select_for_step(scope, &target)?;
+    if let Some(count) = binder.take("subset", None)? {
+        selection.keep_some(count);
+    }
     if selection.len() == 0 {
         fail!("no host matches '{}'", target.expression);
     }
-    let reports = scope.call_on_hosts(&selection, rollout, function, &arguments(passed, false)?);
+    let reports = across::call_on_hosts(scope, &selection, rollout, function, &arguments(passed, false)?);
     Ok(reports
         .iter()
         .filter(|host| !host.succeeded())

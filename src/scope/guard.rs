@@ -1,21 +1,18 @@
 //! Holds what an operator asks for against the guard for dry runs, before it is called.
 
-use brine_data::Dict;
-use brine_shim::registry;
+use brine_data::{Dict, Value};
 use brine_wire::{Args, PythonKind, Result, Returned, Signature, dry_run};
 
-use super::Scope;
-use crate::wrapper;
+use super::{Scope, registry};
 
 impl Scope {
     /// For a call from a command line, or from an orchestration step or a reaction that stands for one.
     pub fn call_for_operator(&self, name: &str, args: Args) -> Result<Returned> {
-        let own = wrapper::function(name);
         // What only looks things up can do no harm, and its targets may look like anything.
-        if own.is_some_and(|function| function.traits.pure) && !self.may_be_custom(PythonKind::Modules, name) {
-            return self.call(name, args);
+        let is_lookup = registry::function(name).is_some_and(|function| function.traits.pure);
+        if !is_lookup || self.may_be_custom(PythonKind::Modules, name) {
+            self.guard(PythonKind::Modules, name, registry::signature(name), &args)?;
         }
-        self.guard(PythonKind::Modules, name, wrapper::signature(name), &args)?;
         self.call(name, args)
     }
 
@@ -23,7 +20,7 @@ impl Scope {
     pub fn guard_state(&self, module: &str, function: &str, args: &Dict) -> Result<()> {
         let name = format!("{module}.{function}");
         let args = Args::keywords(args.clone());
-        match registry::state(module, function) {
+        match brine_shim::registry::state(module, function) {
             // It may hand on what it does not know, and what it hands on would be passed over.
             Ok(state) if state.signature.relays && !self.may_be_custom(PythonKind::States, &name) => {
                 dry_run::refuse_lookalikes(&args, &|key| key == "test" || state.signature.declares(key))
@@ -38,15 +35,17 @@ impl Scope {
             return Ok(());
         }
         let checked = match (self.custom(kind, name)?, built_in) {
-            (Some(described), _) => {
-                let argspec = |part| described.get("argspec").and_then(|argspec| argspec.get(part));
-                let takes_any = argspec("kwargs").is_some_and(|kwargs| kwargs.is_truthy());
-                let declares = |key: &str| argspec("args").is_some_and(|all| all.as_items().iter().any(|it| it == key));
-                dry_run::refuse_lookalikes(args, &|key| declares(key) || (takes_any && key == "test"))
-            }
+            (Some(described), _) => dry_run::refuse_lookalikes(args, &|key| custom_knows(&described, key)),
             (None, Some(signature)) => dry_run::refuse_lookalikes(args, &|key| signature.knows(key)),
             (None, None) => Ok(()),
         };
         checked.map_err(|error| error.within(name))
     }
+}
+
+/// Whether a custom function has a use for a keyword. One with `**kwargs` is trusted to heed `test`, and no other.
+fn custom_knows(described: &Value, key: &str) -> bool {
+    let argspec = |part| described.get("argspec").and_then(|argspec| argspec.get(part));
+    let is_declared = argspec("args").is_some_and(|names| names.as_items().iter().any(|name| name == key));
+    is_declared || (key == "test" && argspec("kwargs").is_some_and(Value::is_truthy))
 }

@@ -1,53 +1,59 @@
 //! The setting of a call: whose grains and pillar it sees, where its functions run, and what it may reach.
+//!
+//! A [`Scope`] is what the controller's functions take. Rendering, pillar and compiling see it only through their
+//! traits, in `contexts`. It reaches its host only through a `backend`, and `host_access` is what the host may ask back.
 
-mod across;
+mod backend;
+mod contexts;
 mod dispatch;
 mod guard;
-mod offers;
+mod host_access;
 mod opts;
+mod prefetch;
+mod pushed;
 mod python;
-mod questions;
+mod readable;
+pub mod registry;
 mod run;
 
 use std::sync::{Arc, OnceLock};
 
-use brine_data::{Dict, Value};
-use brine_shim::Host;
-use brine_wire::{Request, Result, fail};
+use brine_data::Dict;
+use brine_wire::{Result, fail};
 use parking_lot::Mutex;
 
+use crate::config::Config;
+use crate::config::settings::PerHost;
+use crate::fileserver::Roots;
 use crate::fleet::{Fleet, Remote};
-use crate::matching::{Subject, Syntax};
-use crate::pillar;
-use crate::project::{Project, Roots};
-use offers::Offers;
-use questions::Answerer;
+use crate::pillar::{self, NotRendered};
+use crate::project::Project;
+use crate::render::Source;
+use crate::roster::Entry;
+use backend::{Backend, OverSsh, ThisMachine};
+use readable::Readable;
 
 /// How deep calls may nest through templates and hosts.
 const MAX_DEPTH: usize = 24;
 
+/// Cheap to clone. A call that changes one part of its setting goes on in a clone.
 #[derive(Clone)]
 pub struct Scope {
     pub fleet: Arc<Fleet>,
-    /// `None` for the controller itself.
-    pub remote: Option<Arc<Remote>>,
+    backend: Arc<dyn Backend>,
+    role: Role,
+    limits: Limits,
     pub saltenv: String,
     /// `None` leaves it to the host's settings.
     test: Option<bool>,
-    role: Role,
-    /// Off where asking other hosts could come round to this call again.
-    pub reaches_fleet: bool,
-    /// A template is rendered ahead of its state, and must have no effect.
-    on_trial: bool,
-    /// It serves `_grains`, and so must not wait for them.
-    collects_grains: bool,
-    depth: usize,
     pillar: pillar::View,
+    /// What templates have changed in `grains`, which later ones see.
     changed_grains: Arc<Mutex<Dict>>,
     opts: Arc<OnceLock<Arc<Dict>>>,
-    offers: Arc<Offers>,
+    readable: Arc<Readable>,
 }
 
+/// On whose behalf a call is made.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     /// The operator's call, and the state files that it renders.
@@ -58,61 +64,68 @@ enum Role {
     Host,
 }
 
+/// What a call must not do, because of the work that it is a part of.
+#[derive(Clone, Copy, Default)]
+struct Limits {
+    depth: usize,
+    /// Asking other hosts could come round to this call again.
+    without_other_hosts: bool,
+    /// A template is rendered ahead of its state, and must have no effect.
+    is_prefetching: bool,
+    /// It serves `_grains`, and so must not wait for them.
+    collects_grains: bool,
+}
+
+/// Where a scope comes from.
 impl Scope {
-    pub fn new(fleet: &Arc<Fleet>, remote: Option<&Arc<Remote>>) -> Self {
+    pub fn of_controller(fleet: &Arc<Fleet>) -> Self {
+        Self::new(fleet, Arc::new(ThisMachine))
+    }
+
+    /// Does work for a host, whose connection opens when first needed and stays open meanwhile.
+    pub fn of_host<T>(fleet: &Arc<Fleet>, remote: &Arc<Remote>, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        fleet.visit(remote, || work(&Self::new(fleet, Arc::new(OverSsh(remote.clone())))))
+    }
+
+    fn new(fleet: &Arc<Fleet>, backend: Arc<dyn Backend>) -> Self {
         let mut scope = Self {
             fleet: fleet.clone(),
-            remote: remote.cloned(),
+            backend,
+            role: Role::Operator,
+            limits: Limits::default(),
             saltenv: "base".into(),
             test: None,
-            role: Role::Operator,
-            reaches_fleet: true,
-            on_trial: false,
-            collects_grains: false,
-            depth: 0,
             pillar: pillar::View::default(),
             changed_grains: Arc::default(),
             opts: Arc::default(),
-            offers: Arc::default(),
+            readable: Arc::default(),
         };
-        scope.saltenv = scope.configured_saltenv().unwrap_or(scope.saltenv);
-        scope.pillar = pillar::View::new(scope.setting("pillarenv").map(Value::to_string));
+        if let Some(saltenv) = scope.configured_saltenv() {
+            scope.saltenv = saltenv;
+        }
+        scope.pillar = pillar::View::new(scope.settings().pillarenv.clone());
         scope
     }
 
-    pub fn project(&self) -> &Project {
-        &self.fleet.project
+    /// Puts `other` under this call's limits. A dry run stays one, wherever the call goes.
+    pub fn pass_on(&self, other: Self) -> Self {
+        let Limits { depth, without_other_hosts, .. } = self.limits;
+        let test = self.is_test().then_some(true);
+        Self { limits: Limits { depth, without_other_hosts, ..other.limits }, test, ..other }
     }
 
-    pub fn id(&self) -> &str {
-        self.remote.as_ref().map_or(&self.fleet.own_id, |remote| &remote.id)
+    /// The controller's own scope, for a runner.
+    pub fn for_controller(&self) -> Self {
+        if self.remote().is_none() && self.role == Role::Operator {
+            self.clone()
+        } else {
+            self.pass_on(Self::of_controller(&self.fleet))
+        }
     }
 
-    /// A setting that a host's `minion_opts` may make for that host.
-    pub fn setting(&self, key: &str) -> Option<&Value> {
-        let own = self.remote.as_ref().and_then(|remote| remote.entry().ok()?.minion_opts.get(key));
-        own.filter(|value| !value.is_none()).or(self.project().config.raw(key))
-    }
-
-    pub fn configured_saltenv(&self) -> Option<String> {
-        self.setting("saltenv").or(self.setting("environment")).map(Value::to_string)
-    }
-
-    pub fn is_test(&self) -> bool {
-        self.test.unwrap_or_else(|| self.setting("test").is_some_and(Value::is_truthy))
-    }
-
-    pub fn serves_host(&self) -> bool {
-        self.role == Role::Host
-    }
-
-    /// Whether functions run on the controller, with the operator's rights.
-    pub fn runs_here(&self) -> bool {
-        self.remote.is_none() || self.role == Role::Pillar
-    }
-
-    pub fn roots(&self) -> Roots {
-        if self.role == Role::Pillar { Roots::Pillar } else { Roots::Files }
+    /// As [`Self::of_host`], under this call's limits.
+    pub fn visit<T>(&self, remote: &Arc<Remote>, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        Self::of_host(&self.fleet, remote, |other| work(&self.pass_on(other.clone())))
     }
 
     pub fn in_saltenv(&self, saltenv: &str) -> Self {
@@ -132,41 +145,97 @@ impl Scope {
     }
 
     /// For work that must not ask other hosts: a roster, and what the mine itself runs.
-    pub fn cut_off(&self) -> Self {
-        Self { reaches_fleet: false, ..self.clone() }
+    pub fn without_other_hosts(&self) -> Self {
+        Self { limits: Limits { without_other_hosts: true, ..self.limits }, ..self.clone() }
     }
 
-    /// For rendering pillar, which does not see the pillar that it makes.
-    pub fn for_pillar(&self, env: Option<&str>) -> Result<Self> {
-        let pillar = pillar::View::new(env.map(String::from));
-        pillar.replace(Dict::new());
-        let (opts, changed_grains) = Default::default();
-        Ok(Self { role: Role::Pillar, on_trial: false, pillar, opts, changed_grains, ..self.deeper()? })
+    /// For rendering pillar, which sees neither the pillar that it makes nor what templates did to the grains.
+    fn for_pillar(&self, env: Option<&str>) -> Result<Self> {
+        let mut scope = self.deeper()?;
+        scope.role = Role::Pillar;
+        // Pillar is made once, whoever asks first, so a template that is rendered ahead must get the real one.
+        scope.limits.is_prefetching = false;
+        scope.pillar = pillar::View::empty(env.map(String::from));
+        scope.changed_grains = Arc::default();
+        scope.opts = Arc::default();
+        Ok(scope)
     }
 
     fn deeper(&self) -> Result<Self> {
-        if self.depth >= MAX_DEPTH {
+        if self.limits.depth >= MAX_DEPTH {
             fail!("calls nest more than {MAX_DEPTH} deep; does a template or a state call itself?");
         }
-        Ok(Self { depth: self.depth + 1, ..self.clone() })
+        Ok(Self { limits: Limits { depth: self.limits.depth + 1, ..self.limits }, ..self.clone() })
+    }
+}
+
+/// Who and where a scope is.
+impl Scope {
+    pub fn project(&self) -> &Project {
+        &self.fleet.project
     }
 
+    pub fn config(&self) -> &Config {
+        &self.fleet.project.config
+    }
+
+    /// `None` for the controller itself.
+    pub fn remote(&self) -> Option<&Arc<Remote>> {
+        self.backend.remote()
+    }
+
+    pub fn id(&self) -> &str {
+        self.remote().map_or(&self.fleet.own_id, |remote| &remote.id)
+    }
+
+    fn entry(&self) -> Option<&Entry> {
+        self.remote()?.entry().ok()
+    }
+
+    /// Those that a host's `minion_opts` may make for that host.
+    pub fn settings(&self) -> &PerHost {
+        self.entry().map_or(&self.config().per_host, |entry| &entry.settings)
+    }
+
+    pub fn configured_saltenv(&self) -> Option<String> {
+        let settings = self.settings();
+        settings.saltenv.as_ref().or(settings.environment.as_ref()).cloned()
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.test.unwrap_or(self.settings().test)
+    }
+
+    pub fn serves_host(&self) -> bool {
+        self.role == Role::Host
+    }
+
+    pub fn may_ask_other_hosts(&self) -> bool {
+        !self.limits.without_other_hosts
+    }
+
+    /// Whether functions run on the controller, with the operator's rights.
+    pub fn runs_here(&self) -> bool {
+        self.executor().remote().is_none()
+    }
+
+    /// Where its functions run. As in Salt, pillar sees a host's grains and calls the controller's functions.
+    fn executor(&self) -> &dyn Backend {
+        if self.role == Role::Pillar { &ThisMachine } else { &*self.backend }
+    }
+
+    /// Text that came with a call, and is no file.
+    pub fn inline_source(&self, name: &str, text: String) -> Source {
+        let roots = if self.role == Role::Pillar { Roots::Pillar } else { Roots::Files };
+        Source { from_host: self.serves_host(), ..Source::inline(roots, &self.saltenv, name, text) }
+    }
+}
+
+/// Its grains and its pillar.
+impl Scope {
     /// Grains that hold `wanted` if the host has it. `None` asks for all, which may wait for DNS.
     pub fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>> {
-        let mut grains = match &self.remote {
-            None => self.local_host().grains(),
-            Some(remote) => {
-                let session = remote.session(&self.fleet)?;
-                self.collect_custom_grains(&session)?;
-                let (known, deferred) = session.grains()?;
-                if deferred.iter().any(|name| wanted.is_none_or(|wanted| wanted == name)) {
-                    session.request(Request::CompleteGrains, &mut Answerer::new(self)?)?;
-                    session.grains()?.0
-                } else {
-                    known
-                }
-            }
-        };
+        let mut grains = self.backend.grains(self, wanted)?;
         let changed = self.changed_grains.lock();
         if !changed.is_empty() {
             Arc::make_mut(&mut grains).extend(changed.clone());
@@ -174,56 +243,26 @@ impl Scope {
         Ok(grains)
     }
 
-    /// Keeps only what differs, so that a later change on the host still shows.
-    pub fn update_grains(&self, mut grains: Dict) {
-        let known = self.grains(Some("id")).unwrap_or_default();
-        grains.retain(|name, value| known.get(name) != Some(value));
-        self.changed_grains.lock().extend(grains);
-    }
-
+    /// A copy of the changed grains, whose further changes this scope does not see.
     fn fork_grains(&self) -> Arc<Mutex<Dict>> {
         Arc::new(self.changed_grains.lock().clone().into())
     }
 
     pub fn pillar(&self) -> Result<Arc<Dict>> {
-        if self.serves_host() { self.pillar.get_plain(self) } else { self.pillar.get(self) }
+        Ok(self.pillar_or_cause()?)
     }
 
-    pub fn replace_pillar(&self, pillar: Dict) {
-        self.pillar.replace(pillar);
+    /// For a caller that reports a fault in pillar in a form of its own.
+    pub fn pillar_or_cause(&self) -> Result<Arc<Dict>, NotRendered> {
+        let sources = &self.project().pillar_sources;
+        let compile = |env: Option<&str>| pillar::compile(&self.for_pillar(env)?, env);
+        if self.serves_host() { self.pillar.get_plain(sources, &compile) } else { self.pillar.get(sources, &compile) }
     }
 
+    /// Pillar that is being made has nothing to refresh, and would start over without end.
     pub fn refresh_pillar(&self) {
         if self.role != Role::Pillar {
             self.pillar.refresh();
         }
-    }
-
-    pub fn matches(&self, kind: &str, expression: &Value) -> Result<bool> {
-        Syntax::new(self.fleet.nodegroups()).parse(kind, expression)?.matches(self)
-    }
-
-    /// The controller's own machine, asking its questions of this scope.
-    fn local_host(&self) -> Host {
-        Host::new(self.fleet.local_machine(), self.as_controller())
-    }
-}
-
-impl Subject for Scope {
-    fn id(&self) -> &str {
-        Scope::id(self)
-    }
-
-    /// What the roster says needs no connection.
-    fn grains_with(&self, name: &str) -> Result<Arc<Dict>> {
-        let listed = self.remote.as_ref().and_then(|remote| Some(&remote.entry().ok()?.identity.grains));
-        match listed.filter(|grains| grains.contains_key(name)) {
-            Some(grains) => Ok(Arc::new(grains.clone())),
-            None => self.grains(Some(name)),
-        }
-    }
-
-    fn pillar(&self) -> Result<Arc<Dict>> {
-        Scope::pillar(self)
     }
 }

@@ -4,20 +4,7 @@ use std::sync::Arc;
 
 use brine_data::{Dict, dict};
 
-use super::{Role, Scope};
-
-/// The master's settings that bear on rendering, and that a host may know.
-const SHARED: [&str; 9] = [
-    "jid",
-    "jinja_env",
-    "jinja_sls_env",
-    "pillar_merge_lists",
-    "pillar_raise_on_missing",
-    "pillar_source_merging_strategy",
-    "renderer",
-    "state_top",
-    "failhard",
-];
+use super::Scope;
 
 impl Scope {
     pub fn opts(&self) -> Arc<Dict> {
@@ -37,21 +24,26 @@ impl Scope {
             "__cli" => "salt-call",
             "__role" => "minion",
         };
-        opts.extend(SHARED.into_iter().filter_map(|key| Some((key.into(), project.config.raw(key)?.clone()))));
-        let mut master = dict! { "__cli" => "brine" };
-        if self.role != Role::Host {
-            opts.extend(
-                dict! { "file_roots" => project.files.describe(), "pillar_roots" => project.pillar_files.describe() },
-            );
-            master.extend(project.config.public());
+        opts.extend(project.config.shown_to_hosts());
+        if let Some(jid) = &project.config.project.jid {
+            opts.insert("jid", jid);
         }
-        if self.runs_here() && self.role != Role::Host {
-            opts.extend(master.clone());
+
+        // The controller's other settings, and its paths, are none of a host's business.
+        let mut master = dict! { "__cli" => "brine" };
+        if !self.serves_host() {
+            opts.insert("file_roots", project.files.describe());
+            opts.insert("pillar_roots", project.pillar_files.describe());
+            master.extend(project.config.public());
+            if self.runs_here() {
+                opts.extend(master.clone());
+            }
         }
         opts.insert("__master_opts__", master);
-        opts.extend(
-            self.remote.iter().filter_map(|remote| remote.entry().ok()).flat_map(|entry| entry.minion_opts.clone()),
-        );
+
+        if let Some(entry) = self.entry() {
+            opts.extend(entry.minion_opts.clone());
+        }
         opts.extend(dict! {
             "id" => self.id(),
             "test" => self.is_test(),

@@ -2,12 +2,11 @@
 
 use brine_data::{Dict, Value};
 use brine_shim::python::{self, Dispatcher};
-use brine_wire::{Args, PythonKind, PythonSetup, Request, Result, Returned, fail};
+use brine_wire::{Args, PythonKind, PythonSetup, Result, Returned};
 
-use super::{Answerer, Scope};
-use crate::pillar;
+use super::Scope;
+use super::backend::ThisMachine;
 use crate::render::Source;
-use crate::session::Session;
 
 impl Scope {
     pub fn python(&self) -> &PythonSetup {
@@ -21,47 +20,29 @@ impl Scope {
 
     /// The `signature`, `doc` and `argspec` of a custom function, if it loads.
     pub fn custom(&self, kind: PythonKind, name: &str) -> Result<Option<Value>> {
-        match name.split_once('.').filter(|_| self.may_be_custom(kind, name)) {
-            Some((module, _)) => Ok(self.all_custom(kind, vec![module.into()])?.remove(name)),
-            None => Ok(None),
+        match name.split_once('.') {
+            Some((module, _)) if self.may_be_custom(kind, name) => {
+                Ok(self.all_custom(kind, vec![module.into()])?.remove(name))
+            }
+            _ => Ok(None),
         }
     }
 
     /// The same for every custom function of these modules.
     pub fn all_custom(&self, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
-        match self.remote.as_ref().filter(|_| !self.runs_here()) {
-            _ if modules.is_empty() => Ok(Dict::new()),
-            _ if self.on_trial => fail!("loading a custom module must wait for its state's turn"),
-            None => python::describe(&self.deeper()?.local_host(), kind, modules),
-            Some(remote) => {
-                let request = Request::DescribePython { kind, modules };
-                let described = remote.session(&self.fleet)?.request(request, &mut Answerer::new(self)?)?.value;
-                Ok(if let Value::Dict(functions) = described { functions } else { Dict::new() })
-            }
+        if modules.is_empty() {
+            return Ok(Dict::new());
         }
-    }
-
-    /// Runs `_grains` on the host, once. Pillar and the mine may depend on their result, so they see neither.
-    pub(super) fn collect_custom_grains(&self, session: &Session) -> Result<()> {
-        if self.collects_grains || !self.python().has_grains() {
-            return Ok(());
-        }
-        let collect = || {
-            let pillar = pillar::View::default();
-            pillar.replace(Dict::new());
-            let scope = Self { collects_grains: true, on_trial: false, pillar, ..self.cut_off() };
-            session.request(Request::PythonGrains, &mut Answerer::new(&scope)?).map(drop)
-        };
-        session.custom_grains.get_or_init(collect).clone()
+        self.refuse_if_prefetching("loading a custom module")?;
+        self.executor().describe_python(self, kind, modules)
     }
 
     /// Runs a `#!py` file in the controller's interpreter.
-    pub fn render_python(&self, source: &Source, variables: Dict) -> Result<Value> {
-        if self.on_trial {
-            fail!("the py renderer must wait for its state's turn");
-        }
+    pub(super) fn render_python(&self, source: &Source, variables: Dict) -> Result<Value> {
+        self.refuse_if_prefetching("the py renderer")?;
         let scope = self.deeper()?.in_saltenv(&source.saltenv);
-        python::render(&scope.local_host(), &scope, &source.label, &source.text, source.holds_secrets, variables)
+        let host = ThisMachine::host(&scope);
+        python::render(&host, &scope, &source.label, &source.text, source.holds_secrets, variables)
     }
 }
 

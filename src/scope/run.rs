@@ -1,15 +1,14 @@
 //! Sends a compiled run to its host in one message, and collects the results.
 
-use std::sync::{Arc, mpsc};
+use std::collections::HashSet;
 
 use brine_data::Dict;
-use brine_shim::{Controller, Host, engine, registry};
-use brine_wire::{Answer, CallError, Chunk, Concurrency, Digest, ErrorKind, Mode, Outcome, Question};
-use brine_wire::{Request, Result, Returned, StateResult, StateRun, Verdict, fail};
-use parking_lot::Mutex;
+use brine_shim::engine;
+use brine_wire::{Answer, CallError, ErrorKind, Mode, Outcome, Question, Result, Returned};
+use brine_wire::{StateResult, StateRun, Verdict, fail};
 
-use super::questions::InPlace;
-use super::{Answerer, Role, Scope};
+use super::host_access::Answerer;
+use super::{Role, Scope, prefetch};
 use crate::session::Listener;
 
 /// Salt's retcodes.
@@ -23,70 +22,55 @@ impl Scope {
         run.mode = if self.is_test() { Mode::Test } else { Mode::Apply };
         run.is_nested = self.serves_host();
         if !self.runs_here() && !run.mock {
-            run.prefetched = self.prefetch(&run.chunks)?;
+            run.prefetched = prefetch::answers(self, &run.chunks)?;
         }
-        let mut collector = Collector { answerer: Answerer::new(self)?, results: Vec::new(), running: None };
-        let ended = match &self.remote {
-            _ if self.fleet.is_interrupted() => Err(CallError::failed("interrupted before any state ran")),
-            _ if self.role == Role::Pillar => fail!("pillar cannot run states"),
-            Some(remote) => {
-                let session = remote.session(&self.fleet)?;
-                self.collect_custom_grains(&session)?;
-                session.request(Request::Run(run), &mut collector).map(drop)
-            }
-            None => self.run_here(run, &mut collector.results),
-        };
 
-        let Collector { mut results, running, .. } = collector;
-        let has_failure =
-            |results: &[StateResult]| results.iter().any(|result| result.outcome.verdict == Verdict::Failed);
-        let ended = ended.and_then(|()| if has_failure(&results) { Ok(()) } else { check_complete(&tags, &results) });
-        match ended {
-            Ok(()) => {}
-            Err(error) if !results.is_empty() || running.is_some() => results.push(cut_short(error, running, &results)),
-            Err(error) if error.kind == ErrorKind::Disconnected => return Err(error),
-            Err(error) => return Ok(Returned::with_retcode(vec![error.message], REFUSED)),
+        let mut collector = Collector { answerer: Answerer::for_host(self)?, results: Vec::new(), running: None };
+        if self.fleet.is_interrupted() {
+            return collector.conclude(Err(CallError::failed("interrupted before any state ran")), &tags);
         }
-        let retcode = if has_failure(&results) { STATE_FAILED } else { 0 };
-        results.sort_by_key(|result| result.run_number);
-        let results = results.into_iter().map(|result| (result.tag.clone(), result.into_dict()));
-        Ok(Returned::with_retcode(results.collect::<Dict>(), retcode))
-    }
-
-    /// An orchestration: the shim's engine and states, on the controller.
-    fn run_here(&self, run: StateRun, results: &mut Vec<StateResult>) -> Result<()> {
-        let (sender, finished) = mpsc::channel();
-        let machine = self.fleet.new_local_machine(move |result| drop(sender.send(result)));
-        let host = Host::new(machine.clone(), self.as_controller());
-        // Orchestrations may overlap; each host has its own lock.
-        let run = StateRun { concurrency: Concurrency::Overlap, ..run };
-        let ended = self.fleet.interruptible(move || machine.interrupt(), || engine::run_on_host(&host, 0, run));
-        results.extend(finished.try_iter());
-        ended
-    }
-
-    /// Answers ahead what the states will ask, so that round trips do not grow with their number.
-    /// What fails here, or needs the host, is asked again when its state runs.
-    fn prefetch(&self, chunks: &[Chunk]) -> Result<Vec<(Digest, Result<Answer>)>> {
-        let answerer = Answerer::new(&Self { on_trial: true, ..self.clone() })?;
-        let line = Arc::new(InPlace { answerer, kept: Some(Mutex::default()) });
-        let controller = Controller::new(line.clone(), &self.saltenv);
-        for chunk in chunks {
-            if let Some(prefetch) =
-                registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.prefetch)
-            {
-                prefetch(&controller.in_saltenv(chunk.source_saltenv()), &chunk.args).ok();
-            }
+        if self.role == Role::Pillar {
+            fail!("pillar cannot run states");
         }
-        let kept = line.kept.iter().flat_map(|kept| std::mem::take(&mut *kept.lock()));
-        Ok(kept.map(|(key, answer)| (key, Ok(answer))).collect())
+        self.backend.prepare_run(self)?;
+        let ended = self.backend.run(self, run, &mut collector);
+        collector.conclude(ended, &tags)
     }
 }
 
 struct Collector {
     answerer: Answerer,
     results: Vec<StateResult>,
+    /// The ID of the state that has started and not finished.
     running: Option<String>,
+}
+
+impl Collector {
+    /// What the function returns, given how the run `ended` and the `tags` of all its states.
+    fn conclude(mut self, mut ended: Result<()>, tags: &[String]) -> Result<Returned> {
+        if ended.is_ok() && !self.has_failure() {
+            ended = check_complete(tags, &self.results);
+        }
+        if let Err(error) = ended {
+            let has_begun = !self.results.is_empty() || self.running.is_some();
+            if has_begun {
+                self.results.push(cut_short(error, self.running.take(), &self.results));
+            } else if error.kind == ErrorKind::Disconnected {
+                return Err(error);
+            } else {
+                // As Salt reports a run that another one is in the way of.
+                return Ok(Returned::with_retcode(vec![error.message], REFUSED));
+            }
+        }
+        let retcode = if self.has_failure() { STATE_FAILED } else { 0 };
+        self.results.sort_by_key(|result| result.run_number);
+        let by_tag: Dict = self.results.into_iter().map(|result| (result.tag.clone(), result.into_dict())).collect();
+        Ok(Returned::with_retcode(by_tag, retcode))
+    }
+
+    fn has_failure(&self) -> bool {
+        self.results.iter().any(|result| result.outcome.verdict == Verdict::Failed)
+    }
 }
 
 impl Listener for Collector {
@@ -95,7 +79,7 @@ impl Listener for Collector {
     }
 
     fn started(&mut self, state: String) {
-        let Answerer(scope) = &self.answerer;
+        let scope = &self.answerer.scope;
         scope.fleet.progress.host_is_at(scope.id(), &state);
         self.running = Some(state);
     }
@@ -108,7 +92,7 @@ impl Listener for Collector {
 
 /// Only a failure can end a run early.
 fn check_complete(tags: &[String], results: &[StateResult]) -> Result<()> {
-    let reported: std::collections::HashSet<_> = results.iter().map(|result| &result.tag).collect();
+    let reported: HashSet<_> = results.iter().map(|result| &result.tag).collect();
     match tags.iter().filter(|tag| !reported.contains(tag)).count() {
         0 => Ok(()),
         missing => {

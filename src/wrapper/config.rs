@@ -5,10 +5,11 @@ use brine_data::{Dict, Value, glob, traverse};
 use brine_macros::{Params, function};
 use brine_wire::{CallError, Lookup, Result};
 
-use super::{grains, module};
+use super::grains;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("config": get, option, merge, items, dot_vals, manage_mode, backup_mode, valid_fileproto);
+module!(Function "config": get, option, merge, items, dot_vals, manage_mode, backup_mode, valid_fileproto);
 
 #[derive(Params)]
 struct Omit {
@@ -27,6 +28,27 @@ impl Omit {
     const ALL: Self = Self { omit_opts: true, omit_pillar: true, omit_master: true, omit_grains: true };
 }
 
+#[derive(Clone, Copy)]
+enum Source {
+    Opts,
+    Grains,
+    Pillar,
+    /// What `pillar_opts` puts into pillar.
+    Master,
+}
+
+impl Source {
+    fn find(self, scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>> {
+        let find_in = |data: &Dict| traverse::get(data, key, delimiter).cloned();
+        match self {
+            Self::Opts => from_opts(scope, key, delimiter),
+            Self::Grains => grains::find(scope, key, delimiter),
+            Self::Pillar => Ok(find_in(&*scope.pillar()?)),
+            Self::Master => Ok(scope.pillar()?.get_dict("master").and_then(find_in)),
+        }
+    }
+}
+
 /// What each source has for the key, from the one that wins. Sources are read only as far as the caller goes.
 fn sources<'a>(
     scope: &'a Scope,
@@ -34,24 +56,23 @@ fn sources<'a>(
     delimiter: &'a str,
     omit: &Omit,
 ) -> impl Iterator<Item = Result<Value>> + 'a {
-    let find = move |source: &Dict| traverse::get(source, key, delimiter).cloned();
-    let read = move |position| match position {
-        0 => from_opts(scope, key, delimiter),
-        1 => grains::find(scope, key, delimiter),
-        2 => Ok(find(&*scope.pillar()?)),
-        _ => Ok(scope.pillar()?.get_dict("master").and_then(find)),
-    };
-    let omitted = [omit.omit_opts, omit.omit_grains, omit.omit_pillar, omit.omit_master];
-    (0..omitted.len())
-        .filter(move |position| !omitted[*position])
-        .filter_map(move |position| read(position).transpose())
+    let all = [
+        (Source::Opts, omit.omit_opts),
+        (Source::Grains, omit.omit_grains),
+        (Source::Pillar, omit.omit_pillar),
+        (Source::Master, omit.omit_master),
+    ];
+    let wanted = all.into_iter().filter(|(_, is_omitted)| !is_omitted);
+    wanted.filter_map(move |(source, _)| source.find(scope, key, delimiter).transpose())
 }
 
 /// As in Salt, `opts` holds the grains.
 fn from_opts(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>> {
+    if key == "grains" {
+        return Ok(Some(Dict::clone(&*scope.grains(None)?).into()));
+    }
     match key.strip_prefix("grains").and_then(|rest| rest.strip_prefix(delimiter)) {
         Some(grain) if !delimiter.is_empty() => grains::find(scope, grain, delimiter),
-        _ if key == "grains" => Ok(Some(Dict::clone(&*scope.grains(None)?).into())),
         _ => Ok(traverse::get(&scope.opts(), key, delimiter).cloned()),
     }
 }
@@ -70,7 +91,7 @@ fn get(
     let value = match merge.map(|name| name.parse().unwrap_or(Strategy::Recurse)) {
         None | Some(Strategy::Overwrite) => found.next().transpose()?,
         Some(_) => found.collect::<Result<Vec<_>>>()?.into_iter().rev().reduce(|mut merged, value| {
-            brine_data::merge::update_value(&mut merged, value, scope.project().config.flag("pillar_merge_lists"));
+            brine_data::merge::update_value(&mut merged, value, scope.config().pillar.pillar_merge_lists);
             merged
         }),
     };
@@ -103,7 +124,10 @@ fn option(
     ];
     let entries = all.iter().filter(|(omitted, _)| !omitted).flat_map(|(_, source)| source.iter());
     let found: Dict = entries.filter(|(key, _)| glob::matches(&value, &key.to_string())).collect();
-    Ok(default.filter(|_| found.is_empty()).unwrap_or(found.into()))
+    match default {
+        Some(default) if found.is_empty() => Ok(default),
+        _ => Ok(found.into()),
+    }
 }
 
 /// Return a top-level key, with the mappings or lists of opts and pillar joined.

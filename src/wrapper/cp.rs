@@ -1,19 +1,19 @@
 //! What the file roots hold. The functions that copy to or from a host are the shim's.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_shim::source::http::redact;
+use brine_shim::source::url::redact;
 use brine_wire::{Args, Context, Result, fail};
 
-use super::module;
-use crate::fileserver::{Listing, Url};
-use crate::project::Roots;
+use crate::fileserver::{Listing, Roots, Url};
 use crate::render::Source;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("cp": envs, list_states, list_master, list_master_dirs, list_master_symlinks, get_file_str, hash_file, stat_file);
+module!(Function "cp": envs, list_states, list_master, list_master_dirs, list_master_symlinks, get_file_str, hash_file, stat_file);
 
 /// Return the names of the environments.
 #[function(for_hosts, pure)]
@@ -53,17 +53,26 @@ fn list_master_symlinks(scope: &Scope, saltenv: Option<String>, #[default("")] p
         .collect())
 }
 
-/// `None` for a path that is no `salt://` URL.
-fn in_roots(scope: &Scope, path: &str, saltenv: Option<String>) -> Result<Option<Option<std::path::PathBuf>>> {
-    let find = || scope.project().files.find(&Url::parse(path, saltenv.as_ref().unwrap_or(&scope.saltenv))?);
-    path.starts_with("salt://").then(find).transpose()
+enum Found {
+    InRoots(PathBuf),
+    NotInRoots,
+    /// It is no `salt://` URL, but a download or a path on the host.
+    Elsewhere,
+}
+
+fn find(scope: &Scope, path: &str, saltenv: Option<String>) -> Result<Found> {
+    if !path.starts_with("salt://") {
+        return Ok(Found::Elsewhere);
+    }
+    let url = Url::parse(path, saltenv.as_ref().unwrap_or(&scope.saltenv))?;
+    Ok(scope.project().files.find(&url)?.map_or(Found::NotInRoots, Found::InRoots))
 }
 
 /// A file to render, from wherever it is.
 pub fn source(scope: &Scope, url: &str) -> Result<Source> {
     if !url.starts_with("salt://") {
         let text = read_elsewhere(scope, url)?.to_string();
-        return Ok(Source { from_host: !scope.runs_here(), ..Source::inline(scope, &redact(url), text) });
+        return Ok(Source { from_host: !scope.runs_here(), ..scope.inline_source(&redact(url), text) });
     }
     let parsed = Url::parse(url, &scope.saltenv)?;
     let path = scope.project().files.find(&parsed)?.context(|| format!("there is no {url}"))?;
@@ -100,24 +109,26 @@ fn ask_host(scope: &Scope, function: &str, url: &str) -> Result<Option<Value>> {
 /// Return a file's contents, or False if there is no such file.
 #[function(for_hosts, pure)]
 fn get_file_str(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
-    match in_roots(scope, &path, saltenv)? {
-        Some(Some(file)) => Ok(match Value::from_bytes(std::fs::read(&file).context(|| file.display())?) {
+    match find(scope, &path, saltenv)? {
+        Found::InRoots(file) => Ok(match Value::from_bytes(std::fs::read(&file).context(|| file.display())?) {
             Value::Str(text) => text.replace("\r\n", "\n").into(),
             bytes => bytes,
         }),
-        Some(None) => Ok(false.into()),
-        None if on_host(&path).is_some() => Ok(ask_host(scope, "file.read", &path)?.unwrap_or(false.into())),
-        None => read_elsewhere(scope, &path),
+        Found::NotInRoots => Ok(false.into()),
+        Found::Elsewhere if on_host(&path).is_some() => {
+            Ok(ask_host(scope, "file.read", &path)?.unwrap_or(false.into()))
+        }
+        Found::Elsewhere => read_elsewhere(scope, &path),
     }
 }
 
 /// Return a file's SHA-256, or empty text if the file roots lack it.
 #[function(for_hosts, pure)]
 fn hash_file(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
-    let sum = match in_roots(scope, &path, saltenv)? {
-        Some(Some(file)) => scope.project().files.blob(&file)?.digest.to_string().into(),
-        Some(None) => return Ok("".into()),
-        None => match ask_host(scope, "file.get_hash", &path)? {
+    let sum = match find(scope, &path, saltenv)? {
+        Found::InRoots(file) => scope.project().files.blob(&file)?.digest.to_string().into(),
+        Found::NotInRoots => return Ok("".into()),
+        Found::Elsewhere => match ask_host(scope, "file.get_hash", &path)? {
             Some(sum) => sum,
             None => return Ok(Dict::new().into()),
         },
@@ -129,10 +140,10 @@ fn hash_file(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Val
 #[function(for_hosts, pure)]
 fn stat_file(scope: &Scope, path: String, saltenv: Option<String>, #[default(true)] octal: bool) -> Result<Value> {
     const REGULAR_FILE: u32 = 0o100_000;
-    let digits = match in_roots(scope, &path, saltenv)? {
-        Some(Some(file)) => Some(format!("{:04o}", scope.project().files.blob(&file)?.mode)),
-        Some(None) => None,
-        None => ask_host(scope, "file.get_mode", &path)?.map(|mode| mode.to_string()),
+    let digits = match find(scope, &path, saltenv)? {
+        Found::InRoots(file) => Some(format!("{:04o}", scope.project().files.blob(&file)?.mode)),
+        Found::NotInRoots => None,
+        Found::Elsewhere => ask_host(scope, "file.get_mode", &path)?.map(|mode| mode.to_string()),
     };
     if octal {
         return Ok(digits.into());

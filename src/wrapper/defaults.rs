@@ -4,12 +4,12 @@ use brine_data::{Dict, Value, json, traverse, yaml};
 use brine_macros::function;
 use brine_wire::{Context, FromArg, Result, fail};
 
-use super::module;
 use crate::fileserver::Url;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 use crate::user_file;
 
-module!("defaults": get, merge, update, deepcopy);
+module!(Function "defaults": get, merge, update, deepcopy);
 
 /// Return `FORMULA:key` from the formula's `defaults.yaml` or `defaults.json`.
 #[function(for_hosts, pure)]
@@ -21,7 +21,10 @@ fn get(scope: &Scope, key: String, #[default("")] default: Value) -> Result<Valu
         (None, Some(path)) => json::load(&user_file::read(&path)?).context(|| path.display())?,
         (None, None) => Value::None,
     };
-    let found = key.split(':').filter(|_| !key.is_empty()).try_fold(&data, traverse::step);
+    if key.is_empty() {
+        return Ok(data);
+    }
+    let found = key.split(':').try_fold(&data, traverse::step);
     Ok(found.cloned().unwrap_or(default))
 }
 

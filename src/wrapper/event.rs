@@ -4,11 +4,12 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::function;
 use brine_wire::{Args, Kwargs, Result};
 
-use super::module;
+use crate::across;
 use crate::fleet::Event;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("event": send, fire_master);
+module!(Function "event": send, fire_master);
 
 /// Fire an event. A reactor sees the sender as `data['id']`, and `data` with any further keywords as `data['data']`.
 ///
@@ -50,5 +51,6 @@ fn send(
 fn fire_master(scope: &Scope, data: Value, tag: String) -> Result<bool> {
     let stamp = jiff::Timestamp::now().strftime("%FT%T%.6f").to_string();
     let data = dict! { "id" => scope.id(), "tag" => &tag, "data" => data, "_stamp" => stamp };
-    scope.fire(Event { tag, data }).map(|()| true)
+    across::fire(scope, Event { tag, data })?;
+    Ok(true)
 }

@@ -5,10 +5,10 @@ use brine_macros::function;
 use brine_wire::{Lookup, Result, Varargs};
 
 use super::lookup::{self, Fallbacks};
-use super::module;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("grains": get, item, items, ls, has_value, equals, filter_by);
+module!(Function "grains": get, item, items, ls, has_value, equals, filter_by);
 
 pub fn find(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>> {
     let grains = scope.grains(traverse::split(key, delimiter).first().copied())?;

@@ -4,11 +4,11 @@ use brine_data::Value;
 use brine_macros::function;
 use brine_wire::{Level, Result};
 
-use super::module;
 use crate::output;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("log": debug, info, warning, error);
+module!(Function "log": debug, info, warning, error);
 
 fn write(scope: &Scope, level: Level, message: &Value) -> Result<bool> {
     output::log(level, scope.id(), &message.to_string());

@@ -2,14 +2,15 @@
 
 use brine_data::{Dict, Value};
 use brine_macros::function;
-use brine_wire::{Context, Kwargs, Result, Varargs};
+use brine_wire::{Kwargs, Result, Varargs, fail};
 
-use super::module;
+use crate::across::{self, mine};
 use crate::fleet::Target;
 use crate::matching;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("mine": get, valid, send, update);
+module!(Function "mine": get, valid, send, update);
 
 /// Return each matching host's value of a mine function; for a list of functions, one such mapping each.
 /// A host that cannot answer is left out, unless `strict` or the setting `mine_strict` is on.
@@ -24,11 +25,11 @@ fn get(
     expr_form: Option<String>,
     roster: Option<String>,
 ) -> Result<Dict> {
-    scope.refuse_other_roster(roster)?;
+    across::refuse_other_roster(scope, roster)?;
     let target = Target { kind: expr_form.unwrap_or(tgt_type), expression: tgt };
-    let strict = strict.unwrap_or(scope.project().config.flag("mine_strict"));
+    let strict = strict.unwrap_or(scope.config().hosts.mine_strict);
     let values = |name: &str| {
-        let mut values = scope.fleet.mine.get(scope, &target, name, strict)?;
+        let mut values = mine::get(scope, &target, name, strict)?;
         values.retain(|id, _| !(exclude_minion && id == scope.id()));
         Ok(values)
     };
@@ -41,20 +42,23 @@ fn get(
 /// Return this host's `mine_functions`.
 #[function(for_hosts)]
 fn valid(scope: &Scope) -> Result<Dict> {
-    let remote = scope.remote.as_ref().filter(|_| scope.reaches_fleet).context(|| "only a host has mine functions")?;
-    Ok(Dict::clone(&*scope.fleet.mine.definitions(&scope.fleet, remote)?))
+    match scope.remote() {
+        Some(remote) if scope.may_ask_other_hosts() => Ok(Dict::clone(&*mine::definitions(&scope.fleet, remote)?)),
+        _ => fail!("only a host has mine functions"),
+    }
 }
 
 /// Run a function and offer its value under `name`, until this command ends.
 #[function(for_hosts)]
 fn send(scope: &Scope, name: String, args: Varargs, kwargs: Kwargs) -> Result<bool> {
     let definition = args.0.into_iter().chain([kwargs.0.into()]).collect();
-    scope.fleet.mine.send(scope, &name, &definition).map(|()| true)
+    mine::send(scope, &name, &definition)?;
+    Ok(true)
 }
 
 /// Forget this host's values, so that the next `mine.get` fetches them again.
 #[function(for_hosts, aliases(flush), ignores(clear), lacks(mine_functions))]
 fn update(scope: &Scope) -> Result<bool> {
-    scope.fleet.mine.forget(scope.id());
+    mine::forget(scope);
     Ok(true)
 }

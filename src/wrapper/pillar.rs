@@ -7,11 +7,11 @@ use brine_macros::{Params, function};
 use brine_wire::{Context, FromArg, Lookup, Result, Varargs, fail};
 
 use super::lookup::{self, Fallbacks};
-use super::module;
 use crate::fileserver::Url;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("pillar": get, item, items, raw, keys, ls, obfuscate, filter_by, file_exists);
+module!(Function "pillar": get, item, items, raw, keys, ls, obfuscate, filter_by, file_exists);
 
 #[derive(Params)]
 struct Env {
@@ -21,8 +21,8 @@ struct Env {
 
 impl Env {
     fn pillar(self, scope: &Scope, overrides: Option<Dict>) -> Result<Arc<Dict>> {
-        let follows = scope.project().config.flag("pillarenv_from_saltenv");
-        scope.with_pillar(self.pillarenv.or(self.saltenv.filter(|_| follows)), overrides).pillar()
+        let implied = if scope.config().pillar.pillarenv_from_saltenv { self.saltenv } else { None };
+        scope.with_pillar(self.pillarenv.or(implied), overrides).pillar()
     }
 }
 
@@ -56,10 +56,11 @@ fn get(
         Some(Value::Str(text)) if !text.contains(char::is_alphanumeric) => (None, text),
         flag => (Option::<bool>::from_arg(flag.into()).context(|| "merge_nested_lists must be")?, delimiter),
     };
-    let (pillar, config) = (env.pillar(scope, None)?, &scope.project().config);
+    let merge_lists = merge_nested_lists.unwrap_or(scope.config().pillar.pillar_merge_lists);
+    let pillar = env.pillar(scope, None)?;
     Ok(match (traverse::get(&pillar, &key, &delimiter).cloned(), default.0) {
         (Some(found @ Value::Dict(_)), Some(mut default @ Value::Dict(_))) if merge => {
-            merge::update_value(&mut default, found, merge_nested_lists.unwrap_or(config.flag("pillar_merge_lists")));
+            merge::update_value(&mut default, found, merge_lists);
             default
         }
         (Some(found @ Value::List(_)), Some(mut default @ Value::List(_))) if merge => {
@@ -67,7 +68,7 @@ fn get(
             default
         }
         (Some(value), _) | (None, Some(value)) => value,
-        (None, None) if scope.setting("pillar_raise_on_missing").is_some_and(Value::is_truthy) => {
+        (None, None) if scope.settings().pillar_raise_on_missing => {
             fail!("Pillar key not found: {key}")
         }
         (None, None) => "".into(),

@@ -1,16 +1,19 @@
 //! One host runs a function on others, as far as the master config's `peer` allows.
 
+use std::sync::Arc;
+
 use brine_data::regex::Regex;
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, function};
 use brine_wire::{Args, Result, Returned, fail};
 
-use super::module;
-use crate::fleet::{Asker, Target, parallel};
-use crate::matching::Syntax;
+use crate::across::{self, Asker};
+use crate::fleet::{Remote, Target};
 use crate::scope::Scope;
+use crate::scope::registry::module;
+use crate::{matching, parallel};
 
-module!("publish": publish, full_data);
+module!(Function "publish": publish, full_data);
 
 #[derive(Params)]
 struct Job {
@@ -37,49 +40,57 @@ fn full_data(scope: &Scope, #[flatten] job: Job) -> Result<Dict> {
 }
 
 fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type, roster }: Job) -> Result<Vec<(String, Returned)>> {
-    scope.refuse_other_roster(roster)?;
-    if !scope.reaches_fleet {
+    across::refuse_other_roster(scope, roster)?;
+    if !scope.may_ask_other_hosts() {
         fail!("a function that was published, or that the mine runs, cannot publish");
     }
-    let (fleet, allowed) = (&scope.fleet, allowed_targets(scope, &fun)?);
+    let allowed = allowed_targets(scope, &fun)?;
     if allowed.is_empty() {
         fail!("'{}' may not publish {fun}; allow it under peer: in the master config", scope.id());
     }
+
+    let fleet = &scope.fleet;
     fleet.keep_connections();
-    let hosts = fleet.select(&Target { kind: tgt_type, expression: tgt }, Asker::Host)?.hosts;
+    let hosts = across::select(fleet, &Target { kind: tgt_type, expression: tgt }, Asker::Host)?.hosts;
     for remote in &hosts {
-        let covers = |target: &Value| {
-            Syntax::new(fleet.nodegroups())
-                .parse("compound", target)
-                .is_ok_and(|matcher| fleet.visit(remote, |other| matcher.matches(&other.cut_off())).unwrap_or(false))
-        };
-        if !allowed.iter().any(covers) {
+        if !allowed.iter().any(|target| is_within(scope, remote, target)) {
             fail!("'{}' may not publish {fun} to '{}'; see peer: in the master config", scope.id(), remote.id);
         }
     }
     let args = Args::from_published(&arg);
     let replies = parallel::map(&hosts, fleet.max_procs, |remote| {
-        let reply = scope.cut_off().visit(remote, |other| other.call_for_operator(&fun, args.clone()));
+        let reply = scope.without_other_hosts().visit(remote, |other| other.call_for_operator(&fun, args.clone()));
         let warn = |error: &_| tracing::warn!("{}: left out of the published {fun}: {error}", remote.id);
         Some((remote.id.clone(), reply.inspect_err(warn).ok()?))
     });
     Ok(replies.into_iter().flatten().collect())
 }
 
+/// A target that cannot be read, or a host that cannot say, allows nothing.
+fn is_within(scope: &Scope, remote: &Arc<Remote>, target: &Value) -> bool {
+    let matches = |other: &Scope| matching::matches(&other.without_other_hosts(), "compound", target);
+    Scope::of_host(&scope.fleet, remote, matches).unwrap_or(false)
+}
+
 /// `peer` maps patterns of ids to lists, each item a pattern of functions or a target with such a list.
 fn allowed_targets(scope: &Scope, function: &str) -> Result<Vec<Value>> {
-    let config = &scope.project().config;
+    let peer = scope.config().hosts.peer.get()?;
     let fits = |pattern: &Value, text: &str| {
         let whole = Regex::new(&format!("(?:{pattern})$")).and_then(|whole| Ok(whole.match_start(text)?.is_some()));
-        whole.map_err(|error| config.refuse("peer", error))
+        whole.map_err(|error| peer.refuse(error))
     };
+    let any_host = Value::from("*");
     let mut targets = Vec::new();
-    for (senders, rules) in config.get::<Dict>("peer")?.unwrap_or_default() {
-        for rule in if fits(&senders, scope.id())? { rules.as_items() } else { &[] } {
-            let (target, functions) =
-                rule.as_single_entry().map_or(("*".into(), rule), |(target, list)| (target.clone(), list));
+    for (senders, rules) in &peer.value {
+        if !fits(senders, scope.id())? {
+            continue;
+        }
+        for rule in rules.as_items() {
+            let (target, functions) = rule.as_single_entry().unwrap_or((&any_host, rule));
             for pattern in functions.as_items() {
-                targets.extend(fits(pattern, function)?.then(|| target.clone()));
+                if fits(pattern, function)? {
+                    targets.push(target.clone());
+                }
             }
         }
     }

@@ -4,10 +4,10 @@ use brine_data::{Dict, Value, merge, traverse, yaml};
 use brine_macros::function;
 use brine_wire::{Args, CallError, Context, Result, fail};
 
-use super::module;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("sdb": get);
+module!(Function "sdb": get);
 
 /// Return what an `sdb://PROFILE/KEY` refers to, or else `uri` itself. The profile, in opts or pillar, has the
 /// `driver` `env` or `yaml`, which read the host's environment and files.

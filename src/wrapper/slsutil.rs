@@ -4,13 +4,14 @@ use brine_data::{Dict, Value, json, yaml};
 use brine_macros::function;
 use brine_wire::{CallError, Context, Kwargs, Result, fail};
 
-use super::{cp, module};
+use super::cp;
 use crate::fileserver::Url;
 use crate::output;
-use crate::render::{self, Source};
+use crate::render;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("slsutil": update, merge, merge_all, renderer, serialize, deserialize, banner, boolstr, file_exists, dir_exists,
+module!(Function "slsutil": update, merge, merge_all, renderer, serialize, deserialize, banner, boolstr, file_exists, dir_exists,
     path_exists, findup);
 
 /// Merge `upd` into `dest`.
@@ -62,7 +63,7 @@ fn renderer(
     let scope = &variables.0.get_str("saltenv").map_or_else(|| scope.clone(), |saltenv| scope.in_saltenv(saltenv));
     let source = match (path, string) {
         (Some(path), None) => cp::source(scope, &path)?,
-        (None, Some(text)) => Source::inline(scope, "the string", text),
+        (None, Some(text)) => scope.inline_source("the string", text),
         _ => return Err(CallError::bad_argument("give either path or string")),
     };
     Ok(render::document(scope, source, Some(&default_renderer), variables.0)?.data)
@@ -98,7 +99,8 @@ fn serialize(
             Ok(text.strip_suffix("\n...\n").or(text.strip_suffix('\n')).unwrap_or(&text).into())
         }
         "json" => {
-            let (indent, sort_keys) = (indent.map(usize::from), sort_keys.unwrap_or(false));
+            let indent = indent.map(usize::from);
+            let sort_keys = sort_keys.unwrap_or(false);
             Ok(json::dump(&obj, &json::Style { indent, sort_keys, ensure_ascii, separators: None }))
         }
         "toml" => brine_data::toml::dump(&obj.into()).map_err(CallError::failed),
@@ -137,10 +139,13 @@ fn banner(
     text: String,
     #[default(false)] newline: bool,
 ) -> Result<String> {
-    let (width, length) = (usize::from(width), |text: &str| text.chars().count());
-    let (left, right) = (commentchar.trim_end(), commentchar.trim());
+    let length = |text: &str| text.chars().count();
+    let width = usize::from(width);
+    let left = commentchar.trim_end();
+    let right = commentchar.trim();
     let inner = width.checked_sub(length(left) + length(right) + 2).filter(|inner| *inner > 0);
     let inner = inner.context(|| "the width leaves no room for text")?;
+
     let border = format!("{commentchar}{}{right}", String::from_iter(borderchar.chars().take(1)).repeat(inner + 2));
     let spacer = format!("{commentchar}{}{commentchar}", " ".repeat(width.saturating_sub(2 * length(&commentchar))));
     let framed = |line: String, indent: usize| format!("{left} {:<inner$} {right}", " ".repeat(indent) + &line);
@@ -149,6 +154,7 @@ fn banner(
         let margin = inner.saturating_sub(length(&line));
         framed(line, margin / 2 + (margin & inner & 1))
     };
+
     let mut lines = Vec::from_iter(blockstart);
     lines.extend([border.clone(), spacer.clone()]);
     lines.extend(output::wrap(&title, inner).into_iter().map(centred).chain([spacer]));

@@ -7,10 +7,10 @@ use brine_macros::function;
 use brine_shim::registry;
 use brine_wire::{PythonKind, Result, Signature, Varargs};
 
-use super::module;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("sys": doc, state_doc, argspec, state_argspec, list_functions, list_state_functions, list_modules,
+module!(Function "sys": doc, state_doc, argspec, state_argspec, list_functions, list_state_functions, list_modules,
     list_state_modules);
 
 /// A function or state of brine's, or what Python says of one of the site's.
@@ -48,7 +48,7 @@ fn picked(
 }
 
 fn functions(scope: &Scope, patterns: &[Value]) -> Result<Entries> {
-    picked(scope, PythonKind::Modules, super::all_signatures().into_iter().collect(), patterns)
+    picked(scope, PythonKind::Modules, crate::scope::registry::all_signatures().into_iter().collect(), patterns)
 }
 
 fn states(scope: &Scope, patterns: &[Value]) -> Result<Entries> {
@@ -58,7 +58,9 @@ fn states(scope: &Scope, patterns: &[Value]) -> Result<Entries> {
 fn docs(entries: Entries) -> Dict {
     let text = |name: &str, entry| match entry {
         Entry::BuiltIn(signature) => format!("{name}{signature}\n\n{}", signature.text()),
-        Entry::Custom(it) => format!("{name}{}\n\n{}", Value::from(it.get("signature")), Value::from(it.get("doc"))),
+        Entry::Custom(described) => {
+            format!("{name}{}\n\n{}", Value::from(described.get("signature")), Value::from(described.get("doc")))
+        }
     };
     entries.into_iter().map(|(name, entry)| (name.clone(), text(&name, entry))).collect()
 }

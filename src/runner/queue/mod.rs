@@ -10,12 +10,13 @@ use brine_data::{Dict, Value, dict, json};
 use brine_macros::function;
 use brine_wire::{Context, FromArg, Result, Returned};
 
+use crate::across;
 use crate::fleet::Event;
 use crate::scope::Scope;
-use crate::wrapper::module;
+use crate::scope::registry::module;
 use store::{Ending, Store, Wanted};
 
-module!("queue": insert, delete, list_queues, list_length, list_items, list_failed, retry_failed, pop, process_queue,
+module!(Runner "queue": insert, delete, list_queues, list_length, list_items, list_failed, retry_failed, pop, process_queue,
     insert_runner, process_runner);
 
 /// A number, or `all`.
@@ -33,7 +34,7 @@ impl FromArg for Quantity {
 
 /// The argument, or else that key of the setting `runner_queue`.
 fn given_or_set(scope: &Scope, given: Option<String>, key: &str) -> Option<String> {
-    given.or_else(|| scope.project().config.raw("runner_queue")?.get(key).map(Value::to_string))
+    given.or_else(|| scope.config().queue.runner_queue.get(key).map(Value::to_string))
 }
 
 fn backend_name(scope: &Scope, backend: Option<String>) -> String {
@@ -72,13 +73,15 @@ fn insert(scope: &Scope, queue: String, items: Vec<Value>, backend: Option<Strin
         brine_wire::fail!("a queue holds JSON, which has no binary data; put it in as base64 text");
     }
     let texts: Vec<_> = items.iter().map(|item| json::dump(item, &json::Style::default())).collect();
-    open(scope, backend)?.insert(&queue, &texts).map(|()| true)
+    open(scope, backend)?.insert(&queue, &texts)?;
+    Ok(true)
 }
 
 /// Remove every copy of an item, or of each item of a list, unless a worker is running it.
 #[function]
 fn delete(scope: &Scope, queue: String, items: Vec<Value>, backend: Option<String>) -> Result<Returned> {
-    let (mut store, mut all_gone) = (open(scope, backend)?, true);
+    let mut store = open(scope, backend)?;
+    let mut all_gone = true;
     for row in store.rows(&queue)?.into_iter().filter(|row| items.contains(&row.item)) {
         match store.lease(&queue, Wanted::Row(row.id))? {
             Some(_) => store.release(Ending::Remove)?,
@@ -122,22 +125,27 @@ fn retry_failed(scope: &Scope, queue: String, backend: Option<String>) -> Result
 /// Remove and return the oldest items that no worker is running. `quantity` may be `all`.
 #[function(ignores(is_runner))]
 fn pop(scope: &Scope, queue: String, #[default(1)] quantity: Quantity, backend: Option<String>) -> Result<Vec<Value>> {
-    let (mut store, mut items) = (open(scope, backend)?, Vec::new());
+    let mut store = open(scope, backend)?;
+    let mut items = Vec::new();
     while items.len() < quantity.0 {
-        let mut take = || {
-            store.lease(&queue, Wanted::Any)?.map(|row| store.release(Ending::Remove).map(|()| row.item)).transpose()
-        };
-        match take() {
+        match pop_one(&mut *store, &queue) {
             Ok(Some(item)) => items.push(item),
+            Ok(None) => break,
             Err(error) if items.is_empty() => return Err(error),
             // What is already removed must still be returned.
-            stopped => {
-                stopped.err().inspect(|error| tracing::error!("queue.pop: {error}"));
+            Err(error) => {
+                tracing::error!("queue.pop: {error}");
                 break;
             }
         }
     }
     Ok(items)
+}
+
+fn pop_one(store: &mut dyn Store, queue: &str) -> Result<Option<Value>> {
+    let Some(row) = store.lease(queue, Wanted::Any)? else { return Ok(None) };
+    store.release(Ending::Remove)?;
+    Ok(Some(row.item))
 }
 
 /// Pop items, and fire them as the event `salt/queue/QUEUE/process`.
@@ -151,7 +159,7 @@ fn process_queue(
     refuse_dry_run(scope)?;
     let items = pop(scope, queue.clone(), quantity, backend.clone())?;
     let data = dict! { "items" => items, "backend" => backend_name(scope, backend), "queue" => &queue };
-    let fired = scope.fire(Event { tag: format!("salt/queue/{queue}/process"), data: data.clone() });
+    let fired = across::fire(scope, Event { tag: format!("salt/queue/{queue}/process"), data: data.clone() });
     fired
         .map_err(|error| error.within(format_args!("these items were removed: {data:?}", data = data.get("items"))))?;
     Ok(data)

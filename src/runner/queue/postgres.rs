@@ -11,7 +11,7 @@ use tokio_postgres::Client;
 
 use super::postgres_tls;
 use super::store::{self, Ending, Row, SCHEMA_VERSION, Store, Wanted};
-use crate::config::Config;
+use crate::config::settings::Queue;
 
 /// The lock lets workers that start together create it once.
 const SCHEMA: &str = "
@@ -34,24 +34,16 @@ pub struct Postgres {
     is_leasing: Arc<AtomicBool>,
 }
 
-pub fn key(name: &str) -> String {
-    format!("queue.pgjsonb.{name}")
-}
-
 impl Postgres {
-    pub fn open(config: &Config, runtime: &Handle) -> Result<Self> {
-        let text = |name| config.get_or::<String>(&key(name), "salt");
-        let (host, port, user) = (text("host")?, config.get_or(&key("port"), 5432_u16)?, text("user")?);
+    pub fn open(queue: &Queue, runtime: &Handle) -> Result<Self> {
+        let host = queue.host.get()?;
+        let port = *queue.port.get()?;
+        let user = queue.user.get()?;
         let place = format!("PostgreSQL at {user}@{host} port {port}");
-        let (ssl_mode, tls) = postgres_tls::configure(config)?;
+        let (ssl_mode, tls) = postgres_tls::configure(queue)?;
         let mut settings = tokio_postgres::Config::new();
-        settings
-            .host(&host)
-            .port(port)
-            .user(&user)
-            .password(text("password")?)
-            .dbname(text("dbname")?)
-            .ssl_mode(ssl_mode);
+        settings.host(host).port(port).user(user).password(queue.password.get()?).dbname(queue.dbname.get()?);
+        settings.ssl_mode(ssl_mode);
         settings
             .application_name("brine")
             .connect_timeout(3 * PROBE)
@@ -61,7 +53,8 @@ impl Postgres {
         let (client, connection) = runtime.block_on(settings.connect(tls)).map_err(|error| explain(&place, &error))?;
 
         let is_leasing = Arc::new(AtomicBool::new(false));
-        let (watched, lost) = (is_leasing.clone(), place.clone());
+        let watched = is_leasing.clone();
+        let lost = place.clone();
         runtime.spawn(async move {
             connection.await.ok();
             // The lock is gone and another worker may take the job, so this one must not go on with it.

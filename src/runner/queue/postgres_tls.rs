@@ -1,5 +1,6 @@
 //! TLS to PostgreSQL, with the meanings that libpq gives `sslmode`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use brine_wire::{Context, Result};
@@ -13,26 +14,25 @@ use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::postgres::key;
-use crate::config::Config;
+use crate::config::Located;
+use crate::config::settings::Queue;
 
-pub fn configure(config: &Config) -> Result<(SslMode, MakeRustlsConnect)> {
-    let certificates = |name: &str| {
-        let read = |path| CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        config.path(&key(name))?.map(read).transpose().map_err(|error| config.refuse(&key(name), error))
-    };
-    if config.flag(&key("sslcrl")) {
-        return Err(config.refuse(&key("sslcrl"), "brine checks no revocation list"));
+pub fn configure(settings: &Queue) -> Result<(SslMode, MakeRustlsConnect)> {
+    let revocations = settings.sslcrl.get()?;
+    if revocations.value {
+        return Err(revocations.refuse("brine checks no revocation list"));
     }
-    let authorities = certificates("sslrootcert")?;
-    let (mode, checks_issuer, checks_name) = match config.get_or::<String>(&key("sslmode"), "prefer")?.as_str() {
+    let authorities = certificates(settings.sslrootcert.get()?)?;
+    let sslmode = settings.sslmode.get()?;
+    // As in libpq, a root certificate that is named is checked whatever the mode.
+    let (mode, checks_issuer, checks_name) = match sslmode.value.as_str() {
         "disable" => (SslMode::Disable, false, false),
         "allow" | "prefer" => (SslMode::Prefer, authorities.is_some(), false),
         "require" => (SslMode::Require, authorities.is_some(), false),
         "verify-ca" => (SslMode::Require, true, false),
         "verify-full" => (SslMode::Require, true, true),
         _ => {
-            return Err(config.refuse(&key("sslmode"), "it must be disable, prefer, require, verify-ca or verify-full"));
+            return Err(sslmode.refuse("it must be disable, prefer, require, verify-ca or verify-full"));
         }
     };
     let issuers = checks_issuer.then(|| {
@@ -50,14 +50,23 @@ pub fn configure(config: &Config) -> Result<(SslMode, MakeRustlsConnect)> {
     let builder =
         ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions().context(|| "TLS")?;
     let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
-    let tls = match certificates("sslcert")? {
+    let own_certificate = settings.sslcert.get()?;
+    let tls = match certificates(own_certificate)? {
         Some(chain) => {
-            let own_key = PrivateKeyDer::from_pem_file(config.path(&key("sslkey"))?.unwrap_or_default());
-            builder.with_client_auth_cert(chain, own_key.context(|| key("sslkey"))?).context(|| key("sslcert"))?
+            let key_file = settings.sslkey.get()?;
+            let key = PrivateKeyDer::from_pem_file(key_file.value.clone().unwrap_or_default());
+            builder.with_client_auth_cert(chain, key.context(|| key_file.key())?).context(|| own_certificate.key())?
         }
         None => builder.with_no_client_auth(),
     };
     Ok((mode, MakeRustlsConnect::new(tls)))
+}
+
+/// Those in the PEM file that a setting names, if it names one.
+fn certificates(setting: &Located<Option<PathBuf>>) -> Result<Option<Vec<CertificateDer<'static>>>> {
+    let Some(path) = &setting.value else { return Ok(None) };
+    let read = CertificateDer::pem_file_iter(path).and_then(Iterator::collect);
+    read.map(Some).map_err(|error| setting.refuse(error))
 }
 
 #[derive(Debug)]

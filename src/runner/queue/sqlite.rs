@@ -24,9 +24,9 @@ pub struct Sqlite {
 
 impl Sqlite {
     pub fn open(config: &Config) -> Result<Self> {
-        let folder = match config.raw("sqlite_queue_dir") {
-            Some(_) => config.path_in_root_dir("sqlite_queue_dir", "")?,
-            None => config.cache_dir()?.join("queues"),
+        let folder = match config.queue.sqlite_queue_dir.get()? {
+            Some(named) => config.below_root_dir(named),
+            None => config.cache_dir().join("queues"),
         };
         // A job's arguments may hold secrets.
         let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder.join("brine"));

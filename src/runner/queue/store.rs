@@ -61,7 +61,7 @@ pub trait Store {
 pub fn open(fleet: &Fleet, backend: &str) -> Result<Box<dyn Store>> {
     match backend {
         "sqlite" => Ok(Box::new(Sqlite::open(&fleet.project.config)?)),
-        "pgjsonb" => Ok(Box::new(Postgres::open(&fleet.project.config, &fleet.runtime)?)),
+        "pgjsonb" => Ok(Box::new(Postgres::open(&fleet.project.config.queue, &fleet.runtime)?)),
         other => Err(CallError::unsupported(format_args!(
             "brine lacks the queue backend '{other}'; it has sqlite and pgjsonb"
         ))),

@@ -43,7 +43,7 @@ impl Worker<'_> {
         // Each job sees the files, the roster and the hosts as they are now.
         let own = fleet.fresh()?;
         let Some(row) = self.store.lease(&self.queue, Wanted::Ready)? else { return Ok(None) };
-        let ran = run_job(&self.scope.pass_on(Scope::new(&own, None)), &row.item);
+        let ran = run_job(&self.scope.pass_on(Scope::of_controller(&own)), &row.item);
         let reacted = reactor::react(&own);
         own.progress.end();
         own.close();

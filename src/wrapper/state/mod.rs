@@ -1,8 +1,8 @@
-//! What the `state` functions share: their settings, and the way from names to high data.
+//! What the `state` functions share: their options, and the way from names to high data.
 
-pub mod apply;
-pub mod lint;
-pub mod show;
+mod apply;
+mod lint;
+mod show;
 
 use brine_data::{Dict, Value, suggest};
 use brine_macros::Params;
@@ -10,6 +10,7 @@ use brine_wire::{CallError, Concurrency, Kwargs, PythonKind, Result, Returned, d
 
 use crate::compile::{self, Errors, High, Matches};
 use crate::matching;
+use crate::pillar::NotRendered;
 use crate::scope::Scope;
 
 /// Salt's retcode for a tree that does not compile.
@@ -29,7 +30,7 @@ const IGNORED: [&str; 9] = [
 const LACKING: [&str; 2] = ["pillar_enc", "localconfig"];
 
 #[derive(Params)]
-pub struct Settings {
+pub struct RunOptions {
     #[keyword]
     test: Option<bool>,
     saltenv: Option<String>,
@@ -60,12 +61,12 @@ impl Subject {
     }
 }
 
-impl Settings {
+impl RunOptions {
     /// The scope of the call.
     fn enter(&self, scope: &Scope) -> Result<Scope> {
         self.check_others(scope)?;
-        let follows = scope.project().config.flag("pillarenv_from_saltenv");
-        let pillarenv = self.pillarenv.clone().or_else(|| self.only_saltenv(scope).filter(|_| follows));
+        let implied = if scope.config().pillar.pillarenv_from_saltenv { self.only_saltenv(scope) } else { None };
+        let pillarenv = self.pillarenv.clone().or(implied);
         let scope = scope.in_saltenv(self.saltenv.as_ref().unwrap_or(&scope.saltenv));
         let test = if self.mock { Some(true) } else { self.test };
         Ok(scope.with_test(test).with_pillar(pillarenv, self.pillar.clone()))
@@ -99,31 +100,36 @@ impl Settings {
     }
 
     fn concurrency(&self, scope: &Scope) -> Concurrency {
-        match self.queue.unwrap_or_else(|| scope.setting("state_queue").is_some_and(Value::is_truthy)) {
-            true => Concurrency::Queue,
-            false if self.concurrent => Concurrency::Overlap,
-            false => Concurrency::Refuse,
+        if self.queue.unwrap_or(scope.settings().state_queue) {
+            Concurrency::Queue
+        } else if self.concurrent {
+            Concurrency::Overlap
+        } else {
+            Concurrency::Refuse
         }
     }
 
-    /// Pillar is compiled first even where no template reads it, so that its faults stop the run.
-    fn matches(&self, scope: &Scope, subject: &Subject) -> Result<Matches> {
-        scope.pillar()?;
+    fn matches(&self, scope: &Scope, subject: &Subject) -> Result<Matches, Errors> {
+        require_pillar(scope)?;
+        if let Subject::Top(name) = subject {
+            let matches = compile::top_matches(scope, name.as_deref(), self.only_saltenv(scope).as_deref())?;
+            return Ok(self.whitelisted(matches)?);
+        }
+        if self.whitelist.is_some() {
+            return Err(CallError::bad_argument("whitelist is only for a top file's states").into());
+        }
         match subject {
-            Subject::Top(name) => {
-                let matches = compile::top_matches(scope, name.as_deref(), self.only_saltenv(scope).as_deref())?;
-                self.whitelisted(matches)
-            }
-            _ if self.whitelist.is_some() => Err(CallError::bad_argument("whitelist is only for a top file's states")),
             Subject::Named(mods) => Ok(Matches::from([(scope.saltenv.clone(), sls_names(mods)?)])),
-            Subject::Data(_) => Ok(Matches::new()),
+            _ => Ok(Matches::new()),
         }
     }
 
     fn whitelisted(&self, mut matches: Matches) -> Result<Matches> {
         let Some(whitelist) = &self.whitelist else { return Ok(matches) };
         let wanted = sls_names(whitelist).map_err(|error| error.within("whitelist"))?;
-        matches.values_mut().for_each(|names| names.retain(|name| wanted.contains(name)));
+        for names in matches.values_mut() {
+            names.retain(|name| wanted.contains(name));
+        }
         matches.retain(|_, names| !names.is_empty());
         if matches.is_empty() {
             fail!("the top file gives this host none of the SLS files in the whitelist: {}", wanted.join(", "));
@@ -136,11 +142,10 @@ impl Settings {
         let matches = self.matches(scope, &subject)?;
         let mut high = match subject {
             Subject::Data(data) => High::from_data(data, &scope.saltenv)?,
-            _ if matches.is_empty() => {
-                tracing::warn!("{}: no entry of the top file matches this host", scope.id());
-                High::default()
-            }
-            _ => {
+            Subject::Named(_) | Subject::Top(_) => {
+                if matches.is_empty() {
+                    tracing::warn!("{}: no entry of the top file matches this host", scope.id());
+                }
                 let (high, errors) = High::gather(scope, &matches);
                 errors.or(high)?
             }
@@ -155,8 +160,19 @@ impl Settings {
     }
 }
 
+/// Pillar is compiled first even where no template reads it, so that its faults stop the run.
+fn require_pillar(scope: &Scope) -> Result<(), Errors> {
+    match scope.pillar_or_cause() {
+        Ok(_) => Ok(()),
+        Err(NotRendered(cause)) => {
+            Err(Errors(vec![format!("{} with the following messages:", NotRendered::HEADING), cause.message]))
+        }
+    }
+}
+
 /// An empty name must not pass for a run that succeeded: it is usually a script's unset variable.
 fn sls_names(mods: &Value) -> Result<Vec<String>> {
+    // The added comma keeps a space within a name from splitting it.
     let names =
         if mods.as_str().is_some() { matching::names(&format!("{mods},").into()) } else { matching::names(mods) };
     if names.is_empty() { Err(CallError::bad_argument("the list of SLS names is empty")) } else { Ok(names) }

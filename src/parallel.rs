@@ -22,7 +22,8 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
 
 /// Starts the items in order, at most `width` at a time. The caller works too, so it cannot starve.
 pub fn map<T: Sync, R: Send>(items: &[T], width: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let next = AtomicUsize::new(0);
+    let done = Mutex::new(Vec::new());
     let take_turns = || {
         loop {
             let position = next.fetch_add(1, Ordering::Relaxed);
@@ -32,7 +33,12 @@ pub fn map<T: Sync, R: Send>(items: &[T], width: usize, work: impl Fn(&T) -> R +
         }
     };
     thread::scope(|scope| {
-        (1..width.min(items.len())).take_while(|_| spawn(scope, take_turns).is_ok()).for_each(drop);
+        for _ in 1..width.min(items.len()) {
+            // Where the system has no more threads to give, those that did start do all the work.
+            if spawn(scope, take_turns).is_err() {
+                break;
+            }
+        }
         take_turns();
     });
     let mut done = done.into_inner();

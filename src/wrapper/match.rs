@@ -4,19 +4,20 @@ use brine_data::{Dict, Value};
 use brine_macros::function;
 use brine_wire::{Context, Result, Varargs, fail};
 
-use super::{lookup, module};
-use crate::matching::Syntax;
+use super::lookup;
+use crate::matching::{self, Subject, Syntax};
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("match": glob, list, pcre, compound, grain, grain_pcre, pillar, pillar_pcre, ipcidr, filter_by, search_by, ifelse);
+module!(Function "match": glob, list, pcre, compound, grain, grain_pcre, pillar, pillar_pcre, ipcidr, filter_by, search_by, ifelse);
 
 /// With `minion_id`, for that id in place of the host's.
 fn matches(scope: &Scope, kind: &str, target: &Value, minion_id: Option<&str>) -> Result<bool> {
     match minion_id.filter(|id| *id != scope.id()) {
-        Some(id) => Syntax::new(scope.fleet.nodegroups()).parse(kind, target)?.by_id(id).context(|| {
+        Some(id) => Syntax::new(scope.nodegroups()).parse(kind, target)?.by_id(id).context(|| {
             format!("only the id of '{id}' is known here, and the target '{target}' needs its grains or pillar")
         }),
-        None => scope.matches(kind, target),
+        None => matching::matches(scope, kind, target),
     }
 }
 
@@ -65,7 +66,7 @@ by_data! {
 /// Return whether the host has an address in a network.
 #[function(for_hosts, pure)]
 fn ipcidr(scope: &Scope, tgt: Value) -> Result<bool> {
-    scope.matches("ipcidr", &tgt)
+    matching::matches(scope, "ipcidr", &tgt)
 }
 
 /// Return the entry of the first target that matches, with `merge` over it; or else the entry `default`.
@@ -96,14 +97,14 @@ fn search_by(
     minion_id: Option<String>,
 ) -> Result<Value> {
     let mut keys = Vec::new();
-    for (key, target) in
-        lookup.iter().flat_map(|(key, targets)| targets.as_items().iter().map(move |target| (key, target)))
-    {
-        if matches(scope, &tgt_type, target, minion_id.as_deref())? {
-            keys.push(key);
+    for (key, targets) in &lookup {
+        for target in targets.as_items() {
+            if matches(scope, &tgt_type, target, minion_id.as_deref())? {
+                keys.push(key);
+            }
         }
     }
-    Ok(Some(keys).filter(|keys| !keys.is_empty()).into())
+    Ok(if keys.is_empty() { Value::None } else { keys.into() })
 }
 
 /// Take pairs of a target and a value, and then a last value. Return the value of the first match, or else the last.

@@ -1,8 +1,8 @@
-//! The files and rendered templates that one host was offered. It can read these and nothing else.
+//! The files and rendered templates that one host was told of. It can read these and nothing else.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,8 +14,9 @@ use parking_lot::Mutex;
 const MAX_RENDERED: usize = 1 << 30;
 
 #[derive(Default)]
-pub struct Offers {
+pub struct Readable {
     contents: Mutex<HashMap<Digest, Content>>,
+    /// In bytes.
     rendered: AtomicUsize,
 }
 
@@ -25,10 +26,9 @@ enum Content {
     Rendered(Arc<[u8]>),
 }
 
-impl Offers {
-    pub fn add_file(&self, path: &Path, blob: Blob) -> Blob {
+impl Readable {
+    pub fn add_file(&self, path: &Path, blob: &Blob) {
         self.contents.lock().insert(blob.digest, Content::File(path.into()));
-        blob
     }
 
     pub fn add_rendered(&self, text: &str, mode: u32) -> Result<Blob> {
@@ -49,14 +49,16 @@ impl Offers {
                 Ok(rest[..rest.len().min(length as usize)].into())
             }
             Content::File(path) => {
-                let read = || {
-                    let mut file = File::open(&path)?;
-                    let mut part = Vec::with_capacity(file.metadata()?.len().min(length.into()) as usize);
-                    file.seek(SeekFrom::Start(offset))?;
-                    file.take(length.into()).read_to_end(&mut part).map(|_| part)
-                };
-                read().context(|| format!("cannot read {}", path.display()))
+                read_part(&path, offset, length).context(|| format!("cannot read {}", path.display()))
             }
         }
     }
+}
+
+fn read_part(path: &Path, offset: u64, length: u32) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let mut part = Vec::with_capacity(file.metadata()?.len().min(length.into()) as usize);
+    file.seek(SeekFrom::Start(offset))?;
+    file.take(length.into()).read_to_end(&mut part)?;
+    Ok(part)
 }

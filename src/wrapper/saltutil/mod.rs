@@ -1,13 +1,16 @@
 //! Salt's housekeeping. brine caches nothing between commands, so most of it has nothing to do.
 
+mod orchestration;
+
 use brine_data::{Dict, Value};
 use brine_macros::function;
 use brine_wire::{Kwargs, Result, Varargs};
 
-use super::module;
 use crate::scope::Scope;
+use crate::scope::registry::module;
 
-module!("saltutil": sync_all, sync_modules, refresh_pillar, refresh_modules);
+module!(Function "saltutil": sync_all, sync_modules, refresh_pillar, refresh_modules);
+module!(Runner "saltutil": sync_all, sync_modules, refresh_pillar, refresh_modules);
 
 const SYNCED: [&str; 4] = ["grains", "modules", "states", "utils"];
 
@@ -44,7 +47,8 @@ fn sync_modules(_args: Varargs, _kwargs: Kwargs) -> Result<Value> {
 #[function(for_hosts, renews_pillar, aliases(pillar_refresh), ignores(wait, timeout, clean_cache))]
 fn refresh_pillar(scope: &Scope) -> Result<bool> {
     scope.refresh_pillar();
-    scope.pillar().map(|_| true)
+    scope.pillar()?;
+    Ok(true)
 }
 
 /// Succeed with nothing to do: no module or file is cached.

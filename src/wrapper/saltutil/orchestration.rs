@@ -4,13 +4,15 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::function;
 use brine_wire::{Args, Context, FromArg, Kwargs, Result, Returned, Varargs, fail};
 
-use super::module;
-use crate::fleet::{Rollout, Share, Target, parallel};
-use crate::roster;
+use crate::config::values::Share;
+use crate::fleet::{HostReport, Rollout, Target};
 use crate::scope::Scope;
+use crate::scope::registry::module;
+use crate::{across, parallel, roster};
 
-module!("saltutil": runner, cmd);
+module!(Function "saltutil": runner, cmd);
 
+/// They are closed to hosts. This also keeps them from a host's state files, whose functions are the host's.
 fn require_operator(scope: &Scope) -> Result<()> {
     if !scope.runs_here() {
         fail!(
@@ -56,26 +58,29 @@ fn cmd(
     roster: Option<String>,
 ) -> Result<Dict> {
     require_operator(scope)?;
-    let config = &scope.project().config;
-    let max_failures = (failhard || config.flag("failhard")).then_some(Share::Count(allow_fail));
+    let max_failures = (failhard || scope.config().per_host.failhard).then_some(Share::Count(allow_fail));
     let mut args = Args::from_published(&arg);
     args.keywords.extend(kwarg.unwrap_or_default());
     let target = Target { kind: tgt_type, expression: tgt };
     let rollout = Rollout { batch_size: batch, max_failures, ..Rollout::default() };
-    // A step with `parallel: true` comes on one of the engine's own threads.
     let call = |scope: &Scope| {
-        let mut selection = scope.select(&target)?;
-        selection.undecided.extend(scope.fleet.missing_from_list(&target)?);
-        subset.inspect(|count| selection.keep_some(*count));
-        Ok(scope.call_on_hosts(&selection, rollout, &fun, &args))
+        let mut selection = across::select_for_step(scope, &target)?;
+        selection.undecided.extend(across::missing_from_list(&scope.fleet, &target)?);
+        if let Some(count) = subset {
+            selection.keep_some(count);
+        }
+        Ok(across::call_on_hosts(scope, &selection, rollout, &fun, &args))
     };
+    // A step with `parallel: true` comes on one of the engine's own threads, whose stack is too small for templates.
     let reports = parallel::on_large_stack(|| match roster {
-        Some(kind) if kind != roster::kind(config)? => scope.with_roster(&kind, call),
+        Some(kind) if kind != roster::kind(scope.config()) => across::with_roster(scope, &kind, call),
         _ => call(scope),
     });
-    let describe = |host: crate::fleet::HostReport| {
-        let failure = (!host.succeeded()).then(|| crate::runner::describe_failure(&host.value));
-        (host.id, dict! { "ret" => host.value, "retcode" => i32::from(failure.is_some()), "failure" => failure })
-    };
-    reports.context(|| "cannot start a thread")?.map(|reports: Vec<_>| reports.into_iter().map(describe).collect())
+    let reports: Vec<HostReport> = reports.context(|| "cannot start a thread")??;
+    Ok(reports.into_iter().map(describe).collect())
+}
+
+fn describe(host: HostReport) -> (String, Dict) {
+    let failure = (!host.succeeded()).then(|| crate::runner::describe_failure(&host.value));
+    (host.id, dict! { "ret" => host.value, "retcode" => i32::from(failure.is_some()), "failure" => failure })
 }

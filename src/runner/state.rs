@@ -5,9 +5,9 @@ use brine_macros::function;
 use brine_wire::{Args, Kwargs, Result, Returned};
 
 use crate::scope::Scope;
-use crate::wrapper::module;
+use crate::scope::registry::module;
 
-module!("state": orchestrate, orchestrate_show_sls);
+module!(Runner "state": orchestrate, orchestrate_show_sls);
 
 /// Apply SLS files on the controller. It takes `test`, `pillar`, `pillarenv` and `exclude`, as `state.apply` does.
 #[function(relays, aliases(orch, sls))]

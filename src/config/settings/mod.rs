@@ -1,0 +1,40 @@
+//! Every setting, once. These declarations give the typed values, the flags, the help and the reference.
+
+mod connecting;
+mod output;
+mod project;
+mod queue;
+mod running;
+mod tree;
+
+pub use connecting::Connecting;
+pub use output::Output;
+pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
+pub use queue::Queue;
+pub use running::{Hosts, PerHost, Running, Targets};
+pub use tree::{Files, Jinja, Pillar, States};
+
+use super::schema::{Group, Setting};
+
+/// In the order of the reference.
+pub const GROUPS: &[Group] = &[
+    Loading::GROUP,
+    Includes::GROUP,
+    Project::GROUP,
+    Targets::GROUP,
+    Running::GROUP,
+    PerHost::GROUP,
+    Hosts::GROUP,
+    Connecting::GROUP,
+    Output::GROUP,
+    Files::GROUP,
+    States::GROUP,
+    Pillar::GROUP,
+    Jinja::GROUP,
+    Queue::GROUP,
+    WITHOUT_EFFECT,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Setting> {
+    GROUPS.iter().flat_map(|group| group.settings)
+}

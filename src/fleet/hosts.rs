@@ -1,0 +1,69 @@
+//! The hosts that the roster lists, those that it does not, and a choice among them.
+
+use std::sync::Arc;
+
+use brine_data::{Dict, Value};
+use brine_wire::{CallError, Result};
+use indexmap::IndexMap;
+
+use super::{Fleet, Remote};
+use crate::roster::{Entry, Listing, Roster};
+
+pub struct Target {
+    /// Salt's `tgt_type`.
+    pub kind: String,
+    pub expression: Value,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    pub hosts: Vec<Arc<Remote>>,
+    /// Hosts that could not be asked whether they match.
+    pub undecided: Vec<(Arc<Remote>, CallError)>,
+}
+
+impl Selection {
+    pub fn len(&self) -> usize {
+        self.hosts.len() + self.undecided.len()
+    }
+
+    /// Keeps `count` hosts, picked at random.
+    pub fn keep_some(&mut self, count: usize) {
+        fastrand::shuffle(&mut self.hosts);
+        self.hosts.truncate(count);
+    }
+}
+
+/// The roster, with a host for each of its entries.
+pub struct Listed {
+    pub hosts: IndexMap<String, Arc<Remote>>,
+    pub listings: IndexMap<String, Listing>,
+    /// The ids in each of the roster's own groups.
+    pub groups: Dict,
+    /// How messages name the roster.
+    pub source: String,
+}
+
+impl Fleet {
+    /// The first caller's `load` reads the roster, and the others wait for it.
+    pub fn listed(&self, load: impl FnOnce() -> Result<Roster>) -> Result<&Listed> {
+        let listed = self.roster.get_or_init(|| {
+            let Roster { hosts: listings, groups, source } = load()?;
+            let hosts = listings.iter().map(|(id, listing)| (id.clone(), self.new_remote(id, listing))).collect();
+            Ok(Listed { hosts, listings, groups, source })
+        });
+        listed.as_ref().map_err(CallError::clone)
+    }
+
+    pub fn has_roster(&self) -> bool {
+        self.roster.get().is_some()
+    }
+
+    pub fn add_unlisted(&self, id: &str, listing: &Listing) -> Arc<Remote> {
+        self.unlisted.lock().entry(id.into()).or_insert_with(|| self.new_remote(id, listing)).clone()
+    }
+
+    fn new_remote(&self, id: &str, listing: &Listing) -> Arc<Remote> {
+        Remote::new(id.into(), Entry::new(id, listing, &self.project.config))
+    }
+}

@@ -1,0 +1,59 @@
+//! The user's project as it lies on the controller. All hosts of a run share it.
+
+mod reactors;
+
+use std::sync::Arc;
+
+use brine_wire::Result;
+
+use crate::config::Config;
+use crate::fileserver::{FileServer, Roots};
+use crate::pillar::Sources;
+use crate::python::Site;
+use crate::render::Renderers;
+use reactors::Reactors;
+
+pub struct Project {
+    pub config: Config,
+    pub files: Arc<FileServer>,
+    pub pillar_files: Arc<FileServer>,
+    pub pillar_sources: Sources,
+    pub python: Site,
+    pub renderers: Renderers,
+    pub reactors: Reactors,
+}
+
+impl Project {
+    /// The site's Python is told the names of the `controller_functions`.
+    pub fn open(config: Config, controller_functions: Vec<String>) -> Result<Self> {
+        let pillar_files = FileServer::new(&config.files, Roots::Pillar, &[])?;
+
+        // A file root may well be the project's whole folder, and any host can read the file roots.
+        let mut private = config.sources().to_vec();
+        private.extend(pillar_files.all_roots().cloned());
+        private.extend([config.roster_file(), config.gpg_keydir(), config.pki_dir()]);
+        let files = FileServer::new(&config.files, Roots::Files, &private)?;
+
+        Ok(Self {
+            python: Site::read(&config, &files, controller_functions)?,
+            files: Arc::new(files),
+            pillar_files: Arc::new(pillar_files),
+            pillar_sources: Sources::new(&config)?,
+            renderers: Renderers::new(&config)?,
+            reactors: Reactors::new(&config.project.reactor)?,
+            config,
+        })
+    }
+
+    /// The same project as it is now, under these settings.
+    pub fn open_again(&self, config: Config) -> Result<Self> {
+        Self::open(config, self.python.setup.controller_functions.clone())
+    }
+
+    pub fn tree(&self, roots: Roots) -> &Arc<FileServer> {
+        match roots {
+            Roots::Files => &self.files,
+            Roots::Pillar => &self.pillar_files,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Passes a source through its renderers, each of which takes what the one before it made.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use brine_data::{Dict, Value, json, toml, yaml};
+use brine_wire::{CallError, Result, fail};
+
+use super::{Document, RenderContext, Source, SourceMap};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stage {
+    Jinja,
+    Yaml,
+    Json,
+    Toml,
+    Gpg,
+    Python,
+}
+
+/// The pipe is the one on the source's `#!` line, or else `pipe`, or else the project's.
+pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>, variables: Dict) -> Result<Document> {
+    let declared = declared_pipe(&source.text);
+    let pipe = declared.or(pipe).unwrap_or(&context.renderers().default_pipe);
+    let stages = stages(pipe).map_err(|error| error.within(format_args!("{}, line 1", source.label)))?;
+
+    let mut rendering = Rendering {
+        context,
+        source: &source,
+        declares_pipe: declared.is_some(),
+        variables,
+        lines: HashMap::new(),
+        map: SourceMap::new(&source),
+    };
+    let mut data = Value::from(&source.text);
+    for stage in stages {
+        data = rendering.apply(stage, data)?;
+    }
+    // A pipe that ends in text would otherwise hand on its own `#!` line.
+    if declared.is_some()
+        && let Value::Str(text) = &mut data
+        && let Some((_, body)) = text.strip_prefix("#!").and_then(|rest| rest.split_once('\n'))
+    {
+        *text = body.into();
+    }
+    Ok(Document { data, lines: rendering.lines, map: Arc::new(rendering.map) })
+}
+
+/// A line such as `#!/bin/sh` is a script's own, and names no renderer.
+fn declared_pipe(text: &str) -> Option<&str> {
+    text.lines().next()?.strip_prefix("#!").filter(|named| !named.trim_start().starts_with('/'))
+}
+
+pub fn stages(pipe: &str) -> Result<Vec<Stage>> {
+    // Salt's old names for its two usual pipes.
+    let pipe = match pipe.trim() {
+        "yaml_jinja" => "jinja|yaml",
+        "json_jinja" => "jinja|json",
+        other => other,
+    };
+    let stages: Vec<_> = pipe.split('|').map(stage).collect::<Result<_>>()?;
+    if stages.iter().skip(1).any(|stage| matches!(stage, Stage::Python)) {
+        fail!("py must come first: it runs the file itself, and not what another renderer made of it");
+    }
+    Ok(stages)
+}
+
+fn stage(name: &str) -> Result<Stage> {
+    match name.trim() {
+        "jinja" => Ok(Stage::Jinja),
+        "yaml" => Ok(Stage::Yaml),
+        "json" => Ok(Stage::Json),
+        "toml" => Ok(Stage::Toml),
+        "py" => Ok(Stage::Python),
+        "gpg" => Ok(Stage::Gpg),
+        other => Err(CallError::unsupported(format_args!(
+            "brine lacks the renderer '{other}'; it has jinja, yaml, json, toml, gpg and py"
+        ))),
+    }
+}
+
+/// One source on its way through a pipe.
+struct Rendering<'a> {
+    context: &'a dyn RenderContext,
+    source: &'a Source,
+    /// The pipe is that of the source's own `#!` line.
+    declares_pipe: bool,
+    variables: Dict,
+    lines: HashMap<Value, usize>,
+    map: SourceMap,
+}
+
+impl Rendering<'_> {
+    fn apply(&mut self, stage: Stage, data: Value) -> Result<Value> {
+        let label = &self.source.label;
+        match (stage, data) {
+            (Stage::Gpg, data) => self.decrypt(data),
+            (Stage::Python, _) => self.run_python(),
+            (Stage::Jinja, Value::Str(text)) => {
+                let jinja = &self.context.renderers().jinja;
+                Ok(jinja.render_data(self.context, self.source, &text, self.variables.clone())?.into())
+            }
+            (Stage::Yaml, Value::Str(text)) => self.load_yaml(text),
+            (Stage::Json, Value::Str(text)) => self.load_json(text),
+            (Stage::Toml, Value::Str(text)) => match toml::load(&text) {
+                Ok(data) => Ok(data),
+                Err(problem) => fail!("{label}: invalid TOML: {problem}"),
+            },
+            (stage, other) => fail!("{label}: the {stage:?} renderer takes text, not {}", other.kind()),
+        }
+    }
+
+    /// A host that could have any text decrypted could read every other host's secrets.
+    fn decrypt(&self, data: Value) -> Result<Value> {
+        let label = &self.source.label;
+        if self.source.from_host {
+            fail!("{label}: text from a host cannot use gpg");
+        }
+        self.context.renderers().gpg.decrypt_all(data).map_err(|error| error.within(label))
+    }
+
+    /// It runs code with the operator's rights, so only the project's own files may use it.
+    fn run_python(&self) -> Result<Value> {
+        let label = &self.source.label;
+        // Any other text may have come from a host, and a host may name any file and any renderer.
+        if !self.source.is_project_file || (self.context.serves_host() && !self.declares_pipe) {
+            fail!("{label}: the py renderer runs only a file of the roots that starts with #!py");
+        }
+        self.context.run_python(self.source, self.variables.clone()).map_err(|error| error.within(label))
+    }
+
+    fn load_yaml(&mut self, text: String) -> Result<Value> {
+        let loaded = yaml::load_with_lines(&text);
+        self.map.set_rendered(text);
+        let (mut data, lines) = loaded.map_err(|error| self.map.syntax_error(error.line, "YAML", &error.problem))?;
+        self.lines = lines;
+        data.set_ordered(true);
+        Ok(data)
+    }
+
+    fn load_json(&mut self, text: String) -> Result<Value> {
+        // JSON has no comments, so the `#!` line must go. Its line break stays, to keep the numbers of the others.
+        let body = if self.declares_pipe { text.trim_start_matches(|c| c != '\n') } else { &text };
+        let loaded = if body.trim().is_empty() { Ok(Value::None) } else { json::load(body) };
+        self.map.set_rendered(text);
+        loaded.map_err(|error| self.map.syntax_error(error.line(), "JSON", &error.to_string()))
+    }
+}

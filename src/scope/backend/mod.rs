@@ -1,0 +1,40 @@
+//! Where a scope's host is. Every answer that a scope needs of a host comes through this one trait.
+
+mod over_ssh;
+mod this_machine;
+
+use std::sync::Arc;
+
+use brine_data::Dict;
+use brine_wire::{Args, PythonKind, Result, Returned, StateRun};
+
+pub use over_ssh::OverSsh;
+pub use this_machine::ThisMachine;
+
+use super::Scope;
+use crate::fleet::Remote;
+use crate::session::Listener;
+
+/// Each method takes the scope that answers what the host asks back meanwhile.
+pub trait Backend: Send + Sync {
+    /// The roster's host that it stands for; `None` for the controller.
+    fn remote(&self) -> Option<&Arc<Remote>>;
+
+    /// Fails if the host cannot answer at all.
+    fn connect(&self, scope: &Scope) -> Result<()>;
+
+    /// Grains that hold `wanted` if the host has it. `None` asks for all.
+    fn grains(&self, scope: &Scope, wanted: Option<&str>) -> Result<Arc<Dict>>;
+
+    /// A function of the shim's, or of the site's Python.
+    fn call(&self, scope: &Scope, function: &str, args: Args) -> Result<Returned>;
+
+    /// The `signature`, `doc` and `argspec` of each custom function of these modules that loads.
+    fn describe_python(&self, scope: &Scope, kind: PythonKind, modules: Vec<String>) -> Result<Dict>;
+
+    /// What must be done before a state can run. Its failure is the host's, and not the run's.
+    fn prepare_run(&self, scope: &Scope) -> Result<()>;
+
+    /// The listener gets each state's result.
+    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<()>;
+}

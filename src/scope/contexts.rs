@@ -1,0 +1,121 @@
+//! A scope as rendering, pillar, compiling and matching see it.
+
+use std::sync::Arc;
+
+use brine_data::{Dict, Value};
+use brine_jinja::{Convention, Salt};
+use brine_wire::{Args, Result};
+
+use super::{Scope, registry};
+use crate::compile::CompileContext;
+use crate::config::settings::States;
+use crate::fileserver::{FileServer, Roots};
+use crate::matching::Subject;
+use crate::pillar::{PillarContext, Sources};
+use crate::render::{RenderContext, Renderers, Source};
+
+impl RenderContext for Scope {
+    fn renderers(&self) -> &Renderers {
+        &self.project().renderers
+    }
+
+    fn tree(&self, roots: Roots) -> &Arc<FileServer> {
+        self.project().tree(roots)
+    }
+
+    fn salt(&self, saltenv: &str) -> Arc<dyn Salt> {
+        Arc::new(self.in_saltenv(saltenv))
+    }
+
+    fn run_python(&self, source: &Source, variables: Dict) -> Result<Value> {
+        self.render_python(source, variables)
+    }
+
+    fn serves_host(&self) -> bool {
+        Scope::serves_host(self)
+    }
+}
+
+impl PillarContext for Scope {
+    fn sources(&self) -> &Sources {
+        &self.project().pillar_sources
+    }
+
+    fn saltenv(&self) -> &str {
+        &self.saltenv
+    }
+
+    fn show_so_far(&self, pillar: Dict) {
+        self.pillar.replace(pillar);
+    }
+}
+
+impl CompileContext for Scope {
+    fn settings(&self) -> &States {
+        &self.config().states
+    }
+}
+
+impl Subject for Scope {
+    fn id(&self) -> &str {
+        Scope::id(self)
+    }
+
+    /// What the roster says needs no connection.
+    fn grains_with(&self, name: &str) -> Result<Arc<Dict>> {
+        match self.entry().map(|entry| &entry.identity.grains) {
+            Some(listed) if listed.contains_key(name) => Ok(Arc::new(listed.clone())),
+            _ => self.grains(Some(name)),
+        }
+    }
+
+    fn pillar(&self) -> Result<Arc<Dict>> {
+        Scope::pillar(self)
+    }
+
+    fn nodegroups(&self) -> &Dict {
+        &self.config().targets.nodegroups
+    }
+}
+
+impl Salt for Scope {
+    fn call(&self, function: &str, args: Args) -> Result<Value> {
+        Ok(self.call_from_template(function, args)?.value)
+    }
+
+    fn has_function(&self, function: &str) -> Result<bool> {
+        Scope::has_function(self, function)
+    }
+
+    fn convention(&self, function: &str) -> Convention {
+        registry::convention(function)
+    }
+
+    fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>> {
+        Scope::grains(self, wanted)
+    }
+
+    /// In salt-ssh a file's template sees the host's own grains, and an SLS their copy through JSON, which has no tuples.
+    fn tuple_grains(&self) -> &'static [&'static str] {
+        if Scope::serves_host(self) { &["osrelease_info"] } else { &[] }
+    }
+
+    fn pillar(&self) -> Result<Arc<Dict>> {
+        Scope::pillar(self)
+    }
+
+    fn opts(&self) -> Arc<Dict> {
+        Scope::opts(self)
+    }
+
+    fn replace_pillar(&self, pillar: Dict) {
+        self.pillar.replace(pillar);
+    }
+
+    /// Keeps only what differs, so that a later change on the host still shows.
+    fn update_grains(&self, mut grains: Dict) {
+        let known = Scope::grains(self, Some("id")).unwrap_or_default();
+        grains.retain(|name, value| known.get(name) != Some(value));
+        self.changed_grains.lock().extend(grains);
+    }
+}

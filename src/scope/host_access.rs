@@ -1,0 +1,148 @@
+//! All that a host may ask of the controller. A host is not trusted, and has no other way in.
+//!
+//! | It may | As far as |
+//! | --- | --- |
+//! | Call a function, itself or from a template | The function says `for_hosts`: [`check_call`] |
+//! | Find and list files | They are in the file roots, and not private there: `fileserver` |
+//! | Have a template rendered | Jinja alone, with its own grains and pillar; `gpg` and `py` refuse its text: `render` |
+//! | Read bytes | It was told of them by one of the above: `readable` |
+//! | Fetch the site's Python | All of it, as it is in the file roots |
+//! | Push a file | The operator allows it, and only into the host's own folder: `pushed` |
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use brine_shim::source::is_no_template;
+use brine_wire::{Answer, Args, Blob, CallError, Context, Question, Result, Template, TemplateSource, Tree, fail};
+
+use super::{Role, Scope, pushed, registry};
+use crate::Function;
+use crate::fileserver::Url;
+use crate::render::Source;
+use crate::session::Listener;
+
+/// The mode of what is rendered from text, which has no file to take one from.
+const TEXT_MODE: u32 = 0o644;
+
+/// A host can send a template that calls anything, so this holds for every call on its behalf, however deep.
+pub fn check_call(scope: &Scope, name: &str, function: &Function) -> Result<()> {
+    if scope.serves_host() && !function.traits.for_hosts {
+        fail!("{name}: a host may not ask for this, as it acts on the whole fleet or reads what is not the host's own");
+    }
+    Ok(())
+}
+
+/// Answers a shim's questions.
+pub struct Answerer {
+    pub(super) scope: Scope,
+}
+
+impl Answerer {
+    /// For the shim on a host, which gets a host's rights whoever started its work.
+    pub fn for_host(scope: &Scope) -> Result<Self> {
+        let changed_grains = scope.fork_grains();
+        Ok(Self { scope: Scope { role: Role::Host, opts: Arc::default(), changed_grains, ..scope.deeper()? } })
+    }
+
+    /// For the shim's code on the controller, which keeps the rights of its caller.
+    pub fn for_controller(scope: &Scope) -> Self {
+        Self { scope: scope.clone() }
+    }
+
+    pub fn reply_to(&self, question: Question) -> Result<Answer> {
+        let scope = &self.scope;
+        match question {
+            Question::Call { function, args } => self.call(&function, args),
+            Question::Find { url, saltenv } => self.find(&Url::parse(&url, &saltenv)?),
+            Question::List { url, saltenv } => self.list(&Url::parse(&url, &saltenv)?),
+            Question::Render(template) => self.render(template).map(Answer::Blob),
+            Question::Read { digest, offset, length } => {
+                scope.readable.read(&digest, offset, length).map(Answer::Bytes)
+            }
+            Question::Python => Ok(Answer::Returned(scope.project().python.sources.clone().into())),
+            Question::Push { path, offset, bytes, last } => {
+                pushed::store(scope, &pushed::Part { path: &path, offset, bytes: &bytes, is_last: last })?;
+                Ok(Answer::Done)
+            }
+        }
+    }
+
+    /// The shim has already looked among its own functions and the site's.
+    fn call(&self, name: &str, args: Args) -> Result<Answer> {
+        let function = registry::function(name).ok_or_else(|| self.scope.unknown_function(name))?;
+        let returned = self.scope.call_function(name, function, args);
+        if function.traits.renews_pillar { Ok(Answer::Renewed(returned)) } else { returned.map(Answer::Returned) }
+    }
+
+    fn find(&self, url: &Url) -> Result<Answer> {
+        match self.scope.project().files.find(url)? {
+            Some(path) => Ok(Answer::Blob(self.let_read(&path)?)),
+            None => Ok(Answer::Absent),
+        }
+    }
+
+    fn list(&self, url: &Url) -> Result<Answer> {
+        let listing = self.scope.project().files.list(url)?;
+        // A host would take what is left out for removed, and `clean` it away.
+        if let Some(path) = listing.forbidden.first() {
+            fail!("cannot read {}: permission denied", path.display());
+        }
+        if !listing.exists {
+            return Ok(Answer::Absent);
+        }
+        let files = listing.files.iter().map(|(name, path)| Ok((name.clone(), self.let_read(path)?)));
+        Ok(Answer::Tree(Tree {
+            files: files.collect::<Result<_>>()?,
+            folders: listing.folders.iter().cloned().collect(),
+            symlinks: listing.symlinks.clone().into_iter().collect(),
+        }))
+    }
+
+    fn let_read(&self, path: &Path) -> Result<Blob> {
+        let blob = self.scope.project().files.blob(path)?;
+        self.scope.readable.add_file(path, &blob);
+        Ok(blob)
+    }
+
+    fn render(&self, template: Template) -> Result<Blob> {
+        let Template { source, engine, context: mut variables, saltenv } = template;
+        if engine != "jinja" {
+            let problem = format!("brine lacks the template engine '{engine}'; it has jinja");
+            return Err(CallError::unsupported(problem));
+        }
+        // What one file's template does to pillar or grains is not for the next to see.
+        let mut scope = self.scope.in_saltenv(&saltenv);
+        scope.pillar = scope.pillar.fork();
+        scope.changed_grains = scope.fork_grains();
+
+        let (source, mode) = match source {
+            TemplateSource::Text { name, text } => (scope.inline_source(&name, text), TEXT_MODE),
+            TemplateSource::Url(written) => {
+                let url = Url::parse(&written, &saltenv)?;
+                let path = scope.project().files.find(&url)?;
+                let path = path.context(|| format!("Source file {written} not found in saltenv '{}'", url.saltenv))?;
+                let mode = path.metadata().context(|| path.display())?.permissions().mode() & 0o7777;
+                match Source::read_whole(&url.saltenv, &url.path, &path) {
+                    // A folder of templates may hold a picture too, which goes as it is.
+                    Err(_) if fs::read(&path).is_ok_and(|bytes| is_no_template(&bytes)) => return self.let_read(&path),
+                    source => (source?, mode),
+                }
+            }
+        };
+        let settings = match scope.remote() {
+            Some(remote) => &remote.entry()?.jinja,
+            None => &scope.config().jinja,
+        };
+        variables.set_ordered(false);
+        let text = scope.project().renderers.jinja.render_file(&scope, settings, &source, variables)?;
+        scope.readable.add_rendered(&text, mode)
+    }
+}
+
+impl Listener for Answerer {
+    fn answer(&mut self, question: Question) -> Result<Answer> {
+        self.reply_to(question)
+    }
+}
