@@ -50,3 +50,12 @@ steps:
       "$PROGRAM" --rerun failed test.ping
     exit: 2
     contains: [has version 2]
+  # A record of version 1 leaves bare the ids that Salt's YAML would read as other than text.
+  - files:
+      roster: "'no': {local: true}\n'1_000': {local: true}\nother: {local: true}\n"
+    shell: |
+      for record in .cache/brine/last-run-*.yaml; do
+        printf 'version: 1\nfunction: state.apply\nfailed:\n- no\nunreachable:\n- 1_000\nnot_reached: []\n' >"$record"
+      done
+  - run: --rerun failed test.ping
+    expect: {'no': true, '1_000': true}
