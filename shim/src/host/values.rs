@@ -2,7 +2,7 @@
 
 use brine_wire::{CallError, Result};
 
-use crate::source::http::redact;
+use crate::source::url::redact;
 
 /// Refuses what would end a line of a file, or a string of C. The value is not shown, as it may be a secret.
 pub fn one_line(what: &str, value: &str) -> Result<()> {

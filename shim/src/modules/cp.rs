@@ -10,7 +10,7 @@ use brine_wire::{Context, Kwargs, Level, Question, Result, fail};
 use crate::Host;
 use crate::host::files::{self, AbsPath, Access, Pattern, is_selected};
 use crate::registry::module;
-use crate::source::checksum::base_name;
+use crate::source::url::base_name;
 use crate::source::{self, Content, Location, Templating, Verification, cache, rendered_path};
 
 module!(Function "cp" contends Nothing: get_file, get_template, get_url, get_dir, cache_file, cache_files, cache_dir, cache_dest, is_cached,

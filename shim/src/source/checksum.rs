@@ -7,8 +7,8 @@ use brine_data::{Dict, Value, dict};
 use brine_wire::{CallError, Context, FromArg, Result, fail};
 use sha2::digest::DynDigest;
 
-pub use super::url::base_name;
-use super::{Content, Verification, http};
+use super::url::{base_name, redact};
+use super::{Content, Verification};
 use crate::Probe;
 use crate::host::files;
 
@@ -101,7 +101,7 @@ impl Checksum {
             None => (None, text),
         };
         let found = Self::of_digits(digits.trim()).context(|| {
-            format!("the source_hash '{}' is not a hash, KIND=HASH, or the path or URL of a list", http::redact(text))
+            format!("the source_hash '{}' is not a hash, KIND=HASH, or the path or URL of a list", redact(text))
         })?;
         match named.map(str::trim) {
             Some(named) if named != found.kind.name() => {
@@ -132,7 +132,7 @@ impl Checksum {
 
         let destination = destination.to_string_lossy();
         let names = [how.source_hash_name.as_deref().unwrap_or_default(), base_name(&destination), base_name(url)];
-        Self::in_list(&list, None, &names).context(|| format!("{} holds no hash", http::redact(hash)))
+        Self::in_list(&list, None, &names).context(|| format!("{} holds no hash", redact(hash)))
     }
 
     /// The hash on a line that has the earliest of `names`, or else the first one in the list.
@@ -151,7 +151,7 @@ impl Checksum {
     pub fn check(&self, probe: &Probe, content: &Content, url: &str) -> Result<()> {
         let actual = content.hash(probe.controller(), self.kind)?;
         let kind = self.kind.name();
-        let url = http::redact(url);
+        let url = redact(url);
         if actual != self.hex {
             return Err(CallError::blocked(format_args!(
                 "Specified {kind} checksum for {url} ({}) does not match actual checksum ({actual})",

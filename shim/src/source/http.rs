@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use brine_wire::{CallError, Context, Level, Result, fail};
 
-pub use super::url::redact;
+use super::url::redact;
 use super::url::{escaped, has_password, quote_program};
 use crate::Probe;
 use crate::host::process::Command;

@@ -18,6 +18,7 @@ use checksum::Checksum;
 pub use content::Content;
 pub use signature::Signing;
 pub use template_args::TemplateArgs;
+use url::redact;
 
 use crate::host::files;
 use crate::{Controller, Host, Probe};
@@ -97,7 +98,7 @@ impl Verification {
             fail!("source_hash_sig needs a source_hash");
         }
         if matches!(location, Location::Web) && !self.use_etag {
-            fail!("cannot verify {}: set source_hash, or set skip_verify to True", http::redact(url));
+            fail!("cannot verify {}: set source_hash, or set skip_verify to True", redact(url));
         }
         Ok(None)
     }
@@ -189,7 +190,7 @@ pub fn rendered(probe: &Probe, url: &str, content: Content, template: Option<&Te
     if is_no_template(&bytes) {
         return Ok(content);
     }
-    let name = http::redact(url);
+    let name = redact(url);
     let text = String::from_utf8(bytes).context(|| format!("the template {name}"))?;
     template.render_text(probe.controller(), &name, text)
 }
@@ -245,7 +246,7 @@ impl Sources {
                 return Ok((url.clone(), Verification { source_hash, ..verification.clone() }));
             }
         }
-        let tried: Vec<_> = self.candidates.iter().map(|(url, _)| http::redact(url)).collect();
+        let tried: Vec<_> = self.candidates.iter().map(|(url, _)| redact(url)).collect();
         fail!("none of the specified sources were found: {}", tried.join(", "))
     }
 }

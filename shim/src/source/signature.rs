@@ -6,7 +6,8 @@ use brine_data::Value;
 use brine_macros::Params;
 use brine_wire::{CallError, FromArg, Result, fail};
 
-use super::{Content, Verification, http};
+use super::url::redact;
+use super::{Content, Verification};
 use crate::Probe;
 use crate::host::files;
 use crate::host::process::Command;
@@ -165,7 +166,7 @@ impl Signing {
 }
 
 fn unverified(url: &str, cause: CallError) -> CallError {
-    cause.within(format_args!("{}: The file's signature could not be verified", http::redact(url)))
+    cause.within(format_args!("{}: The file's signature could not be verified", redact(url)))
 }
 
 /// Where a `VALIDSIG` line has the fingerprint of the primary key. Its first one may be that of a subkey.

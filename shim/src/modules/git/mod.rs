@@ -20,8 +20,8 @@ use tempfile::TempPath;
 
 use crate::host::process::{Command, Output};
 use crate::host::{accounts, files};
-use crate::source::http::redact;
 use crate::source::url;
+use crate::source::url::redact;
 use crate::{Host, Probe};
 use config::{Scope, config_values};
 use layout::Layout;

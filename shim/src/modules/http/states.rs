@@ -8,7 +8,7 @@ use brine_wire::{Args, CallError, Kwargs, Result, fail};
 use crate::plan::shapes::remark;
 use crate::plan::waiting::{repeat, seconds};
 use crate::registry::module;
-use crate::source::http::redact;
+use crate::source::url::redact;
 use crate::{Host, Plan};
 
 module!(State "http" contends Nothing: query, wait_for_successful_query);

@@ -12,7 +12,8 @@ use super::providers::{Step, Target};
 use super::version::Requirement;
 use super::{Inventory, Offer, Options, Packages, change};
 use crate::Host;
-use crate::source::{self, Location, Verification, http};
+use crate::source::url::redact;
+use crate::source::{self, Location, Verification};
 
 type Offers = BTreeMap<String, Offer>;
 
@@ -86,7 +87,7 @@ impl Packages<'_> {
             }
         };
         let described = self.provider.describe_file(self.probe, &path);
-        let (name, version) = described.map_err(|error| error.within(http::redact(url)))?;
+        let (name, version) = described.map_err(|error| error.within(redact(url)))?;
         Ok(PackageFile { name, version, path, _download: download })
     }
 
@@ -210,7 +211,7 @@ impl Packages<'_> {
             Wanted::File { url, verify_ssl } => {
                 let file = self.fetch(url, *verify_ssl)?;
                 if file.name != name && self.provider.without_architecture(&file.name) != name {
-                    fail!("{} holds the package {}, not {name}", http::redact(url), file.name);
+                    fail!("{} holds the package {}, not {name}", redact(url), file.name);
                 }
                 let path = file.path.to_string_lossy().into_owned();
                 let found = (file.name.clone(), Some(file.version.clone()), Some(path));

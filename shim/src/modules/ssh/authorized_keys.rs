@@ -10,7 +10,8 @@ use brine_wire::{Result, fail};
 use crate::Probe;
 use crate::host::files::AccountFile;
 use crate::source::checksum::HashKind;
-use crate::source::{self, Verification, http};
+use crate::source::url::redact;
+use crate::source::{self, Verification};
 use crate::text::edit::Effect;
 use crate::text::{check_one_line, decode};
 
@@ -104,7 +105,7 @@ impl Key {
         let text = decode(&source::fetch(probe, url, None, &Verification::NONE)?.read(probe.controller())?);
         let mut keys: Vec<_> = text.trim_start_matches('\u{feff}').lines().filter_map(Self::parse).collect();
         if keys.is_empty() {
-            fail!("No keys detected in {}. Is file properly formatted?", http::redact(url));
+            fail!("No keys detected in {}. Is file properly formatted?", redact(url));
         }
         if !options.is_empty() {
             for key in &mut keys {

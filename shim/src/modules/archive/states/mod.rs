@@ -19,7 +19,8 @@ use crate::host::files::{self, AbsPath, Account, Perms};
 use crate::plan::shapes::{bind, blocked_if, remark};
 use crate::registry::module;
 use crate::source::checksum::Checksum;
-use crate::source::{self, Content, Sources, Verification, http};
+use crate::source::url::redact;
+use crate::source::{self, Content, Sources, Verification};
 use crate::{Controller, Plan, Probe};
 use extraction::Extraction;
 use mark::Mark;
@@ -86,14 +87,14 @@ fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
         None => None,
     };
     if args.skip_files_list_verify && is_same == Some(true) && !is_unfinished {
-        return Ok(Plan::settled(format!("Archive {} has not changed since it was extracted", http::redact(&url))));
+        return Ok(Plan::settled(format!("Archive {} has not changed since it was extracted", redact(&url))));
     }
 
     let trusts_cache = !args.overwrite && !how.use_etag;
     let obtained = Obtained::new(probe, &url, &how, expected.as_ref(), trusts_cache)?;
     let archive = Archive { path: obtained.path.clone(), format };
     let members = args.unpacking.members(probe, &archive, &args.name.0);
-    let members = members.map_err(|error| error.within(http::redact(&url)))?;
+    let members = members.map_err(|error| error.within(redact(&url)))?;
     args.check(probe, &archive, &members)?;
     let survey = Survey::of(&args.name.0, &members)?;
 
@@ -107,7 +108,7 @@ fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
                 return Ok(obtained.refused(refusal));
             }
             let removals = args.removals(&archive, &members, &survey)?;
-            Extraction { args, archive, members, removals, perms, mark }.plan(http::redact(&url), reason)
+            Extraction { args, archive, members, removals, perms, mark }.plan(redact(&url), reason)
         }
     };
 

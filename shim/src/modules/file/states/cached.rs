@@ -7,7 +7,8 @@ use brine_wire::{Result, fail};
 use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::source::checksum::HashKind;
-use crate::source::{self, Location, Verification, cache, http};
+use crate::source::url::redact;
+use crate::source::{self, Location, Verification, cache};
 use crate::{Plan, Probe, Report};
 
 module!(State "file" contends Nothing: cached, not_cached);
@@ -38,7 +39,7 @@ fn cached(probe: &Probe, name: String, #[flatten] verification: Verification) ->
 
     let changes = dict! { "hash" => dict! { "old" => old, "new" => new } };
     let done = Report::new(format!("File is cached to {}", path.display()), changes);
-    let forecast = remark(format!("File will be cached: {}", http::redact(&name)));
+    let forecast = remark(format!("File will be cached: {}", redact(&name)));
     Ok(cache::keeping(step(forecast, done, move |host| cache::store(host, &path, &content)), fresh))
 }
 
@@ -50,10 +51,10 @@ fn not_cached(probe: &Probe, name: String) -> Result<Plan> {
         return Ok(Plan::settled(format!("File {} is a local path, no action taken", path.display())));
     }
     if path.is_dir() {
-        fail!("{} is a folder", http::redact(&name));
+        fail!("{} is a folder", redact(&name));
     }
     if !path.exists() {
-        return Ok(Plan::settled(format!("{} is not cached", http::redact(&name))));
+        return Ok(Plan::settled(format!("{} is not cached", redact(&name))));
     }
     let forecast = Report::new(format!("{} would be deleted", path.display()), dict! { "deleted" => true });
     let done = Report::new(format!("{} was deleted", path.display()), dict! { "deleted" => true });

@@ -7,6 +7,7 @@ use brine_macros::Params;
 use brine_wire::{Blob, Result, Tree, fail};
 
 use crate::host::files::{self, Pattern};
+use crate::source::url::redact;
 use crate::{Controller, Probe, source};
 
 /// The arguments that choose among the entries of the sources.
@@ -84,7 +85,7 @@ impl Choice {
         let mut empty_source = None;
         for url in &self.source {
             if !source::is_on_controller(url) {
-                fail!("Invalid source '{}' (must be a salt:// URI)", source::http::redact(url));
+                fail!("Invalid source '{}' (must be a salt:// URI)", redact(url));
             }
             let default_query = format!("saltenv={}", controller.saltenv());
             let (folder, query) = url.split_once('?').unwrap_or((url, &default_query));

@@ -11,7 +11,7 @@ use crate::Host;
 use crate::host::files::AbsPath;
 use crate::modules::git::{Layout, Login, Scope, answer, answer_about, config_values};
 use crate::registry::module;
-use crate::source::http::redact;
+use crate::source::url::redact;
 
 module!(Function "git" contends Nothing: init, clone, fetch, pull, push, checkout, add, rm, commit, merge_rev, reset,
     branch, tag, stash, submodule, remote_set, config_set, config_unset);

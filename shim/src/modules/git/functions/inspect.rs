@@ -13,7 +13,7 @@ use crate::host::files::AbsPath;
 use crate::host::process::Command;
 use crate::modules::git::{Login, Scope, answer_about, check_remote, refs_in};
 use crate::registry::module;
-use crate::source::http::redact;
+use crate::source::url::redact;
 
 module!(Function "git" contends Nothing: version, is_worktree, status, revision, rev_parse, current_branch, describe,
     diff, list_branches, list_tags, remotes, remote_get, ls_remote, remote_refs, config_get, config_get_regexp);

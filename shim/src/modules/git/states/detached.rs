@@ -9,7 +9,7 @@ use crate::host::files::AbsPath;
 use crate::modules::git::{Git, Login};
 use crate::plan::shapes::remark;
 use crate::registry::module;
-use crate::source::http::redact;
+use crate::source::url::redact;
 use crate::{Host, Plan, Probe, Report};
 
 module!(State "git" contends Nothing: detached);

@@ -8,7 +8,7 @@ use super::{Goal, RevKind, bare, check_names, clear, needs_clearing, new_clone, 
 use crate::host::files::AbsPath;
 use crate::modules::git::{Git, Login};
 use crate::registry::module;
-use crate::source::http::redact;
+use crate::source::url::redact;
 use crate::{Host, Plan, Probe, Report};
 
 module!(State "git" contends Nothing: latest);

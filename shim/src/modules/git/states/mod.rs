@@ -13,7 +13,7 @@ use brine_wire::{Result, fail};
 
 use super::{Git, Refs, Submodules};
 use crate::host::files;
-use crate::source::http::redact;
+use crate::source::url::redact;
 use crate::{Host, Plan, Probe, Report};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use crate::host::files::AbsPath;
 use crate::modules::git::{Layout, Login};
 use crate::plan::shapes::step;
 use crate::registry::module;
-use crate::source::http::redact;
+use crate::source::url::redact;
 use crate::{Plan, Probe, Report};
 
 module!(State "git" contends Nothing: present, cloned);

@@ -7,7 +7,7 @@ use super::latest::Latest;
 use super::tracking::{misdirected, track};
 use super::{Goal, SUBMODULES_DUE, Worktree, fill_submodules, plan_submodules, settled, short};
 use crate::modules::git::{Git, Refs};
-use crate::source::http::redact;
+use crate::source::url::redact;
 use crate::{Host, Plan, Probe, Report};
 
 pub fn up_to_date(git: &Git, caveat: &str) -> String {
