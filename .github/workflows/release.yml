@@ -32,7 +32,7 @@ jobs:
       - name: Pack
         run: |
           mkdir "brine-$TARGET"
-          cp "target/$TARGET/release/brine" "target/$TARGET/release/brine-run" LICENSE README.md "brine-$TARGET"
+          cp "target/$TARGET/release/brine" "target/$TARGET/release/brine-run" LICENSE NOTICE README.md "brine-$TARGET"
           tar -czf "brine-$TARGET.tar.gz" "brine-$TARGET"
       - uses: actions/upload-artifact@v4
         with:
