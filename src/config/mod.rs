@@ -26,6 +26,7 @@ pub use written::{Origin, Written};
 use crate::user_file;
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running};
 use settings::{States, Targets};
+use values::DataFolder;
 
 #[derive(Clone)]
 pub struct Config {
@@ -139,16 +140,16 @@ impl Config {
     /// Salt's `cachedir` where the project sets one, and otherwise a folder that any user can write.
     pub fn cache_dir(&self) -> PathBuf {
         match (&self.project.cachedir, &self.project.root_dir) {
-            (Some(folder), _) => self.below_root_dir(folder),
-            (None, Some(_)) => self.below_root_dir(Path::new("/var/cache/salt/master")),
             (None, None) => user_file::home().join(".cache/brine"),
+            (Some(DataFolder(folder)), _) if !folder.as_os_str().is_empty() => self.below_root_dir(folder),
+            _ => self.below_root_dir(Path::new("/var/cache/salt/master")),
         }
     }
 
     /// For the paths that Salt puts below `root_dir`.
     pub fn below_root_dir(&self, path: &Path) -> PathBuf {
         match &self.project.root_dir {
-            Some(root) if !path.starts_with(root) => root.join(path.strip_prefix("/").unwrap_or(path)),
+            Some(DataFolder(root)) if !path.starts_with(root) => root.join(path.strip_prefix("/").unwrap_or(path)),
             _ => path.into(),
         }
     }

@@ -1,6 +1,7 @@
 //! The types of settings that are more than text, a number or a flag.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use brine_data::Value;
@@ -54,6 +55,27 @@ impl FromArg for Seconds {
 impl Typed for NonZeroUsize {
     fn read(value: Value, location: &Location) -> Result<Self> {
         Self::new(convert(value, location)?).ok_or_else(|| location.refuse("it must be at least 1"))
+    }
+}
+
+/// How many at most. As in Salt, 0 and False are no limit.
+#[derive(Clone, Copy)]
+pub struct Limit(pub Option<usize>);
+
+impl Typed for Limit {
+    fn read(value: Value, location: &Location) -> Result<Self> {
+        let limit: Option<usize> = convert(value, location)?;
+        Ok(Self(limit.filter(|limit| *limit > 0)))
+    }
+}
+
+/// A folder that says where stored data lies. Unlike other paths it counts as set when it is empty.
+#[derive(Clone)]
+pub struct DataFolder(pub PathBuf);
+
+impl Typed for DataFolder {
+    fn read(value: Value, location: &Location) -> Result<Self> {
+        PathBuf::read(value, location).map(Self)
     }
 }
 

@@ -57,8 +57,13 @@ impl Written {
     /// The top-level keys of a YAML file.
     pub(super) fn parse(path: &Path, text: &str) -> Result<Self> {
         let (values, lines) = parse_mapping(path, text)?;
-        let origins = lines.into_iter().map(|(key, line)| (key.to_string(), Origin::Master(place(path, line))));
-        Ok(Self { values, origins: origins.collect(), files: vec![path.into()], warnings: Vec::new() })
+        let mut origins = HashMap::new();
+        for key in values.keys() {
+            // A key that came through `<<` has no line of its own.
+            let place = lines.get(key).map_or_else(|| path.display().to_string(), |line| place(path, *line));
+            origins.insert(key.to_string(), Origin::Master(place));
+        }
+        Ok(Self { values, origins, files: vec![path.into()], warnings: Vec::new() })
     }
 
     /// What a host's `minion_opts` set of one group.
@@ -97,8 +102,11 @@ impl Written {
     pub(super) fn only(&self, group: &Group) -> Self {
         let mut part = Self::default();
         for setting in group.settings {
-            if let (Some(value), Some(origin)) = (self.get(setting.key), self.origins.get(setting.key)) {
-                part.set(setting.key, value, origin.clone());
+            if let Some(value) = self.get(setting.key) {
+                part.values.insert(setting.key, value);
+            }
+            if let Some(origin) = self.origins.get(setting.key) {
+                part.origins.insert(setting.key.into(), origin.clone());
             }
         }
         part

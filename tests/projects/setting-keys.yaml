@@ -97,5 +97,16 @@ steps:
   - runner: queue.list_queues backend=pgjsonb
     exit: 20
     contains: ['a.conf, line 1: queue.pgjsonb.password: brine does not look up sdb://']
+  # Keys that come through a merge count like any other.
+  - run: here state.apply mark
+    files: {master.d/a.conf: "shared: &shared {test: true, state_max_parallel: false, pillar_root: {}}\n<<: *shared\n"}
+    contains: ["a.conf: pillar_root: brine has no such setting", '"result": null']
+  - shell: test ! -e mark
+  - runner: queue.insert jobs one
+    files: {master.d/a.conf: "root_dir: $HERE/root\ncachedir: ''\n"}
+  - shell: test -f root/var/cache/salt/master/queues/brine/queues.db
+  - runner: queue.insert jobs one
+    files: {master.d/a.conf: "root_dir: $HERE/root\nsqlite_queue_dir: ''\n"}
+  - shell: test -f root/brine/queues.db
   - shell: '"$PROGRAM" --help'
     contains: [state.apply test=True, 'Exit status:', '[default: 25]']

@@ -6,7 +6,7 @@ use brine_data::Value;
 
 use crate::config::Located;
 use crate::config::schema::{Group, Setting, on, settings, text};
-use crate::config::values::Names;
+use crate::config::values::{DataFolder, Names};
 
 settings! {
     /// These say where the other settings are, and so are read first.
@@ -43,9 +43,9 @@ settings! {
         /// The controller's id, before `_master` [default: its host name]
         id: Option<String>;
         /// The folder that `cachedir`, `pki_dir` and `sqlite_queue_dir` lie below
-        root_dir: Option<PathBuf>;
+        root_dir: Option<DataFolder>;
         /// For pushed files and the queue [default: ~/.cache/brine, or /var/cache/salt/master below a root_dir]
-        cachedir: Option<PathBuf>;
+        cachedir: Option<DataFolder>;
         /// Holds salt-ssh's own key, as `ssh/salt-ssh.rsa` [default: /etc/salt/pki/master]
         pki_dir: Option<PathBuf>;
         /// Patterns of event tags, each with its SLS files; or a file that lists them

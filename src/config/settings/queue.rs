@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use brine_data::Value;
 
 use crate::config::schema::settings;
+use crate::config::values::DataFolder;
 use crate::config::{Located, OnUse};
 
 settings! {
@@ -12,7 +13,7 @@ settings! {
         /// The `queue` and the `backend` of jobs that name none
         runner_queue: Value;
         /// The folder of the sqlite backend [default: queues, in cachedir]
-        sqlite_queue_dir: OnUse<Option<PathBuf>>;
+        sqlite_queue_dir: OnUse<Option<DataFolder>>;
         /// The server of the pgjsonb backend
         host as "queue.pgjsonb.host": OnUse<String> = "salt";
         /// Its port

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use brine_data::{Dict, Value};
 
 use crate::config::schema::{on, sets, settings, text};
-use crate::config::values::{Ports, Rerun, Seconds, Share};
+use crate::config::values::{Limit, Ports, Rerun, Seconds, Share};
 use crate::config::{Located, OnUse};
 
 settings! {
@@ -81,7 +81,7 @@ settings! {
         /// A state run waits for another to end, where it would be refused
         state_queue: bool;
         /// How many `parallel` states run at a time; 0 for no limit
-        state_max_parallel: OnUse<usize> = 0;
+        state_max_parallel: OnUse<Limit> = 0;
         /// `pillar.get` fails for a missing key that has no default
         pillar_raise_on_missing: bool, shown_to_hosts;
     }

@@ -25,7 +25,7 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(config: &Config) -> Result<Self> {
         let folder = match config.queue.sqlite_queue_dir.get()? {
-            Some(named) => config.below_root_dir(named),
+            Some(named) => config.below_root_dir(&named.0),
             None => config.cache_dir().join("queues"),
         };
         // A job's arguments may hold secrets.

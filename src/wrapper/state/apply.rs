@@ -133,16 +133,10 @@ fn run(
         requisites,
         mock: options.mock,
         failhard: options.failhard.unwrap_or(scope.settings().failhard),
-        max_parallel: max_parallel(scope)?,
+        max_parallel: scope.settings().state_max_parallel.get()?.0,
         concurrency: options.concurrency(scope),
         ..StateRun::default()
     })
-}
-
-/// As in Salt, 0 is no limit.
-fn max_parallel(scope: &Scope) -> Result<Option<usize>> {
-    let limit = *scope.settings().state_max_parallel.get()?;
-    Ok(if limit == 0 { None } else { Some(limit) })
 }
 
 /// High data with one state.
