@@ -29,6 +29,7 @@
 //! | `on_watch = STATE` | States only: what runs, with the same arguments, when a watched state changed |
 //! | `prefetch = FN` | States only: asks the controller what the state will ask, so the answers travel with the run |
 //! | `calls = FN` | States only: lists the functions that the state's arguments name, for `state.lint` |
+//! | `after_undo = FN` | States only: what the state does once an undo has restored something that it watches |
 //!
 //! Each attribute also declares a type with the function's name, whose `DEFINITION` goes into a `module!` list.
 //! Its type is `crate::Function` or `crate::State`.
@@ -94,7 +95,8 @@ struct Definition {
 /// The type and the value of a function's `DEFINITION`.
 fn function_constant(definition: &Definition) -> syn::Result<Tokens> {
     let Definition { options, context, signature, call } = definition;
-    if let Some(option) = [&options.on_watch, &options.prefetch, &options.calls].into_iter().flatten().next() {
+    let for_states = [&options.on_watch, &options.prefetch, &options.calls, &options.after_undo];
+    if let Some(option) = for_states.into_iter().flatten().next() {
         return Err(syn::Error::new_spanned(option, "only a state has this option"));
     }
     let may_write = matches!(context, Some(Type::Path(context)) if context.path.is_ident("Host"));
@@ -125,12 +127,14 @@ fn state_constant(definition: &Definition) -> syn::Result<Tokens> {
     };
     let prefetch = optional(&options.prefetch);
     let calls = optional(&options.calls);
+    let after_undo = optional(&options.after_undo);
     Ok(quote!(crate::State = crate::State {
         signature: #signature,
         plan: |context, args| #call,
         on_watch: #on_watch,
         prefetch: #prefetch,
         calls: #calls,
+        after_undo: #after_undo,
     }))
 }
 

@@ -22,6 +22,7 @@ pub struct Options {
     pub on_watch: Option<Path>,
     pub prefetch: Option<Path>,
     pub calls: Option<Path>,
+    pub after_undo: Option<Path>,
 }
 
 /// One name in an option's list.
@@ -43,6 +44,7 @@ impl Options {
             "on_watch" => self.on_watch = Some(meta.value()?.parse()?),
             "prefetch" => self.prefetch = Some(meta.value()?.parse()?),
             "calls" => self.calls = Some(meta.value()?.parse()?),
+            "after_undo" => self.after_undo = Some(meta.value()?.parse()?),
             _ => self.traits.push(function_trait(meta)?),
         }
         Ok(())

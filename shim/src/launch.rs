@@ -7,9 +7,11 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::process::ExitCode;
 
+use crate::journal;
 use crate::serve::serve;
 
 /// The entry point of the shim executable. On a pty, its one argument is the mark that starts each chunk of output.
+/// With [`journal::WATCH`] it is the process that guards a run.
 pub fn main() -> ExitCode {
     keep_name_lookups_in_files();
     match launch() {
@@ -22,6 +24,12 @@ pub fn main() -> ExitCode {
 }
 
 fn launch() -> io::Result<()> {
+    if let [flag, run] = &Vec::from_iter(std::env::args_os().skip(1))[..]
+        && flag == journal::WATCH
+    {
+        return journal::watch(run.as_ref());
+    }
+    outlive_hang_ups();
     let (input, mut output) = take_standard_streams()?;
     let ready = format!("{}\n", brine_wire::READY_MARKER);
     let Some(mark) = std::env::args_os().nth(1) else {
@@ -31,6 +39,13 @@ fn launch() -> io::Result<()> {
     terminal::make_raw(&input)?;
     output.write_all(ready.as_bytes())?;
     serve(terminal::Input::new(input), terminal::Output::new(output, mark.into_encoded_bytes()))
+}
+
+/// A pty that loses its connection sends SIGHUP. Commands would inherit it if the signal were ignored, so it is caught.
+fn outlive_hang_ups() {
+    extern "C" fn go_on(_signal: libc::c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(libc::SIGHUP, go_on as *const () as libc::sighandler_t) };
 }
 
 /// Moves stdin and stdout to descriptors that no child inherits. From then on, whatever reads

@@ -5,6 +5,7 @@ mod dispatch;
 pub mod engine;
 mod grains;
 pub mod host;
+mod journal;
 mod launch;
 mod modules;
 mod plan;

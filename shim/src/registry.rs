@@ -2,9 +2,10 @@
 
 use brine_data::{Dict, suggest};
 use brine_wire::{Args, CallError, Chunk, Contends, ErrorKind, Module, ModuleTraits, PythonKind, PythonSetup};
-use brine_wire::{Result, Signature};
+use brine_wire::{Question, Result, Signature};
 use linkme::distributed_slice;
 
+use crate::journal::reversal::Offer;
 use crate::{Controller, Host, Plan, Probe};
 
 pub type Function = brine_wire::Function<Host>;
@@ -17,6 +18,8 @@ pub struct State {
     pub on_watch: Option<&'static State>,
     pub prefetch: Option<Prefetch>,
     pub calls: Option<Calls>,
+    /// What it does once an undo has restored something that it watches.
+    pub after_undo: Option<fn(&Chunk) -> Option<Offer>>,
 }
 
 /// Runs on the controller before a run, and asks what the state will ask, so that the answers travel with the run.
@@ -32,6 +35,21 @@ pub type Calls = fn(&Chunk) -> Vec<(String, Args)>;
 pub(crate) static FUNCTION_MODULES: [Module<Function>];
 #[distributed_slice]
 pub(crate) static STATE_MODULES: [Module<State>];
+
+/// The settings that states ask the controller for when they act. A real run fetches them before its first change.
+pub(crate) struct AskedAhead {
+    /// The start of the names of those states' modules.
+    pub modules: &'static str,
+    pub questions: fn() -> Vec<Question>,
+}
+
+#[distributed_slice]
+pub(crate) static ASKED_AHEAD: [AskedAhead];
+
+pub(crate) fn questions_ahead(chunks: &[&Chunk]) -> Vec<Question> {
+    let is_used = |asked: &&AskedAhead| chunks.iter().any(|chunk| chunk.module.starts_with(asked.modules));
+    ASKED_AHEAD.iter().filter(is_used).flat_map(|asked| (asked.questions)()).collect()
+}
 
 /// Registers a file's functions or states. Several files may add to one Salt module.
 ///
@@ -78,9 +96,23 @@ pub(crate) fn needs_grains(function: &str) -> bool {
     traits_around_function(function).is_some_and(|traits| traits.needs_grains)
 }
 
-pub(crate) fn state_contends(name: &str) -> Contends {
+fn traits_around_state(name: &str) -> Option<ModuleTraits> {
     let holder = STATE_MODULES.iter().find(|module| find([*module], name, |state| &state.signature).is_some());
-    holder.map_or(Contends::Nothing, |module| module.traits.contends)
+    holder.map(|module| module.traits)
+}
+
+pub(crate) fn state_contends(name: &str) -> Contends {
+    traits_around_state(name).map_or(Contends::Nothing, |traits| traits.contends)
+}
+
+/// Of a state that brine lacks, nothing is declared.
+pub fn state_traits(name: &str) -> ModuleTraits {
+    traits_around_state(name).unwrap_or(ModuleTraits::USUAL)
+}
+
+pub(crate) fn leaves_memo(chunk: &Chunk) -> bool {
+    let lists_it = |part: &Module<State>| part.items.iter().any(|state| state.signature.answers_to(&chunk.function));
+    STATE_MODULES.iter().any(|part| part.traits.leaves_memo && part.name == chunk.module && lists_it(part))
 }
 
 /// Each `module!` that adds states to the module of this name. There is none if brine lacks the module.

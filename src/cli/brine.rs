@@ -12,7 +12,9 @@ use super::manual::About;
 use super::parser::{self, Program};
 use super::{confirm, raw_shell, say};
 use crate::config::Config;
-use crate::config::settings::{Connecting, Loading, Output, PerHost, Project, Running, Targets, WITHOUT_EFFECT};
+use crate::config::settings::{
+    Connecting, Loading, Output, PerHost, Project, Running, Safety, Targets, WITHOUT_EFFECT,
+};
 use crate::config::values::Seconds;
 use crate::fleet::{Fleet, HostReport, Remote, Rollout, Selection, Status, Target};
 use crate::output::Printer;
@@ -41,6 +43,7 @@ test=True is for the state functions. A function that has no dry run refuses it,
         Project::GROUP,
         Targets::GROUP,
         Running::GROUP,
+        Safety::GROUP,
         PerHost::GROUP,
         Connecting::GROUP,
         Output::GROUP,
@@ -92,6 +95,7 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
         return list_hosts(fleet);
     }
     let (target, job) = read_words(fleet, words)?;
+    check_covered(config, &job)?;
     let printer = Printer::new(&config.output, &fleet.progress, job.traits().runs_states)?;
     let mut selection = select(fleet, &target)?;
     if job.traits().pushes_files {
@@ -123,6 +127,24 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     let reacted = reactor::react(fleet);
     printer.close()?;
     Ok(reacted && statuses.iter().all(|(_, status)| *status == Status::Succeeded))
+}
+
+/// An operator must not believe that a call is under guard.
+fn check_covered(config: &Config, job: &Job) -> Result<()> {
+    let name = job.name();
+    // The controller's own functions change a host only by running states, or by undoing them.
+    let is_covered = job.traits().only_reads() || (registry::function(name).is_some() && !job.traits().undoes);
+    if is_covered {
+        return Ok(());
+    }
+    if config.safety.guard_time().is_some() {
+        let advice = "use a state, or go without the guard with --guard 0";
+        return Err(CallError::bad_argument(format_args!("--guard cannot undo what {name} changes; {advice}")));
+    }
+    if config.safety.undo_on_failure {
+        tracing::warn!("--undo-on-failure is for state runs, and does not undo what {name} changes");
+    }
+    Ok(())
 }
 
 fn read_words(fleet: &Arc<Fleet>, words: &[String]) -> Result<(Target, Job)> {

@@ -7,7 +7,7 @@ use brine_wire::{CallError, Result};
 use super::manual::About;
 use super::parser::{self, Program};
 use super::say;
-use crate::config::settings::{Connecting, Loading, Output, Project};
+use crate::config::settings::{Connecting, Loading, Output, Project, Safety};
 use crate::fleet::Fleet;
 use crate::output::Printer;
 use crate::runner::{self, reactor};
@@ -24,7 +24,7 @@ Examples:
   brine-run state.orchestrate deploy test=True            A dry run: shows what would change, and changes nothing
   brine-run state.orchestrate deploy pillar='{tag: v2}'   The real run, with a pillar value
   brine-run queue.process_runner all queue=jobs           Run the jobs of a queue",
-    groups: &[Loading::GROUP, Project::GROUP, Connecting::GROUP, Output::GROUP, About::GROUP],
+    groups: &[Loading::GROUP, Project::GROUP, Safety::GROUP, Connecting::GROUP, Output::GROUP, About::GROUP],
     functions: registry::runner_signatures,
 };
 

@@ -12,6 +12,7 @@ mod reference;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use brine_wire::{Context, Result, fail};
 use rustix::process::{Resource, Rlimit};
@@ -32,6 +33,8 @@ use parser::Program;
 const NOT_STARTED: u8 = 2;
 const FAILED: u8 = 20;
 const INTERRUPTED: u8 = 130;
+
+const TIME_TO_TELL_HOSTS: Duration = Duration::from_millis(100);
 
 /// The `brine` program.
 pub fn main() -> ExitCode {
@@ -106,18 +109,26 @@ fn ask_password() -> Result<String> {
     rpassword::prompt_password("Password: ").context(|| "cannot read the password")
 }
 
-/// The first Ctrl-C or SIGTERM lets running states finish. The second ends the program.
+/// The first Ctrl-C, SIGTERM or SIGHUP lets running states finish. A second of the first two ends the program.
 fn watch_signals(runtime: &Runtime, progress: &Progress) -> io::Result<watch::Receiver<bool>> {
     let _inside = runtime.enter();
     let mut interrupts = signal(SignalKind::interrupt())?;
     let mut terminations = signal(SignalKind::terminate())?;
+    let mut hang_ups = if is_under_nohup() { None } else { Some(signal(SignalKind::hangup())?) };
     let (interrupt, interrupted) = watch::channel(false);
     let progress = progress.clone();
     runtime.spawn(async move {
         loop {
-            tokio::select! { _ = interrupts.recv() => {}, _ = terminations.recv() => {} }
+            tokio::select! {
+                _ = interrupts.recv() => {}
+                _ = terminations.recv() => {}
+                // A terminal that closes sends several.
+                Some(()) = async { hang_ups.as_mut()?.recv().await }, if !*interrupt.borrow() => {}
+            }
             let is_second = interrupt.send_replace(true);
             if is_second {
+                // A host that has not heard of the first would finish its run.
+                tokio::time::sleep(TIME_TO_TELL_HOSTS).await;
                 say("\nEnded at once. Each host finishes the state that it is in, and starts no other.");
                 std::process::exit(INTERRUPTED.into());
             }
@@ -131,6 +142,14 @@ fn watch_signals(runtime: &Runtime, progress: &Progress) -> io::Result<watch::Re
         }
     });
     Ok(interrupted)
+}
+
+fn is_under_nohup() -> bool {
+    // SAFETY: with no new action, the call only fills in the present one, for which all zeros are a valid value.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut present) == 0 && present.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// A line for the operator, on stderr.

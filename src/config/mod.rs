@@ -24,7 +24,7 @@ pub use typed::{Located, OnUse};
 pub use written::{Origin, Written};
 
 use crate::user_file;
-use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running};
+use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
 use settings::{States, Targets};
 use values::DataFolder;
 
@@ -37,6 +37,7 @@ pub struct Config {
     pub jinja: Jinja,
     pub targets: Targets,
     pub running: Running,
+    pub safety: Safety,
     /// As they hold for the controller. Each roster entry has its own.
     pub per_host: PerHost,
     pub hosts: Hosts,
@@ -70,6 +71,7 @@ impl Config {
             jinja: Jinja::resolve(&written)?,
             targets: Targets::resolve(&written)?,
             running: Running::resolve(&written)?,
+            safety: Safety::resolve(&written)?,
             per_host: PerHost::resolve(&written)?,
             hosts: Hosts::resolve(&written)?,
             connecting: Connecting::resolve(&written)?,

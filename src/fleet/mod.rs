@@ -5,11 +5,13 @@ mod hosts;
 mod mine;
 mod remote;
 mod report;
+mod returning;
 mod rollout;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use brine_shim::Machine;
 use brine_wire::{CallError, FromShim, Identity, Result, StateResult};
@@ -29,7 +31,10 @@ use crate::config::Config;
 use crate::output::{self, Progress};
 use crate::parallel;
 use crate::project::Project;
-use crate::transport::Connector;
+use crate::transport::{Connector, DEFAULT_TIMEOUT, Endpoint};
+
+/// A roster's `timeout` is often a few seconds, which is less than a network takes to restart.
+const LEAST_TO_RECONNECT: Duration = Duration::from_secs(30);
 
 pub struct Fleet {
     pub project: Project,
@@ -40,7 +45,12 @@ pub struct Fleet {
     /// The id of the controller itself.
     pub own_id: String,
     pub max_procs: usize,
-    connector: Connector,
+    /// That of the first run which `state.undo` has reversed.
+    pub undone_jid: OnceLock<String>,
+    /// When the command began, by both clocks.
+    began: Instant,
+    time: jiff::Timestamp,
+    connector: Arc<Connector>,
     /// Read when a host is first wanted, as some runners need none.
     roster: OnceLock<Result<Listed>>,
     /// Hosts that a target named and the roster does not list.
@@ -61,9 +71,12 @@ impl Fleet {
         Arc::new(Self {
             own_id: settings.id.clone().unwrap_or_else(hostname) + "_master",
             max_procs: settings.ssh_max_procs.max(1),
-            connector: Connector::new(Box::new(move |ask| display.suspend(ask))),
+            began: Instant::now(),
+            time: jiff::Timestamp::now(),
+            connector: Connector::new(Box::new(move |ask| display.suspend(ask))).into(),
             mine: mine::Mine::default(),
             events: events::Events::default(),
+            undone_jid: OnceLock::new(),
             roster: OnceLock::new(),
             unlisted: Mutex::default(),
             local_machine: OnceLock::new(),
@@ -86,6 +99,18 @@ impl Fleet {
     pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {
         let project = self.project.open_again(config)?;
         Ok(Self::new(project, self.runtime.clone(), self.progress.clone(), self.interrupted.clone()))
+    }
+
+    /// What names this command's runs in the hosts' journals: `--jid`, or else its time in UTC, as Salt writes it.
+    pub fn jid(&self) -> String {
+        let given = self.project.config.project.jid.as_ref().map(ToString::to_string);
+        given.unwrap_or_else(|| self.time.strftime("%Y%m%d%H%M%S%6f").to_string())
+    }
+
+    /// How long brine tries to get back to a run.
+    pub fn reconnect_time(&self, endpoint: &Endpoint) -> Duration {
+        let given = self.project.config.safety.reconnect_timeout.map(|time| time.0);
+        given.unwrap_or(endpoint.timeout.unwrap_or(DEFAULT_TIMEOUT).max(LEAST_TO_RECONNECT))
     }
 
     /// Calls `stop` if Ctrl-C comes while `work` runs.
@@ -144,7 +169,7 @@ impl Fleet {
             FromShim::Finished { result, .. } => finished(result),
             _ => {}
         };
-        Machine::new(identity, Box::new(notify))
+        Machine::new(identity, Arc::new(notify))
     }
 
     /// Does work for a host, whose connection opens when first needed and stays open meanwhile.

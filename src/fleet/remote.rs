@@ -2,24 +2,32 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use brine_data::dict;
 use brine_wire::{CallError, ErrorKind, Identity, Result, Returned};
 use parking_lot::Mutex;
 
 use super::Fleet;
+use super::returning::{self, Slot};
 use crate::roster::Entry;
-use crate::session::Session;
+use crate::session::{Session, Setup, TimeLimit};
 use crate::transport::{Connection, TransportError};
 
 /// With the hosts in hand, this stays within the usual limit of 1,024 open files.
 const MAX_IDLE: usize = 256;
+/// How long after `--run-timeout` a shim may take to stop its commands and say so.
+const TIME_TO_STOP: Duration = Duration::from_secs(5);
 
 pub struct Remote {
     pub id: String,
     entry: Result<Entry>,
     link: Mutex<Link>,
     visits: Mutex<Visits>,
+    /// It runs from the arrival of the first visitor.
+    pub(super) limit: Arc<TimeLimit>,
+    /// The id of the boot in which this command first saw the host, or the last that it has waited for.
+    pub(super) known_boot: Mutex<Option<String>>,
 }
 
 pub enum Obstacle {
@@ -30,7 +38,7 @@ pub enum Obstacle {
 
 #[derive(Default)]
 struct Link {
-    connection: Option<Arc<Connection>>,
+    connection: Slot,
     session: Option<Arc<Session>>,
     /// A host that could not be reached is not tried again, until a later step says so.
     failure: Option<TransportError>,
@@ -45,7 +53,14 @@ struct Visits {
 
 impl Remote {
     pub fn new(id: String, entry: Result<Entry>) -> Arc<Self> {
-        Arc::new(Self { id, entry, link: Mutex::default(), visits: Mutex::default() })
+        Arc::new(Self {
+            id,
+            entry,
+            link: Mutex::default(),
+            visits: Mutex::default(),
+            limit: Arc::default(),
+            known_boot: Mutex::default(),
+        })
     }
 
     /// A bad entry fails only its own host.
@@ -67,12 +82,24 @@ impl Remote {
             return Ok(session.clone());
         }
         let connection = self.connect(fleet, &mut link)?;
-        let shim = link.attempt(fleet, connection.start_shim())?;
+        let shim = link.attempt(fleet, &self.limit, connection.start_shim())?;
         let entry = self.entry()?;
         let python = fleet.project.python.setup_for_host(&entry.settings);
         let identity = Identity { python, ..entry.identity.clone() };
-        let session = Session::start(&fleet.runtime, shim, identity, fleet.interrupted.clone())?;
+        let reconnecting = Some(returning::reconnecting(fleet, &entry.endpoint, &link.connection));
+        let setup = Setup { identity, interrupted: fleet.interrupted.clone(), limit: self.limit.clone(), reconnecting };
+        let session = Session::start(&fleet.runtime, shim, setup)?;
         Ok(link.session.insert(Arc::new(session)).clone())
+    }
+
+    pub(super) fn open_session(&self) -> Option<Arc<Session>> {
+        self.link.lock().session.clone()
+    }
+
+    /// For a host that is going down, and so cannot be expected to tidy up.
+    pub(super) fn forget_connection(&self, fleet: &Fleet) {
+        self.hang_up(fleet).ok();
+        self.link.lock().failure = None;
     }
 
     /// Forgets a failure or a dead connection: an earlier step may have rebooted the host, or brought it up.
@@ -86,7 +113,15 @@ impl Remote {
     /// Runs a command in the login shell, with no shim.
     pub fn run_raw(&self, fleet: &Fleet, command: &str) -> Result<Returned> {
         let connection = self.connect(fleet, &mut self.link.lock())?;
-        let output = fleet.runtime.block_on(connection.run_raw(command)).map_err(disconnected)?;
+        let output = fleet.runtime.block_on(async {
+            tokio::select! {
+                output = connection.run_raw(command, self.limit.left()) => output.map_err(disconnected),
+                () = self.limit.passed_with_grace() => Err(TimeLimit::error("and the host did not answer")),
+            }
+        })?;
+        if output.status != 0 && self.limit.has_passed() {
+            return Err(TimeLimit::error("and the command was stopped"));
+        }
         let stdout = String::from_utf8_lossy(&output.stdout);
         let stderr = String::from_utf8_lossy(&output.stderr);
         let stderr = if output.status == 0 { &stderr } else { stderr.trim() };
@@ -98,25 +133,33 @@ impl Remote {
         if let Some(failure) = &link.failure {
             return Err(disconnected(failure.clone()));
         }
-        if let Some(connection) = &link.connection {
-            return Ok(connection.clone());
+        if let Some(connection) = link.connection.lock().clone() {
+            return Ok(connection);
         }
         let entry = self.entry()?;
         for warning in &entry.warnings {
             tracing::warn!("{warning}");
         }
-        let connection = link.attempt(fleet, fleet.connector.connect(&entry.endpoint))?;
+        let connection = link.attempt(fleet, &self.limit, fleet.connector.connect(&entry.endpoint))?;
         tracing::debug!("{}: logged in", self.id);
-        Ok(link.connection.insert(Arc::new(connection)).clone())
+        Ok(link.connection.lock().insert(Arc::new(connection)).clone())
     }
 
     pub(super) fn is_open(&self) -> bool {
-        self.link.lock().connection.is_some()
+        self.link.lock().connection.lock().is_some()
     }
 
     pub(super) fn arrive(&self, fleet: &Fleet) {
         let mut visits = self.visits.lock();
         visits.count += 1;
+        if visits.count == 1
+            && let Some(length) = fleet.project.config.safety.run_timeout.filter(|length| !length.0.is_zero())
+        {
+            // The host may have a failed run to undo.
+            let undoes = self.entry().ok().filter(|_| fleet.project.config.safety.undo_on_failure);
+            let time_to_undo = undoes.map_or(Duration::ZERO, |entry| fleet.reconnect_time(&entry.endpoint));
+            self.limit.start(length.0, TIME_TO_STOP + time_to_undo);
+        }
         if std::mem::take(&mut visits.is_idle) {
             fleet.idle_connections.fetch_sub(1, Ordering::Relaxed);
         }
@@ -125,11 +168,18 @@ impl Remote {
     pub(super) fn leave(&self, fleet: &Fleet) {
         let mut visits = self.visits.lock();
         visits.count -= 1;
-        if visits.count > 0 || !self.is_open() {
+        if visits.count > 0 {
+            return;
+        }
+        // A shim that has run out of time starts nothing more.
+        let is_spent = self.limit.has_passed();
+        self.limit.clear();
+        if !self.is_open() {
             return;
         }
         let add_one = |idle| (idle < MAX_IDLE).then_some(idle + 1);
-        visits.is_idle = fleet.keeps_connections.load(Ordering::Relaxed)
+        visits.is_idle = !is_spent
+            && fleet.keeps_connections.load(Ordering::Relaxed)
             && fleet.idle_connections.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add_one).is_ok();
         if !visits.is_idle {
             self.close(fleet);
@@ -137,23 +187,41 @@ impl Remote {
     }
 
     pub(super) fn close(&self, fleet: &Fleet) {
-        let mut link = self.link.lock();
-        if let Some(session) = link.session.take() {
-            session.close();
-        }
-        if let Some(connection) = link.connection.take().and_then(Arc::into_inner)
-            && let Err(error) = fleet.runtime.block_on(connection.close())
-        {
+        if let Err(error) = self.hang_up(fleet) {
             tracing::warn!("{}: {error}", self.id);
         }
+    }
+
+    fn hang_up(&self, fleet: &Fleet) -> Result<(), TransportError> {
+        let mut link = self.link.lock();
+        if let Some(session) = link.session.take() {
+            if let Ok(boot) = session.boot(Duration::ZERO) {
+                self.known_boot.lock().get_or_insert(boot.id);
+            }
+            session.close();
+        }
+        // The slot is the old session's, which must not fill the next one's.
+        let connection = std::mem::take(&mut link.connection).lock().take();
+        connection.and_then(Arc::into_inner).map_or(Ok(()), |connection| fleet.runtime.block_on(connection.close()))
     }
 }
 
 impl Link {
-    /// Ctrl-C does not wait for a host that has not let us in yet.
-    fn attempt<T>(&mut self, fleet: &Fleet, step: impl Future<Output = Result<T, TransportError>>) -> Result<T> {
+    /// Neither Ctrl-C nor `--run-timeout` waits for a host that has not let us in yet.
+    fn attempt<T>(
+        &mut self,
+        fleet: &Fleet,
+        limit: &TimeLimit,
+        step: impl Future<Output = Result<T, TransportError>>,
+    ) -> Result<T> {
+        let in_time = async {
+            tokio::select! {
+                done = step => done,
+                () = limit.passed() => Err(TransportError::Connection(TimeLimit::error("while connecting").message)),
+            }
+        };
         let done = fleet
-            .unless_interrupted(step)
+            .unless_interrupted(in_time)
             .unwrap_or_else(|| Err(TransportError::Connection("interrupted while connecting".into())));
         done.map_err(|error| disconnected(self.failure.insert(error).clone()))
     }

@@ -38,6 +38,7 @@ impl HostReport {
             (Some(Obstacle::BadEntry), _) => ("roster", Status::Failed),
             (Some(Obstacle::Transport(failure)), _) => (failure.kind(), Status::Unreachable),
             (None, ErrorKind::Disconnected) => ("protocol", Status::Failed),
+            (None, ErrorKind::TimedOut) => ("timeout", Status::Failed),
             (None, ErrorKind::UnknownFunction) => ("unknown_function", Status::Failed),
             (None, ErrorKind::BadArgument | ErrorKind::UnknownNodegroup) => ("bad_argument", Status::Failed),
             (None, ErrorKind::Unsupported) => ("unsupported", Status::Failed),

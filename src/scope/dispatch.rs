@@ -16,6 +16,9 @@ impl Scope {
             return self.call_function(name, function, args);
         }
         self.refuse_if_prefetching(name)?;
+        if registry::traits(name).reboots {
+            return self.call_rebooting(name, args);
+        }
         self.executor().call(self, name, args)
     }
 

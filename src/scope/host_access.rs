@@ -7,6 +7,7 @@
 //! | Have a template rendered | Jinja alone, with its own grains and pillar; `gpg` and `py` refuse its text: `render` |
 //! | Read bytes | It was told of them by one of the above: `readable` |
 //! | Fetch the site's Python | All of it, as it is in the file roots |
+//! | Be rebooted, and go on with its run | A state of that run says so: `run/rebooting` |
 //! | Push a file | The operator allows it, and only into the host's own folder: `pushed` |
 
 use std::fs;
@@ -61,6 +62,7 @@ impl Answerer {
             Question::Read { digest, offset, length } => {
                 scope.readable.read(&digest, offset, length).map(Answer::Bytes)
             }
+            Question::MayReboot => fail!("only the run of a host can go on after a reboot"),
             Question::Python => Ok(Answer::Returned(scope.project().python.sources.clone().into())),
             Question::Push { path, offset, bytes, last } => {
                 pushed::store(scope, &pushed::Part { path: &path, offset, bytes: &bytes, is_last: last })?;

@@ -1,19 +1,27 @@
 //! The conversation with one shim. Callers block; the connection's tasks do not.
 
+mod carrier;
 mod inbox;
+mod limit;
+mod retries;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
 use brine_data::Dict;
-use brine_wire::{Answer, CallError, Identity, Question, Request, Result, Returned, StateResult, ToShim, frame};
+use brine_wire::{Answer, Boot, CallError, Checkpoint, ErrorKind, Fate, Identity, Lifeline, Question, Request, Result};
+use brine_wire::{Returned, StateResult, ToShim, Token, frame};
 use parking_lot::Mutex;
-use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc as bounded, watch};
 
 use crate::transport::ShimProcess;
+use carrier::Carrier;
+pub use carrier::Reconnecting;
 use inbox::{Inbox, Weight};
+pub use limit::TimeLimit;
+pub use retries::Retries;
 
 /// How many frames may wait for the connection.
 const OUTBOX_LENGTH: usize = 8;
@@ -21,10 +29,20 @@ const OUTBOX_LENGTH: usize = 8;
 pub struct Session {
     outbox: Mutex<Option<bounded::Sender<Vec<u8>>>>,
     inbox: Arc<Inbox>,
+    limit: Arc<TimeLimit>,
+    lifeline: Lifeline,
     last_id: AtomicU64,
     grains_wanted: OnceLock<Result<()>>,
     /// Set once `_grains` have run in this shim.
     pub custom_grains: OnceLock<Result<()>>,
+}
+
+pub struct Setup {
+    pub identity: Identity,
+    /// When it turns true, the shim is told to start no further state.
+    pub interrupted: watch::Receiver<bool>,
+    pub limit: Arc<TimeLimit>,
+    pub reconnecting: Option<Reconnecting>,
 }
 
 /// What a request gives rise to before its reply.
@@ -32,30 +50,41 @@ pub trait Listener {
     fn answer(&mut self, question: Question) -> Result<Answer>;
     fn started(&mut self, _state: String) {}
     fn finished(&mut self, _result: StateResult) {}
+    fn paused(&mut self, _checkpoint: Checkpoint) {}
+    fn decided(&mut self, _fate: Fate) {}
 }
 
 enum Event {
     Question(u64, Question),
     Started(String),
     Finished(Box<StateResult>),
+    Paused(Box<Checkpoint>),
+    Decided(Fate),
     Reply(Result<Returned>),
 }
 
 impl Session {
-    /// When `interrupted` turns true, the shim is told to start no further state.
-    pub fn start(
-        runtime: &Handle,
-        shim: ShimProcess,
-        identity: Identity,
-        interrupted: watch::Receiver<bool>,
-    ) -> Result<Self> {
+    pub fn start(runtime: &Handle, shim: ShimProcess, setup: Setup) -> Result<Self> {
+        let Setup { identity, interrupted, limit, reconnecting } = setup;
         let (outbox, frames) = bounded::channel(OUTBOX_LENGTH);
-        let writer = runtime.spawn(write(shim.input, frames, interrupted)).abort_handle();
         let inbox = Arc::new(Inbox::new(&identity));
-        runtime.spawn(inbox.clone().receive(shim.output, shim.ending, writer));
+        let lifeline = Token(fastrand::u64(..));
+        let carrier = Carrier {
+            inbox: inbox.clone(),
+            frames,
+            interrupted,
+            limit: limit.clone(),
+            lifeline,
+            reconnecting,
+            sent: Default::default(),
+            has_sent_interrupt: false,
+        };
+        runtime.spawn(carrier.run(shim));
         let session = Self {
             outbox: Mutex::new(Some(outbox)),
             inbox,
+            limit,
+            lifeline,
             last_id: AtomicU64::new(0),
             grains_wanted: OnceLock::new(),
             custom_grains: OnceLock::new(),
@@ -66,13 +95,40 @@ impl Session {
 
     /// Waits for the reply, and meanwhile serves the shim's questions on this thread.
     pub fn request(&self, request: Request, listener: &mut dyn Listener) -> Result<Returned> {
+        let time_left = self.limit.left();
+        if time_left.is_some_and(|left| left.is_zero()) {
+            return Err(TimeLimit::error("before the host had finished"));
+        }
+        self.converse(request, time_left, listener, Duration::MAX)
+    }
+
+    /// For brine's own short requests to a host that may be gone. `--run-timeout` does not count for them.
+    pub fn request_within(&self, request: Request, listener: &mut dyn Listener, limit: Duration) -> Result<Returned> {
+        self.converse(request, None, listener, limit)
+    }
+
+    fn converse(
+        &self,
+        request: Request,
+        time_left: Option<Duration>,
+        listener: &mut dyn Listener,
+        limit: Duration,
+    ) -> Result<Returned> {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed);
         let (sender, events) = mpsc::channel::<(Event, Weight)>();
-        self.inbox.expect(id, sender)?;
-        self.send(&ToShim::Request { id, request })?;
+        let lifeline = request.outlives_connection().then_some(self.lifeline);
+        self.inbox.expect(id, sender, lifeline.is_some())?;
+        self.send(&ToShim::Request { id, request, time_left, lifeline })?;
+
+        let began = Instant::now();
         // Results stay in memory until the run ends, so they go on counting against the host's limit.
         let mut held = Vec::new();
-        for (event, weight) in events {
+        loop {
+            let (event, weight) =
+                events.recv_timeout(limit.saturating_sub(began.elapsed())).map_err(|error| match error {
+                    mpsc::RecvTimeoutError::Disconnected => self.inbox.ending(),
+                    mpsc::RecvTimeoutError::Timeout => silent(),
+                })?;
             match event {
                 Event::Reply(reply) => return reply,
                 Event::Started(state) => listener.started(state),
@@ -80,6 +136,8 @@ impl Session {
                     listener.finished(*result);
                     held.push(weight);
                 }
+                Event::Paused(checkpoint) => listener.paused(*checkpoint),
+                Event::Decided(fate) => listener.decided(fate),
                 Event::Question(id, question) => {
                     let answer = listener.answer(question);
                     // An answer may be too large for a frame. The shim is then told so, as it would wait for ever.
@@ -89,7 +147,11 @@ impl Session {
                 }
             }
         }
-        Err(self.inbox.ending())
+    }
+
+    /// Which boot of its host the shim is in. It says so as soon as it starts.
+    pub fn boot(&self, limit: Duration) -> Result<Boot> {
+        self.inbox.boot(limit).ok_or_else(silent)
     }
 
     /// The latest grains, and the names of those that the shim has not looked up yet.
@@ -118,26 +180,6 @@ impl Session {
     }
 }
 
-async fn write(
-    mut input: Box<dyn AsyncWrite + Send + Unpin>,
-    mut frames: bounded::Receiver<Vec<u8>>,
-    mut interrupted: watch::Receiver<bool>,
-) -> std::io::Result<()> {
-    // The identity must be the first message, so an interrupt waits until one frame has gone.
-    let mut identified = false;
-    let mut interrupt_sent = false;
-    loop {
-        let frame = tokio::select! {
-            biased;
-            true = async { interrupted.wait_for(|yes| *yes).await.is_ok() }, if identified && !interrupt_sent => {
-                interrupt_sent = true;
-                frame::encode(&ToShim::Interrupt).ok()
-            }
-            frame = frames.recv() => frame,
-        };
-        let Some(frame) = frame else { return input.shutdown().await };
-        input.write_all(&frame).await?;
-        input.flush().await?;
-        identified = true;
-    }
+fn silent() -> CallError {
+    CallError::new(ErrorKind::Disconnected, "the host does not answer")
 }

@@ -25,7 +25,7 @@ use process::{Exit, Process, Pty, Reader, Tail};
 pub use shims::{SHIMS, Shim};
 
 /// The limit on each stage of getting in, where neither the roster nor the ssh config sets one.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What all connections of a run share: decrypted keys, known_hosts, bastions and the terminal.
 pub struct Connector {
@@ -53,6 +53,12 @@ impl Connector {
         }
         Ok(connection)
     }
+
+    /// For a host that was reached before. A jump host that failed since then gets another chance too.
+    pub async fn connect_again(&self, endpoint: &Endpoint) -> Result<Connection, TransportError> {
+        self.ssh.forget_failed_bastions();
+        self.connect(endpoint).await
+    }
 }
 
 pub type PauseDisplay = Box<dyn Fn(&mut dyn FnMut()) + Send + Sync>;
@@ -69,7 +75,15 @@ pub struct Connection {
 
 impl Connection {
     /// Runs the user's command in the login shell, for `-r`. As in salt-ssh, `sudo` does not apply to it.
-    pub async fn run_raw(&self, command: &str) -> Result<RawOutput, TransportError> {
+    ///
+    /// With no shim, it takes the host's `timeout` to stop it after `limit`.
+    pub async fn run_raw(&self, command: &str, limit: Option<Duration>) -> Result<RawOutput, TransportError> {
+        const LIMITED: &str = r#"exec timeout -k 2 "$1" "${SHELL:-/bin/sh}" -c "$2""#;
+        let limited = limit.map(|limit| {
+            let seconds = (limit.as_secs() + 1).to_string();
+            shell_words::join(["exec", "/bin/sh", "-c", LIMITED, "brine", &seconds, command])
+        });
+        let command = limited.as_deref().unwrap_or(command);
         let pty = self.pty(Pty::Text);
         // A pty's input cannot be closed, so Ctrl-D ends it.
         let end_of_input: &[u8] = if pty == Pty::None { b"" } else { b"\x04" };

@@ -25,11 +25,30 @@ pub struct ModuleTraits {
     pub installs_software: bool,
     /// Its states have nothing to do with the functions of the same module, which a site may therefore override.
     pub stands_alone: bool,
+    /// An undo can reverse what its states do: they change only files, or offer a reversal for the rest.
+    pub undoable: bool,
+    /// Its states leave the host as it is, whatever they report.
+    pub changes_nothing: bool,
+    /// A reaction of its states that fails stays owed.
+    pub retries_reactions: bool,
+    /// Its states reboot the host, which settles whatever they owed before.
+    pub reboots: bool,
+    /// Planning its states leaves a memo for later ones, so they are planned again after a reboot.
+    pub leaves_memo: bool,
 }
 
 impl ModuleTraits {
-    pub const USUAL: Self =
-        Self { contends: Contends::Files, needs_grains: false, installs_software: false, stands_alone: false };
+    pub const USUAL: Self = Self {
+        contends: Contends::Files,
+        needs_grains: false,
+        installs_software: false,
+        stands_alone: false,
+        undoable: false,
+        changes_nothing: false,
+        retries_reactions: false,
+        reboots: false,
+        leaves_memo: false,
+    };
 }
 
 /// What a module's states read and then change. Parallel states take turns at it, so that no change is lost.
@@ -65,6 +84,8 @@ pub struct Traits {
     pub for_hosts: bool,
     /// Its value is the results of states, or why they did not compile. It takes `test=True`.
     pub runs_states: bool,
+    /// It reverses a run, and is itself kept in no journal.
+    pub undoes: bool,
     /// It is a dry run whatever its arguments say.
     pub always_dry: bool,
     /// It compiles pillar again, which outdates the answers that the host was given before.
@@ -82,6 +103,8 @@ pub struct Traits {
     pub looks_up: Option<Lookup>,
     /// In a template it merges its second argument into its first, unless it has an `in_place` that is off.
     pub merges_in_place: bool,
+    /// It reboots the host. Its `wait` and `timeout` are for the controller, which alone sees the host come back.
+    pub reboots: bool,
 }
 
 impl Traits {
@@ -91,6 +114,7 @@ impl Traits {
         renders: false,
         for_hosts: false,
         runs_states: false,
+        undoes: false,
         always_dry: false,
         renews_pillar: false,
         pushes_files: false,
@@ -99,6 +123,7 @@ impl Traits {
         hides_status: false,
         looks_up: None,
         merges_in_place: false,
+        reboots: false,
     };
 
     /// Whether a call is sure to change nothing.

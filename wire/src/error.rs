@@ -29,6 +29,8 @@ pub enum ErrorKind {
     Blocked,
     /// The other side died, or broke the protocol.
     Disconnected,
+    /// `--run-timeout` has passed.
+    TimedOut,
 }
 
 impl CallError {

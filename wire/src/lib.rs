@@ -1,14 +1,17 @@
 //! What the controller and the shim share: messages, their framing, and how a call binds its arguments.
 
 mod args;
+pub mod backlog;
 mod bind;
 mod definition;
 pub mod dry_run;
 mod error;
 mod files;
 pub mod frame;
+mod journal;
 mod message;
 mod python;
+mod reboot;
 mod run;
 mod signature;
 
@@ -17,9 +20,12 @@ pub use bind::{Binder, FromArg, Kwargs, Params, Varargs};
 pub use definition::{Contends, Function, Lookup, Module, ModuleTraits, Traits};
 pub use error::{CallError, Context, ErrorKind, Result};
 pub use files::{Blob, Digest, Template, TemplateSource, Tree};
-pub use message::{Answer, FromShim, Grains, Identity, Level, Question, Request, Returned, ToShim};
+pub use journal::{Fate, JournalSetup, Token, Undo};
+pub use message::{Answer, FromShim, Grains, Identity, Level, Lifeline, Question, Request, Returned, ToShim};
 pub use python::{PythonKind, PythonModule, PythonSetup};
-pub use run::{Chunk, Concurrency, MASK, Mode, Outcome, Requisite, RequisiteKind, StateResult, StateRun, Verdict};
+pub use reboot::{Boot, Checkpoint, Progress};
+pub use run::{Chunk, Concurrency, MASK, Mode, Outcome, Prefetched, Requisite, RequisiteKind};
+pub use run::{StateResult, StateRun, Summary, Verdict};
 pub use signature::{Param, ParamKind, Signature};
 
 /// The line that the shim prints once, after which its output holds only frames.

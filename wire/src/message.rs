@@ -1,17 +1,32 @@
 //! The messages between the controller and a shim. Both sides ask, concurrently, and match replies by id.
 
+use std::time::Duration;
+
 use brine_data::{Dict, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::{Args, Blob, Digest, PythonKind, PythonSetup, Result, StateResult, StateRun, Template, Tree, frame};
+use crate::{Args, Blob, Boot, Checkpoint, Digest, Fate, PythonKind, PythonSetup, Result, StateResult, StateRun};
+use crate::{Mode, Template, Token, Tree, Undo, frame};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToShim {
     /// The first message.
     Identity(Identity),
+    /// The first message instead, to go on with the conversation of a shim whose connection was lost.
+    /// Neither it nor [`FromShim::Attached`] is counted; see [`crate::backlog`].
+    Attach {
+        lifeline: Lifeline,
+        received: u64,
+    },
+    /// How many frames have arrived. During a run it also shows that the controller is there.
+    Received(u64),
     Request {
         id: u64,
         request: Request,
+        /// What `--run-timeout` leaves.
+        time_left: Option<Duration>,
+        /// The request goes on if the connection is lost.
+        lifeline: Option<Lifeline>,
     },
     Answer {
         id: u64,
@@ -22,6 +37,9 @@ pub enum ToShim {
     /// Let each running state finish, and start no other.
     Interrupt,
 }
+
+/// The name under which a new connection finds a conversation.
+pub type Lifeline = Token;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Identity {
@@ -42,8 +60,15 @@ pub struct Identity {
 pub enum Request {
     /// `saltenv` is where a `salt://` URL points unless it says otherwise.
     Call { function: String, args: Args, saltenv: String },
-    /// Its results come as [`FromShim::Finished`]; the reply only ends it.
-    Run(StateRun),
+    /// Its results come as [`FromShim::Finished`]; the reply only ends it, and says whether the host
+    /// waits for [`Self::Confirm`].
+    Run(Box<StateRun>),
+    /// Its results come as those of a run do.
+    Undo(Undo),
+    /// Send [`FromShim::Fate`]. With `keep`, this is a new login, and the host may stop guarding the run.
+    Confirm { run: Token, keep: bool },
+    /// Reply once the init system has started all that it starts at boot.
+    AwaitStartup,
     /// Look up the deferred grains, send them all, and then reply.
     CompleteGrains,
     /// Run `_grains`, send all grains, and then reply.
@@ -52,8 +77,25 @@ pub enum Request {
     DescribePython { kind: PythonKind, modules: Vec<String> },
 }
 
+impl Request {
+    /// Whether it changes the host in steps, and so must not stop halfway for the loss of a connection.
+    pub fn outlives_connection(&self) -> bool {
+        match self {
+            Self::Run(run) => run.mode == Mode::Apply,
+            Self::Undo(undo) => undo.mode == Mode::Apply,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromShim {
+    /// The first message.
+    Hello(Boot),
+    /// The answer to [`ToShim::Attach`]: how many frames had arrived, or `None` if there is no such conversation.
+    Attached(Option<u64>),
+    /// How many frames have arrived.
+    Received(u64),
     /// Sent when either side first needs them, and whenever they change.
     Grains(Grains),
     Reply {
@@ -73,6 +115,15 @@ pub enum FromShim {
     Finished {
         run: u64,
         result: StateResult,
+    },
+    /// The run has stopped for a reboot. Its reply follows.
+    Paused {
+        run: u64,
+        checkpoint: Box<Checkpoint>,
+    },
+    Fate {
+        within: u64,
+        fate: Fate,
     },
     Log {
         level: Level,
@@ -129,6 +180,8 @@ pub enum Question {
     Read { digest: Digest, offset: u64, length: u32 },
     /// The site's own Python. Gives [`Answer::Returned`], with each file's bytes by its path.
     Python,
+    /// Whether the controller would carry this run across a reboot. Gives [`Answer::Done`].
+    MayReboot,
     /// Part of a host's file, for `cp.push`; the controller chooses the folder. Gives [`Answer::Done`].
     Push {
         path: String,

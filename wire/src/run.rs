@@ -3,7 +3,7 @@
 use brine_data::{Dict, Value, dict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Digest, Result};
+use crate::{Answer, Checkpoint, Digest, JournalSetup};
 
 /// Everything that a host needs for a run, in one message.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,8 +21,24 @@ pub struct StateRun {
     /// A state or a template of another run on this host started it.
     pub is_nested: bool,
     pub concurrency: Concurrency,
-    /// Answers to the questions that the states are expected to ask, by [`crate::Question::key`].
-    pub prefetched: Vec<(Digest, Result<Answer>)>,
+    /// In the order in which the run will want them.
+    pub prefetched: Vec<Prefetched>,
+    /// `None` where the host keeps no journal.
+    pub journal: Option<JournalSetup>,
+    /// Where to go on after a reboot.
+    pub resume: Option<Checkpoint>,
+}
+
+/// The answer to a question that states are expected to ask.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Prefetched {
+    /// See [`crate::Question::key`].
+    pub key: Digest,
+    pub answer: Answer,
+    /// The positions of those states.
+    pub askers: Vec<usize>,
+    /// It holds whatever the run does to grains and pillar.
+    pub is_lasting: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,6 +155,20 @@ impl Outcome {
     /// Whether it changed something, or would.
     pub fn has_effect(&self) -> bool {
         !self.changes.is_empty() || self.verdict == Verdict::Pending
+    }
+}
+
+/// What requisites need to know of an outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub verdict: Verdict,
+    pub has_effect: bool,
+}
+
+impl From<&Outcome> for Summary {
+    fn from(outcome: &Outcome) -> Self {
+        // `skip_req` marks changes that are reported, but must wake no other state.
+        Self { verdict: outcome.verdict, has_effect: outcome.has_effect() && !outcome.extra.flag("skip_req") }
     }
 }
 

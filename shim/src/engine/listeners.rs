@@ -5,26 +5,39 @@ use std::collections::HashMap;
 use brine_wire::{Chunk, RequisiteKind};
 use indexmap::IndexSet;
 
+use super::requisites::Cause;
 use super::{Executor, Phase, Run};
+use crate::journal::debts::Reaction;
+
+/// How the listener of a state appears among the results.
+pub fn shown(chunk: &Chunk) -> Chunk {
+    Chunk { id: format!("listener_{}", chunk.id), function: "mod_watch".into(), ..chunk.clone() }
+}
 
 impl<E: Executor> Run<'_, E> {
-    /// After the last state, runs the watch function of each state that listens to one that changed.
+    /// After the last state, runs the watch function of each state from `first` on that listens to one that changed.
     ///
     /// Returns whether every listener that was due has run.
-    pub(super) fn listeners(&self, mut run_number: usize) -> bool {
+    pub(super) fn listeners(&self, first: usize, mut run_number: usize) -> bool {
         let mut changed_targets = HashMap::new();
-        for (position, chunk) in self.chunks.iter().enumerate() {
+        for position in first..self.chunks.len() {
             let triggers = self.listen_triggers(position, &mut changed_targets);
-            if triggers.is_empty() {
+            // A state that `failhard` kept from its turn may not be ready for an old debt.
+            let may_owe = triggers.is_empty() && self.outcomes[position].get().is_some();
+            let owed = if may_owe { self.executor.owed(position, Reaction::Listen) } else { None };
+            let cause = Cause { triggers, owed_watch: owed, owed_onchanges: None };
+            if !cause.wakes() {
                 continue;
             }
-            if self.executor.is_interrupted() {
+            if self.executor.is_interrupted() || self.paused.get().is_some() {
                 return false;
             }
 
-            let listener =
-                Chunk { id: format!("listener_{}", chunk.id), function: "mod_watch".into(), ..chunk.clone() };
-            self.report(position, &listener, run_number, || self.execute(position, Phase::Watch(&triggers), self.mode));
+            self.report(position, true, run_number, || {
+                let mut outcome = self.execute(position, Phase::Watch(&cause.triggers), self.mode);
+                cause.explain(&mut outcome);
+                outcome
+            });
             run_number += 1;
         }
         true

@@ -10,27 +10,36 @@ mod conditions;
 mod listeners;
 mod no_log;
 mod on_host;
+mod one_state;
 mod options;
 mod parallel;
+mod pause;
+mod provisions;
+mod reactions;
 mod requisites;
 mod retry;
 mod slots;
+mod whole_run;
+mod witness;
 
 use std::sync::OnceLock;
 use std::thread;
 use std::time::Instant;
 
 use brine_data::Value;
-use brine_wire::{Chunk, Mode, Outcome, Requisite, RequisiteKind, Result, StateResult, StateRun, Verdict, fail};
+use brine_wire::{Chunk, Mode, Outcome, Progress, Requisite, RequisiteKind, Result, StateResult, StateRun};
+use brine_wire::{Summary, Verdict, fail};
 
 pub use no_log::shown_tags;
-pub use on_host::run_on_host;
 pub use options::{GUARD_SETTINGS, is_option, state_arguments};
 use parallel::Admission;
 pub(crate) use parallel::Turns;
-use requisites::{Gate, Known, Target};
+use requisites::{Cause, Gate, Known, Target};
+pub use whole_run::run_on_host;
+pub(crate) use witness::Witness;
 
 use crate::host::open_files;
+use crate::journal::debts::Reaction;
 
 /// Which of a state's two functions runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,14 +56,18 @@ pub trait Executor: Sync {
     fn execute(&self, position: usize, phase: Phase<'_>, mode: Mode) -> Outcome;
     /// Where a state has no watch function, `watch` is only `require`.
     fn has_watch_function(&self, position: usize) -> bool;
-    fn started(&self, chunk: &Chunk);
+    /// Why a state must react to a change of an earlier run, if it must.
+    fn owed(&self, position: usize, reaction: Reaction) -> Option<String>;
     /// `position` is that of the state as declared, also for its listener.
+    fn started(&self, position: usize, is_listener: bool, id: &str);
+    /// Whether the state in hand has asked for a reboot, which the run must stop for.
+    fn wants_reboot(&self, position: usize) -> bool;
     fn finished(&self, position: usize, result: StateResult);
     fn is_interrupted(&self) -> bool;
 }
 
-/// Reports each result to the executor. It fails only when interrupted.
-pub fn run(given: &StateRun, executor: &impl Executor) -> Result<()> {
+/// Reports each result to the executor. It fails only when interrupted, and gives its progress if it stops for a reboot.
+pub fn run(given: &StateRun, executor: &impl Executor) -> Result<Option<Progress>> {
     let chunks = &given.chunks;
     let run = Run {
         chunks,
@@ -67,17 +80,24 @@ pub fn run(given: &StateRun, executor: &impl Executor) -> Result<()> {
         previews: vec![OnceLock::new(); chunks.len()],
         decided: vec![OnceLock::new(); given.requisites.len()],
         stopped: OnceLock::new(),
+        paused: OnceLock::new(),
     };
 
-    let started = run.all_in_order();
-    let listeners_done = run.listeners(started);
+    let resume = given.resume.as_ref().map(|checkpoint| &checkpoint.progress);
+    let run_number = resume.map_or(0, |progress| run.resume(progress));
+    let first_listener = resume.filter(|progress| progress.is_listener).map(|progress| progress.position + 1);
+    let started = if first_listener.is_some() { run_number } else { run.all_in_order(run_number) };
+    let listeners_done = run.listeners(first_listener.unwrap_or_default(), started);
+    if let Some(progress) = run.progress() {
+        return Ok(Some(progress));
+    }
 
     // Stopping under `failhard` is a result like any other, and no interruption.
     let states_done = started >= chunks.len() || run.stopped.get().is_some();
     if !states_done || !listeners_done {
         fail!("the run was interrupted after {started} of {} states", chunks.len());
     }
-    Ok(())
+    Ok(None)
 }
 
 /// As in Salt, the watch function runs only after a main function that succeeded and changed nothing.
@@ -101,6 +121,8 @@ struct Run<'a, E> {
     decided: Vec<OnceLock<Decided>>,
     /// Set by a failure under `failhard`.
     stopped: OnceLock<()>,
+    /// Set by a state that wants a reboot. The summaries are filled in once all parallel states have ended.
+    paused: OnceLock<Progress>,
 }
 
 #[derive(Clone)]
@@ -111,32 +133,17 @@ struct Decided {
     complete_from: usize,
 }
 
-/// What requisites need to know of an outcome.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Summary {
-    verdict: Verdict,
-    has_effect: bool,
-}
-
-impl From<&Outcome> for Summary {
-    fn from(outcome: &Outcome) -> Self {
-        // `skip_req` marks changes that are reported, but must wake no other state.
-        Self { verdict: outcome.verdict, has_effect: outcome.has_effect() && !outcome.extra.flag("skip_req") }
-    }
-}
-
 impl<E: Executor> Run<'_, E> {
-    /// Returns how many states it started.
-    fn all_in_order(&self) -> usize {
+    /// Returns how many states have started, with those that had before.
+    fn all_in_order(&self, mut started: usize) -> usize {
         let admission = OnceLock::new();
         thread::scope(|scope| {
-            let mut started = 0;
             let mut parallel_so_far = 0;
             for (position, chunk) in self.chunks.iter().enumerate() {
-                if self.is_halted() {
+                if self.is_halted() || self.paused.get().is_some() {
                     break;
                 }
-                // `fail_prereq_targets` has reported this state ahead of its turn.
+                // It has had its turn before a reboot, or from `fail_prereq_targets`.
                 if self.outcomes[position].get().is_some() {
                     continue;
                 }
@@ -200,17 +207,20 @@ impl<E: Executor> Run<'_, E> {
 
     /// Runs a state, or reports why it does not run, and lets the states that wait for it go on.
     fn take_turn(&self, position: usize, run_number: usize, gate: Gate) {
-        let summary = self.report(position, &self.chunks[position], run_number, || match gate {
+        let summary = self.report(position, false, run_number, || match gate {
             Gate::Closed(outcome) => outcome,
-            Gate::Open(triggers) => {
-                let mut outcome = self.act(position, &triggers, self.mode);
+            Gate::Open(cause) => {
+                let mut outcome = self.act(position, &cause, self.mode);
+                cause.explain(&mut outcome);
                 if self.chunks[position].args.flag("parallel") {
                     outcome.extra.insert("__parallel__", true);
                 }
                 outcome
             }
         });
-        let _ = self.outcomes[position].set(summary);
+        if let Some(summary) = summary {
+            let _ = self.outcomes[position].set(summary);
+        }
     }
 
     /// Weighs a state's requisites during the turn of `now`. Later states have no outcome yet, and do not count.
@@ -227,7 +237,7 @@ impl<E: Executor> Run<'_, E> {
             };
             known.extend(targets.into_iter().map(|target| Known { kind: requisite.kind, target }));
         }
-        requisites::weigh(&known, self.chunks)
+        requisites::weigh(&known, self.chunks, |reaction| self.executor.owed(position, reaction))
     }
 
     /// The targets that decide a requisite during the turn of `now`. It waits for those that still run in parallel.
@@ -256,15 +266,13 @@ impl<E: Executor> Run<'_, E> {
     fn preview(&self, position: usize, now: usize) -> Summary {
         *self.previews[position].get_or_init(|| match self.gate(position, now) {
             Gate::Closed(outcome) => Summary::from(&outcome),
-            Gate::Open(triggers) => Summary::from(&self.act(position, &triggers, Mode::Test)),
+            Gate::Open(cause) => Summary::from(&self.act(position, &cause, Mode::Test)),
         })
     }
 
     /// Runs a state's main function, and then its watch function if that is due.
-    ///
-    /// `triggers` are the positions of the watched states that changed.
-    fn act(&self, position: usize, triggers: &[usize], mode: Mode) -> Outcome {
-        let is_woken = !triggers.is_empty() && self.executor.has_watch_function(position);
+    fn act(&self, position: usize, cause: &Cause, mode: Mode) -> Outcome {
+        let is_woken = cause.wakes() && self.executor.has_watch_function(position);
         if !is_woken {
             return self.execute(position, Phase::Main, mode);
         }
@@ -275,7 +283,7 @@ impl<E: Executor> Run<'_, E> {
         }
 
         // The watch function's outcome stands for both, so it takes over the warnings that it lacks.
-        let mut woken = self.execute(position, Phase::Watch(triggers), mode);
+        let mut woken = self.execute(position, Phase::Watch(&cause.triggers), mode);
         main.warnings.retain(|warning| !woken.warnings.contains(warning));
         woken.warnings.append(&mut main.warnings);
         woken
@@ -286,13 +294,29 @@ impl<E: Executor> Run<'_, E> {
         retry::as_declared(&self.chunks[position], mode, attempt, || self.executor.is_interrupted())
     }
 
-    /// Times `work` and hands its outcome to the executor as the result of `shown`, which is the state or its listener.
-    fn report(&self, position: usize, shown: &Chunk, run_number: usize, work: impl FnOnce() -> Outcome) -> Summary {
-        self.executor.started(shown);
+    /// Times `work` and hands its outcome to the executor, as the result of the state or of its listener.
+    ///
+    /// `None` if the run stops for a reboot instead.
+    fn report(
+        &self,
+        position: usize,
+        is_listener: bool,
+        run_number: usize,
+        work: impl FnOnce() -> Outcome,
+    ) -> Option<Summary> {
+        let declared = &self.chunks[position];
+        let shown = if is_listener { &listeners::shown(declared) } else { declared };
+        self.executor.started(position, is_listener, &shown.id);
         let start_time = format!("{:.6}", jiff::Zoned::now().time());
         let clock = Instant::now();
         let outcome = work();
         let summary = Summary::from(&outcome);
+        if outcome.verdict == Verdict::Succeeded && self.executor.wants_reboot(position) {
+            let progress =
+                Progress { summaries: Vec::new(), position, is_listener, run_number, outcome, is_stopped: false };
+            let _ = self.paused.set(progress);
+            return None;
+        }
 
         let failhard = shown.args.get("failhard").map_or(self.failhard, Value::is_truthy);
         if failhard && self.mode == Mode::Apply && outcome.verdict == Verdict::Failed {
@@ -310,6 +334,6 @@ impl<E: Executor> Run<'_, E> {
             duration_ms: clock.elapsed().as_micros() as f64 / 1000.0,
         };
         self.executor.finished(position, result);
-        summary
+        Some(summary)
     }
 }

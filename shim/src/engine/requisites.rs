@@ -4,17 +4,39 @@ use std::collections::BTreeSet;
 
 use brine_data::dict;
 use brine_wire::RequisiteKind::{self, *};
-use brine_wire::{Chunk, Outcome, Verdict};
+use brine_wire::{Chunk, Outcome, Summary, Verdict};
 use indexmap::IndexSet;
 
-use super::Summary;
+use crate::journal::debts::Reaction;
 
 /// Whether a state's requisites let it run.
 pub enum Gate {
-    /// With the positions of the watched states that changed.
-    Open(Vec<usize>),
+    Open(Cause),
     /// What to report instead of running.
     Closed(Outcome),
+}
+
+/// What a state reacts to.
+pub struct Cause {
+    /// The positions of the watched states that changed.
+    pub triggers: Vec<usize>,
+    /// Each tells of a change in an earlier run, where this run has none to react to.
+    pub owed_watch: Option<String>,
+    pub owed_onchanges: Option<String>,
+}
+
+impl Cause {
+    pub fn wakes(&self) -> bool {
+        !self.triggers.is_empty() || self.owed_watch.is_some()
+    }
+
+    /// A reaction that nothing in this run accounts for says why it came.
+    pub fn explain(&self, outcome: &mut Outcome) {
+        let is_held_back = outcome.extra.flag("skip_watch");
+        for reason in self.owed_onchanges.iter().chain(&self.owed_watch).filter(|_| !is_held_back) {
+            outcome.comment = format!("{}\n{reason}", outcome.comment).trim_start().into();
+        }
+    }
 }
 
 /// A state that a requisite names, and what came of it.
@@ -64,7 +86,7 @@ pub fn deciding(kind: RequisiteKind, targets: impl Iterator<Item = Target>) -> V
 }
 
 /// The first reason not to run decides the comment, and a failed requisite comes before all others.
-pub fn weigh(known: &[Known], chunks: &[Chunk]) -> Gate {
+pub fn weigh(known: &[Known], chunks: &[Chunk], owed: impl Fn(Reaction) -> Option<String>) -> Gate {
     let blockers = blockers(known);
     if !blockers.is_empty() {
         return not_run(Verdict::Failed, &format!("One or more requisite failed: {}", names(&blockers, chunks)));
@@ -79,13 +101,16 @@ pub fn weigh(known: &[Known], chunks: &[Chunk]) -> Gate {
     {
         return not_run(Verdict::Succeeded, "State was not run because onfail req did not change");
     }
-    if is_unmet(known, &[Onchanges, OnchangesAny], Target::has_changed) {
+    let lacks_change = is_unmet(known, &[Onchanges, OnchangesAny], Target::has_changed);
+    let owed_onchanges = if lacks_change { owed(Reaction::Onchanges) } else { None };
+    if lacks_change && owed_onchanges.is_none() {
         return not_run(Verdict::Succeeded, "State was not run because none of the onchanges reqs changed");
     }
 
     let changed = targets_of(known, &[Watch, WatchAny]).filter(|target| target.has_changed());
     let triggers: IndexSet<usize> = changed.map(|target| target.position).collect();
-    Gate::Open(triggers.into_iter().collect())
+    let owed_watch = if triggers.is_empty() { owed(Reaction::Watch) } else { None };
+    Gate::Open(Cause { triggers: triggers.into_iter().collect(), owed_watch, owed_onchanges })
 }
 
 /// The targets whose failure fails the state. Those of an `_any` requisite do so only if all of them failed.

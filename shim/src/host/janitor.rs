@@ -36,7 +36,7 @@ pub fn drain(pipe: PipeReader) -> io::Result<()> {
 }
 
 /// It holds nothing of the SSH session, which can so end without it.
-fn detach(command: &mut Command) -> io::Result<Child> {
+pub(crate) fn detach(command: &mut Command) -> io::Result<Child> {
     // SAFETY: `setsid` is one system call.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
     command.current_dir("/").stdout(Stdio::null()).stderr(Stdio::null()).spawn()

@@ -2,8 +2,8 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use brine_data::Dict;
 use brine_wire::{FromShim, Grains, Identity};
@@ -11,28 +11,46 @@ use parking_lot::Mutex;
 
 use super::lock::RunLock;
 use super::os;
+use super::time_limit::TimeLimit;
 use crate::engine::Turns;
+use crate::journal::Journal;
 use crate::{grains, python};
 
-/// Sends the controller a message that has no reply.
-pub type Notify = Box<dyn Fn(FromShim) + Send + Sync>;
+/// Takes the messages for the controller that have no reply.
+pub trait Notify: Send + Sync {
+    fn notify(&self, message: FromShim);
+
+    /// Waits, but not for long, until those so far have left this process.
+    fn flush(&self) {}
+}
+
+impl<F: Fn(FromShim) + Send + Sync> Notify for F {
+    fn notify(&self, message: FromShim) {
+        self(message);
+    }
+}
 
 pub struct Machine {
     pub(crate) identity: Identity,
     pub(crate) run_lock: RunLock,
+    pub(crate) time_limit: TimeLimit,
+    /// That of the outermost run in progress, which the runs within it share.
+    pub(crate) journal: Mutex<Weak<Journal>>,
     pub(crate) turns: Arc<Turns>,
     pub(crate) python: python::Bridge,
     /// Changes to the environment that commands inherit; `None` unsets.
-    pub(super) variables: Mutex<BTreeMap<String, Option<String>>>,
+    pub(crate) variables: Mutex<BTreeMap<String, Option<String>>>,
     commands_run: AtomicU64,
-    notify: Notify,
+    notify: Arc<dyn Notify>,
     grains: Mutex<Option<Arc<Dict>>>,
     memos: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     interrupted: AtomicBool,
+    rebooting: AtomicBool,
+    keeps_journal: AtomicBool,
 }
 
 impl Machine {
-    pub fn new(identity: Identity, notify: Notify) -> Arc<Self> {
+    pub fn new(identity: Identity, notify: Arc<dyn Notify>) -> Arc<Self> {
         let inherited = std::env::var("PATH").unwrap_or_default();
         let path = identity.path.as_ref().map(|path| ("PATH".into(), Some(path.replace("$PATH", &inherited))));
         // Under sshd, a bash at the first level reads ~/.bashrc, whose output and settings would spoil a command's.
@@ -43,6 +61,8 @@ impl Machine {
         Arc::new(Self {
             identity,
             run_lock: RunLock::default(),
+            time_limit: TimeLimit::default(),
+            journal: Mutex::default(),
             turns: Arc::default(),
             python: python::Bridge::default(),
             variables: Mutex::new(path.into_iter().chain([shell_level]).collect()),
@@ -51,6 +71,8 @@ impl Machine {
             grains: Mutex::default(),
             memos: Mutex::default(),
             interrupted: AtomicBool::new(false),
+            rebooting: AtomicBool::new(false),
+            keeps_journal: AtomicBool::new(false),
         })
     }
 
@@ -64,7 +86,34 @@ impl Machine {
     }
 
     pub(crate) fn notify(&self, message: FromShim) {
-        (self.notify)(message);
+        self.notify.notify(message);
+    }
+
+    pub(crate) fn flush(&self) {
+        self.notify.flush();
+    }
+
+    /// Starts no further state, and stops the commands that are running. False if the limit was lifted.
+    pub(crate) fn run_out_of_time(&self) -> bool {
+        self.time_limit.expire(|| self.interrupt())
+    }
+
+    /// A run has stopped for a reboot, and will need its journal afterwards.
+    pub(crate) fn set_rebooting(&self, is_rebooting: bool) {
+        self.rebooting.store(is_rebooting, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_rebooting(&self) -> bool {
+        self.rebooting.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn note_journal_kept(&self) {
+        self.keeps_journal.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether a request has shown that the settings let the shim write to the journal's folder.
+    pub(crate) fn keeps_journal(&self) -> bool {
+        self.keeps_journal.load(Ordering::Relaxed)
     }
 
     /// Collected when they are first needed.
@@ -106,7 +155,7 @@ impl Machine {
         self.commands_run.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub(super) fn commands_run(&self) -> u64 {
+    pub(crate) fn commands_run(&self) -> u64 {
         self.commands_run.load(Ordering::Relaxed)
     }
 

@@ -3,10 +3,11 @@
 #![allow(clippy::disallowed_methods, reason = "this is the one place that changes the machine")]
 
 pub mod accounts;
+pub(crate) mod boot;
 mod capture;
 pub mod config_files;
 pub mod files;
-mod janitor;
+pub(crate) mod janitor;
 pub mod kernel;
 pub(crate) mod lock;
 pub mod logins;
@@ -16,6 +17,7 @@ pub(crate) mod open_files;
 pub mod os;
 pub mod process;
 pub mod processes;
+pub(crate) mod time_limit;
 pub mod umask;
 pub(crate) mod unattended;
 pub mod values;
@@ -23,13 +25,16 @@ pub mod values;
 use std::any::Any;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, Chunk, Contends, FromShim, Level, RequisiteKind, Result, Returned, StateRun};
+use brine_wire::{
+    Args, Chunk, Contends, Context, FromShim, Level, Question, Requisite, RequisiteKind, Result, Returned, StateRun,
+};
 
 pub use machine::{Machine, Notify};
 
-use crate::engine::Turns;
+use crate::engine::{Turns, Witness};
 use crate::{Controller, dispatch};
 
 /// Reads the host on behalf of one call or one state. It does not know whether the run is a dry one.
@@ -38,6 +43,8 @@ pub struct Probe {
     pub(crate) machine: Arc<Machine>,
     controller: Controller,
     turn: Option<Turn>,
+    /// That of the state in hand, in a real run.
+    witness: Option<Arc<Witness>>,
     /// The caller is a site's own module.
     for_module: bool,
 }
@@ -100,10 +107,19 @@ impl Probe {
         chunk: &'a Chunk,
         kinds: &'a [RequisiteKind],
     ) -> impl Iterator<Item = &'a Chunk> {
+        let targets = self.declared_by(chunk, kinds).flat_map(|requisite| &requisite.targets);
+        targets.filter_map(|target| self.chunks().get(*target))
+    }
+
+    /// Whether one state of the run has a requisite of these kinds, even one that names no state.
+    pub fn has_requisite(&self, chunk: &Chunk, kinds: &[RequisiteKind]) -> bool {
+        self.declared_by(chunk, kinds).next().is_some()
+    }
+
+    fn declared_by<'a>(&'a self, chunk: &'a Chunk, kinds: &'a [RequisiteKind]) -> impl Iterator<Item = &'a Requisite> {
         let all = self.turn.as_ref().map_or(&[][..], |turn| &turn.run.requisites);
         let declared = chunk.requisites.iter().filter_map(|number| all.get(*number));
-        let wanted = declared.filter(|requisite| kinds.contains(&requisite.kind));
-        wanted.flat_map(|requisite| &requisite.targets).filter_map(|target| self.chunks().get(*target))
+        declared.filter(|requisite| kinds.contains(&requisite.kind))
     }
 
     /// The watched states whose changes woke this one.
@@ -129,7 +145,7 @@ impl Probe {
 
 impl Host {
     pub fn new(machine: Arc<Machine>, controller: Controller) -> Self {
-        Self(Probe { machine, controller, turn: None, for_module: false })
+        Self(Probe { machine, controller, turn: None, witness: None, for_module: false })
     }
 
     /// Calls any function by name, here or on the controller.
@@ -156,6 +172,30 @@ impl Host {
     /// Sets a variable for every later command, or with `None` unsets it.
     pub fn set_variable(&self, name: &str, value: Option<String>) {
         self.machine.set_variable(name, value);
+    }
+
+    /// For a state whose change stands in for its watch function, and yet is not that reaction. It then stays owed.
+    pub fn note_missed_reaction(&self) {
+        if let Some(witness) = &self.witness {
+            witness.note_missed_reaction();
+        }
+    }
+
+    /// Has the run stop after the state in hand, and the controller reboot the host and go on with it.
+    pub fn reboot_after_this_state(&self, timeout: Duration) -> Result<()> {
+        let witness = self.witness().context(|| "only a state run can go on after a reboot")?;
+        witness.check_may_reboot()?;
+        self.controller.send(Question::MayReboot)()?;
+        witness.ask_for_reboot(timeout);
+        Ok(())
+    }
+
+    pub(crate) fn witness(&self) -> Option<&Witness> {
+        self.witness.as_deref()
+    }
+
+    pub(crate) fn with_witness(&self, witness: Option<Arc<Witness>>) -> Self {
+        Self(Probe { witness, ..self.0.clone() })
     }
 
     /// For a built-in function that a custom module calls.
@@ -194,6 +234,12 @@ impl Host {
     ) -> Self {
         let controller = self.controller.in_saltenv(run.chunks[position].source_saltenv());
         let turn = Some(Turn { run: run.clone(), turns: turns.clone(), position, triggers: triggers.to_vec() });
-        Self(Probe { machine: self.machine.clone(), controller, turn, for_module: false })
+        Self(Probe {
+            machine: self.machine.clone(),
+            controller,
+            turn,
+            witness: self.witness.clone(),
+            for_module: false,
+        })
     }
 }

@@ -12,7 +12,7 @@ use brine_wire::{CallError, Context, Result, fail};
 use rustix::fs::Access;
 use rustix::process::{Gid, Uid};
 
-use super::{Host, Probe, accounts, capture, open_files, os};
+use super::{Host, Probe, accounts, capture, open_files, os, time_limit};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
 const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -143,8 +143,12 @@ impl Probe {
 
         let child = self.spawn(command, stdout_end.into(), stderr_end.into())?;
         started(&child);
-        let output = capture::collect(child, [stdout, stderr], command).context(|| &program)?;
-        Ok(Output { program, ..output })
+        let pid = child.id();
+        let output = capture::collect(child, [stdout, stderr], command).context(|| &program);
+        self.machine.time_limit.note_ended(pid);
+        // What a stopped command printed must not pass for its answer.
+        self.machine.time_limit.check()?;
+        Ok(Output { program, ..output? })
     }
 
     /// The `runas` that any state may have: the user of its commands, unless they name another.
@@ -179,7 +183,11 @@ impl Probe {
             Some(name) => Some(accounts::user(name).ok_or_else(|| missing("user", &name))?),
             None => None,
         };
-        let variables = self.environment_for(command, user.as_ref());
+        let limit = &self.machine.time_limit;
+        limit.check()?;
+        let mark = limit.new_mark();
+        let mut variables = self.environment_for(command, user.as_ref());
+        variables.extend(mark.clone().map(|mark| (time_limit::MARK.into(), mark)));
         // A program within a chroot cannot be looked for from here.
         let program = if name.components().count() > 1 || command.chroot.is_some() {
             name.into()
@@ -197,10 +205,14 @@ impl Probe {
         // Until its exec, a child holds every open file, and a script that another thread just wrote is too busy to run.
         static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let _starting = ONE_AT_A_TIME.lock();
-        process.spawn().map_err(|error| match error.kind() {
+        let child = process.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => missing("program", &name.display()),
             _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
-        })
+        })?;
+        if let Some(mark) = mark {
+            limit.note_started(child.id(), mark);
+        }
+        Ok(child)
     }
 
     fn environment_for(&self, command: &Command, user: Option<&accounts::User>) -> BTreeMap<String, String> {
@@ -221,6 +233,8 @@ impl Probe {
 impl Host {
     /// Runs a program that may change the host.
     pub fn run(&self, command: &Command) -> Result<Output> {
+        // The command may end the connection, or the shim.
+        self.machine.flush();
         let output = self.run_to_end(command, |child| self.machine.run_lock.note_command(child.id()));
         self.machine.count_command();
         output
@@ -231,6 +245,7 @@ impl Host {
         let mut child = self.spawn(command, Stdio::null(), Stdio::null())?;
         self.machine.count_command();
         let pid = child.id();
+        self.machine.time_limit.note_ended(pid);
         capture::feed(&mut child, command).context(|| "cannot pass the input")?;
         Ok(pid)
     }

@@ -11,6 +11,7 @@ use super::{Host, kernel};
 pub struct Process {
     pub pid: i32,
     pub parent: i32,
+    pub session: i32,
     pub uid: u32,
     pub name: String,
     /// The kernel's letter, such as `S` for sleeping.
@@ -27,6 +28,7 @@ impl Process {
             pid,
             state: rest.next()?.into(),
             parent: rest.next()?.parse().ok()?,
+            session: rest.nth(1)?.parse().ok()?,
             uid: std::fs::metadata(format!("/proc/{pid}")).ok()?.uid(),
             name: name.into(),
             arguments: kernel::read(format!("/proc/{pid}/cmdline")).split_terminator('\0').map(String::from).collect(),

@@ -7,7 +7,7 @@ use brine_wire::{Args, Kwargs, Result};
 use crate::registry::module;
 use crate::{Plan, Report};
 
-module!(State "event" contends Nothing: send, wait);
+module!(State "event" contends Nothing, changes_nothing: send, wait);
 
 #[derive(Params)]
 struct Event {

@@ -1,6 +1,8 @@
 //! The `salt` states: the steps of an orchestration. They run on the controller, which refuses them from a host.
 
-use brine_data::{Dict, Value, dict};
+use std::time::Instant;
+
+use brine_data::{Dict, Value, dict, glob};
 use brine_macros::{Params, state};
 use brine_wire::{Args, CallError, Kwargs, Result, fail};
 
@@ -8,7 +10,7 @@ use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "salt" contends Nothing: state, function, runner);
+module!(State "salt" contends Nothing, changes_nothing: state, function, runner, wait_for_event);
 
 /// The arguments that say which hosts a step is for.
 #[derive(Clone, Params)]
@@ -240,6 +242,45 @@ fn runner(
             fail!("Runner function '{name}' failed.");
         }
         report.say(format!("Runner function '{name}' executed."));
+        Ok(())
+    }))
+}
+
+/// Wait until each host of `id_list` has booted again, which is what Salt's event `salt/minion/*/start` tells.
+///
+/// A boot counts if it came after this command first reached the host, and no earlier step has waited for it.
+#[state(ignores(node))]
+fn wait_for_event(
+    name: String,
+    id_list: Value,
+    #[default("id")] event_id: String,
+    #[default(300)] timeout: f64,
+) -> Result<Plan> {
+    let ids: Vec<String> = id_list.as_items().iter().map(Value::to_string).collect();
+    let pattern = name.strip_prefix("salt/minion/").and_then(|rest| rest.strip_suffix("/start"));
+    let Some(pattern) = pattern.filter(|_| event_id == "id") else {
+        return Err(CallError::unsupported("brine has no event bus, and can wait only for salt/minion/*/start, by id"));
+    };
+    if let Some(id) = ids.iter().find(|id| !glob::matches(pattern, id)) {
+        fail!("the event {name} would never come from '{id}'");
+    }
+
+    Ok(Plan::pending(remark(format!("Orchestration would wait for event '{name}'")), move |host, report| {
+        let began = Instant::now();
+        let args = Args::positional([Value::from(ids)]).with("timeout", timeout);
+        let answers = host.controller().call("saltutil.wait_for_boot", args)?.value;
+        let (seen, missing): (Vec<_>, Vec<_>) =
+            answers.as_dict().into_iter().flatten().partition(|(_, answer)| answer.as_bool() == Some(true));
+        if !seen.is_empty() {
+            report.change("minions_seen", seen.iter().map(|(id, _)| *id).collect::<Value>());
+        }
+        if !missing.is_empty() {
+            fail!(
+                "Timeout value reached.{}",
+                String::from_iter(missing.iter().map(|(id, why)| format!("\n{id}: {why}")))
+            );
+        }
+        report.say(format!("All events seen in {:.1} seconds.", began.elapsed().as_secs_f64()));
         Ok(())
     }))
 }

@@ -6,7 +6,7 @@ use brine_wire::{Kwargs, Result};
 use crate::Plan;
 use crate::registry::module;
 
-module!(State "saltutil": sync_all);
+module!(State "saltutil", changes_nothing: sync_all);
 
 /// Succeed with nothing to sync: every run uses the file roots as they are.
 #[state(relays, aliases(sync_modules, sync_states, sync_grains, sync_utils))]

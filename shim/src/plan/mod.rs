@@ -217,7 +217,8 @@ pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
         (Mode::Test, None) => (Verdict::Pending, forecast, None),
         (Mode::Apply, None) => {
             let mut report = Report::default();
-            match carry_out(actions, host, &mut report) {
+            let ready = host.witness().map_or(Ok(()), |witness| witness.before_change(host));
+            match ready.and_then(|()| carry_out(actions, host, &mut report)) {
                 Ok(()) => (Verdict::Succeeded, report, None),
                 Err(error) => (Verdict::Failed, report, Some(error)),
             }

@@ -219,6 +219,9 @@ impl Interpreter {
     /// Waits for Python to end, and tells the open requests why.
     fn wait(&self, mut child: Child, has_listened: mpsc::Receiver<()>) {
         let status = child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        if let Some(machine) = self.machine.upgrade() {
+            machine.time_limit.note_ended(child.id());
+        }
         has_listened.recv_timeout(LAST_WORDS_WAIT).ok();
         let mut state = self.state.lock();
         let said = String::from_utf8_lossy(state.printed.trim_ascii());

@@ -2,14 +2,14 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use brine_wire::{Answer, Blob, Context, Question, Result, fail};
+use brine_wire::{Blob, Context, Result, fail};
 
 use super::checksum::HashKind;
-use crate::host::files::{self, Access, Mode};
+use crate::host::files::{self, Access, Mode, ReadAt};
 use crate::{Controller, Host, Probe, text};
 
 /// A diff needs both sides in memory.
@@ -72,14 +72,9 @@ impl Content {
             Self::Bytes(bytes) => head.extend(bytes.iter().take(LENGTH as usize)),
             Self::File(file) => {
                 // What could be read before an error will do.
-                let _ = FromStart::of(file).take(LENGTH.into()).read_to_end(&mut head);
+                let _ = ReadAt { file, offset: 0 }.take(LENGTH.into()).read_to_end(&mut head);
             }
-            Self::Blob(blob) => {
-                let part = controller.send(Question::Read { digest: blob.digest, offset: 0, length: LENGTH });
-                if let Answer::Bytes(bytes) = part()? {
-                    head = bytes;
-                }
-            }
+            Self::Blob(blob) => head = controller.head(blob, LENGTH)?,
         }
         Ok(head)
     }
@@ -110,7 +105,7 @@ impl Content {
         match self {
             Self::Bytes(bytes) => out.write_all(bytes).context(|| "cannot write"),
             Self::Blob(blob) => controller.copy(blob, out),
-            Self::File(file) => io::copy(&mut FromStart::of(file), out).map(drop).context(|| "cannot copy"),
+            Self::File(file) => io::copy(&mut ReadAt { file, offset: 0 }, out).map(drop).context(|| "cannot copy"),
         }
     }
 
@@ -177,24 +172,4 @@ impl Content {
 /// A line that is not UTF-8 is most likely Latin-1.
 fn legible(line: Vec<u8>) -> String {
     String::from_utf8(line).unwrap_or_else(|other| other.as_bytes().iter().copied().map(char::from).collect())
-}
-
-/// Reads a shared file without moving its position.
-struct FromStart<'a> {
-    file: &'a File,
-    offset: u64,
-}
-
-impl<'a> FromStart<'a> {
-    fn of(file: &'a File) -> Self {
-        Self { file, offset: 0 }
-    }
-}
-
-impl Read for FromStart<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(buffer, self.offset)?;
-        self.offset += count as u64;
-        Ok(count)
-    }
 }

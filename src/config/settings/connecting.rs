@@ -44,7 +44,7 @@ settings! {
         ssh_keepalive: OnUse<Option<bool>> => [sets(&["--disable-keepalive"], "false", "Send no probes")];
         /// Run the roster's ssh_pre_flight script even where the shim is cached
         ssh_run_pre_flight: bool => [on(&["--pre-flight"])];
-        /// Remove the shim and cached files from each host afterwards; backups stay
+        /// Remove the shim, cached files and the journal from each host afterwards; backups stay
         ssh_wipe: OnUse<Option<bool>> => [on(&["--wipe", "-w"])];
         /// The same as --wipe
         rand_thin_dir: bool => [on(&["--rand-thin-dir", "-W"])];

@@ -11,7 +11,7 @@ pub use connecting::Connecting;
 pub use output::Output;
 pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
 pub use queue::Queue;
-pub use running::{Hosts, PerHost, Running, Targets};
+pub use running::{Hosts, PerHost, Running, Safety, Targets};
 pub use tree::{Files, Jinja, Pillar, States};
 
 use super::schema::{Group, Setting};
@@ -23,6 +23,7 @@ pub const GROUPS: &[Group] = &[
     Project::GROUP,
     Targets::GROUP,
     Running::GROUP,
+    Safety::GROUP,
     PerHost::GROUP,
     Hosts::GROUP,
     Connecting::GROUP,

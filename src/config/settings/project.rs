@@ -38,7 +38,7 @@ settings! {
         no_parse: Names => [text(&["--no-parse"], "NAMES")];
         /// How many hosts run at a time
         ssh_max_procs: usize = 25 => [text(&["--max-procs"], "N")];
-        /// A job id, which templates see as `opts['jid']`; brine keeps no job cache
+        /// A job id, for the hosts' journals and for `opts['jid']`
         jid: Option<Value> => [text(&["--jid"], "JID")];
         /// The controller's id, before `_master` [default: its host name]
         id: Option<String>;

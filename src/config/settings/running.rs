@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use brine_data::{Dict, Value};
 
@@ -64,6 +65,25 @@ settings! {
 }
 
 settings! {
+    Safety, "Safe changes" {
+        /// Stop a host's run or call after this long, with the commands that it is running; 0 for no limit
+        run_timeout: Option<Seconds> => [text(&["--run-timeout"], "SECONDS")];
+        /// How long to try to get back to a run whose connection is lost [default: --timeout, and at least 30]
+        reconnect_timeout: Option<Seconds> => [text(&["--reconnect-timeout"], "SECONDS")];
+        /// A host undoes its run unless brine gets in with a new login this soon after it; 0 for no guard
+        guard: Option<Seconds> => [text(&["--guard"], "SECONDS")];
+        /// A host undoes its run if that fails
+        undo_on_failure: bool => [on(&["--undo-on-failure"])];
+    }
+}
+
+impl Safety {
+    pub fn guard_time(&self) -> Option<Duration> {
+        self.guard.map(|Seconds(time)| time).filter(|time| !time.is_zero())
+    }
+}
+
+settings! {
     /// A host's `minion_opts` may make these for that host.
     PerHost, "For each host, also in minion_opts" {
         /// The hosts' Python, for custom modules, states and grains [default: python3]
@@ -82,6 +102,12 @@ settings! {
         state_queue: bool;
         /// How many `parallel` states run at a time; 0 for no limit
         state_max_parallel: OnUse<Limit> = 0;
+        /// The host keeps a journal, for undo and for reactions that are owed
+        journal: bool = true => [sets(&["--no-journal"], "false", "Keep no journal on the hosts")];
+        /// How many runs the journal holds
+        journal_runs: NonZeroUsize = 20;
+        /// How many megabytes it holds
+        journal_size: u64 = 256;
         /// `pillar.get` fails for a missing key that has no default
         pillar_raise_on_missing: bool, shown_to_hosts;
     }

@@ -6,7 +6,7 @@ mod this_machine;
 use std::sync::Arc;
 
 use brine_data::Dict;
-use brine_wire::{Args, PythonKind, Result, Returned, StateRun};
+use brine_wire::{Args, PythonKind, Result, Returned, StateRun, Undo};
 
 pub use over_ssh::OverSsh;
 pub use this_machine::ThisMachine;
@@ -35,6 +35,8 @@ pub trait Backend: Send + Sync {
     /// What must be done before a state can run. Its failure is the host's, and not the run's.
     fn prepare_run(&self, scope: &Scope) -> Result<()>;
 
-    /// The listener gets each state's result.
-    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<()>;
+    /// The listener gets each state's result. Says whether the host now waits for a confirmation of the run.
+    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<bool>;
+
+    fn undo(&self, scope: &Scope, undo: Undo, listener: &mut dyn Listener) -> Result<()>;
 }

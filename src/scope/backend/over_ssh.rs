@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, PythonKind, Request, Result, Returned, StateRun};
+use brine_wire::{Args, PythonKind, Request, Result, Returned, StateRun, Undo};
 
 use super::Backend;
 use crate::fleet::Remote;
@@ -61,8 +61,12 @@ impl Backend for OverSsh {
         collect_custom_grains(scope, &*self.session(scope)?)
     }
 
-    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<()> {
-        self.session(scope)?.request(Request::Run(run), listener)?;
+    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<bool> {
+        Ok(self.session(scope)?.request(Request::Run(run.into()), listener)?.value.is_truthy())
+    }
+
+    fn undo(&self, scope: &Scope, undo: Undo, listener: &mut dyn Listener) -> Result<()> {
+        self.session(scope)?.request(Request::Undo(undo), listener)?;
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use brine_data::Dict;
 use brine_shim::controller::{Ask, Awaited};
 use brine_shim::{Controller, Host, engine, python};
-use brine_wire::{Args, Concurrency, PythonKind, Question, Result, Returned, StateRun};
+use brine_wire::{Args, Concurrency, PythonKind, Question, Result, Returned, StateRun, Undo, fail};
 
 use super::Backend;
 use crate::fleet::Remote;
@@ -48,7 +48,7 @@ impl Backend for ThisMachine {
     }
 
     /// An orchestration. It has a machine of its own, whose results are all this run's.
-    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<()> {
+    fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<bool> {
         let (sender, results) = mpsc::channel();
         let machine = scope.fleet.new_local_machine(move |result| {
             sender.send(result).ok();
@@ -61,6 +61,10 @@ impl Backend for ThisMachine {
             listener.finished(result);
         }
         ended
+    }
+
+    fn undo(&self, _: &Scope, _: Undo, _: &mut dyn Listener) -> Result<()> {
+        fail!("the controller keeps no journal; undo an orchestration on its hosts, by its jid");
     }
 }
 

@@ -78,6 +78,11 @@ impl Client {
         self.connect_hop(endpoint, 0).await
     }
 
+    pub fn forget_failed_bastions(&self) {
+        // One that is locked is being tried just now.
+        self.bastions.0.lock().retain(|_, slot| !slot.try_lock().is_ok_and(|known| matches!(*known, Some(Err(_)))));
+    }
+
     /// `depth` is 0 for a target, and counts the jump hosts back from there.
     async fn connect_hop(&self, endpoint: &Endpoint, depth: usize) -> Result<Session> {
         let resolve = async { Settings::new(endpoint, &*self.configs.resolve(endpoint).await?) };

@@ -1,16 +1,18 @@
 //! The `saltutil` functions that act with the operator's rights: for pillar, orchestrations and reactors alone.
 
+use std::time::Instant;
+
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
 use brine_wire::{Args, Context, FromArg, Kwargs, Result, Returned, Varargs, fail};
 
-use crate::config::values::Share;
+use crate::config::values::{Seconds, Share};
 use crate::fleet::{HostReport, Rollout, Target};
 use crate::scope::Scope;
 use crate::scope::registry::module;
 use crate::{across, parallel, roster};
 
-module!(Function "saltutil": runner, cmd);
+module!(Function "saltutil": runner, cmd, wait_for_boot);
 
 /// They are closed to hosts. This also keeps them from a host's state files, whose functions are the host's.
 fn require_operator(scope: &Scope) -> Result<()> {
@@ -78,6 +80,24 @@ fn cmd(
     });
     let reports: Vec<HostReport> = reports.context(|| "cannot start a thread")??;
     Ok(reports.into_iter().map(describe).collect())
+}
+
+/// Wait until each of these hosts has booted again. Return True for each that did, and else why not.
+#[function]
+fn wait_for_boot(scope: &Scope, ids: Vec<String>, #[default(300)] timeout: Seconds) -> Result<Dict> {
+    require_operator(scope)?;
+    let fleet = &scope.fleet;
+    let target = Target { kind: "list".into(), expression: ids.into() };
+    if let Some((_, error)) = across::missing_from_list(fleet, &target)?.into_iter().next() {
+        return Err(error);
+    }
+    let hosts = across::select_for_step(scope, &target)?.hosts;
+    let began = Instant::now();
+    let answers = parallel::map(&hosts, fleet.max_procs, |remote| {
+        let booted = remote.wait_for_next_boot(fleet, timeout.0.saturating_sub(began.elapsed()));
+        (remote.id.clone(), booted.map_or_else(|error| Value::from(error.message), |()| true.into()))
+    });
+    Ok(answers.into_iter().collect())
 }
 
 fn describe(host: HostReport) -> (String, Dict) {

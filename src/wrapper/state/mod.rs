@@ -3,6 +3,7 @@
 mod apply;
 mod lint;
 mod show;
+mod undo;
 
 use brine_data::{Dict, Value, suggest};
 use brine_macros::Params;

@@ -10,6 +10,7 @@ use std::path::Path;
 use brine_data::{Dict, Value};
 use brine_wire::{CallError, Context, FromArg, Result};
 
+use super::Extent;
 use super::place::Place;
 use crate::Host;
 use crate::host::accounts;
@@ -293,6 +294,7 @@ impl Perms {
 impl Host {
     /// Sets the owner and mode of what is at `path`. A link there is not followed.
     pub fn set_access(&self, path: &Path, access: Access) -> Result<()> {
+        self.keep(path, Extent::Access)?;
         let set = Place::of(path)?.open(os::HANDLE_ONLY, 0).and_then(|handle| access.apply(&handle));
         set.context(|| format!("cannot set the owner or mode of {}{}", path.display(), super::attributes::hint(path)))
     }

@@ -90,7 +90,9 @@ pub(super) fn hint(path: &Path) -> String {
 
 impl Host {
     pub fn set_attributes(&self, path: &Path, attributes: Attributes) -> Result<()> {
-        let file = Place::of(&super::follow(path)?)?.open(OFlags::RDONLY | OFlags::NONBLOCK, 0);
+        let real = super::follow(path)?;
+        self.keep(&real, super::Extent::Access)?;
+        let file = Place::of(&real)?.open(OFlags::RDONLY | OFlags::NONBLOCK, 0);
         file.and_then(|file| os::set_attributes(&file, attributes.0))
             .context(|| format!("cannot set the attributes of {}", path.display()))
     }

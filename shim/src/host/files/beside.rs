@@ -37,13 +37,13 @@ impl Host {
     }
 
     /// Removes, once a run, what a killed run left in a folder.
-    fn sweep(&self, folder: &Path) {
+    pub(super) fn sweep(&self, folder: &Path) {
         let swept = self.memo::<SweptFolders>();
         let mut swept = swept.0.lock();
         if !swept.insert(folder.into()) {
             return;
         }
-        let is_leftover = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX) && !has_living_maker(name);
+        let is_leftover = |name: &str| is_temporary(name) && !has_living_maker(name);
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_leftover)) {
             let Ok(place) = Place::of(&entry.path()) else { return };
@@ -53,6 +53,10 @@ impl Host {
             }
         }
     }
+}
+
+pub(super) fn is_temporary(name: &str) -> bool {
+    name.starts_with(PREFIX) && name.ends_with(SUFFIX)
 }
 
 /// Whether the process whose id is in the name still runs. It may be about to lock the file.

@@ -38,7 +38,7 @@ impl Owners {
 impl Host {
     /// Moves anything, also to another file system. It replaces only what the system call would.
     pub fn rename(&self, from: &Path, to: &Path) -> Result<()> {
-        match rename(from, to)? {
+        match self.try_rename(from, to)? {
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                 let (copy, _) = self.copy_beside(from, to, Owners::Kept)?;
                 self.rename_in_one_step(&copy.path, to)?;
@@ -50,12 +50,12 @@ impl Host {
 
     /// Fails where the two are on different file systems.
     pub fn rename_in_one_step(&self, from: &Path, to: &Path) -> Result<()> {
-        rename(from, to)?.context(|| moving(from, to))
+        self.try_rename(from, to)?.context(|| moving(from, to))
     }
 
     /// Moves anything in place of anything, which stays until its successor is whole.
     pub fn rename_over(&self, from: &Path, to: &Path) -> Result<()> {
-        match rename(from, to)? {
+        match self.try_rename(from, to)? {
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                 self.copy_over(from, to, Owners::Kept)?;
                 self.discard(from)
@@ -70,7 +70,7 @@ impl Host {
     /// Returns the owner that the copy had before it got the wanted one.
     pub fn copy_over(&self, from: &Path, to: &Path, owners: Owners) -> Result<Metadata> {
         let (copy, as_created) = self.copy_beside(from, to, owners)?;
-        match rename(&copy.path, to)? {
+        match self.try_rename(&copy.path, to)? {
             Err(error) if is_in_the_way(&error) => self.swap_in(&copy.path, to)?,
             moved => moved.context(|| format!("cannot write {}", to.display()))?,
         }
@@ -163,9 +163,15 @@ impl Host {
         Ok(())
     }
 
+    /// The outer error is brine's own, and the inner one the system's.
+    fn try_rename(&self, from: &Path, to: &Path) -> Result<io::Result<()>> {
+        self.keep_for_rename(from, to)?;
+        Ok(fs::rename(&*Place::of(from)?, &*Place::of(to)?))
+    }
+
     fn set_aside(&self, path: &Path) -> Result<Beside> {
         let aside = self.beside(path);
-        match rename(path, &aside.path)? {
+        match self.try_rename(path, &aside.path)? {
             // overlayfs renames no folder of a lower layer.
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {
                 self.remove(path)?;
@@ -186,11 +192,6 @@ fn copy_xattrs(original: &Entry, copy: &Path, owners: Owners) -> Result<bool> {
     let file = Place::of(copy)?.open(OFlags::RDONLY | OFlags::NONBLOCK, 0).context(failure)?;
     xattrs::copy(&original.path, &file, matches!(owners, Owners::Kept)).context(failure)?;
     Ok(true)
-}
-
-/// The outer error is the guard's, and the inner one the system's.
-fn rename(from: &Path, to: &Path) -> Result<io::Result<()>> {
-    Ok(fs::rename(&*Place::of(from)?, &*Place::of(to)?))
 }
 
 fn moving(from: &Path, to: &Path) -> String {

@@ -8,10 +8,13 @@ mod backups;
 mod beside;
 mod copies;
 mod homes;
+mod kept;
 mod labels;
 mod patterns;
 mod place;
+mod restore;
 mod scratch;
+mod snapshot;
 mod staged;
 mod tree;
 mod xattrs;
@@ -20,6 +23,7 @@ use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Component, Path, PathBuf};
 
 use brine_data::Value;
@@ -33,7 +37,9 @@ pub use copies::Owners;
 pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
 pub use place::{follow, is_root, resolve};
-pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, is_unfinished_mark, wipe_cache};
+pub use restore::Restored;
+pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, free_space, is_unfinished_mark, wipe_cache};
+pub use snapshot::{Extent, Snapshot, Stamp, Taken};
 pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};
 
@@ -169,6 +175,20 @@ fn if_present<T>(found: io::Result<T>, path: &Path) -> Result<Option<T>> {
     match found {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         found => found.map(Some).context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// Reads a shared file without moving its position.
+pub struct ReadAt<'a> {
+    pub file: &'a fs::File,
+    pub offset: u64,
+}
+
+impl io::Read for ReadAt<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read_at(buffer, self.offset)?;
+        self.offset += count as u64;
+        Ok(count)
     }
 }
 

@@ -31,6 +31,14 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     Walk { links_followed: 0 }.descend(PathBuf::new(), &absolute)
 }
 
+/// Like [`resolve`], but a link at the path itself stays.
+pub(super) fn resolve_folders(path: &Path) -> Result<PathBuf> {
+    match path.file_name() {
+        Some(name) => Ok(resolve(parent(path))?.join(name)),
+        None => resolve(path),
+    }
+}
+
 /// Where a link at `path` leads, as [`resolve`] finds it. Any other path is returned as it is.
 pub fn follow(path: &Path) -> Result<PathBuf> {
     if path.is_symlink() { resolve(path) } else { Ok(path.into()) }
@@ -109,8 +117,8 @@ fn is_in_proc(real: &Path) -> bool {
 /// Where a user could swap a folder on the way for a link after the check, the path goes through the open folder.
 pub(super) struct Place {
     path: PathBuf,
-    /// Held open for as long as `path` goes through it.
-    folder: Option<File>,
+    /// Held open for as long as `path` goes through it, with the path that `path` stands for.
+    folder: Option<(File, PathBuf)>,
 }
 
 impl Deref for Place {
@@ -127,10 +135,7 @@ impl Place {
         if !is_root() {
             return Ok(Self::plain(path.into()));
         }
-        let real = match path.file_name() {
-            Some(name) => resolve(parent(path))?.join(name),
-            None => resolve(path)?,
-        };
+        let real = resolve_folders(path)?;
         if is_in_proc(&real) {
             return Ok(Self::plain(real));
         }
@@ -139,7 +144,7 @@ impl Place {
         match open_if_exposed(parent(&real)) {
             Ok(Some(folder)) if Path::new("/proc/self/fd").is_dir() => {
                 let path = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
-                Ok(Self { path, folder: Some(folder) })
+                Ok(Self { path, folder: Some((folder, real)) })
             }
             Ok(_) => Ok(Self::plain(real)),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -151,6 +156,11 @@ impl Place {
 
     fn plain(path: PathBuf) -> Self {
         Self { path, folder: None }
+    }
+
+    /// With no link among its folders. Only root's places have that worked out.
+    pub fn real(&self) -> Option<&Path> {
+        is_root().then(|| self.folder.as_ref().map_or(&*self.path, |(_, real)| real))
     }
 
     /// It follows no link, unless that is the kernel's. A new file has `mode`, less the umask.

@@ -48,6 +48,13 @@ impl Probe {
     }
 }
 
+/// The bytes that are free on the disk of an open file.
+pub fn free_space(file: &File) -> io::Result<u64> {
+    let disk = rustix::fs::fstatvfs(file)?;
+    // A file system in memory with no limit says that it has no blocks at all.
+    Ok(if disk.f_blocks == 0 { u64::MAX } else { disk.f_bavail.saturating_mul(disk.f_frsize) })
+}
+
 /// Where backups and cached files are kept. Create what is below it with mode 0700.
 pub fn cache_folder() -> PathBuf {
     if super::is_root() { "/var/cache/brine".into() } else { expand_home("~/.cache/brine") }

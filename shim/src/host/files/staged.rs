@@ -21,6 +21,9 @@ pub struct Staged {
     path: PathBuf,
     /// The file whose owner, mode and extended attributes the new one inherits.
     old: Option<(PathBuf, Metadata)>,
+    /// In seconds and nanoseconds, where it is not to be now.
+    modified: Option<(i64, i64)>,
+    host: Host,
 }
 
 /// Whether it is a setting of the kernel, in `/proc` or `/sys`.
@@ -59,11 +62,25 @@ impl Host {
             Ok(file) => {
                 // The lock only tells a sweep that the file is in use; some file systems have none.
                 let _ = file.try_lock();
-                Ok(Staged { file, temporary: Some(temporary), path: path.into(), old })
+                Ok(Staged {
+                    file,
+                    temporary: Some(temporary),
+                    path: path.into(),
+                    old,
+                    modified: None,
+                    host: self.clone(),
+                })
             }
             // A writable file may be mounted into a read-only folder.
             Err(error) if old.is_some() && (error.kind() == ErrorKind::ReadOnlyFilesystem || is_kernel_file(path)) => {
-                Ok(Staged { file: self.spool()?, temporary: None, path: path.into(), old })
+                Ok(Staged {
+                    file: self.spool()?,
+                    temporary: None,
+                    path: path.into(),
+                    old,
+                    modified: None,
+                    host: self.clone(),
+                })
             }
             Err(_) if !parent(path).is_dir() => {
                 Err(CallError::blocked(format_args!("the folder {} does not exist", parent(path).display())))
@@ -94,9 +111,14 @@ impl Staged {
         copied.map(drop).context(|| format!("cannot copy {} to {}", source.display(), self.path.display()))
     }
 
+    pub(super) fn set_modified(&mut self, time: (i64, i64)) {
+        self.modified = Some(time);
+    }
+
     /// Puts it in the place of the old file. What `access` leaves out is taken from that.
     pub fn commit(mut self, access: Access) -> Result<()> {
         let place = Place::of(&self.path)?;
+        self.host.keep_at(&place)?;
         let written = match &self.temporary {
             Some(temporary) => {
                 let temporary = Place::of(&temporary.path)?;
@@ -121,6 +143,9 @@ impl Staged {
             xattrs::inherit(old, &self.file)?;
         }
         Access::mode(access.mode.unwrap_or_else(Mode::for_new_file).0).apply(&self.file)?;
+        if let Some(time) = self.modified {
+            rustix::fs::futimens(&self.file, &super::restore::only_modified(time))?;
+        }
         self.file.sync_all()
     }
 }

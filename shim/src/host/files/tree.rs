@@ -9,7 +9,7 @@ use brine_wire::{Context, Result, fail};
 use rustix::fs::{AtFlags, CWD, FileType, OFlags, Timespec, Timestamps};
 
 use super::place::Place;
-use super::{Access, follow, lstat};
+use super::{Access, Extent, follow, lstat};
 use crate::Host;
 use crate::host::os;
 
@@ -66,6 +66,7 @@ impl Host {
     pub fn make_folders(&self, path: &Path, access: Access) -> Result<()> {
         let missing = path.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
         for folder in missing.collect::<Vec<_>>().into_iter().rev() {
+            self.keep(folder, Extent::Whole)?;
             // A folder with a mode of its own stays private until it has its owner.
             let mode = access.mode.map_or(0o777, |mode| mode.0 & 0o700);
             match fs::DirBuilder::new().mode(mode).create(&*Place::of(folder)?) {
@@ -81,10 +82,14 @@ impl Host {
 
     /// Removes a file, a link, or a folder with its contents, and says whether there was one.
     pub fn remove(&self, path: &Path) -> Result<bool> {
+        if path.file_name().is_some() && lstat(path)?.is_some() {
+            self.keep_tree(path, Extent::Whole)?;
+        }
         remove(path)
     }
 
     pub fn remove_empty_folder(&self, path: &Path) -> Result<()> {
+        self.keep(path, Extent::Whole)?;
         fs::remove_dir(&*Place::of(path)?).context(|| format!("cannot remove {}", path.display()))
     }
 
@@ -101,6 +106,7 @@ impl Host {
     /// Has `make` create a link at `path`, or where that is taken, beside it to be renamed over it.
     fn replace_with(&self, path: &Path, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
         let place = Place::of(path)?;
+        self.keep_at(&place)?;
         let made = match make(&place) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 let temporary = self.beside(path);
@@ -114,6 +120,7 @@ impl Host {
 
     /// A device or a named pipe, with mode 0600.
     pub fn make_node(&self, path: &Path, kind: FileType, device: (u32, u32)) -> Result<()> {
+        self.keep(path, Extent::Whole)?;
         os::make_node(&Place::of(path)?, kind, 0o600, device).context(|| format!("cannot make {}", path.display()))
     }
 
@@ -124,7 +131,9 @@ impl Host {
             tv_nsec: if seconds.is_some() { 0 } else { rustix::fs::UTIME_NOW },
         };
         let times = Timestamps { last_access: time(accessed), last_modification: time(modified) };
-        rustix::fs::utimensat(CWD, &*Place::of(&follow(path)?)?, &times, AtFlags::SYMLINK_NOFOLLOW)
+        let real = follow(path)?;
+        self.keep(&real, Extent::Times)?;
+        rustix::fs::utimensat(CWD, &*Place::of(&real)?, &times, AtFlags::SYMLINK_NOFOLLOW)
             .context(|| format!("cannot set the times of {}", path.display()))
     }
 
@@ -138,7 +147,9 @@ impl Host {
 
     /// Opens a file to change it in place, and makes it if need be: for offsets, and for files of the kernel.
     pub fn open_in_place(&self, path: &Path) -> Result<fs::File> {
-        let opened = Place::of(&follow(path)?)?.open(OFlags::WRONLY | OFlags::CREATE, 0o666);
+        let real = follow(path)?;
+        self.keep(&real, Extent::Whole)?;
+        let opened = Place::of(&real)?.open(OFlags::WRONLY | OFlags::CREATE, 0o666);
         opened.context(|| format!("cannot write {}", path.display()))
     }
 }

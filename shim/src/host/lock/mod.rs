@@ -3,12 +3,13 @@
 //! It is an `flock`, which the kernel drops with its process, so a dead run never blocks. A command can outlive a
 //! shim that was killed, so the file also lists the run's commands, and the next run waits for those.
 
-mod record;
+pub(crate) mod record;
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use brine_wire::{Concurrency, Digest, Result, fail};
@@ -27,7 +28,11 @@ const OTHER_FOLDERS: [&str; 4] = ["/run/lock", "/var/tmp", "/tmp", "/dev/shm"];
 
 /// The lock, while this process holds it.
 #[derive(Default)]
-pub struct RunLock(Mutex<Option<Held>>);
+pub struct RunLock {
+    held: Mutex<Option<Held>>,
+    /// The controller may be gone before the run has its lock.
+    is_abandoned: AtomicBool,
+}
 
 struct Held {
     file: File,
@@ -52,7 +57,7 @@ impl Guard<'_> {
 impl Drop for Guard<'_> {
     fn drop(&mut self) {
         if let Some(lock) = self.0 {
-            lock.0.lock().take();
+            lock.held.lock().take();
         }
     }
 }
@@ -62,13 +67,19 @@ impl RunLock {
         self.note(|| record::command_line(pid));
     }
 
-    pub fn note_abandoned(&self) {
-        self.note(|| record::ABANDONED.into());
+    pub fn set_abandoned(&self, is_abandoned: bool) {
+        self.is_abandoned.store(is_abandoned, Ordering::SeqCst);
+        self.note(|| if is_abandoned { record::ABANDONED } else { record::ATTACHED }.into());
+    }
+
+    /// Whether another run waits for this one, which has lost its controller.
+    pub fn is_wanted(&self) -> bool {
+        self.held.lock().as_ref().is_some_and(|held| Record::read(&held.file).is_wanted)
     }
 
     /// A full disk must not stop the run that would clear it, so a line may be lost.
     fn note(&self, line: impl FnOnce() -> String) {
-        if let Some(held) = self.0.lock().as_mut() {
+        if let Some(held) = self.held.lock().as_mut() {
             let _ = held.file.write_all(line().as_bytes());
         }
     }
@@ -83,7 +94,7 @@ pub fn acquire(machine: &Machine, concurrency: Concurrency) -> Result<Guard<'_>>
     }
     let began = Instant::now();
     while !machine.is_interrupted() {
-        let mut ours = lock.0.lock();
+        let mut ours = lock.held.lock();
         if ours.is_some() {
             return Ok(Guard(None));
         }
@@ -92,6 +103,9 @@ pub fn acquire(machine: &Machine, concurrency: Concurrency) -> Result<Guard<'_>>
                 *ours = Some(held);
                 drop(ours);
                 lock.note(record::opening);
+                if lock.is_abandoned.load(Ordering::SeqCst) {
+                    lock.note(|| record::ABANDONED.into());
+                }
                 return Ok(Guard(Some(lock)));
             }
             Attempt::Busy(other) => other,
@@ -156,9 +170,15 @@ fn open(path: &Path, access: OFlags) -> io::Result<File> {
 fn try_lock(path: &Path) -> io::Result<Attempt> {
     loop {
         // NFS gives an exclusive lock only on a file that is open for writing.
-        let file = open(path, OFlags::RDWR | OFlags::CREATE)?;
+        let file = open(path, OFlags::RDWR | OFlags::CREATE | OFlags::APPEND)?;
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(Attempt::Busy(Record::read(&file))),
+            Err(TryLockError::WouldBlock) => {
+                let other = Record::read(&file);
+                if other.is_abandoned && !other.is_wanted {
+                    let _ = (&file).write_all(record::WANTED.as_bytes());
+                }
+                return Ok(Attempt::Busy(other));
+            }
             other => other?,
         }
         // The last holder removes the file, and a lock on a removed file guards nothing.

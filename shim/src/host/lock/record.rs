@@ -6,14 +6,19 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::host::kernel;
 
-/// The controller is gone, so the run ends with the states that it is in.
+/// The controller is gone, and nobody may be waiting for the run.
 pub const ABANDONED: &str = "abandoned\n";
+/// It has come back.
+pub const ATTACHED: &str = "attached\n";
+/// Another run is waiting, so the abandoned one should not wait for its controller.
+pub const WANTED: &str = "wanted\n";
 
 /// A process id may be used again, but not with the same start time.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProcessId {
     pub pid: u32,
     started: u64,
@@ -21,7 +26,7 @@ pub struct ProcessId {
 
 impl ProcessId {
     /// `None` for a process that has ended.
-    fn of(pid: u32) -> Option<Self> {
+    pub fn of(pid: u32) -> Option<Self> {
         const START_TIME_AFTER_STATE: usize = 18;
         let stat = kernel::read(format!("/proc/{pid}/stat"));
         // The program's name, in parentheses, may itself hold spaces and parentheses.
@@ -34,7 +39,11 @@ impl ProcessId {
 
     fn if_alive(pid: &str, started: &str) -> Option<Self> {
         let noted = Self { pid: pid.parse().ok()?, started: started.parse().ok()? };
-        Self::of(noted.pid).filter(|found| *found == noted)
+        noted.is_alive().then_some(noted)
+    }
+
+    pub fn is_alive(self) -> bool {
+        Self::of(self.pid) == Some(self)
     }
 }
 
@@ -55,6 +64,7 @@ fn process_line(word: &str, pid: u32) -> String {
 pub struct Record {
     pub since: Timestamp,
     pub is_abandoned: bool,
+    pub is_wanted: bool,
     /// These two are set only while the process lives.
     pub shim: Option<ProcessId>,
     pub command: Option<ProcessId>,
@@ -71,6 +81,8 @@ impl Record {
                 ["shim", pid, started] => record.shim = ProcessId::if_alive(pid, started),
                 ["command", pid, started] => record.command = ProcessId::if_alive(pid, started).or(record.command),
                 ["abandoned"] => record.is_abandoned = true,
+                ["wanted"] => record.is_wanted = true,
+                ["attached"] => record = Self { is_abandoned: false, is_wanted: false, ..record },
                 _ => {}
             }
         }

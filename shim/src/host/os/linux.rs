@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, FallocateFlags, FileType, Gid, IFlags, OFlags, Uid};
@@ -53,4 +55,17 @@ pub fn become_user(uid: Uid, gid: Gid, groups: &[Gid]) -> io::Result<()> {
 pub fn unshare_folder_and_umask() {
     // SAFETY: unsharing only these leaves every descriptor valid.
     let _ = unsafe { rustix::thread::unshare_unsafe(rustix::thread::UnshareFlags::FS) };
+}
+
+/// On a socket whose name is in no folder, and goes with its process.
+pub fn listen(name: &str) -> io::Result<UnixListener> {
+    UnixListener::bind_addr(&SocketAddr::from_abstract_name(name)?)
+}
+
+pub fn connect(name: &str) -> io::Result<UnixStream> {
+    UnixStream::connect_addr(&SocketAddr::from_abstract_name(name)?)
+}
+
+pub fn peer_user(stream: &UnixStream) -> io::Result<Uid> {
+    Ok(rustix::net::sockopt::socket_peercred(stream)?.uid)
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
 use rustix::fs::{FileType, Gid, OFlags, Uid};
@@ -49,3 +50,15 @@ pub fn become_user(_uid: Uid, _gid: Gid, _groups: &[Gid]) -> io::Result<()> {
 
 /// Here all threads share them.
 pub fn unshare_folder_and_umask() {}
+
+pub fn listen(_name: &str) -> io::Result<UnixListener> {
+    needs_linux()
+}
+
+pub fn connect(_name: &str) -> io::Result<UnixStream> {
+    needs_linux()
+}
+
+pub fn peer_user(_stream: &UnixStream) -> io::Result<Uid> {
+    needs_linux()
+}

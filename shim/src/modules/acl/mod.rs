@@ -107,6 +107,13 @@ impl Host {
     pub fn setfacl(&self, action: &[&str], paths: &[impl AsRef<Path>], recursive: bool) -> Result<()> {
         let command = Command::new("setfacl").args(recursive.then_some("-R")).args(action).arg("--");
         let real = paths.iter().map(|path| files::resolve(path.as_ref())).collect::<Result<Vec<_>>>()?;
+        for path in &real {
+            if recursive {
+                self.keep_tree(path, files::Extent::Access)?
+            } else {
+                self.keep(path, files::Extent::Access)?
+            }
+        }
         self.run(&command.args(real))?.checked().map(drop)
     }
 }

@@ -12,7 +12,7 @@ use crate::plan::shapes::{blocked_if, remark, step};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "acl": present, absent);
+module!(State "acl", undoable: present, absent);
 
 const SETTLED: &str = "Permissions are in the desired state";
 

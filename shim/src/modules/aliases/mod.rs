@@ -11,9 +11,10 @@ use brine_data::Dict;
 use brine_wire::{Level, Result, fail};
 
 use crate::host::process::Command;
+use crate::journal::reversal::{REVERSALS, Reversal, Timing};
 use crate::text::check_one_line;
 use crate::text::edit::{self, BackupSuffix, TextFile};
-use crate::{Controller, Host};
+use crate::{Controller, Host, Plan, Probe};
 
 struct Alias {
     name: String,
@@ -139,12 +140,27 @@ impl Aliases {
 
     /// Also rebuilds the mail server's database. A server that is not set up yet does that when it is.
     pub fn save(&self, host: &Host, text: &str) -> Result<()> {
+        host.offer(DATABASE.offer("the database of aliases".into(), Timing::Last, Dict::new()))?;
         self.file.save(host, text, &BackupSuffix(None))?;
-        if let Some(program) = host.which("newaliases")
-            && let Err(error) = host.run(&Command::new(program)).and_then(|output| output.checked())
-        {
-            host.log(Level::Warning, error.message);
-        }
+        rebuild_database(host);
         Ok(())
     }
+}
+
+fn rebuild_database(host: &Host) {
+    if let Some(program) = host.which("newaliases")
+        && let Err(error) = host.run(&Command::new(program)).and_then(|output| output.checked())
+    {
+        host.log(Level::Warning, error.message);
+    }
+}
+
+#[linkme::distributed_slice(REVERSALS)]
+static DATABASE: Reversal = Reversal { name: "alias.database", plan: rebuild_after_undo, follows: None };
+
+fn rebuild_after_undo(_probe: &Probe, _details: &Dict) -> Result<Plan> {
+    Ok(Plan::settled("").with_chore(|host| {
+        rebuild_database(host);
+        Ok(())
+    }))
 }

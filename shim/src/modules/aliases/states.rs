@@ -9,7 +9,7 @@ use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Controller, Plan, Probe, Report};
 
-module!(State "alias": present, absent);
+module!(State "alias", undoable: present, absent);
 
 fn prefetch(controller: &Controller, _: &Dict) -> Result<()> {
     Aliases::path(controller).map(drop)

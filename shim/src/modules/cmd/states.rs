@@ -113,7 +113,7 @@ fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Op
 }
 
 /// Fetch a script and run it only when a watched state has changed.
-#[state(on_watch = woken_script, lacks(output_encoding))]
+#[state(on_watch = woken_script, prefetch = prefetch_script, lacks(output_encoding))]
 fn wait_script(#[flatten] _source: ScriptSource, #[flatten] _options: Options, _others: Kwargs) -> Result<Plan> {
     Ok(Plan::settled(""))
 }

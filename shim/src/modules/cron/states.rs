@@ -12,7 +12,7 @@ use crate::source::{self, TemplateArgs, Templating, Verification};
 use crate::text::edit::Effect;
 use crate::{Controller, Plan, Probe, Report, text};
 
-module!(State "cron": present, absent, env_present, env_absent, file);
+module!(State "cron", undoable: present, absent, env_present, env_absent, file);
 
 /// False stands for the command, and None for no identifier.
 fn identifier_of(identifier: Value, command: &str) -> Option<String> {

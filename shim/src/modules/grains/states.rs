@@ -8,7 +8,7 @@ use crate::grains::custom::{self, Edit};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "grains": exists, present, absent, append, list_present, list_absent);
+module!(State "grains", undoable: exists, present, absent, append, list_present, list_absent);
 
 #[derive(Params)]
 struct Key {

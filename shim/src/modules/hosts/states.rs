@@ -9,7 +9,7 @@ use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Controller, Plan, Probe, Report};
 
-module!(State "host": present, absent, only);
+module!(State "host", undoable: present, absent, only);
 
 fn prefetch(controller: &Controller, _: &Dict) -> Result<()> {
     Hosts::path(controller).map(drop)

@@ -12,7 +12,7 @@ use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Plan, Report};
 
-module!(State "ini": options_present, options_absent, sections_present, sections_absent);
+module!(State "ini", undoable: options_present, options_absent, sections_present, sections_absent);
 
 /// `edit` returns Salt's changes, which test mode shows only in its comment.
 fn plan(name: UserPath, dialect: Dialect, edit: impl FnOnce(&mut Ini) -> Result<Dict>) -> Result<Plan> {

@@ -9,13 +9,14 @@ mod memory;
 mod names;
 mod providers;
 mod request;
+mod security;
 mod states;
 pub mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use brine_data::{Dict, dict};
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, Result, fail};
 
 use install::{Refresh, Wanted};
 use names::Reach;
@@ -105,6 +106,20 @@ impl<'a> Packages<'a> {
         let mut upgrades = self.upgrades(true, options)?;
         upgrades.retain(|name, _| names.contains(name));
         Ok(upgrades)
+    }
+
+    /// Fails unless each package has at least the version that was foreseen.
+    pub fn check_arrival(&self, foreseen: &BTreeMap<String, String>, options: &Options) -> Result<()> {
+        let inventory = self.inventory()?;
+        let has_arrived = |name: &String, wanted: &String| {
+            inventory.installed.get(name).into_iter().flatten().any(|version| self.compare()(version, wanted).is_ge())
+        };
+        let missing = foreseen.iter().filter(|(name, version)| !has_arrived(name, version));
+        let failed: Vec<_> = missing.map(|(name, _)| name.as_str()).collect();
+        if !failed.is_empty() && !options.only_downloads() {
+            fail!("The following packages failed to update: {}", failed.join(", "));
+        }
+        Ok(())
     }
 
     /// Removes packages. A purge on apt reports what was installed apart from what had only left files.

@@ -138,7 +138,6 @@ pub const LACKING_FOR_UPGRADE: &[(&str, bool)] = &[
     ("novendorchange", false),
     ("minimal", false),
     ("obsoletes", true),
-    ("security", false),
     ("bugfix", false),
     ("enhancement", false),
     ("advisory", false),

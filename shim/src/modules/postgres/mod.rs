@@ -14,10 +14,11 @@ use std::sync::OnceLock;
 
 use brine_data::{Dict, Value};
 use brine_macros::Params;
-use brine_wire::{Args, CallError, Context, Result};
+use brine_wire::{Args, CallError, Context, Question, Result};
 
 use crate::host::os;
 use crate::host::process::Command;
+use crate::registry::{ASKED_AHEAD, AskedAhead};
 use crate::{Host, Probe};
 
 /// The `postgres.*` options that stand in for a missing argument.
@@ -56,6 +57,18 @@ impl From<Login> for Server {
 /// The `postgres.*` options of the config and the pillar, asked for once a run.
 #[derive(Default)]
 struct Defaults(OnceLock<Result<Dict>>);
+
+#[linkme::distributed_slice(ASKED_AHEAD)]
+static ASKED: AskedAhead = AskedAhead {
+    modules: "postgres",
+    questions: || {
+        let ask = |option| Question::Call {
+            function: "config.option".into(),
+            args: Args::positional([format!("postgres.{option}")]),
+        };
+        OPTIONS.map(ask).into()
+    },
+};
 
 /// The value of one of the [`OPTIONS`].
 fn configured(probe: &Probe, option: &str) -> Result<Option<String>> {

@@ -2,6 +2,7 @@
 
 mod functions;
 mod openrc;
+mod reversals;
 mod states;
 mod systemd;
 mod sysv;

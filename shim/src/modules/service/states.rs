@@ -7,12 +7,12 @@ use brine_macros::{Params, state};
 use brine_wire::{CallError, Result, fail};
 
 use super::systemd::{self, Mask};
-use super::{Action, Activity, Down, Service, Status, is_offline};
+use super::{Action, Activity, Down, Service, Status, is_offline, reversals};
 use crate::plan::shapes::{remark, step};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "service" contends Nothing: running, dead, enabled, disabled, masked, unmasked);
+module!(State "service" contends Nothing, undoable, retries_reactions: running, dead, enabled, disabled, masked, unmasked);
 
 #[derive(Params)]
 struct Wish {
@@ -25,8 +25,9 @@ struct Wish {
 }
 
 /// What starts or stops a service, and then sees that it did.
-struct Switch {
+pub(super) struct Switch {
     service: Service,
+    was: Activity,
     delay: Duration,
     no_block: bool,
 }
@@ -43,12 +44,17 @@ impl Wish {
         let enable = self.enable.filter(|flag| flag != "").map(is_true);
         let delay = Duration::try_from_secs_f64(self.init_delay.unwrap_or_default()).unwrap_or_default();
         let status = service.status(probe)?;
-        Ok((Switch { service, delay, no_block: self.no_block }, status, enable))
+        Ok((Switch { service, was: status.activity, delay, no_block: self.no_block }, status, enable))
     }
 }
 
 impl Switch {
+    pub fn plain(service: Service, status: Status) -> Self {
+        Self { service, was: status.activity, delay: Duration::ZERO, no_block: false }
+    }
+
     fn perform(&self, host: &Host, action: Action) -> Result<()> {
+        reversals::offer_activity(host, &self.service, self.was)?;
         self.service.act(host, action, self.no_block)?;
         std::thread::sleep(self.delay);
         if self.no_block {
@@ -98,9 +104,10 @@ fn missing(name: &str, done: &'static str) -> Plan {
 /// Keep a service running, and with `enable`, say whether it starts at boot.
 ///
 /// When a watched state changes, the service restarts, or with `reload` reloads. An edited unit file is loaded first.
-/// As in Salt, a run that starts or enables the service does not also restart it.
+/// As in Salt, a run that starts or enables the service does not also restart it; after enabling, the next run does.
 /// A oneshot unit that ends is started on every run, unless it has `RemainAfterExit=yes`.
-#[state(loose, on_watch = restarted, lacks(enabled), ignores(reload, force, full_restart, timeout, wait))]
+#[state(loose, on_watch = restarted, after_undo = reversals::offer_reaction,
+    lacks(enabled), ignores(reload, force, full_restart, timeout, wait))]
 fn running(
     probe: &Probe,
     #[flatten] wish: Wish,
@@ -119,13 +126,18 @@ fn running(
         plan = with_unmasking(plan, name.clone(), mask);
     }
     if status.is_running() {
-        return with_boot_step(
-            with_unit_loaded(plan, &service, status),
-            probe,
-            service,
-            enable,
-            "in the desired state",
-        );
+        let plan = with_unit_loaded(plan, &service, status);
+        let plan = with_boot_step(plan, probe, service, enable, "in the desired state")?;
+        if plan.is_settled() {
+            return Ok(plan);
+        }
+        return Ok(plan.then(Report::default(), |host, report| {
+            // A change of its own keeps the state's watch function from running.
+            if !report.changes.is_empty() {
+                host.note_missed_reaction();
+            }
+            Ok(())
+        }));
     }
 
     let plan = plan.then(remark(format!("Service {name} is set to start")), move |host, report| {
@@ -195,12 +207,14 @@ fn with_boot_step(
     condition: &'static str,
 ) -> Result<Plan> {
     let Some(enable) = enable else { return Ok(plan) };
-    if !service.boot(probe)?.must_switch_to(enable) {
+    let boot = service.boot(probe)?;
+    if !boot.must_switch_to(enable) {
         return Ok(plan);
     }
     let name = service.name.clone();
     let word = if enable { "enabled" } else { "disabled" };
     Ok(plan.then(remark(format!("Service {name} set to be {word}")), move |host, report| {
+        reversals::offer_boot(host, &service, boot)?;
         service.set_boot(host, enable)?;
         report.change(&name, true);
         report.comment = format!("Service {name} has been {word}, and is {condition}");
@@ -220,13 +234,18 @@ fn restarted(
     if !status.is_running() {
         return Ok(offline(probe, status).unwrap_or_else(|| woken(switch, Action::Start, "started")));
     }
-    Ok(if !reload {
+    Ok(refreshed(switch, reload, force))
+}
+
+/// Makes a running service read its files again.
+pub(super) fn refreshed(switch: Switch, reload: bool, force: bool) -> Plan {
+    if !reload {
         woken(switch, Action::Restart, "restarted")
     } else if force {
         woken(switch, Action::ForceReload, "forcefully reloaded")
     } else {
         woken(switch, Action::Reload, "reloaded")
-    })
+    }
 }
 
 /// The watch action of `dead`.
@@ -241,7 +260,7 @@ fn stopped(probe: &Probe, #[flatten] wish: Wish) -> Result<Plan> {
 }
 
 /// The plan of a watch action. `done` is Salt's word for it.
-fn woken(switch: Switch, action: Action, done: &'static str) -> Plan {
+pub(super) fn woken(switch: Switch, action: Action, done: &'static str) -> Plan {
     Plan::pending(remark(format!("Service is set to be {done}")), move |host, report| {
         switch.perform(host, action)?;
         report.change(&switch.service.name, true);
@@ -262,7 +281,7 @@ fn disabled(probe: &Probe, name: String) -> Result<Plan> {
     only_at_boot(probe, name, false)
 }
 
-fn only_at_boot(probe: &Probe, name: String, enable: bool) -> Result<Plan> {
+pub(super) fn only_at_boot(probe: &Probe, name: String, enable: bool) -> Result<Plan> {
     let service = Service::new(probe, name.clone(), None)?;
     if !service.status(probe)?.available {
         return Ok(if enable { missing(&name, "enabled") } else { Plan::settled(unavailable(&name)) });
@@ -284,7 +303,7 @@ fn unmasked(probe: &Probe, name: String, #[default(false)] runtime: bool) -> Res
     Ok(masking(Service::new(probe, name, None)?.name, false, Mask::of(runtime)))
 }
 
-fn masking(name: String, wanted: bool, mask: Mask) -> Plan {
+pub(super) fn masking(name: String, wanted: bool, mask: Mask) -> Plan {
     let scope = if mask == Mask::Runtime { "runtime " } else { "" };
     let word = format!("{scope}{}", if wanted { "masked" } else { "unmasked" });
     if systemd::is_masked(&name, mask) == wanted {

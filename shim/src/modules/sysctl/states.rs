@@ -11,7 +11,7 @@ use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "sysctl": present);
+module!(State "sysctl", undoable: present);
 
 /// Set a kernel parameter now, and in the file `config` for the next boot.
 #[state]

@@ -7,7 +7,7 @@ use brine_wire::{Args, CallError, Kwargs, Result, fail};
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "test" contends Nothing, stands_alone: nop, succeed_without_changes, fail_without_changes, succeed_with_changes, fail_with_changes,
+module!(State "test" contends Nothing, stands_alone, changes_nothing: nop, succeed_without_changes, fail_without_changes, succeed_with_changes, fail_with_changes,
     configurable_test_state, show_notification, check_pillar);
 
 /// Do nothing, and succeed. It takes any argument.

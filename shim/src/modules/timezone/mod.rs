@@ -65,6 +65,7 @@ fn set(host: &Host, zone: &str) -> Result<()> {
         }
     }
 
+    host.keep(Path::new(LOCAL), files::Extent::Whole)?;
     // The link comes last, as the next run goes by it.
     if kernel::booted_with_systemd() && host.which("timedatectl").is_some() {
         // It tells the programs that listen. Without D-Bus it fails, and the link below is enough.
@@ -78,6 +79,7 @@ fn clock_is_utc() -> bool {
 }
 
 fn set_clock(host: &Host, utc: bool) -> Result<()> {
+    host.keep(Path::new(CLOCK), files::Extent::Whole)?;
     if kernel::booted_with_systemd() {
         let is_local = if utc { "0" } else { "1" };
         host.run(&Command::new("timedatectl").args(["set-local-rtc", is_local]))?.checked()?;

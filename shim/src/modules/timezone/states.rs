@@ -8,7 +8,7 @@ use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe};
 
-module!(State "timezone": system);
+module!(State "timezone", undoable: system);
 
 /// Set the time zone. With `utc`, the hardware clock keeps UTC; without, it is left as it is.
 #[state]

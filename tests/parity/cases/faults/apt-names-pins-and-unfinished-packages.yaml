@@ -37,7 +37,7 @@ steps:
   - {run: host1 pkg.latest_version barred pinned, expect: {host1: {barred: '', pinned: ''}}}
   - {run: host1 state.single pkg.uptodate all pkgs=None, exit: nonzero, contains: ["'pkgs' is empty"]}
   - {run: host1 state.single pkg.held cron replace=True pkgs=None, exit: nonzero, contains: ["'pkgs' is empty"]}
-  - {run: host1 state.single pkg.uptodate all security=True, exit: nonzero, contains: [security]}
+  - {run: host1 state.single pkg.uptodate all bugfix=True, exit: nonzero, contains: [bugfix]}
   - {run: host1 state.single pkg.uptodate all download_only=True, lacks: ['"new"']}
   - {run: 'host1 pkg.upgrade pkgs=[]', expect: {host1: {}}}
   - {run: host1 pkg.upgrade cron, exit: nonzero, contains: [name=NAME]}

@@ -22,7 +22,7 @@ steps:
   - run: host1 cmd.run 'yes y'
     exit: 20
     contains: [more than 200 MB of output]
-  - run: --keepalive-interval 1 --keepalive-count-max 2 '*' state.apply freeze
+  - run: --keepalive-interval 1 --keepalive-count-max 2 --reconnect-timeout 0 '*' state.apply freeze
     exit: 20
     contains: [stopped answering, "The state 'freeze' had started", '"host1": {']
     timeout: 40

@@ -1,11 +1,13 @@
 //! The steps of an extraction, in an order that lets the next run repair one that was cut off.
 
+use std::collections::BTreeSet;
+
 use brine_wire::{Result, fail};
 
 use super::mark::{self, Mark};
 use super::unpack::{self, Survey};
 use super::{Extracted, ownership};
-use crate::host::files::{self, Access, Account, Perms};
+use crate::host::files::{self, Access, Account, Extent, Perms};
 use crate::modules::archive::members::{check_links, shown_name};
 use crate::modules::archive::{Archive, Member};
 use crate::plan::shapes::remark;
@@ -107,7 +109,20 @@ impl Extracted {
         Ok(())
     }
 
+    /// A program unpacks them, so the journal must be told. Sorted, each folder comes before its contents.
+    fn keep_members(&self, host: &Host, members: &[Member]) -> Result<()> {
+        let root = &self.name.0;
+        let below: Vec<_> = members.iter().map(|member| root.join(member.path())).collect();
+        let with_folders = below.iter().flat_map(|path| path.ancestors().take_while(|path| path.starts_with(root)));
+        for path in with_folders.collect::<BTreeSet<_>>() {
+            let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
+            host.keep(path, if is_folder { Extent::Access } else { Extent::Whole })?;
+        }
+        Ok(())
+    }
+
     fn unpack(&self, host: &Host, report: &mut Report, archive: &Archive, members: &[Member]) -> Result<()> {
+        self.keep_members(host, members)?;
         let names = self.unpacking.run(host, archive, members, &self.name.0)?;
         let names = self.unpacking.trim_output.apply(names, archive.format);
         report.change("extracted_files", names);

@@ -27,7 +27,7 @@ use mark::Mark;
 use obtain::{Obtained, Record};
 use unpack::{Survey, Unpacking};
 
-module!(State "archive" contends Nothing: extracted);
+module!(State "archive" contends Nothing, undoable: extracted);
 
 #[derive(Params)]
 struct Extracted {

@@ -2,10 +2,13 @@
 
 mod job;
 
+use std::path::Path;
+
 use brine_data::{Dict, dict};
 use brine_wire::{CallError, Result, fail};
 
 use crate::host::accounts;
+use crate::host::files::Extent;
 use crate::host::process::{Command, Output};
 use crate::text::edit::{Effect, joined};
 use crate::text::{check_one_line, decode, encode, lines, without_ending};
@@ -83,7 +86,18 @@ fn without_header(text: String) -> String {
 }
 
 pub fn write_text(host: &Host, user: &str, text: &str) -> Result<()> {
+    keep(host, user)?;
     host.run(&command(user)?.arg("-").stdin(encode(text)))?.checked().map(drop)
+}
+
+/// The journal keeps a crontab as the file that it is. cron notices one that is renamed into its folder.
+fn keep(host: &Host, user: &str) -> Result<()> {
+    const FOLDERS: [&str; 4] = ["/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/etc/crontabs", "/var/spool/cron"];
+    let mut folders = FOLDERS.into_iter().map(Path::new).filter(|folder| folder.is_dir()).peekable();
+    if folders.peek().is_none() {
+        return host.cannot_undo("brine does not know where this cron keeps its tables");
+    }
+    folders.try_for_each(|folder| host.keep(&folder.join(user), Extent::Whole))
 }
 
 fn variable_in(line: &str) -> Option<Meaning> {

@@ -11,7 +11,7 @@ use crate::host::files::UserPath;
 use crate::registry::module;
 use crate::{Plan, Probe};
 
-module!(State "file": accumulated);
+module!(State "file", changes_nothing, leaves_memo: accumulated);
 
 /// All that the states of this run have contributed so far.
 #[derive(Default)]

@@ -20,7 +20,7 @@ use crate::text::edit::{self, BackupSuffix, TextFile};
 use crate::text::{self};
 use crate::{Controller, Plan, Probe, Report};
 
-module!(State "file": append, prepend, blockreplace);
+module!(State "file", undoable: append, prepend, blockreplace);
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 

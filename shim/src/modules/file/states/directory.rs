@@ -12,7 +12,7 @@ use crate::plan::shapes::{blocked_if, step};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "file": directory);
+module!(State "file", undoable: directory);
 
 const RECURSE_WORDS: [&str; 6] = ["user", "group", "mode", "ignore_files", "ignore_dirs", "silent"];
 

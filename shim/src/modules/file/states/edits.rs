@@ -15,7 +15,7 @@ use crate::text::edit::{BackupSuffix, TextFile};
 use crate::text::encoding::Encoding;
 use crate::{Plan, Report, text};
 
-module!(State "file": replace, line, keyvalue, comment, uncomment);
+module!(State "file", undoable: replace, line, keyvalue, comment, uncomment);
 
 const UNCHANGED: &str = "No changes needed to be made";
 

@@ -14,7 +14,7 @@ use crate::plan::shapes::{blocked_if, step};
 use crate::registry::module;
 use crate::{Host, Plan, Report};
 
-module!(State "file": symlink, hardlink);
+module!(State "file", undoable: symlink, hardlink);
 
 /// Make sure that `name` is a symbolic link to `target`.
 ///

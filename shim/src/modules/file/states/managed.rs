@@ -18,7 +18,7 @@ use crate::source::TemplateArgs;
 use crate::source::{self, Content, Location, Sources, Templating, Verification, cache};
 use crate::{Controller, Plan, Probe};
 
-module!(State "file" contends FilesToReplace: managed);
+module!(State "file" contends FilesToReplace, undoable: managed);
 
 #[derive(Params)]
 struct Managed {

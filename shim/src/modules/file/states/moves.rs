@@ -14,7 +14,7 @@ use crate::plan::shapes::{blocked_if, remark, step};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
 
-module!(State "file" contends FilesToReplace: copy, rename);
+module!(State "file" contends FilesToReplace, undoable: copy, rename);
 
 /// Copy a file or a folder of the host to `name`, unless something is there. With `force` it acts on every run.
 ///

@@ -6,7 +6,7 @@ use brine_data::Dict;
 use brine_macros::{Params, state};
 use brine_wire::{CallError, Context, Result, fail};
 
-use crate::host::files::{self, AbsPath};
+use crate::host::files::{self, AbsPath, Extent};
 use crate::host::process::Output;
 use crate::modules::cmd::run_all_result;
 use crate::modules::file::patch_command;
@@ -14,9 +14,9 @@ use crate::plan::shapes::{bind, remark};
 use crate::registry::module;
 use crate::source::TemplateArgs;
 use crate::source::{self, Sources, Verification};
-use crate::{Controller, Plan, Probe, Report};
+use crate::{Controller, Host, Plan, Probe, Report};
 
-module!(State "file": patch);
+module!(State "file", undoable: patch);
 
 /// The options of `patch` that the state sets itself.
 const RESERVED: [&str; 6] = ["-N", "--forward", "-r", "--reject-file", "-o", "--output"];
@@ -61,6 +61,7 @@ fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
     if trial.success() {
         let forecast = Report::new("The patch would be applied", run_all_result(&trial));
         return Ok(Plan::pending(forecast, move |host, report| {
+            keep_patched(host, &path, &options, &trial)?;
             let output = host.run(&command.args(["--forward", "--batch", "--reject-file=-"]))?;
             report.changes = run_all_result(&output);
             output.checked()?;
@@ -80,11 +81,47 @@ fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
     let rejects = files::resolve(&rejects)?;
     // The state fails in both modes, but a real run first writes the rejects. The patched text goes to a scratch file.
     let keep_rejects = Plan::pending(remark(""), move |host, _| {
+        host.keep(&rejects, Extent::Whole)?;
         let output = host.scratch_file(None, "")?;
         let files = [Path::new("-r"), &rejects, Path::new("-o"), output.path()];
         Err(refusal(&host.run(&command.args(["--forward", "--batch"]).args(files))?))
     });
     Ok(keep_rejects.previewed_by(|_| Err(predicted)))
+}
+
+/// Tells the journal of the files that the trial named, of the folders that they may need, and of their backups.
+fn keep_patched(host: &Host, path: &Path, options: &[String], trial: &Output) -> Result<()> {
+    let said = trial.text();
+    let named =
+        said.lines().filter_map(|line| line.strip_prefix("checking file ").or(line.strip_prefix("patching file ")));
+    let patched = if path.is_dir() {
+        // A name with a space is quoted, so any further word tells of a rename or a copy.
+        let one_path = |name| Some(path.join(<[String; 1]>::try_from(shell_words::split(name).ok()?).ok()?.first()?));
+        named.map(one_path).collect::<Option<Vec<_>>>().filter(|files| !files.is_empty())
+    } else {
+        Some(vec![path.into()])
+    };
+    let names_backups =
+        |option: &String| ["-B", "-V", "-Y", "-z", "--prefix", "--suffix"].iter().any(|flag| option.starts_with(flag));
+    let Some(patched) = patched.filter(|_| !options.iter().any(names_backups)) else {
+        return host.cannot_undo("brine cannot tell which files this patch changes");
+    };
+    for file in patched {
+        let folders: Vec<_> =
+            file.ancestors().skip(1).take_while(|folder| folder.starts_with(path) && *folder != path).collect();
+        // `patch` also removes a folder that it has emptied.
+        let is_new = !file.exists();
+        if !is_new {
+            host.keep(&files::follow(&file)?, Extent::Whole)?;
+        }
+        let in_order: Vec<_> = if is_new { folders.into_iter().rev().collect() } else { folders };
+        for folder in in_order {
+            host.keep(folder, Extent::Whole)?;
+        }
+        host.keep(&file, Extent::Whole)?;
+        host.keep(&files::suffixed(&file, ".orig"), Extent::Whole)?;
+    }
+    Ok(())
 }
 
 fn refusal(output: &Output) -> CallError {

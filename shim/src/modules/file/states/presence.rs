@@ -11,7 +11,7 @@ use crate::plan::shapes::{blocked_if, remark, step};
 use crate::registry::module;
 use crate::{Plan, Report};
 
-module!(State "file": absent, exists, missing, touch, mknod);
+module!(State "file", undoable: absent, exists, missing, touch, mknod);
 
 /// Make sure that nothing is at `name`. A directory goes with its contents; a link goes without its target.
 #[state(loose)]

@@ -13,7 +13,7 @@ use crate::host::files::{self, AbsPath, Entry};
 use crate::registry::module;
 use crate::{Plan, Report};
 
-module!(State "file": pruned);
+module!(State "file", undoable: pruned);
 
 const SECONDS_PER_DAY: i64 = 86_400;
 

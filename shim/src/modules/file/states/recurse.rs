@@ -19,7 +19,7 @@ use crate::source::TemplateArgs;
 use crate::source::{self, Content};
 use crate::{Controller, Plan, Probe, Report};
 
-module!(State "file" contends FilesToReplace: recurse);
+module!(State "file" contends FilesToReplace, undoable: recurse);
 
 #[derive(Params)]
 struct Recurse {

@@ -18,7 +18,7 @@ use crate::source::checksum::HashKind;
 use crate::text::encoding::Encoding;
 use crate::{Controller, Plan, Probe, Report, text};
 
-module!(State "file": serialize, decode);
+module!(State "file", undoable: serialize, decode);
 
 /// Write `dataset`, or the pillar value at `dataset_pillar`, as yaml, json, toml or configparser.
 ///

@@ -16,7 +16,7 @@ use crate::plan::shapes::step;
 use crate::registry::module;
 use crate::{Plan, Report};
 
-module!(State "file": tidied);
+module!(State "file", undoable: tidied);
 
 #[derive(Params)]
 struct Limits {

@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use brine_data::Value;
 use brine_macros::Params;
-use brine_wire::{Args, Result};
+use brine_wire::{Args, Question, Result};
 
 use super::cosmetics::Cosmetics;
+use crate::registry::{ASKED_AHEAD, AskedAhead};
 use crate::source::Content;
 use crate::{Host, Probe};
 
@@ -43,6 +44,17 @@ struct BackupMode(OnceLock<String>);
 /// The option `obfuscate_templates`, likewise.
 #[derive(Default)]
 struct Obfuscation(OnceLock<bool>);
+
+#[linkme::distributed_slice(ASKED_AHEAD)]
+static OPTIONS: AskedAhead = AskedAhead {
+    modules: "file",
+    questions: || {
+        vec![
+            Question::Call { function: "config.option".into(), args: Args::positional(["obfuscate_templates"]) },
+            Question::Call { function: "config.backup_mode".into(), args: Args::default() },
+        ]
+    },
+};
 
 /// Whatever its name says, the option hides the diff of every file.
 fn hides_all_diffs(probe: &Probe) -> Result<bool> {

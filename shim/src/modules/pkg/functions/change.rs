@@ -61,7 +61,8 @@ fn purge(host: &Host, name: Option<String>, pkgs: Option<PackageList>, #[flatten
 
 /// Upgrade every package, or only `name` or those in `pkgs`.
 ///
-/// With `dist_upgrade`, apt and zypper may also add and remove some.
+/// With `dist_upgrade`, apt and zypper may also add and remove some. With `security`, apt, dnf and yum install only
+/// security updates, and what those need.
 #[function(
     loose,
     lacks = LACKING_FOR_UPGRADE
@@ -74,6 +75,9 @@ fn upgrade(
     #[not_null]
     name: Option<String>,
     #[not_null] pkgs: Option<PackageList>,
+    #[default(false)]
+    #[not_null]
+    security: bool,
     #[flatten] options: Options,
 ) -> Result<Dict> {
     // Salt takes a package's name in this place on some systems.
@@ -84,12 +88,17 @@ fn upgrade(
     if refresh.is_truthy() {
         packages.refresh(&options)?;
     }
-    if name.is_none() && pkgs.is_none() {
+    let only = if name.is_none() && pkgs.is_none() { None } else { Some(PackageList::of_call(pkgs, name, None)?) };
+    if security {
+        let upgrade = packages.security_upgrade(only, &options)?;
+        return changes_of(|changes| packages.apply_security_upgrade(host, &upgrade, &options, changes));
+    }
+    let Some(only) = only else {
         return changes_of(|changes| {
             packages.track(changes, || packages.provider.upgrade(host, dist_upgrade, &options))
         });
-    }
-    let due = packages.upgrades_of(PackageList::of_call(pkgs, name, None)?, &options)?;
+    };
+    let due = packages.upgrades_of(only, &options)?;
     let wanted: Vec<_> = due.into_keys().map(|name| (name, Wanted::Any)).collect();
     changes_of(|changes| packages.install(host, &wanted, Refresh::Never, false, &options, changes))
 }

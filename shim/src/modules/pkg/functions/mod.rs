@@ -4,3 +4,4 @@ mod change;
 mod holds;
 mod query;
 mod repos;
+mod restarts;

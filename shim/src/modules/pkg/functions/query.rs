@@ -77,17 +77,24 @@ fn upgrade_available(
     Ok(latest_version(probe, Varargs(vec![name.into()]), refresh, false, options)?.is_truthy())
 }
 
-/// Map each package that an upgrade would move to its new version.
+/// Map each package that an upgrade would move to its new version. With `security`, an upgrade of security updates.
 #[function(loose, lacks(root))]
 fn list_upgrades(
     probe: &Probe,
     #[default(true)] refresh: bool,
     #[default(true)] dist_upgrade: bool,
+    #[keyword]
+    #[default(false)]
+    #[not_null]
+    security: bool,
     #[flatten] options: Options,
 ) -> Result<BTreeMap<String, String>> {
     let packages = Packages::of(probe)?;
     if refresh {
         packages.refresh(&options)?;
+    }
+    if security {
+        return Ok(packages.security_upgrade(None, &options)?.versions);
     }
     packages.upgrades(dist_upgrade, &options)
 }

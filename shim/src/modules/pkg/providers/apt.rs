@@ -7,7 +7,10 @@ use std::time::Duration;
 use brine_data::{Dict, Value};
 use brine_wire::{Context, Result};
 
-use super::{Inventory, Offer, Options, Provider, Step, Target, Traits, tool, words};
+use super::apt_policy::Policy;
+use super::{
+    Inventory, Offer, Options, Provider, SecurityUpgrade, Step, Target, Traits, apt_policy, apt_security, tool, words,
+};
 use crate::host::process::{Command, Output};
 use crate::host::unattended::UNATTENDED;
 use crate::modules::pkg::version;
@@ -95,30 +98,12 @@ impl Provider for Apt {
     }
 
     fn offers(&self, probe: &Probe, names: &[String], options: &Options) -> Result<BTreeMap<String, Offer>> {
-        let policy = tool("apt-cache", options).args(release(options)).args(["-q", "policy"]).args(names);
-        let mut offers: Vec<(String, Offer)> = Vec::new();
-        for line in probe.inspect(&policy)?.checked()?.text().lines() {
-            match (&words(line)[..], offers.last_mut()) {
-                ([name], _) if !line.starts_with(' ') => {
-                    offers.push((self.normalize(probe, name.trim_end_matches(':')), Offer::default()));
-                }
-                (["Candidate:", "(none)"], _) => {}
-                (["Candidate:", version], Some((_, offer))) => offer.candidate = Some(version.to_string()),
-                // A row of the table of versions; `***` marks the installed one.
-                (["***", version, priority, ..] | [version, priority, ..], Some((_, offer))) => {
-                    let Ok(priority) = priority.parse::<i32>() else { continue };
-                    if version.ends_with(':') {
-                        continue;
-                    }
-                    offer.versions.push(version.to_string());
-                    if priority < 0 {
-                        offer.barred.push(version.to_string());
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(offers.into_iter().collect())
+        let offer = |Policy { candidate, versions }| {
+            let barred = versions.iter().filter(|version| version.priority < 0);
+            let barred = barred.map(|version| version.number.clone()).collect();
+            Offer { candidate, barred, versions: versions.into_iter().map(|version| version.number).collect() }
+        };
+        Ok(apt_policy::of(probe, names, options)?.into_iter().map(|(name, policy)| (name, offer(policy))).collect())
     }
 
     fn upgrades(&self, probe: &Probe, dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>> {
@@ -157,6 +142,14 @@ impl Provider for Apt {
 
     fn upgrade(&self, host: &Host, dist_upgrade: bool, options: &Options) -> Result<()> {
         patiently(|| host.run(&apt_get(options).arg(upgrade_verb(dist_upgrade)))).map(drop)
+    }
+
+    fn security_upgrade(&self, probe: &Probe, only: Option<&[String]>, options: &Options) -> Result<SecurityUpgrade> {
+        apt_security::plan(probe, only, options)
+    }
+
+    fn apply_security_upgrade(&self, host: &Host, requests: &[String], options: &Options) -> Result<()> {
+        apt_security::apply(host, requests, options)
     }
 
     fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)> {
@@ -225,7 +218,7 @@ fn query(probe: &Probe, format: &str, name: Option<&str>) -> Result<String> {
     Ok(probe.inspect(&show)?.checked()?.text())
 }
 
-fn release(options: &Options) -> Option<String> {
+pub fn release(options: &Options) -> Option<String> {
     options.repository().map(|release| format!("--target-release={release}"))
 }
 
@@ -234,7 +227,7 @@ fn upgrade_verb(dist_upgrade: bool) -> &'static str {
 }
 
 /// An `apt-get` that asks nothing. It keeps an edited configuration file, unless `force_conf_new` is set.
-fn apt_get(options: &Options) -> Command {
+pub fn apt_get(options: &Options) -> Command {
     let conflicts: &[&str] = if options.force_conf_new { &["confnew"] } else { &["confold", "confdef"] };
     let mut command = tool("apt-get", options);
     for (name, value) in UNATTENDED {
@@ -251,7 +244,7 @@ fn apt_get(options: &Options) -> Command {
 }
 
 /// Waits out another apt, such as the unattended upgrade of a host that has just booted.
-fn patiently(run: impl Fn() -> Result<Output>) -> Result<Output> {
+pub fn patiently(run: impl Fn() -> Result<Output>) -> Result<Output> {
     for _ in 1..LOCK_ATTEMPTS {
         let output = run()?;
         let said = output.error_text();

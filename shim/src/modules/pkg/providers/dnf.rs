@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use brine_data::Value;
 use brine_wire::Result;
 
-use super::{Offer, Options, Provider, Step, Target, Traits, offered, rpm, tool};
+use super::{Offer, Options, Provider, SecurityUpgrade, Step, Target, Traits, dnf_security, offered, rpm, tool};
 use crate::host::process::{Command, Output};
 use crate::host::values;
 use crate::modules::pkg::version;
@@ -15,7 +15,7 @@ pub struct Dnf;
 
 pub const PROGRAMS: [&str; 3] = ["dnf", "dnf5", "yum"];
 /// How `check-update` exits when there is something to update.
-const HAS_UPDATES: i32 = 100;
+pub const HAS_UPDATES: i32 = 100;
 
 impl Provider for Dnf {
     rpm::queries!();
@@ -90,6 +90,17 @@ impl Provider for Dnf {
         host.run(&upgrade)?.checked().map(drop)
     }
 
+    fn security_upgrade(&self, probe: &Probe, only: Option<&[String]>, options: &Options) -> Result<SecurityUpgrade> {
+        dnf_security::plan(probe, only, options)
+    }
+
+    fn apply_security_upgrade(&self, host: &Host, requests: &[String], options: &Options) -> Result<()> {
+        let download = options.only_downloads().then_some("--downloadonly");
+        host.run(&dnf(host, options)?.args(["upgrade", "--security"]).args(download).args(requests))?
+            .checked()
+            .map(drop)
+    }
+
     /// Without the versionlock plugin, the command fails and nothing is held.
     fn holds(&self, probe: &Probe) -> Result<BTreeSet<String>> {
         let said = probe.inspect(&Command::new(program(probe)).args(["-q", "versionlock", "list"]))?.text();
@@ -102,7 +113,7 @@ impl Provider for Dnf {
     }
 }
 
-fn program(probe: &Probe) -> &'static str {
+pub fn program(probe: &Probe) -> &'static str {
     PROGRAMS.into_iter().find(|name| probe.which(name).is_some()).unwrap_or("dnf")
 }
 
@@ -130,7 +141,12 @@ fn listed(probe: &Probe, flags: &[&str], names: &[String], options: &Options) ->
     Ok(offered(table(probe, &output.checked()?.text()), version::rpm))
 }
 
-fn dnf(probe: &Probe, options: &Options) -> Result<Command> {
+/// A dnf that says little and asks nothing.
+pub fn dnf(probe: &Probe, options: &Options) -> Result<Command> {
+    Ok(configured(probe, options)?.args(["-q", "-y"]))
+}
+
+pub fn configured(probe: &Probe, options: &Options) -> Result<Command> {
     let excludes = disable_excludes(probe, options)?;
     let each =
         |flag: &str, values: &[String]| values.iter().map(|value| format!("--{flag}={value}")).collect::<Vec<_>>();
@@ -139,7 +155,6 @@ fn dnf(probe: &Probe, options: &Options) -> Result<Command> {
         None => [each("disablerepo", &options.disablerepo), each("enablerepo", &options.enablerepo)].concat(),
     };
     Ok(tool(program(probe), options)
-        .args(["-q", "-y"])
         .args(repositories)
         .args(excludes)
         .args(each("exclude", &options.exclude))
@@ -173,7 +188,7 @@ fn spelled(name: &str, version: &Option<String>) -> String {
 }
 
 /// The rows of `name.arch version repository`, which yum may wrap anywhere.
-fn table(probe: &Probe, text: &str) -> Vec<(String, String)> {
+pub fn table(probe: &Probe, text: &str) -> Vec<(String, String)> {
     let mut words = text.split_whitespace().take_while(|word| *word != "Obsoleting").peekable();
     let mut rows = Vec::new();
     while let Some(word) = words.next() {

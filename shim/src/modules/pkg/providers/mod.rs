@@ -2,7 +2,10 @@
 
 mod apk;
 mod apt;
+mod apt_policy;
+mod apt_security;
 mod dnf;
+mod dnf_security;
 mod pacman;
 mod rpm;
 mod zypper;
@@ -40,6 +43,15 @@ pub struct Offer {
     pub candidate: Option<String>,
     /// The versions that a pin keeps out, unless they are asked for by number.
     pub barred: Vec<String>,
+}
+
+/// An upgrade of only security updates, as the package manager has rehearsed it.
+#[derive(Default)]
+pub struct SecurityUpgrade {
+    /// The words that ask the package manager for it.
+    pub requests: Vec<String>,
+    /// What each package would get, the dependencies included.
+    pub versions: BTreeMap<String, String>,
 }
 
 /// Which way an install moves a package.
@@ -108,6 +120,21 @@ pub trait Provider: Sync {
 
     /// With `dist_upgrade`, an upgrade may also add and remove packages.
     fn upgrade(&self, host: &Host, dist_upgrade: bool, options: &Options) -> Result<()>;
+
+    /// The security updates of every installed package, or `only` of some.
+    fn security_upgrade(
+        &self,
+        _probe: &Probe,
+        _only: Option<&[String]>,
+        _options: &Options,
+    ) -> Result<SecurityUpgrade> {
+        Err(self.lacks("single out security updates"))
+    }
+
+    /// Takes the `requests` of [`Self::security_upgrade`].
+    fn apply_security_upgrade(&self, _host: &Host, _requests: &[String], _options: &Options) -> Result<()> {
+        Err(self.lacks("single out security updates"))
+    }
 
     /// The name and the version in a package file.
     fn describe_file(&self, probe: &Probe, path: &Path) -> Result<(String, String)>;

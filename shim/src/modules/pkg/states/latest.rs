@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use brine_data::Dict;
 use brine_macros::state;
-use brine_wire::{CallError, Result, fail};
+use brine_wire::{CallError, Result};
 
 use super::listed;
 use crate::modules::pkg::{LACKING_FOR_UPGRADE, Options, PackageList, Packages, Reach, Refresh, Wanted, change};
@@ -77,6 +77,8 @@ fn already_latest(names: &[String]) -> String {
 }
 
 /// Upgrade every package, or only those in `pkgs`. With `dist_upgrade`, apt and zypper may also add and remove some.
+///
+/// With `security`, apt, dnf and yum install only security updates, and what those need.
 #[state(
     loose,
     ignores(resolve_capabilities),
@@ -88,12 +90,18 @@ fn uptodate(
     #[default(false)] refresh: bool,
     pkgs: Option<PackageList>,
     #[default(false)] dist_upgrade: bool,
+    #[default(false)]
+    #[not_null]
+    security: bool,
     #[flatten] options: Options,
 ) -> Result<Plan> {
     super::refuse_null_pkgs(probe)?;
     let packages = Packages::of(probe)?;
     if refresh {
         packages.refresh(&options)?;
+    }
+    if security {
+        return secured(&packages, pkgs, options);
     }
     let upgrades = match &pkgs {
         Some(pkgs) => packages.upgrades_of(pkgs.clone(), &options)?,
@@ -114,6 +122,19 @@ fn uptodate(
     }))
 }
 
+fn secured(packages: &Packages, only: Option<PackageList>, options: Options) -> Result<Plan> {
+    let upgrade = packages.security_upgrade(only, &options)?;
+    if upgrade.versions.is_empty() {
+        return Ok(Plan::settled("There are no security updates to install"));
+    }
+    let forecast = Report::new("Security updates will be installed", predicted(packages, &upgrade.versions)?);
+    Ok(Plan::pending(forecast, move |host, report| {
+        Packages::of(host)?.apply_security_upgrade(host, &upgrade, &options, &mut report.changes)?;
+        report.say("Upgrade ran successfully");
+        Ok(())
+    }))
+}
+
 fn predicted(packages: &Packages, upgrades: &Upgrades) -> Result<Dict> {
     let inventory = packages.inventory()?;
     Ok(upgrades.iter().map(|(name, version)| (name, change(&inventory.version(name), version))).collect())
@@ -124,14 +145,5 @@ fn install(host: &Host, upgrades: &Upgrades, options: &Options, changes: &mut Di
     let packages = Packages::of(host)?;
     let wanted: Vec<_> = upgrades.keys().map(|name| (name.clone(), Wanted::Any)).collect();
     packages.install(host, &wanted, Refresh::Never, false, options, changes)?;
-
-    let inventory = packages.inventory()?;
-    let has_arrived = |name: &String, wanted: &String| {
-        inventory.installed.get(name).into_iter().flatten().any(|version| packages.compare()(version, wanted).is_ge())
-    };
-    let failed: Vec<_> = upgrades.iter().filter(|(name, version)| !has_arrived(name, version)).collect();
-    if !failed.is_empty() && !options.only_downloads() {
-        fail!("The following packages failed to update: {}", listed(failed.iter().map(|(name, _)| name)));
-    }
-    Ok(())
+    packages.check_arrival(upgrades, options)
 }

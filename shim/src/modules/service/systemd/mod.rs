@@ -8,6 +8,7 @@ use std::path::Path;
 use brine_wire::{Result, fail};
 
 use unit_files::Loaded;
+pub use unit_files::is_in_unit_folder;
 
 use super::{Action, Activity, Boot, Down, Manager, Status};
 use crate::host::process::Command;
@@ -46,6 +47,16 @@ pub fn daemon_reload(host: &Host) -> Result<()> {
     host.run(&systemctl("daemon-reload"))?.checked().map(drop)
 }
 
+/// Lifts the limit on starts that earlier failures have used up. Elsewhere than under systemd it does nothing.
+pub fn forget_failures(host: &Host, name: &str) -> Result<()> {
+    // It fails for a unit that is not loaded, which has no failures either.
+    if crate::host::kernel::booted_with_systemd() {
+        host.run(&systemctl("reset-failed").arg(unit(name))).map(drop)
+    } else {
+        Ok(())
+    }
+}
+
 /// How long a mask lasts. A unit may have both, and each is removed by itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mask {
@@ -72,6 +83,7 @@ pub fn is_masked(name: &str, mask: Mask) -> bool {
 }
 
 pub fn set_masked(host: &Host, name: &str, masked: bool, mask: Mask) -> Result<()> {
+    super::reversals::offer_mask(host, name, mask)?;
     let verb = if masked { "mask" } else { "unmask" };
     let command = systemctl(verb).args((mask == Mask::Runtime).then_some("--runtime"));
     host.run(&command.arg(unit(name)))?.checked()?;

@@ -27,6 +27,10 @@ const FOLDERS: [&str; 13] = [
 /// The properties from which [`Loaded`] is made.
 pub const PROPERTIES: &str = "Id,Names,FragmentPath,DropInPaths";
 
+pub fn is_in_unit_folder(path: &Path) -> bool {
+    FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
 /// Lower wins. Distributions disagree on the order of `/lib` and `/usr/lib`, so the two count alike.
 fn rank(path: &Path) -> usize {
     let path = path.strip_prefix("/lib").map_or_else(|_| path.into(), |below| Path::new("/usr/lib").join(below));

@@ -14,7 +14,7 @@ use crate::registry::module;
 use crate::text::edit::Effect;
 use crate::{Controller, Plan, Probe, Report, source};
 
-module!(State "ssh_auth": present, absent, manage);
+module!(State "ssh_auth", undoable: present, absent, manage);
 
 #[derive(Params)]
 struct Grant {

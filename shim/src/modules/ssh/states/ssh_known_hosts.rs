@@ -10,7 +10,7 @@ use crate::registry::module;
 use crate::source::checksum::HashKind;
 use crate::{Plan, Probe, Report};
 
-module!(State "ssh_known_hosts": present, absent);
+module!(State "ssh_known_hosts", undoable: present, absent);
 
 /// Make sure that the host `name` is known to `user`, or with none to the system.
 ///

@@ -1,14 +1,19 @@
 //! What the shim may ask of the controller: files, rendered templates and the functions answered there.
 
+mod held;
+
 use std::collections::{HashMap, VecDeque};
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use brine_data::Dict;
 use brine_wire::{Answer, Args, Blob, CallError, Context, Digest, ErrorKind, Question, Result, Returned};
-use brine_wire::{Template, TemplateSource, Tree, fail};
+use brine_wire::{Prefetched, Template, TemplateSource, Tree, fail};
 use parking_lot::Mutex;
 use sha2::{Digest as _, Sha256};
+
+pub(crate) use held::Holder;
+use held::Holding;
 
 /// How many parts of a large file are in flight.
 const WINDOW: usize = 8;
@@ -39,13 +44,15 @@ pub struct Controller {
 #[derive(Default)]
 struct Received {
     /// The answers that came with the run, by the key of their question.
-    prefetched: HashMap<Digest, Result<Answer>>,
+    prefetched: HashMap<Digest, Arc<Prefetched>>,
     /// The results of [`Controller::recall`], by function.
     recalled: HashMap<&'static str, Arc<Dict>>,
     /// The small files that answers have named, in the order in which the run will meet them.
     upcoming: VecDeque<Blob>,
     /// The bytes of small files.
     fetched: HashMap<Digest, Vec<u8>>,
+    /// The files that a real run keeps until its end.
+    held: HashMap<Digest, Holding>,
 }
 
 impl Controller {
@@ -124,6 +131,9 @@ impl Controller {
 
     /// Streams a blob in constant memory, and fails unless all of it arrived unchanged.
     pub fn copy(&self, blob: &Blob, out: &mut dyn Write) -> Result<()> {
+        if let Some(mut held) = self.holding(blob).as_ref().and_then(|holding| holding.reader(blob)) {
+            return io::copy(&mut held, out).map(drop).context(|| "cannot write");
+        }
         let mut hasher = Sha256::new();
         let mut take = |bytes: &[u8]| {
             hasher.update(bytes);
@@ -147,27 +157,61 @@ impl Controller {
         Ok(())
     }
 
-    /// Takes in the answers that the controller worked out ahead and sent with a run.
-    pub(crate) fn accept(&self, prefetched: Vec<(Digest, Result<Answer>)>) {
-        let mut received = self.received.lock();
-        for (_, answer) in &prefetched {
-            if let Ok(answer) = answer {
-                received.note_upcoming(answer);
-            }
+    /// No more than the first `length` bytes of a blob.
+    pub fn head(&self, blob: &Blob, length: u32) -> Result<Vec<u8>> {
+        if let Some(held) = self.holding(blob).as_ref().and_then(|holding| holding.reader(blob)) {
+            let mut head = Vec::new();
+            held.take(length.into()).read_to_end(&mut head).context(|| "cannot read a source")?;
+            return Ok(head);
         }
-        received.prefetched.extend(prefetched);
+        bytes_of(self.line.ask(Question::Read { digest: blob.digest, offset: 0, length }))
+    }
+
+    fn holding(&self, blob: &Blob) -> Option<Holding> {
+        self.received.lock().held.get(&blob.digest).cloned()
+    }
+
+    /// Takes in the answers that the controller worked out ahead and sent with a run.
+    pub(crate) fn accept(&self, prefetched: Vec<Prefetched>) {
+        let mut received = self.received.lock();
+        for one in prefetched {
+            received.note_upcoming(&one.answer);
+            received.prefetched.insert(one.key, one.into());
+        }
+    }
+
+    /// Those of them that still hold.
+    pub(crate) fn prefetched(&self) -> Vec<Arc<Prefetched>> {
+        self.received.lock().prefetched.values().cloned().collect()
+    }
+
+    /// Sends questions whose answers hold for the rest of the run. What it returns waits for them.
+    pub(crate) fn ask_ahead(&self, questions: Vec<Question>) -> impl FnOnce() -> Result<()> {
+        let keyed = questions.into_iter().filter_map(|question| Some((question.key()?, question)));
+        let awaited: Vec<_> = keyed.map(|(key, question)| (key, self.line.ask(question))).collect();
+        move || {
+            for (key, answer) in awaited {
+                match answer() {
+                    Ok(answer) => self.accept(vec![Prefetched { key, answer, askers: Vec::new(), is_lasting: true }]),
+                    Err(error) if error.kind == ErrorKind::Disconnected => return Err(error),
+                    // The state that needs it asks again, and reports the failure.
+                    Err(_) => {}
+                }
+            }
+            Ok(())
+        }
     }
 
     /// For when the grains or the pillar changed, from which the answers were made.
     pub(crate) fn forget_prefetched(&self) {
         let mut received = self.received.lock();
-        received.prefetched.clear();
+        received.prefetched.retain(|_, known| known.is_lasting);
         received.recalled.clear();
     }
 
     fn ask(&self, question: Question) -> Result<Answer> {
-        if let Some(answer) = question.key().and_then(|key| self.received.lock().prefetched.get(&key).cloned()) {
-            return answer;
+        if let Some(known) = question.key().and_then(|key| self.received.lock().prefetched.get(&key).cloned()) {
+            return Ok(known.answer.clone());
         }
         let awaited = self.line.ask(question);
         let answer = awaited()?;
@@ -233,7 +277,8 @@ impl Received {
             && batch.len() < READ_AHEAD_BLOBS
             && let Some(next) = self.upcoming.pop_front()
         {
-            if next != *blob && !batch.contains(&next) && !self.fetched.contains_key(&next.digest) {
+            let has_come = self.fetched.contains_key(&next.digest) || self.held.contains_key(&next.digest);
+            if next != *blob && !batch.contains(&next) && !has_come {
                 size += next.size;
                 batch.push(next);
             }

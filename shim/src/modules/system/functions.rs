@@ -1,7 +1,7 @@
 //! The `system` functions: the host's power, through `shutdown` and its kin, its clock and its name.
 
 use brine_macros::function;
-use brine_wire::Result;
+use brine_wire::{Result, fail};
 
 use crate::host::network::names;
 use crate::host::process::Command;
@@ -13,7 +13,12 @@ module!(Function "system": reboot, shutdown, poweroff, halt, init, get_system_da
     get_system_date_time, get_computer_name, set_computer_name);
 
 fn run(host: &Host, program: &str, args: &[&str]) -> Result<String> {
-    Ok(host.run(&Command::new(program).args(args))?.checked()?.text())
+    let output = host.run(&Command::new(program).args(args))?;
+    // A host that goes down ends every process, and may get to this one before it has exited.
+    if output.status == -libc::SIGTERM {
+        return Ok(output.text());
+    }
+    Ok(output.checked()?.text())
 }
 
 /// BusyBox has no `shutdown`, and so no later time.
@@ -29,8 +34,21 @@ fn clock(format: &str) -> Result<String> {
 }
 
 /// Reboot now, or after `at_time` minutes.
-#[function]
-fn reboot(host: &Host, #[not_null] at_time: Option<String>) -> Result<String> {
+///
+/// With `wait`, return True once the host is back from it, and fail if that takes more than `timeout` seconds.
+#[function(reboots)]
+fn reboot(
+    host: &Host,
+    #[not_null] at_time: Option<String>,
+    #[keyword]
+    #[default(false)]
+    wait: bool,
+    #[default(600)] _timeout: f64,
+) -> Result<String> {
+    // The controller does the waiting, and takes the argument out.
+    if wait {
+        fail!("a state or a module cannot wait for its own host's reboot; use the state system.rebooted");
+    }
     go_down(host, "-r", "reboot", at_time)
 }
 
