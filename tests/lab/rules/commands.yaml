@@ -9,6 +9,8 @@ exempt:
   salt.state: It runs on the controller; see tests/projects/orchestration.yaml.
   salt.function: As salt.state.
   salt.runner: As salt.state.
+  salt.wait_for_event: It runs on the controller; see tests/parity/cases/survival.
+  system.rebooted: It ends the host that the rules watch; see tests/parity/cases/survival.
   http.query: It changes nothing, and is pending in test mode; see tests/parity/cases/functions/waiting-states.yaml.
   http.wait_for_successful_query: As http.query.
   loop.until_no_eval: As http.query.

@@ -16,6 +16,7 @@ setup: |
   done
   systemctl daemon-reload
 observe: systemctl show --property=MainPID,ActiveState rule-{a,b,c,d,e,f}
+observe_undo: systemctl show --property=ActiveState,UnitFileState rule-{a,b,c,d,e,f}
 # apt's indexes are a cache, which pkg.latest refreshes in test mode too.
 ignore: [var/lib/apt/lists/*, var/cache/apt/*]
 rows:

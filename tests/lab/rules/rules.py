@@ -1,17 +1,23 @@
-"""Check the four rules that every state keeps, on lab hosts.
+"""Check the five rules that every state keeps, on lab hosts.
 
 Test mode changes nothing; it is pending exactly when the real run acts; a second run changes nothing; drift is
-repaired. With no FILE, every table is played, and every state must have a row. README.md describes the tables.
+repaired; an undo leaves the host as it was. With no FILE, every table is played, and every state must have a row.
+README.md describes the tables.
 """
 
 import argparse
+import contextlib
 import fnmatch
+import hashlib
 import json
 import os
+import random
 import shlex
+import signal
 import stat
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,8 +31,13 @@ IMAGE = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab")) / (f"image-{SU
 LAB = Path("/run/lab")
 PROJECT = LAB / "project"
 WRITTEN = LAB / "hosts/host1/upper"
+ROOT = LAB / "hosts/host1/root"
+JOURNAL = ROOT / "var/lib/brine/runs"
 # Logging in writes these.
 NOISE = ["var/log/*", "var/lib/systemd/*", "var/lib/sudo/*"]
+# An undo leaves brine's own files.
+OWN = ["var/lib/brine", "var/lib/brine/*", "var/cache/brine", "var/cache/brine/*"]
+KILLED_UNDOS = 3
 PROJECT_FILES = {
     "Saltfile": f"salt-ssh:\n  config_dir: conf\n  roster_file: {LAB}/roster\n",
     "conf/master": f"root_dir: {PROJECT}\ncachedir: {PROJECT}/cache\n"
@@ -64,6 +75,7 @@ class Table:
     files: dict[str, str] = field(default_factory=dict)
     setup: str = ""
     observe: str = ""
+    observe_undo: str = ""
     ignore: list[str] = field(default_factory=list)
     exempt: dict[str, str] = field(default_factory=dict)
 
@@ -85,11 +97,39 @@ def fingerprint(path: Path) -> object:
     return access, found.st_size, found.st_ctime_ns
 
 
+def essence(path: Path) -> object:
+    """What an undo restores: all but a file's identity and a folder's times."""
+    try:
+        found = path.lstat()
+    except OSError:
+        return None
+    access = (found.st_mode, found.st_uid, found.st_gid)
+    if stat.S_ISLNK(found.st_mode):
+        return access, os.readlink(path)
+    attributes = {name: os.getxattr(path, name) for name in os.listxattr(path)}
+    if stat.S_ISREG(found.st_mode):
+        return access, attributes, found.st_mtime_ns, hashlib.sha256(path.read_bytes()).hexdigest()
+    return access, attributes
+
+
+def shims() -> list[int]:
+    """This lab has process ids of its own, so these are all its own."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/comm"):
+        try:
+            found += [int(path.parent.name)] if path.read_text().startswith("shim-") else []
+        except OSError:
+            pass
+    return found
+
+
 class Player:
     """Plays one table, inside the lab."""
 
     def __init__(self, program: str, table: Table) -> None:
         self.program, self.table = program, table
+        self.chance = random.Random(13)
+        self.killed = 0
         for name, text in {**PROJECT_FILES, "states/rows.sls": "", **table.files}.items():
             (PROJECT / name).parent.mkdir(parents=True, exist_ok=True)
             (PROJECT / name).write_text(text)
@@ -126,14 +166,19 @@ class Player:
         host = {name: found for name, found in host.items() if found != fingerprint(IMAGE / name)}
         return {**host, "what is observed": self.on_host(self.table.observe).stdout if self.table.observe else ""}
 
-    def apply(self, rows: list[Row], *options: str) -> list[Result]:
+    def write_rows(self, rows: list[Row]) -> list[str]:
+        """Gives their IDs."""
         sls = {f"row {n}": {row.state: [{key: value} for key, value in row.args.items()]} for n, row in enumerate(rows)}
         (PROJECT / "states/rows.sls").write_text("#!yaml\n" + yaml.safe_dump(sls, sort_keys=False))
+        return list(sls)
+
+    def apply(self, rows: list[Row], *options: str) -> list[Result]:
+        ids = self.write_rows(rows)
         results = self.brine("state.apply", "rows", *options)
         if not isinstance(results, dict) or not all(isinstance(result, dict) for result in results.values()):
             sys.exit(f"the rows did not run: {results}")
         by_id = {result["__id__"]: result for result in results.values()}
-        return [by_id[name] for name in sls]
+        return [by_id[name] for name in ids]
 
     def round(self, stage: str, rows: list[Row], acting: list[Row]) -> Iterator[str]:
         """A dry run and a real one, in which exactly the rows in `acting` must act."""
@@ -158,13 +203,72 @@ class Player:
         if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
             yield f"{what} changed the host: {', '.join(changed[:10])}"
 
+    def substance(self) -> dict[str, object]:
+        """By path, as the host sees it. What was never written to is the image's."""
+        names = {str(path.relative_to(WRITTEN)) for path in WRITTEN.rglob("*")}
+        passed_over = NOISE + OWN + self.table.ignore
+        watched = (name for name in names if not any(fnmatch.fnmatch(name, pattern) for pattern in passed_over))
+        host = {name: found for name in watched if (found := essence(ROOT / name)) != essence(IMAGE / name)}
+        return {**host, "what is observed": self.on_host(self.table.observe_undo or "true").stdout}
+
+    def undoable(self, rows: list[Row]) -> list[Row]:
+        """Those of which `--guard` does not warn."""
+        self.write_rows(rows)
+        command = [self.program, "--guard", "9", "host1", "state.apply", "rows", "mock=True"]
+        said = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stderr
+        lasting = said.partition("these states change: ")[2].partition("\n")[0]
+        return [row for number, row in enumerate(rows) if f"row {number} (" not in lasting and row.acts != "never"]
+
+    def kill_an_undo(self) -> bool:
+        """Kills the shim once it has marked a few steps in the journal. Says whether that came before the end."""
+        log = max(JOURNAL.iterdir())
+        enough = log.stat().st_size + self.chance.randrange(1, 300)
+        with subprocess.Popen([self.program, "host1", "state.undo"], cwd=PROJECT, stdout=subprocess.DEVNULL) as undo:
+            while undo.poll() is None and not (victims := shims()):
+                time.sleep(0.001)
+            while undo.poll() is None and log.stat().st_size < enough:
+                pass
+            for pid in victims if undo.poll() is None else []:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        return undo.returncode != 0
+
+    def undo_round(self, stage: str, rows: list[Row], kills: int) -> Iterator[str]:
+        """Applies those rows that can be undone, and undoes them."""
+        rows = self.undoable(rows) if rows else []
+        if not rows:
+            return
+        before = self.substance()
+        self.apply(rows)
+        if self.substance() == before:
+            if any(row.acts == "once" for row in rows):
+                yield f"{stage}: the rows to undo changed nothing"
+            return
+        applied = self.snapshot()
+        predicted = self.brine("state.undo", "test=True")
+        yield from self.differences(f"{stage}: a dry undo", applied)
+        self.killed += sum(self.kill_an_undo() for _ in range(kills))
+        done = self.brine("state.undo")
+        for tag, result in done.items():
+            if result["result"] is not True:
+                yield f"{stage}: the undo of {tag} gave {result['result']}: {result['comment']}"
+        if not kills and set(predicted) != set(done):
+            yield f"{stage}: a dry undo and the real one differ in {set(predicted) ^ set(done)}"
+        after = self.substance()
+        if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
+            yield f"{stage}: the undo did not put back {', '.join(changed[:10])}"
+
     def cycle(self, rows: list[Row]) -> Iterator[str]:
         steady = [row for row in rows if row.acts != "always"]
         active = [row for row in rows if row.acts != "never"]
         yield from self.run_each("setup", [(row, row.setup) for row in rows])
+        yield from self.undo_round("first run", rows, kills=0)
+        yield from self.undo_round("first run, killed", rows, KILLED_UNDOS)
         yield from self.round("first run", rows, active)
         yield from self.round("second run", steady, [])
         yield from self.run_each("drift", [(row, row.drift) for row in rows])
+        yield from self.undo_round("after drift", rows, kills=0)
+        yield from self.undo_round("after drift, killed", rows, KILLED_UNDOS)
         yield from self.round("after drift", rows, active)
         yield from self.round("after repair", steady, [])
 
@@ -199,8 +303,10 @@ def main() -> int:
     paths: list[Path] = args.files or sorted(HERE.glob("*.yaml"))
     tables = [Table.load(path) for path in paths]
     if args.inside:
-        faults = list(Player(program, tables[0]).play() if args.files else unlisted(program, tables))
-        print("FAIL" if faults else "ok  ", paths[0].stem if args.files else "every state has a row")
+        player = Player(program, tables[0])
+        faults = list(player.play() if args.files else unlisted(program, tables))
+        subject = f"{paths[0].stem}, with {player.killed} undos killed" if args.files else "every state has a row"
+        print("FAIL" if faults else "ok  ", subject)
         print("".join(f"    {fault}\n" for fault in faults), end="")
         return bool(faults)
     passed = [in_lab(program, table.lab, str(path)) for path, table in zip(paths, tables)]
