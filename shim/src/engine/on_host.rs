@@ -33,7 +33,6 @@ pub(super) struct OnHost<'a> {
 #[derive(Default)]
 struct Tally {
     results: usize,
-    has_failure: bool,
     /// See [`Checkpoint::remembered`].
     remembered: Vec<usize>,
 }
@@ -44,8 +43,7 @@ impl<'a> OnHost<'a> {
         let turns = if run.is_nested { Arc::default() } else { host.machine.turns.clone() };
         let mut tally = Tally::default();
         if let Some(Checkpoint { progress, remembered, .. }) = &run.resume {
-            let has_failure = progress.summaries.iter().flatten().any(|summary| summary.verdict == Verdict::Failed);
-            tally = Tally { results: progress.run_number, has_failure, remembered: remembered.clone() };
+            tally = Tally { results: progress.run_number, remembered: remembered.clone() };
         }
         Self {
             host,
@@ -57,10 +55,6 @@ impl<'a> OnHost<'a> {
             witnesses: Mutex::default(),
             tally: tally.into(),
         }
-    }
-
-    pub fn has_failure(&self) -> bool {
-        self.tally.lock().has_failure
     }
 
     pub fn results_so_far(&self) -> usize {
@@ -141,7 +135,6 @@ impl OnHost<'_> {
         let mut tally = self.tally.lock();
         tally.results += 1;
         if outcome.verdict == Verdict::Failed {
-            tally.has_failure = true;
             self.safeguards.reactions.note_failure(position);
         } else if !outcome.extra.flag("skip_watch")
             && outcome.extra.get("__state_ran__").is_none()

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Once, OnceLock};
 
-use brine_wire::{Chunk, Level, Mode, PythonKind, StateRun};
+use brine_wire::{Chunk, Level, Mode, PythonKind, StateRun, Verdict};
 use parking_lot::Mutex;
 
 use crate::host::boot;
@@ -46,7 +46,8 @@ struct State {
 impl Reactions {
     pub fn load(probe: &Probe, run: &Arc<StateRun>) -> Self {
         let inherited = if run.journal.is_some() && !run.mock { inherited(probe, run) } else { HashMap::new() };
-        Self { run: run.clone(), inherited, index: OnceLock::new(), state: Mutex::default(), warning: Once::new() }
+        let state = State { failed: failed_before_reboot(run), ..State::default() };
+        Self { run: run.clone(), inherited, index: OnceLock::new(), state: state.into(), warning: Once::new() }
     }
 
     /// Why a state must react although nothing changed in this run, if it must.
@@ -151,6 +152,12 @@ fn count_down(count: &mut usize) -> bool {
     let was_last = *count == 1;
     *count = count.saturating_sub(1);
     was_last
+}
+
+fn failed_before_reboot(run: &StateRun) -> HashSet<usize> {
+    let summaries = run.resume.iter().flat_map(|checkpoint| &checkpoint.progress.summaries).enumerate();
+    let failed = summaries.filter(|(_, summary)| summary.is_some_and(|summary| summary.verdict == Verdict::Failed));
+    failed.map(|(position, _)| position).collect()
 }
 
 fn inherited(probe: &Probe, run: &StateRun) -> HashMap<Due, Debt> {

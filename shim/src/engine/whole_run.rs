@@ -43,7 +43,7 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<bool> {
 
     let mut is_guarded = false;
     if let Some(journal) = own {
-        let has_failed = executor.has_failure() || machine.time_limit.check().is_err();
+        let has_failed = safeguards.reactions.has_failure() || machine.time_limit.check().is_err();
         let undoes = journal.setup.undo_on_failure && has_failed && checkpoint.is_none();
         if undoes {
             machine.time_limit.lift();
