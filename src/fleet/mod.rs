@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use brine_shim::Machine;
-use brine_wire::{CallError, FromShim, Identity, Result, StateResult};
+use brine_wire::{CallError, FromShim, Identity, JID_FORMAT, Result, StateResult};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -104,7 +104,7 @@ impl Fleet {
     /// What names this command's runs in the hosts' journals: `--jid`, or else its time in UTC, as Salt writes it.
     pub fn jid(&self) -> String {
         let given = self.project.config.project.jid.as_ref().map(ToString::to_string);
-        given.unwrap_or_else(|| self.time.strftime("%Y%m%d%H%M%S%6f").to_string())
+        given.unwrap_or_else(|| self.time.strftime(JID_FORMAT).to_string())
     }
 
     /// How long brine tries to get back to a run.

@@ -24,7 +24,7 @@ pub use journal::{Fate, JournalSetup, Token, Undo};
 pub use message::{Answer, FromShim, Grains, Identity, Level, Lifeline, Question, Request, Returned, ToShim};
 pub use python::{PythonKind, PythonModule, PythonSetup};
 pub use reboot::{Boot, Checkpoint, Progress};
-pub use run::{Chunk, Concurrency, MASK, Mode, Outcome, Prefetched, Requisite, RequisiteKind};
+pub use run::{Chunk, Concurrency, JID_FORMAT, MASK, Mode, Outcome, Prefetched, Requisite, RequisiteKind};
 pub use run::{StateResult, StateRun, Summary, Verdict};
 pub use signature::{Param, ParamKind, Signature};
 

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Answer, Checkpoint, Digest, JournalSetup};
 
+/// How Salt writes a time as a job id, for `strftime`.
+pub const JID_FORMAT: &str = "%Y%m%d%H%M%S%6f";
+
 /// Everything that a host needs for a run, in one message.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StateRun {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use brine_data::{Value, dict};
 use brine_wire::{Args, Chunk, FromShim, Mode, Outcome, PythonKind, Result, StateResult};
-use brine_wire::{Checkpoint, Progress, StateRun, Verdict};
+use brine_wire::{Checkpoint, JID_FORMAT, Progress, StateRun, Verdict};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
@@ -173,7 +173,7 @@ impl OnHost<'_> {
         let subject = event.as_str().map_or_else(|| result.name.to_string(), String::from);
         let jid = match self.host.controller().recall("config.items")?.get("jid") {
             Some(jid) => jid.to_string(),
-            None => self.start.strftime("%Y%m%d%H%M%S%6f").to_string(),
+            None => self.start.strftime(JID_FORMAT).to_string(),
         };
         let tag = format!("salt/state_result/{jid}/{}/{subject}", self.host.machine.identity.id);
         let data = dict! { "ret" => result.clone().into_dict() };

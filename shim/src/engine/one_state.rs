@@ -1,7 +1,9 @@
 //! Runs one chunk on this host: its conditions, its slots and its plan.
 
+use std::sync::Arc;
+
 use brine_data::{Dict, Value, dict};
-use brine_wire::{Args, Binder, CallError, Chunk, Contends, Mode, Outcome, PythonKind, Result, Verdict};
+use brine_wire::{Args, Binder, CallError, Chunk, Contends, Mode, Outcome, PythonKind, Result, StateRun, Verdict};
 
 use super::{Phase, conditions, options, slots};
 use crate::host::umask::Umask;
@@ -126,6 +128,14 @@ fn plan_and_settle(host: &Host, state: &State, chunk: &Chunk, mode: Mode) -> Res
         }
         contends => host.in_turn(contends, |host| settle(host, plan(host))),
     })
+}
+
+/// The plan of a built-in state as the host is now, whatever its requisites and conditions say.
+pub fn plan_out_of_turn(host: &Host, run: &Arc<StateRun>, position: usize) -> Result<Plan> {
+    let chunk = &run.chunks[position];
+    let state = registry::state(&chunk.module, &chunk.function)?;
+    let probe = host.for_turn(run, &Arc::default(), position, &[]);
+    (state.plan)(&probe, options::state_arguments(&chunk.args, &state.signature))
 }
 
 fn under_umask<T>(declared: &Dict, work: impl FnOnce() -> T) -> Result<T> {

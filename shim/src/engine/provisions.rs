@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use brine_wire::{Answer, Blob, Chunk, Level, PythonKind, RequisiteKind, Result, StateRun};
 
-use super::options;
+use super::one_state::plan_out_of_turn;
 use crate::controller::Holder;
 use crate::host::files;
 use crate::source::cache;
@@ -83,11 +83,7 @@ fn served_by_state(host: &Host, positions: &BTreeSet<usize>) -> BTreeMap<usize, 
 
 /// Whether a state would do nothing as the host is now.
 fn is_settled(host: &Host, run: &Arc<StateRun>, position: usize) -> bool {
-    let chunk = &run.chunks[position];
-    let Ok(state) = registry::state(&chunk.module, &chunk.function) else { return false };
-    let probe = host.for_turn(run, &Arc::default(), position, &[]);
-    let plan = (state.plan)(&probe, options::state_arguments(&chunk.args, &state.signature));
-    plan.is_ok_and(|plan| plan.is_settled())
+    plan_out_of_turn(host, run, position).is_ok_and(|plan| plan.is_settled())
 }
 
 /// The site's Python comes from the controller too. A failure is for the state that needs it to report.

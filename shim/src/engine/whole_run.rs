@@ -5,11 +5,11 @@ use std::sync::Arc;
 use brine_wire::{Checkpoint, FromShim, Mode, Result, StateRun};
 
 use super::on_host::OnHost;
-use super::options;
+use super::one_state::plan_out_of_turn;
 use super::witness::Safeguards;
+use crate::Host;
 use crate::host::{lock, unattended};
 use crate::journal::Journal;
-use crate::{Host, registry};
 
 /// Streams each result to the controller under the request's `id`. Says whether the host now waits for a confirmation.
 pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<bool> {
@@ -72,13 +72,8 @@ fn new_journal(host: &Host, run: &StateRun) -> Option<Arc<Journal>> {
 /// Gives this shim what the one before the reboot had in its memory.
 fn recall(host: &Host, run: &Arc<StateRun>, checkpoint: &Checkpoint) {
     host.machine.variables.lock().extend(checkpoint.variables.clone());
-    for (position, chunk) in
-        checkpoint.remembered.iter().filter_map(|position| Some((*position, run.chunks.get(*position)?)))
-    {
-        if let Ok(state) = registry::state(&chunk.module, &chunk.function) {
-            let probe = host.for_turn(run, &Arc::default(), position, &[]);
-            // It succeeded before, with the same arguments.
-            let _ = (state.plan)(&probe, options::state_arguments(&chunk.args, &state.signature));
-        }
+    for position in checkpoint.remembered.iter().filter(|position| **position < run.chunks.len()) {
+        // It succeeded before, with the same arguments.
+        let _ = plan_out_of_turn(host, run, *position);
     }
 }

@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, dict};
 use brine_macros::function;
-use brine_wire::{Context, Result};
+use brine_wire::{Context, JID_FORMAT, Result};
 
 use crate::journal::{History, RunLog, debts, store};
 use crate::registry::module;
@@ -18,7 +18,7 @@ fn running(host: &Host, #[default(false)] concurrent: bool) -> Result<Vec<String
     }
     let Some((pid, since)) = host.other_run() else { return Ok(Vec::new()) };
     let time = since.strftime("%Y, %b %d %H:%M:%S%.6f");
-    let jid = since.strftime("%Y%m%d%H%M%S%6f");
+    let jid = since.strftime(JID_FORMAT);
     Ok(vec![format!("The function \"state.apply\" is running as PID {pid} and was started at {time} with jid {jid}")])
 }
 

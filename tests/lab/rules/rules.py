@@ -112,6 +112,16 @@ def essence(path: Path) -> object:
     return access, attributes
 
 
+def written(passed_over: list[str]) -> list[str]:
+    """The paths that the host has written to, without those that match a pattern."""
+    names = (str(path.relative_to(WRITTEN)) for path in WRITTEN.rglob("*"))
+    return [name for name in names if not any(fnmatch.fnmatch(name, pattern) for pattern in passed_over)]
+
+
+def differing(before: dict[str, object], after: dict[str, object]) -> list[str]:
+    return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
+
+
 def shims() -> list[int]:
     """This lab has process ids of its own, so these are all its own."""
     found = []
@@ -160,9 +170,7 @@ class Player:
                 yield f"{given[int(number)][0]}: {what} failed: {said}"
 
     def snapshot(self) -> dict[str, object]:
-        names = (str(path.relative_to(WRITTEN)) for path in WRITTEN.rglob("*"))
-        watched = (name for name in names if not any(fnmatch.fnmatch(name, p) for p in NOISE + self.table.ignore))
-        host = {name: fingerprint(WRITTEN / name) for name in watched}
+        host = {name: fingerprint(WRITTEN / name) for name in written(NOISE + self.table.ignore)}
         host = {name: found for name, found in host.items() if found != fingerprint(IMAGE / name)}
         return {**host, "what is observed": self.on_host(self.table.observe).stdout if self.table.observe else ""}
 
@@ -199,15 +207,12 @@ class Player:
         yield from self.run_each(f"{stage}: verify", [(row, row.verify) for row in rows])
 
     def differences(self, what: str, before: dict[str, object]) -> Iterator[str]:
-        after = self.snapshot()
-        if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
+        if changed := differing(before, self.snapshot()):
             yield f"{what} changed the host: {', '.join(changed[:10])}"
 
     def substance(self) -> dict[str, object]:
         """By path, as the host sees it. What was never written to is the image's."""
-        names = {str(path.relative_to(WRITTEN)) for path in WRITTEN.rglob("*")}
-        passed_over = NOISE + OWN + self.table.ignore
-        watched = (name for name in names if not any(fnmatch.fnmatch(name, pattern) for pattern in passed_over))
+        watched = written(NOISE + OWN + self.table.ignore)
         host = {name: found for name in watched if (found := essence(ROOT / name)) != essence(IMAGE / name)}
         return {**host, "what is observed": self.on_host(self.table.observe_undo or "true").stdout}
 
@@ -254,8 +259,7 @@ class Player:
                 yield f"{stage}: the undo of {tag} gave {result['result']}: {result['comment']}"
         if not kills and set(predicted) != set(done):
             yield f"{stage}: a dry undo and the real one differ in {set(predicted) ^ set(done)}"
-        after = self.substance()
-        if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
+        if changed := differing(before, self.substance()):
             yield f"{stage}: the undo did not put back {', '.join(changed[:10])}"
 
     def cycle(self, rows: list[Row]) -> Iterator[str]:

@@ -8,7 +8,7 @@ use brine_wire::Result;
 
 use super::place::{Place, resolve_folders};
 use super::scratch::ARCHIVE_HASHES;
-use super::{Entry, Extent, beside, cache_folder, parent, resolve, walk};
+use super::{Entry, Extent, beside, cache_folder, is_folder, parent, resolve, walk};
 use crate::Host;
 use crate::journal::reversal::Offer;
 use crate::journal::{self, store};
@@ -91,10 +91,6 @@ impl Host {
         let real = resolve_folders(path).ok()?;
         is_worth_keeping(&real).then_some((entry, real))
     }
-}
-
-fn is_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.is_dir())
 }
 
 /// brine's own files are not, except those by which a later run knows which archive is unpacked.

@@ -153,6 +153,11 @@ pub fn stat(path: &Path) -> Result<Option<Metadata>> {
     if_present(fs::metadata(path), path)
 }
 
+/// A link to a folder is none.
+pub fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir())
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).context(|| format!("cannot read {}", path.display()))
 }

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::report::Report;
 use super::survey::{self, Finding};
-use crate::host::files::{Extent, Restored};
+use crate::host::files::{self, Extent, Restored};
 use crate::journal::debts::{self, Debt};
 use crate::journal::history::{Before, Change, History, PathHistory, Step, Turn};
 use crate::journal::log::RunLog;
@@ -195,9 +195,8 @@ impl<'a> Walk<'a> {
 
     /// For a dry run: whether a folder holds something that the undo would not take out of it.
     fn stays_in_use(&self, folder: &Path) -> bool {
-        let is_folder = folder.symlink_metadata().is_ok_and(|found| found.is_dir());
         let mut entries = folder.read_dir().into_iter().flatten().flatten();
-        is_folder && entries.any(|entry| self.finding(&entry.path()) != Finding::Due)
+        files::is_folder(folder) && entries.any(|entry| self.finding(&entry.path()) != Finding::Due)
     }
 
     /// Not even `force` removes what the journal does not know.

@@ -115,8 +115,7 @@ impl Extracted {
         let below: Vec<_> = members.iter().map(|member| root.join(member.path())).collect();
         let with_folders = below.iter().flat_map(|path| path.ancestors().take_while(|path| path.starts_with(root)));
         for path in with_folders.collect::<BTreeSet<_>>() {
-            let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
-            host.keep(path, if is_folder { Extent::Access } else { Extent::Whole })?;
+            host.keep(path, if files::is_folder(path) { Extent::Access } else { Extent::Whole })?;
         }
         Ok(())
     }

@@ -123,9 +123,8 @@ impl Provider for Apt {
 
     fn install(&self, host: &Host, targets: &[Target], options: &Options) -> Result<()> {
         let any = |step| targets.iter().any(|target| target.step == step);
-        let recommends = |wanted| if wanted { "--install-recommends" } else { "--no-install-recommends" };
         let install = apt_get(options)
-            .args(options.recommends().map(recommends))
+            .args(recommends(options))
             .args(options.only_upgrade.then_some("--only-upgrade"))
             .args(any(Step::Downgrade).then_some("--allow-downgrades"))
             .args(any(Step::Reinstall).then_some("--reinstall"))
@@ -220,6 +219,10 @@ fn query(probe: &Probe, format: &str, name: Option<&str>) -> Result<String> {
 
 pub fn release(options: &Options) -> Option<String> {
     options.repository().map(|release| format!("--target-release={release}"))
+}
+
+pub fn recommends(options: &Options) -> Option<&'static str> {
+    options.recommends().map(|wanted| if wanted { "--install-recommends" } else { "--no-install-recommends" })
 }
 
 fn upgrade_verb(dist_upgrade: bool) -> &'static str {

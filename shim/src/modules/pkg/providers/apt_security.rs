@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use brine_wire::{CallError, Level, Result, fail};
 
-use super::apt::{Apt, apt_get, patiently};
+use super::apt::{Apt, apt_get, patiently, recommends};
 use super::apt_policy::{self, Policy, Version};
 use super::{Options, Provider, SecurityUpgrade};
 use crate::host::process::Command;
@@ -82,11 +82,7 @@ fn marked(probe: &Probe, question: &str) -> Result<BTreeSet<String>> {
 
 /// `--only-upgrade` still brings in new dependencies.
 fn command(requests: &[String], options: &Options) -> Command {
-    let recommends = |wanted| if wanted { "--install-recommends" } else { "--no-install-recommends" };
-    apt_get(options)
-        .args(options.recommends().map(recommends))
-        .args(["--only-upgrade", "--no-remove", "install"])
-        .args(requests)
+    apt_get(options).args(recommends(options)).args(["--only-upgrade", "--no-remove", "install"]).args(requests)
 }
 
 impl Policy {

@@ -15,7 +15,7 @@ pub struct Dnf;
 
 pub const PROGRAMS: [&str; 3] = ["dnf", "dnf5", "yum"];
 /// How `check-update` exits when there is something to update.
-pub const HAS_UPDATES: i32 = 100;
+const HAS_UPDATES: i32 = 100;
 
 impl Provider for Dnf {
     rpm::queries!();
@@ -52,12 +52,12 @@ impl Provider for Dnf {
     }
 
     fn upgrades(&self, probe: &Probe, _dist_upgrade: bool, options: &Options) -> Result<BTreeMap<String, String>> {
-        Ok(table(probe, &check_update(probe, options)?.text()).into_iter().collect())
+        Ok(table(probe, &check_update(probe, &[], options)?.text()).into_iter().collect())
     }
 
     fn refresh(&self, probe: &Probe, options: &Options) -> Result<Value> {
         probe.inspect(&dnf(probe, options)?.args(["clean", "expire-cache"]))?.checked()?;
-        let has_updates = check_update(probe, options)?.status == HAS_UPDATES;
+        let has_updates = check_update(probe, &[], options)?.status == HAS_UPDATES;
         Ok(if has_updates { true.into() } else { Value::None })
     }
 
@@ -173,8 +173,8 @@ fn disable_excludes(probe: &Probe, options: &Options) -> Result<Option<String>> 
     Ok(Some(format!("--setopt=disable_excludes={which}")))
 }
 
-fn check_update(probe: &Probe, options: &Options) -> Result<Output> {
-    let output = probe.inspect(&dnf(probe, options)?.arg("check-update"))?;
+pub fn check_update(probe: &Probe, flags: &[&str], options: &Options) -> Result<Output> {
+    let output = probe.inspect(&dnf(probe, options)?.arg("check-update").args(flags))?;
     if output.status == HAS_UPDATES { Ok(output) } else { output.checked() }
 }
 

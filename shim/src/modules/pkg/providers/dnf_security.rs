@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use brine_wire::{CallError, Level, Result, fail};
 
-use super::dnf::{HAS_UPDATES, configured, dnf, program, table};
+use super::dnf::{check_update, configured, dnf, program, table};
 use super::{Options, SecurityUpgrade, rpm};
 use crate::Probe;
 
@@ -12,8 +12,7 @@ use crate::Probe;
 const ARRIVALS: [&str; 3] = ["Installing", "Upgrading", "Updating"];
 
 pub fn plan(probe: &Probe, only: Option<&[String]>, options: &Options) -> Result<SecurityUpgrade> {
-    let output = probe.inspect(&dnf(probe, options)?.args(["check-update", "--security"]))?;
-    let output = if output.status == HAS_UPDATES { output } else { output.checked()? };
+    let output = check_update(probe, &["--security"], options)?;
     let mut due: Vec<_> = table(probe, &output.text()).into_iter().map(|(name, _)| name).collect();
     if due.is_empty() && !has_advisories(probe, options)? {
         // An earlier state may add a repository that has them.
