@@ -36,8 +36,14 @@ pub(crate) fn built_in(host: &Host, name: &str, args: Args) -> Result<Returned> 
 /// Gives a reported failure its retcode, and an error the function's name.
 fn concluded(name: &str, called: Result<Returned>) -> Result<Returned> {
     match called {
-        Ok(Returned { value, retcode: 0 }) if reports_failure(&value) => Ok(Returned::with_retcode(value, 1)),
         Err(error) if error.kind != ErrorKind::Disconnected => Err(error.within(name)),
+        other => other.map(with_status),
+    }
+}
+
+pub fn with_status(returned: Returned) -> Returned {
+    match returned {
+        Returned { value, retcode: 0 } if reports_failure(&value) => Returned::with_retcode(value, 1),
         other => other,
     }
 }

@@ -1,7 +1,7 @@
 //! The part of brine that runs on a managed host. It knows no SSH, Jinja or roster.
 
 pub mod controller;
-mod dispatch;
+pub mod dispatch;
 pub mod engine;
 mod grains;
 pub mod host;

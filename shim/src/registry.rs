@@ -51,6 +51,22 @@ pub(crate) fn questions_ahead(chunks: &[&Chunk]) -> Vec<Question> {
     ASKED_AHEAD.iter().filter(is_used).flat_map(|asked| (asked.questions)()).collect()
 }
 
+/// A module that needs a provider, such as a package manager that brine knows. On a host with none it is borrowed.
+pub(crate) struct Provided {
+    pub kind: PythonKind,
+    pub module: &'static str,
+    pub has_provider: fn(&Probe) -> bool,
+}
+
+#[distributed_slice]
+pub(crate) static PROVIDED: [Provided];
+
+pub(crate) fn is_unserved(probe: &Probe, kind: PythonKind, module: &str) -> bool {
+    PROVIDED
+        .iter()
+        .any(|provided| provided.kind == kind && provided.module == module && !(provided.has_provider)(probe))
+}
+
 /// Registers a file's functions or states. Several files may add to one Salt module.
 ///
 /// `contends` names a variant of [`Contends`], where that is not `Files`. Each word after a comma turns on that
@@ -118,6 +134,10 @@ pub(crate) fn leaves_memo(chunk: &Chunk) -> bool {
 /// Each `module!` that adds states to the module of this name. There is none if brine lacks the module.
 pub fn state_module(name: &str) -> impl Iterator<Item = &'static Module<State>> {
     STATE_MODULES.iter().filter(move |part| part.name == name)
+}
+
+pub fn has_state(module: &str, name: &str) -> bool {
+    state_module(module).flat_map(|known| known.items).any(|item| item.signature.answers_to(name))
 }
 
 pub fn state(module: &str, name: &str) -> Result<&'static State> {

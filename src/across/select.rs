@@ -100,8 +100,14 @@ fn unknown_ids(listed: &Listed, target: &Target) -> Vec<String> {
 /// For the operator's own target, which may name hosts outside the roster, and must match something.
 pub fn select_for_operator(fleet: &Arc<Fleet>, target: &Target) -> Result<Selection> {
     let config = &fleet.project.config;
-    let listed = listed(fleet)?;
     let written = target.expression.to_string();
+    if let Some(hosts) = chosen_by_roster(fleet, target)? {
+        if hosts.is_empty() {
+            fail!("the roster {} has no host for '{written}'", roster::kind(config));
+        }
+        return Ok(Selection { hosts, undecided: Vec::new() });
+    }
+    let listed = listed(fleet)?;
     let mut selection = select(fleet, target, Asker::Operator)?;
 
     if roster::is_scan(config) {
@@ -118,6 +124,21 @@ pub fn select_for_operator(fleet: &Arc<Fleet>, target: &Target) -> Result<Select
         fail!("no host in {} matches '{written}'; -H lists the hosts", listed.source);
     }
     Ok(selection)
+}
+
+/// As in salt-ssh, a roster in Python is given a target that goes by ids, and may read it in a way of its own.
+fn chosen_by_roster(fleet: &Arc<Fleet>, target: &Target) -> Result<Option<Vec<Arc<Remote>>>> {
+    let scope = Scope::of_controller(fleet).without_other_hosts();
+    let goes_by_ids = ["glob", "pcre", "list"].contains(&target.kind.as_str());
+    // For this one target the whole roster is the answer, and need not be asked for twice.
+    let is_whole = target.kind == "glob" && target.expression == *"*";
+    if !goes_by_ids || is_whole || !roster::is_python(scope.config(), &scope) {
+        return Ok(None);
+    }
+    let expression =
+        if target.kind == "list" { matching::names(&target.expression).into() } else { target.expression.clone() };
+    let found = roster::python_targets(&scope, roster::kind(scope.config()), &expression, &target.kind)?;
+    Ok(Some(found.iter().map(|(id, listing)| fleet.add_unlisted(id, listing)).collect()))
 }
 
 /// `[user@]host`: the roster's entry with that id or address, or else any host that has an address.

@@ -37,9 +37,12 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
         )));
     };
     // An unknown runner is bad usage, and not a failure.
-    runner::find(name)?;
+    let scope = Scope::of_controller(fleet);
+    if !runner::may_be_python(&scope, name) {
+        runner::find(name)?;
+    }
     let printer = Printer::new(&config.output, &fleet.progress, false)?;
-    let returned = runner::call(&Scope::of_controller(fleet), name, parser::arguments(words, config));
+    let returned = runner::call(&scope, name, parser::arguments(words, config));
     fleet.progress.end();
     match &returned {
         Ok(returned) => printer.print(&returned.value),

@@ -23,7 +23,7 @@ mod tests;
 
 use std::fmt::Display;
 
-use brine_wire::CallError;
+use brine_wire::{CallError, Result};
 
 pub use compiled::Ordered;
 pub use high::High;
@@ -37,6 +37,9 @@ use crate::render::RenderContext;
 /// What compiling needs of the world around it.
 pub trait CompileContext: RenderContext + Subject {
     fn settings(&self) -> &States;
+
+    /// What `master_tops` gives the host.
+    fn added_to_top(&self) -> Result<Matches>;
 }
 
 /// Every fault that one stage found, each with its place.

@@ -10,32 +10,17 @@ use indexmap::IndexSet;
 use super::index::Index;
 use super::{Errors, High, Low};
 
-/// In the order in which Salt links them, which breaks ties in the run order.
-const KINDS: [(&str, RequisiteKind); 11] = [
-    ("require", RequisiteKind::Require),
-    ("require_any", RequisiteKind::RequireAny),
-    ("watch", RequisiteKind::Watch),
-    ("watch_any", RequisiteKind::WatchAny),
-    ("prereq", RequisiteKind::Prereq),
-    ("onfail", RequisiteKind::Onfail),
-    ("onfail_any", RequisiteKind::OnfailAny),
-    ("onfail_all", RequisiteKind::OnfailAll),
-    ("onchanges", RequisiteKind::Onchanges),
-    ("onchanges_any", RequisiteKind::OnchangesAny),
-    ("listen", RequisiteKind::Listen),
-];
-
 /// The one `_in` requisite that is not turned round in the high data, as Salt does not list it there either.
 const LISTEN_IN: &str = "listen_in";
 
 pub fn is_keyword(key: &str) -> bool {
     // The `_any` and `_all` forms have no `_in`.
     let plain = key.strip_suffix("_in").filter(|plain| !plain.contains('_')).unwrap_or(key);
-    plain == "use" || KINDS.iter().any(|(name, _)| *name == plain)
+    plain == "use" || RequisiteKind::WRITTEN.iter().any(|(name, _)| *name == plain)
 }
 
 pub fn keyword(kind: RequisiteKind) -> &'static str {
-    KINDS.iter().find(|(_, known)| *known == kind).map_or("prereq_in", |(name, _)| name)
+    RequisiteKind::WRITTEN.iter().find(|(_, known)| *known == kind).map_or("prereq_in", |(name, _)| name)
 }
 
 /// `file: /etc/motd`, `sls: base`, or a bare ID, whose kind is `id`.
@@ -75,7 +60,7 @@ pub fn link(states: &mut [Low], high: &High, errors: &mut Errors) -> Vec<Requisi
     let mut linker =
         Linker { states, high, index: Index::new(states), table: Table::default(), links: IndexSet::new() };
     for (position, low) in states.iter().enumerate() {
-        for (key, kind) in KINDS.into_iter().chain([(LISTEN_IN, RequisiteKind::Listen)]) {
+        for (key, kind) in RequisiteKind::WRITTEN.into_iter().chain([(LISTEN_IN, RequisiteKind::Listen)]) {
             for item in low.chunk.args.get(key).map(Value::as_items).unwrap_or_default() {
                 if let Err(Fault { word, problem }) = linker.link_item(position, key, kind, item) {
                     let subject = format!("'{}' in SLS '{}'", low.chunk.id, low.chunk.sls);

@@ -1,7 +1,7 @@
 //! Which SLS files the state top files give a host.
 
 use brine_wire::{Result, fail};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::CompileContext;
 use crate::config::values::TopMerging;
@@ -28,6 +28,13 @@ pub fn top_matches(context: &dyn CompileContext, name: Option<&str>, saltenv: Op
                     patterns.push(item.pattern);
                 }
             }
+        }
+    }
+    for (env, added) in context.added_to_top()? {
+        if saltenv.is_none_or(|wanted| wanted == env) {
+            let listed = matches.entry(env).or_default();
+            let parts = if context.settings().master_tops_first { [&added, &*listed] } else { [&*listed, &added] };
+            *listed = parts.into_iter().flatten().cloned().collect::<IndexSet<_>>().into_iter().collect();
         }
     }
     Ok(matches)
@@ -63,7 +70,7 @@ fn merged_top(context: &dyn CompileContext, name: Option<&str>, saltenv: Option<
             }
         }
     }
-    if !any_exists {
+    if !any_exists && settings.master_tops.value.is_empty() {
         fail!("there is no {name} in the file_roots of {}; add one, or name an SLS to apply", envs.join(", "));
     }
     Ok(merged)

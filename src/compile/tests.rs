@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict};
 use brine_jinja::{Convention, Salt};
-use brine_wire::{Args, Context, Result, fail};
+use brine_wire::{Args, Context, PythonKind, Result, fail};
 use parking_lot::Mutex;
 
-use super::{CompileContext, Errors, High, top_matches};
+use super::{CompileContext, Errors, High, Matches, top_matches};
 use crate::config::settings::States;
 use crate::config::{Config, Origin, Written};
 use crate::fileserver::{FileServer, Roots};
 use crate::matching::Subject;
 use crate::pillar::{self, PillarContext, Sources};
 use crate::project::Project;
-use crate::render::{RenderContext, Renderers, Source};
+use crate::render::{PythonStage, RenderContext, Renderers};
 
 /// All that is known of a host.
 struct Recorded {
@@ -75,8 +75,20 @@ impl RenderContext for Offline {
         self.host.clone()
     }
 
-    fn run_python(&self, _: &Source, _: Dict) -> Result<Value> {
+    fn run_python(&self, _: PythonStage<'_>) -> Result<Value> {
         fail!("there is no Python here")
+    }
+
+    fn has_plugin(&self, _: PythonKind, _: &str) -> bool {
+        false
+    }
+
+    fn overrides(&self, _: PythonKind, _: &str) -> bool {
+        false
+    }
+
+    fn call_plugin(&self, _: PythonKind, _: &str, _: &Args) -> Result<Option<Value>> {
+        Ok(None)
     }
 
     fn serves_host(&self) -> bool {
@@ -117,6 +129,10 @@ impl PillarContext for Offline {
 }
 
 impl CompileContext for Offline {
+    fn added_to_top(&self) -> Result<Matches> {
+        Ok(Matches::new())
+    }
+
     fn settings(&self) -> &States {
         &self.project.config.states
     }

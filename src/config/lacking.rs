@@ -6,6 +6,7 @@ use brine_data::{Dict, Value};
 use brine_wire::Result;
 
 use super::Config;
+use super::settings::Python;
 
 /// Files, pillar or rendering would differ without these, so each stops the command unless it is off or empty.
 pub const REFUSED: &[&str] = &[
@@ -13,12 +14,8 @@ pub const REFUSED: &[&str] = &[
     "disabled_requisites",
     "external_nodes",
     "global_state_conditions",
-    "master_tops",
-    "module_dirs",
-    "render_dirs",
     "renderer_blacklist",
     "renderer_whitelist",
-    "states_dirs",
 ];
 
 /// Settings that give a warning unless they have Salt's default.
@@ -41,36 +38,19 @@ const fn warned(keys: &'static [&'static str], default: Usual, instead: &'static
     Warned { keys, default, instead }
 }
 
-const PYTHON_FOLDERS: &[&str] = &[
-    "extension_modules",
-    "executor_dirs",
-    "grains_dirs",
-    "matchers_dirs",
-    "outputter_dirs",
-    "pillar_dirs",
-    "queue_dirs",
-    "returner_dirs",
-    "roster_dirs",
-    "runner_dirs",
-    "sdb_dirs",
-    "serializers_dirs",
-    "top_dirs",
-    "utils_dirs",
-    "wrapper_dirs",
-];
+const PYTHON_FOLDERS: &[&str] =
+    &["executor_dirs", "matchers_dirs", "outputter_dirs", "queue_dirs", "returner_dirs", "serializers_dirs"];
 const MODULE_FILTERS: &[&str] =
     &["disable_modules", "extmod_blacklist", "extmod_whitelist", "whitelist_modules", "whitelist_state_modules"];
 const LAYOUTS: &[&str] = &["color_theme", "nested_indent", "state_compress_ids", "state_output_pct", "state_tabular"];
 
 pub const WARNED: &[Warned] = &[
-    warned(PYTHON_FOLDERS, Usual::Off, "it loads only _modules, _states, _grains and _utils of the file roots"),
+    warned(PYTHON_FOLDERS, Usual::Off, "it loads no Python of that kind"),
     warned(MODULE_FILTERS, Usual::Off, "every module can be called"),
     warned(&["autoload_dynamic_modules"], Usual::On, "the site's modules always load"),
     warned(&["cmd_blacklist_glob", "cmd_whitelist_glob"], Usual::Off, "any command can run"),
-    warned(&["providers"], Usual::Off, "it picks the package manager and the init system itself"),
     warned(&["grains_blacklist", "grains_deep_merge", "skip_grains"], Usual::Off, "grains are found as usual"),
     warned(&["lock_saltenv"], Usual::Off, "a call or a state can still name another saltenv"),
-    warned(&["state_aggregate"], Usual::Off, "each state runs by itself"),
     warned(&["state_events"], Usual::Off, "only a state with fire_event fires one"),
     warned(&["snapper_states"], Usual::Off, "no snapshot is taken"),
     warned(&["use_yamlloader_old"], Usual::Off, "YAML is read by today's rules"),
@@ -115,6 +95,8 @@ pub fn check(config: &Config) -> Result<()> {
 pub fn in_minion_opts(minion_opts: &Dict) -> Vec<(&'static str, String)> {
     let refused_elsewhere = REFUSED.iter().filter(|key| minion_opts.flag(key));
     let mut problems: Vec<_> = refused_elsewhere.map(|key| (*key, "brine lacks this setting".to_string())).collect();
+    let of_controller = Python::GROUP.settings.iter().filter(|setting| minion_opts.flag(setting.key));
+    problems.extend(of_controller.map(|setting| (setting.key, "this counts only in the master config".to_string())));
     problems.extend(differing(minion_opts));
     problems.into_iter().map(|(key, problem)| (key, format!("{key}: {problem}"))).collect()
 }

@@ -25,7 +25,7 @@ pub use written::{Origin, Written};
 
 use crate::user_file;
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
-use settings::{States, Targets};
+use settings::{Python, States, Targets};
 use values::DataFolder;
 
 #[derive(Clone)]
@@ -35,6 +35,7 @@ pub struct Config {
     pub states: States,
     pub pillar: Pillar,
     pub jinja: Jinja,
+    pub python: Python,
     pub targets: Targets,
     pub running: Running,
     pub safety: Safety,
@@ -69,6 +70,7 @@ impl Config {
             states: States::resolve(&written)?,
             pillar: Pillar::resolve(&written)?,
             jinja: Jinja::resolve(&written)?,
+            python: Python::resolve(&written)?,
             targets: Targets::resolve(&written)?,
             running: Running::resolve(&written)?,
             safety: Safety::resolve(&written)?,
@@ -110,6 +112,11 @@ impl Config {
         let mut values = self.written.values.clone();
         drop_passwords(&mut values);
         values
+    }
+
+    /// The same with the passwords, for the site's own code on the controller.
+    pub fn whole(&self) -> &Dict {
+        &self.written.values
     }
 
     /// The few settings that a host may know, as they were written.

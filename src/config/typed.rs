@@ -58,6 +58,12 @@ impl Typed for PathBuf {
     }
 }
 
+impl Typed for Vec<PathBuf> {
+    fn read(value: Value, location: &Location) -> Result<Self> {
+        Ok(convert::<Vec<String>>(value, location)?.iter().map(|path| user_file::expand_home(path)).collect())
+    }
+}
+
 impl<T: Typed> Typed for Option<T> {
     fn read(value: Value, location: &Location) -> Result<Self> {
         if T::is_unset(&value) { Ok(None) } else { T::read(value, location).map(Some) }

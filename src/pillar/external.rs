@@ -1,7 +1,7 @@
 //! `ext_pillar`: the sources of pillar beside the pillar roots.
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, Binder, CallError, Params, Result};
+use brine_wire::{Args, Binder, CallError, Params, PythonKind, Result, fail};
 
 use super::PillarContext;
 use super::command::{self, Language};
@@ -10,13 +10,14 @@ use crate::config::settings::Pillar;
 
 pub struct External {
     name: String,
+    arguments: Value,
     kind: Kind,
 }
 
 enum Kind {
     Command(Language, String),
     FileTree(FileTree),
-    /// It fails each host that needs pillar, and no other use of the project.
+    /// Unless Python has it, it fails each host that needs pillar, and no other use of the project.
     Lacking(CallError),
 }
 
@@ -31,21 +32,44 @@ impl External {
             let bound =
                 Kind::bind(&name, arguments).map_err(|error| settings.ext_pillar.refuse(error.within(&name)))?;
             let kind = bound.unwrap_or_else(|| {
-                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json and file_tree");
+                let others = "and takes others from _pillar and python_packages";
+                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json and file_tree, {others}");
                 Kind::Lacking(settings.ext_pillar.refuse(problem))
             });
-            sources.push(Self { name, kind });
+            sources.push(Self { name, arguments: arguments.clone(), kind });
         }
         Ok(sources)
     }
 
-    pub fn load(&self, context: &dyn PillarContext) -> Result<Dict> {
+    /// `so_far` is what the sources before it gave. A module in Python may change that.
+    pub fn load(&self, context: &dyn PillarContext, so_far: &mut Dict) -> Result<Dict> {
+        let function = format!("{}.ext_pillar", self.name);
         let loaded = match &self.kind {
+            _ if context.overrides(PythonKind::Pillar, &function) => self.load_python(context, &function, so_far),
+            Kind::Lacking(_) if context.has_plugin(PythonKind::Pillar, &function) => {
+                self.load_python(context, &function, so_far)
+            }
             Kind::Command(language, line) => command::load(*language, line, context.id()),
             Kind::FileTree(tree) => tree.load(context),
             Kind::Lacking(error) => return Err(error.clone()),
         };
         loaded.map_err(|error| error.within(format_args!("ext_pillar {}", self.name)))
+    }
+
+    fn load_python(&self, context: &dyn PillarContext, function: &str, so_far: &mut Dict) -> Result<Dict> {
+        let mut args = Args::positional([Value::from(context.id()), so_far.clone().into()]);
+        match &self.arguments {
+            Value::Dict(keywords) => args.keywords = keywords.clone(),
+            Value::List(items) => args.positional.extend(items.iter().cloned()),
+            other => args.positional.push(other.clone()),
+        }
+        let both = context.call_plugin(PythonKind::Pillar, function, &args)?.unwrap_or_default();
+        *so_far = both.get("so_far").and_then(Value::as_dict).cloned().unwrap_or_default();
+        match both.get("returned").cloned().unwrap_or_default() {
+            Value::Dict(data) => Ok(data),
+            empty if !empty.is_truthy() => Ok(Dict::new()),
+            other => fail!("it must return a dict, not {}", other.kind()),
+        }
     }
 }
 

@@ -93,7 +93,8 @@ fn add_external(context: &dyn PillarContext, pillar: &mut Dict) -> Result<()> {
     let sources = context.sources();
     for external in &sources.external {
         context.show_so_far(pillar.clone());
-        sources.merge(pillar, external.load(context)?);
+        let loaded = external.load(context, pillar)?;
+        sources.merge(pillar, loaded);
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ mod reactors;
 
 use std::sync::Arc;
 
-use brine_wire::Result;
+use brine_wire::{PythonKind, Result};
 
 use crate::config::Config;
 use crate::fileserver::{FileServer, Roots};
@@ -34,13 +34,14 @@ impl Project {
         private.extend([config.roster_file(), config.gpg_keydir(), config.pki_dir()]);
         let files = FileServer::new(&config.files, Roots::Files, &private)?;
 
+        let python = Site::read(&config, &files, controller_functions)?;
         Ok(Self {
-            python: Site::read(&config, &files, controller_functions)?,
             files: Arc::new(files),
             pillar_files: Arc::new(pillar_files),
             pillar_sources: Sources::new(&config)?,
-            renderers: Renderers::new(&config)?,
+            renderers: Renderers::new(&config, &|name| python.may_define(PythonKind::Renderers, name))?,
             reactors: Reactors::new(&config.project.reactor)?,
+            python,
             config,
         })
     }

@@ -1,81 +1,103 @@
-//! The site's own Python in the file roots: `_modules`, `_states`, `_grains` and `_utils`.
+//! The Python code that a project has at hand, as far as its text tells: the site's own, and what it may borrow.
 
+mod distribution;
+mod lenders;
+mod packages;
 mod scan;
+mod site_files;
+mod statements;
+mod usage;
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, Value};
-use brine_wire::{Context, Digest, PythonKind, PythonModule, PythonSetup, Result, frame};
+use brine_wire::{Context, Digest, OnController, PythonKind, PythonSetup, Result, frame};
+
+pub use packages::Packages;
+pub use usage::calls_within;
 
 use crate::config::Config;
 use crate::config::settings::PerHost;
-use crate::fileserver::{FileServer, Listing, Url};
+use crate::fileserver::FileServer;
+use site_files::Found;
 
 pub struct Site {
     /// For the controller's own interpreter.
     pub setup: PythonSetup,
-    /// Each file's bytes, by its path below the roots.
+    pub packages: Packages,
+    /// Each file's bytes, by its path, such as `_modules/a.py`.
     pub sources: Dict,
+    /// Those of them that hosts get.
+    pub host_sources: Dict,
+    host_digest: Option<Digest>,
 }
 
 impl Site {
-    /// As in salt-ssh, a host gets the files of all environments. The configured one, or else `base`, wins.
     pub fn read(config: &Config, files: &FileServer, controller_functions: Vec<String>) -> Result<Self> {
-        let preferred = config.per_host.saltenv.as_deref().unwrap_or("base");
-        let mut found = Found::default();
-        for kind in PythonKind::ALL {
-            for env in [preferred].into_iter().chain(files.envs()) {
-                found.add_folder(files, env, kind)?;
-            }
-        }
-        let sources = Dict::from_iter(found.sources);
-        let packed = frame::encode(&sources).context(|| "the file roots hold too much Python to send")?;
+        let packages = Packages::configured(&config.python.python_packages)?;
+        let mut found = Found::new(config, files);
+        found.add_kinds(&PythonKind::FOR_HOSTS)?;
+        let host_sources = found.sources();
+        found.add_kinds(&PythonKind::FOR_CONTROLLER)?;
+        let sources = found.sources();
+
+        let on_controller = OnController { cache: config.cache_dir(), package_folders: packages.folders().to_vec() };
         let setup = PythonSetup {
-            interpreter: None,
+            interpreter: packages.interpreter().map(|program| program.display().to_string()),
             timeout: config.running.python_timeout,
             modules: found.modules,
-            sources: (!sources.is_empty()).then(|| Digest::of(&packed)),
+            sources: digest_of(&sources)?,
             controller_functions,
-            controller_cache: Some(config.cache_dir()),
+            borrows: !packages.folders().is_empty(),
+            providers: Default::default(),
+            state_aggregate: config.per_host.state_aggregate.clone(),
+            on_controller: Some(on_controller),
         };
-        Ok(Self { setup, sources })
+        Ok(Self { setup, packages, sources, host_digest: digest_of(&host_sources)?, host_sources })
+    }
+
+    /// Whether the site's own file may, or a lent one. Where that cannot be told, one may.
+    pub fn may_define(&self, kind: PythonKind, name: &str) -> bool {
+        self.setup.claimant(kind, name).is_some() || !matches!(self.packages.lender(kind, name), Ok(None))
     }
 
     /// A project with no Python sends a host nothing about it.
     pub fn setup_for_host(&self, settings: &PerHost) -> PythonSetup {
-        if self.setup.modules.is_empty() {
-            return PythonSetup::default();
-        }
-        let interpreter = settings.python3_bin.as_ref().filter(|name| name.is_truthy()).map(Value::to_string);
-        PythonSetup { interpreter, controller_cache: None, ..self.setup.clone() }
+        let modules = self.setup.modules.iter().filter(|file| PythonKind::FOR_HOSTS.contains(&file.kind));
+        let providers = settings.providers.iter().map(|(module, file)| (module.to_string(), file.to_string()));
+        let setup = PythonSetup {
+            interpreter: settings.python3_bin.as_ref().filter(|name| name.is_truthy()).map(Value::to_string),
+            modules: modules.cloned().collect(),
+            sources: self.host_digest,
+            providers: providers.collect(),
+            state_aggregate: settings.state_aggregate.clone(),
+            on_controller: None,
+            ..self.setup.clone()
+        };
+        if setup.is_in_use() { setup } else { PythonSetup { providers: setup.providers, ..PythonSetup::default() } }
     }
 }
 
-#[derive(Default)]
-struct Found {
-    modules: Vec<PythonModule>,
-    sources: BTreeMap<String, Value>,
+fn digest_of(sources: &Dict) -> Result<Option<Digest>> {
+    let packed = frame::encode(sources).context(|| "the site has too much Python to send")?;
+    Ok((!sources.is_empty()).then(|| Digest::of(&packed)))
 }
 
-impl Found {
-    /// A file that an earlier environment has is passed over.
-    fn add_folder(&mut self, files: &FileServer, env: &str, kind: PythonKind) -> Result<()> {
-        let folder = format!("_{}", kind.name());
-        let listing = files.list(&Url::new(env, &folder)?)?;
-        for (name, file) in &listing.files {
-            let path = format!("{folder}/{name}");
-            if is_litter(name) || self.sources.contains_key(&path) {
-                continue;
-            }
-            let bytes = fs::read(file).context(|| format!("cannot read {}", file.display()))?;
-            if let Some(stem) = module_name(&listing, name) {
-                self.modules.push(scan::module(kind, &path, stem, &String::from_utf8_lossy(&bytes)));
-            }
-            self.sources.insert(path, Value::Bytes(bytes));
+/// The files below a folder, down to `depth`, by their paths from it. A folder that does not exist has none.
+fn files_below(folder: &Path, depth: usize) -> Result<Vec<(String, PathBuf)>> {
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).sort_by_file_name();
+    let mut files = Vec::new();
+    for entry in walk.into_iter().filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())) {
+        let entry = match entry {
+            Err(error) if error.io_error().is_none_or(|cause| cause.kind() == std::io::ErrorKind::NotFound) => continue,
+            entry => entry.context(|| format!("cannot list {}", folder.display()))?,
+        };
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
+            files.push((name, entry.into_path()));
         }
-        Ok(())
     }
+    Ok(files)
 }
 
 /// What editors and Python itself leave beside the sources.
@@ -84,9 +106,13 @@ fn is_litter(path: &str) -> bool {
 }
 
 /// A module is a `.py` file, or a folder with an `__init__.py`, that is not itself within such a folder.
-fn module_name<'a>(listing: &Listing, path: &'a str) -> Option<&'a str> {
+fn module_name<'a>(files: &[(String, PathBuf)], path: &'a str) -> Option<&'a str> {
     let stem = path.strip_suffix("/__init__.py").or(path.strip_suffix(".py"))?;
-    let mut parents = stem.match_indices('/').map(|(end, _)| &stem[..end]);
-    let is_within_package = parents.any(|parent| listing.files.contains_key(&format!("{parent}/__init__.py")));
+    let is_package = |folder: &str| files.iter().any(|(name, _)| name.strip_suffix("/__init__.py") == Some(folder));
+    let is_within_package = stem.match_indices('/').any(|(end, _)| is_package(&stem[..end]));
     stem.rsplit('/').next().filter(|name| !is_within_package && !name.starts_with('_') && !name.contains('.'))
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).context(|| format!("cannot read {}", path.display()))
 }

@@ -7,11 +7,13 @@ use std::collections::BTreeSet;
 
 use brine_wire::{PythonKind, PythonModule};
 
+use super::statements::{Statement, is_name, literal, statements};
+
 /// With these a module can define functions whose names are not in its text.
 const DYNAMIC: [&str; 5] = ["globals()", "locals()[", "vars()", "setattr(sys.modules", "setattr(_"];
 
-pub fn module(kind: PythonKind, path: &str, stem: &str, text: &str) -> PythonModule {
-    let statements = statements(text.trim_start_matches('\u{feff}'));
+pub fn module(kind: PythonKind, path: &str, label: String, stem: &str, text: &str) -> PythonModule {
+    let statements = statements(text);
     let mut findings = Findings {
         names: vec![stem],
         name_variables: BTreeSet::from(["__virtualname__", "__virtual_aliases__"]),
@@ -24,17 +26,11 @@ pub fn module(kind: PythonKind, path: &str, stem: &str, text: &str) -> PythonMod
     PythonModule {
         kind,
         path: path.into(),
+        label,
         names: findings.module_names(),
         functions: findings.public_functions(),
         open: findings.open,
     }
-}
-
-/// A logical line.
-struct Statement<'a> {
-    indent: usize,
-    /// Its words, strings and signs.
-    tokens: Vec<&'a str>,
 }
 
 /// A function or a class that is not within another.
@@ -88,7 +84,10 @@ impl<'a> Findings<'a> {
         if self.block.is_some_and(|block| block.name == "__virtual__") {
             self.read_return(tokens);
         }
-        self.open |= DYNAMIC.iter().any(|sign| tokens.concat().contains(sign));
+        if tokens.iter().any(|token| matches!(*token, "globals" | "locals" | "vars" | "setattr")) {
+            let line = tokens.concat();
+            self.open |= DYNAMIC.iter().any(|sign| line.contains(sign));
+        }
     }
 
     fn read_assignment(&mut self, tokens: &'a [&'a str], is_top_level: bool) {
@@ -144,102 +143,13 @@ impl<'a> Findings<'a> {
     }
 }
 
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(is_word)
-}
-
-/// The name in a string literal.
-fn literal(token: &str) -> Option<&str> {
-    Some(token.trim_matches(['"', '\''])).filter(|inner| inner.len() < token.len() && is_name(inner))
-}
-
-fn statements(text: &str) -> Vec<Statement<'_>> {
-    let mut statements = Vec::new();
-    let mut rest = text;
-    let mut open_brackets = 0usize;
-    // `Some` until the line's first token.
-    let mut indent = Some(0);
-    while let Some(first) = rest.chars().next() {
-        let (token, after) = rest.split_at(token_length(rest, first));
-        rest = after;
-        if first == '\n' && open_brackets == 0 {
-            indent = Some(0);
-            continue;
-        }
-        if first.is_whitespace() {
-            indent = indent.map(|indent| indent + 1);
-            continue;
-        }
-        let is_string_prefix = ["u", "r", "f"].contains(&token) && rest.starts_with(['"', '\'']);
-        if matches!(first, '#' | '\\') || is_string_prefix {
-            continue;
-        }
-
-        match token {
-            // A bracket left open is a syntax error, which must not hide the functions after it.
-            "def" if open_brackets > 0 => {
-                open_brackets = 0;
-                indent = Some(0);
-            }
-            "(" | "[" | "{" => open_brackets += 1,
-            ")" | "]" | "}" => open_brackets = open_brackets.saturating_sub(1),
-            _ => {}
-        }
-        if let Some(indent) = indent.take() {
-            statements.push(Statement { indent, tokens: Vec::new() });
-        }
-        if let Some(statement) = statements.last_mut() {
-            statement.tokens.push(token);
-        }
-    }
-    statements
-}
-
-/// A comment is one token, and so is a backslash with the line break that it hides.
-fn token_length(text: &str, first: char) -> usize {
-    match first {
-        '#' => text.find('\n').unwrap_or(text.len()),
-        '"' | '\'' => string_length(text, first),
-        '\\' => text.find('\n').map_or(text.len(), |end| end + 1),
-        letter if is_word(letter) => text.find(|c| !is_word(c)).unwrap_or(text.len()),
-        sign => sign.len_utf8(),
-    }
-}
-
-/// One that is never closed counts as its first quote alone.
-fn string_length(text: &str, quote: char) -> usize {
-    let triple = String::from(quote).repeat(3);
-    let end = if text.starts_with(&triple) { &triple } else { &triple[..1] };
-    let mut characters = text.char_indices().skip(end.len());
-    while let Some((offset, c)) = characters.next() {
-        let rest = &text[offset..];
-        if rest.starts_with(end) {
-            return offset + end.len();
-        }
-        if c == '\n' && end.len() == 1 {
-            break;
-        }
-        if c == '\\' {
-            characters.next();
-            // An escaped CRLF is one line break.
-            if rest.starts_with("\\\r\n") {
-                characters.next();
-            }
-        }
-    }
-    1
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn scanned(text: &str) -> String {
-        let PythonModule { names, functions, open, .. } = module(PythonKind::Modules, "_modules/x.py", "x", text);
+        let PythonModule { names, functions, open, .. } =
+            module(PythonKind::Modules, "_modules/x.py", String::new(), "x", text);
         format!("{} | {}{}", names.join(" "), Vec::from_iter(functions).join(" "), if open { " *" } else { "" })
     }
 

@@ -5,6 +5,7 @@
 mod gpg;
 mod jinja;
 mod pipe;
+mod python;
 mod source;
 mod source_map;
 
@@ -13,9 +14,10 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict};
 use brine_jinja::Salt;
-use brine_wire::{Result, fail};
+use brine_wire::{Args, PythonKind, Result, fail};
 
 pub use pipe::document;
+pub use python::{PythonStage, check_engine, template as python_template};
 pub use source::Source;
 pub use source_map::Place;
 use source_map::SourceMap;
@@ -32,8 +34,16 @@ pub trait RenderContext {
     /// What a template of this environment reaches as `salt`, `grains`, `pillar` and `opts`.
     fn salt(&self, saltenv: &str) -> Arc<dyn Salt>;
 
-    /// What `run()` of a `#!py` file returns.
-    fn run_python(&self, source: &Source, variables: Dict) -> Result<Value>;
+    fn run_python(&self, stage: PythonStage<'_>) -> Result<Value>;
+
+    /// Whether a Python module, the site's own or a borrowed one, may define a function such as `mako.render`.
+    fn has_plugin(&self, kind: PythonKind, name: &str) -> bool;
+
+    /// Whether the site's own may, which wins over brine's.
+    fn overrides(&self, kind: PythonKind, name: &str) -> bool;
+
+    /// `None` if there is no such module.
+    fn call_plugin(&self, kind: PythonKind, name: &str, args: &Args) -> Result<Option<Value>>;
 
     /// Whether a host chose the file and the renderer, and not the operator.
     fn serves_host(&self) -> bool;
@@ -47,9 +57,10 @@ pub struct Renderers {
 }
 
 impl Renderers {
-    pub fn new(config: &Config) -> Result<Self> {
+    /// `is_plugin` tells whether a Python module may define a function such as `mako.render`.
+    pub fn new(config: &Config, is_plugin: &dyn Fn(&str) -> bool) -> Result<Self> {
         let renderer = &config.states.renderer;
-        pipe::stages(&renderer.value).map_err(|error| renderer.refuse(error))?;
+        pipe::stages(&renderer.value, is_plugin).map_err(|error| renderer.refuse(error))?;
         Ok(Self {
             default_pipe: renderer.value.clone(),
             jinja: jinja::Engines::new(&config.jinja)?,

@@ -4,25 +4,31 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, json, toml, yaml};
-use brine_wire::{CallError, Result, fail};
+use brine_wire::{CallError, PythonKind, Result, fail};
 
+use super::python::{PythonStage, runs_its_input};
 use super::{Document, RenderContext, Source, SourceMap};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Stage {
+pub enum Stage<'a> {
     Jinja,
     Yaml,
     Json,
     Toml,
     Gpg,
-    Python,
+    /// With what follows its name.
+    Python {
+        renderer: &'a str,
+        options: &'a str,
+    },
 }
 
 /// The pipe is the one on the source's `#!` line, or else `pipe`, or else the project's.
 pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>, variables: Dict) -> Result<Document> {
     let declared = declared_pipe(&source.text);
     let pipe = declared.or(pipe).unwrap_or(&context.renderers().default_pipe);
-    let stages = stages(pipe).map_err(|error| error.within(format_args!("{}, line 1", source.label)))?;
+    let is_plugin = |name: &str| context.has_plugin(PythonKind::Renderers, name);
+    let stages = stages(pipe, &is_plugin).map_err(|error| error.within(format_args!("{}, line 1", source.label)))?;
 
     let mut rendering = Rendering {
         context,
@@ -51,30 +57,36 @@ fn declared_pipe(text: &str) -> Option<&str> {
     text.lines().next()?.strip_prefix("#!").filter(|named| !named.trim_start().starts_with('/'))
 }
 
-pub fn stages(pipe: &str) -> Result<Vec<Stage>> {
+pub fn stages<'a>(pipe: &'a str, is_plugin: &dyn Fn(&str) -> bool) -> Result<Vec<Stage<'a>>> {
     // Salt's old names for its two usual pipes.
     let pipe = match pipe.trim() {
         "yaml_jinja" => "jinja|yaml",
         "json_jinja" => "jinja|json",
         other => other,
     };
-    let stages: Vec<_> = pipe.split('|').map(stage).collect::<Result<_>>()?;
-    if stages.iter().skip(1).any(|stage| matches!(stage, Stage::Python)) {
-        fail!("py must come first: it runs the file itself, and not what another renderer made of it");
+    let stages: Vec<_> = pipe.split('|').map(|written| stage(written.trim(), is_plugin)).collect::<Result<_>>()?;
+    for stage in stages.iter().skip(1) {
+        if let Stage::Python { renderer, .. } = stage
+            && runs_its_input(renderer)
+        {
+            fail!("{renderer} must come first: it runs the file itself, and not what another renderer made of it");
+        }
     }
     Ok(stages)
 }
 
-fn stage(name: &str) -> Result<Stage> {
-    match name.trim() {
+fn stage<'a>(written: &'a str, is_plugin: &dyn Fn(&str) -> bool) -> Result<Stage<'a>> {
+    let (renderer, options) = written.split_once(' ').unwrap_or((written, ""));
+    match written {
         "jinja" => Ok(Stage::Jinja),
         "yaml" => Ok(Stage::Yaml),
         "json" => Ok(Stage::Json),
         "toml" => Ok(Stage::Toml),
-        "py" => Ok(Stage::Python),
         "gpg" => Ok(Stage::Gpg),
+        _ if written == "py" || is_plugin(&format!("{renderer}.render")) => Ok(Stage::Python { renderer, options }),
         other => Err(CallError::unsupported(format_args!(
-            "brine lacks the renderer '{other}'; it has jinja, yaml, json, toml, gpg and py"
+            "brine lacks the renderer '{other}'; it has jinja, yaml, json, toml, gpg and py, \
+             and takes others from _renderers and python_packages"
         ))),
     }
 }
@@ -91,11 +103,11 @@ struct Rendering<'a> {
 }
 
 impl Rendering<'_> {
-    fn apply(&mut self, stage: Stage, data: Value) -> Result<Value> {
+    fn apply(&mut self, stage: Stage<'_>, data: Value) -> Result<Value> {
         let label = &self.source.label;
         match (stage, data) {
             (Stage::Gpg, data) => self.decrypt(data),
-            (Stage::Python, _) => self.run_python(),
+            (Stage::Python { renderer, options }, data) => self.run_python(renderer, options, data),
             (Stage::Jinja, Value::Str(text)) => {
                 let jinja = &self.context.renderers().jinja;
                 Ok(jinja.render_data(self.context, self.source, &text, self.variables.clone())?.into())
@@ -120,13 +132,19 @@ impl Rendering<'_> {
     }
 
     /// It runs code with the operator's rights, so only the project's own files may use it.
-    fn run_python(&self) -> Result<Value> {
-        let label = &self.source.label;
+    fn run_python(&self, renderer: &str, options: &str, data: Value) -> Result<Value> {
+        let Self { source, context, .. } = *self;
         // Any other text may have come from a host, and a host may name any file and any renderer.
-        if !self.source.is_project_file || (self.context.serves_host() && !self.declares_pipe) {
-            fail!("{label}: the py renderer runs only a file of the roots that starts with #!py");
+        let is_operators = !context.serves_host() || (source.is_project_file && self.declares_pipe);
+        if !is_operators || (runs_its_input(renderer) && !source.is_project_file) {
+            fail!(
+                "{}: the {renderer} renderer runs only a file of the roots that starts with #!{renderer}",
+                source.label
+            );
         }
-        self.context.run_python(self.source, self.variables.clone()).map_err(|error| error.within(label))
+        let stage =
+            PythonStage { source, renderer, options, data, variables: self.variables.clone(), is_template: false };
+        context.run_python(stage).map_err(|error| error.within(&source.label))
     }
 
     fn load_yaml(&mut self, text: String) -> Result<Value> {

@@ -4,18 +4,22 @@ mod ansible;
 mod entry;
 mod flat;
 mod openssh;
+mod python;
 mod scan;
 
 use brine_data::Dict;
-use brine_wire::Result;
+use brine_wire::{PythonKind, Result};
 use indexmap::IndexMap;
 
 pub use entry::Entry;
 pub use flat::append;
+pub use python::targets as python_targets;
 pub use scan::scan;
 
 use crate::config::Config;
 use crate::render::{Place, RenderContext};
+
+const KINDS: [&str; 6] = ["flat", "dir", "sshconfig", "sshknownhosts", "ansible", "scan"];
 
 #[derive(Default)]
 pub struct Roster {
@@ -58,9 +62,19 @@ pub fn name(config: &Config) -> String {
     }
 }
 
+/// Whether a module in Python gives the hosts.
+pub fn is_python(config: &Config, context: &dyn RenderContext) -> bool {
+    let function = python::function(kind(config));
+    context.overrides(PythonKind::Roster, &function)
+        || (!KINDS.contains(&kind(config)) && context.has_plugin(PythonKind::Roster, &function))
+}
+
 /// Salt's own rosters are templates, which `context` renders in `saltenv`.
 pub fn load(config: &Config, context: &dyn RenderContext, saltenv: &str) -> Result<Roster> {
-    const KINDS: &str = "flat, dir, sshconfig, sshknownhosts, ansible and scan";
+    if is_python(config, context) {
+        let hosts = python::targets(context, kind(config), &"*".into(), "glob")?;
+        return Ok(Roster { hosts, source: python::source(kind(config)), ..Roster::default() });
+    }
     let templates = flat::Templates { context, saltenv };
     match kind(config) {
         "flat" => flat::load(config, &templates),
@@ -70,6 +84,9 @@ pub fn load(config: &Config, context: &dyn RenderContext, saltenv: &str) -> Resu
         "ansible" => ansible::load(&config.roster_file()),
         // Its hosts depend on the target.
         "scan" => Ok(Roster { source: "the scan".into(), ..Roster::default() }),
-        other => Err(config.project.roster.refuse(format_args!("brine lacks the roster '{other}'; it has {KINDS}"))),
+        other => Err(config.project.roster.refuse(format_args!(
+            "brine lacks the roster '{other}'; it has {}, and takes others from _roster and python_packages",
+            KINDS.join(", ")
+        ))),
     }
 }

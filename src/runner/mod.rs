@@ -10,10 +10,12 @@ mod salt;
 mod state;
 
 use brine_data::{Dict, Value, suggest};
-use brine_wire::{Args, CallError, ErrorKind, Result, Returned, dry_run};
+use brine_shim::dispatch::with_status;
+use brine_shim::python::{Custom, Dispatcher};
+use brine_wire::{Args, CallError, ErrorKind, PythonKind, Result, Returned, dry_run};
 
 use crate::Function;
-use crate::scope::{Scope, registry};
+use crate::scope::{self, Scope, registry};
 
 pub fn find(name: &str) -> Result<&'static Function> {
     registry::runner(name).ok_or_else(|| {
@@ -22,11 +24,38 @@ pub fn find(name: &str) -> Result<&'static Function> {
     })
 }
 
+/// Whether a runner in Python may stand for this name. A host's call never reaches one.
+pub fn may_be_python(scope: &Scope, name: &str) -> bool {
+    !scope.serves_host() && scope.may_be_custom(PythonKind::Runners, name)
+}
+
 /// It runs as the controller, whoever's scope asks.
 pub fn call(scope: &Scope, name: &str, args: Args) -> Result<Returned> {
+    if may_be_python(scope, name) {
+        let scope = scope.for_controller().deeper()?;
+        scope.guard(PythonKind::Runners, name, None, &args)?;
+        let called = scope.try_plugin(&Runners(&scope), PythonKind::Runners, name, &args);
+        match called.map_err(|error| error.within(name))? {
+            Custom::Absent(_) if registry::runner(name).is_some() => {}
+            found => return scope::required(name, found).map(with_status),
+        }
+    }
     let runner = find(name)?;
     dry_run::refuse_lookalikes(&args, &|key| runner.signature.knows(key)).map_err(|error| error.within(name))?;
     scope.for_controller().call_function(name, runner, args)
+}
+
+/// In a runner, `__salt__` holds the other runners.
+struct Runners<'a>(&'a Scope);
+
+impl Dispatcher for Runners<'_> {
+    fn call(&self, function: &str, args: Args) -> Result<Returned> {
+        call(self.0, function, args)
+    }
+
+    fn has_function(&self, function: &str) -> Result<bool> {
+        Ok(registry::runner(function).is_some() || self.0.custom(PythonKind::Runners, function)?.is_some())
+    }
 }
 
 /// Why a runner's or a host's value counts as a failure, without the changes, which may hold secrets.

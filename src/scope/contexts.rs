@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_jinja::{Convention, Salt};
-use brine_wire::{Args, Result};
+use brine_wire::{Args, PythonKind, Result};
 
 use super::{Scope, registry};
-use crate::compile::CompileContext;
+use crate::compile::{CompileContext, Matches};
 use crate::config::settings::States;
 use crate::fileserver::{FileServer, Roots};
 use crate::matching::Subject;
 use crate::pillar::{PillarContext, Sources};
-use crate::render::{RenderContext, Renderers, Source};
+use crate::render::{PythonStage, RenderContext, Renderers};
 
 impl RenderContext for Scope {
     fn renderers(&self) -> &Renderers {
@@ -27,8 +27,20 @@ impl RenderContext for Scope {
         Arc::new(self.in_saltenv(saltenv))
     }
 
-    fn run_python(&self, source: &Source, variables: Dict) -> Result<Value> {
-        self.render_python(source, variables)
+    fn run_python(&self, stage: PythonStage<'_>) -> Result<Value> {
+        self.render_python(stage)
+    }
+
+    fn has_plugin(&self, kind: PythonKind, name: &str) -> bool {
+        self.may_be_custom(kind, name)
+    }
+
+    fn overrides(&self, kind: PythonKind, name: &str) -> bool {
+        self.python().claimant(kind, name).is_some()
+    }
+
+    fn call_plugin(&self, kind: PythonKind, name: &str, args: &Args) -> Result<Option<Value>> {
+        Scope::call_plugin(self, kind, name, args)
     }
 
     fn serves_host(&self) -> bool {
@@ -53,6 +65,10 @@ impl PillarContext for Scope {
 impl CompileContext for Scope {
     fn settings(&self) -> &States {
         &self.config().states
+    }
+
+    fn added_to_top(&self) -> Result<Matches> {
+        self.master_tops()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one dispatcher, for the command line, templates, the mine and the hosts' own calls.
 
 use brine_data::suggest;
+use brine_shim::python::Custom;
 use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, Result, Returned, fail};
 
 use super::backend::{Backend, ThisMachine};
@@ -8,8 +9,16 @@ use super::{Scope, host_access, registry};
 use crate::{Function, output};
 
 impl Scope {
-    /// Tries the controller's functions, and then the host. What the site's Python may define goes to the host first.
+    /// Tries `_wrapper`, the controller's functions, and then the host. What `_modules` may define goes to the host.
     pub fn call(&self, name: &str, args: Args) -> Result<Returned> {
+        if self.may_be_wrapped(name) {
+            let scope = self.deeper()?;
+            let wrapped =
+                scope.try_plugin(&scope, PythonKind::Wrapper, name, &args).map_err(|error| error.within(name));
+            if let Custom::Found(returned) = wrapped? {
+                return Ok(brine_shim::dispatch::with_status(returned));
+            }
+        }
         if let Some(function) = registry::function(name)
             && !self.may_be_custom(PythonKind::Modules, name)
         {
@@ -25,7 +34,7 @@ impl Scope {
     pub fn call_from_template(&self, name: &str, mut args: Args) -> Result<Returned> {
         let traits = registry::traits(name);
         // A function of the shim's that touches no host runs here, which saves a round trip.
-        if traits.pure && registry::function(name).is_none() && !self.may_be_custom(PythonKind::Modules, name) {
+        if traits.pure && registry::function(name).is_none() && !self.may_be_python(name) {
             return ThisMachine.call(self, name, args);
         }
         // As in salt-ssh, only a host's state files get a shell without asking for one.
@@ -75,12 +84,21 @@ impl Scope {
     }
 
     pub fn has_function(&self, name: &str) -> Result<bool> {
-        Ok(registry::signature(name).is_some() || self.custom(PythonKind::Modules, name)?.is_some())
+        Ok(registry::signature(name).is_some() || self.custom(self.kind_of(name), name)?.is_some())
+    }
+
+    /// The kind of Python module that a call of this function tries first.
+    pub fn kind_of(&self, name: &str) -> PythonKind {
+        if self.may_be_wrapped(name) { PythonKind::Wrapper } else { PythonKind::Modules }
+    }
+
+    pub(super) fn may_be_python(&self, name: &str) -> bool {
+        self.may_be_custom(self.kind_of(name), name)
     }
 
     /// The same without asking a host.
     pub fn may_have_function(&self, name: &str) -> bool {
-        registry::signature(name).is_some() || self.may_be_custom(PythonKind::Modules, name)
+        registry::signature(name).is_some() || self.may_be_python(name)
     }
 
     pub fn unknown_function(&self, name: &str) -> CallError {

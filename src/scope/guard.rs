@@ -1,6 +1,7 @@
 //! Holds what an operator asks for against the guard for dry runs, before it is called.
 
-use brine_data::{Dict, Value};
+use brine_data::Dict;
+use brine_shim::python::{declared_by, takes_any_keyword};
 use brine_wire::{Args, PythonKind, Result, Returned, Signature, dry_run};
 
 use super::{Scope, registry};
@@ -10,8 +11,8 @@ impl Scope {
     pub fn call_for_operator(&self, name: &str, args: Args) -> Result<Returned> {
         // What only looks things up can do no harm, and its targets may look like anything.
         let is_lookup = registry::function(name).is_some_and(|function| function.traits.pure);
-        if !is_lookup || self.may_be_custom(PythonKind::Modules, name) {
-            self.guard(PythonKind::Modules, name, registry::signature(name), &args)?;
+        if !is_lookup || self.may_be_python(name) {
+            self.guard(self.kind_of(name), name, registry::signature(name), &args)?;
         }
         self.call(name, args)
     }
@@ -29,7 +30,7 @@ impl Scope {
         }
     }
 
-    fn guard(&self, kind: PythonKind, name: &str, built_in: Option<&Signature>, args: &Args) -> Result<()> {
+    pub fn guard(&self, kind: PythonKind, name: &str, built_in: Option<&Signature>, args: &Args) -> Result<()> {
         // Nearly every call ends here, with no need to ask a host about its Python.
         if dry_run::refuse_lookalikes(args, &|_| false).is_ok() {
             return Ok(());
@@ -44,8 +45,6 @@ impl Scope {
 }
 
 /// Whether a custom function has a use for a keyword. One with `**kwargs` is trusted to heed `test`, and no other.
-fn custom_knows(described: &Value, key: &str) -> bool {
-    let argspec = |part| described.get("argspec").and_then(|argspec| argspec.get(part));
-    let is_declared = argspec("args").is_some_and(|names| names.as_items().iter().any(|name| name == key));
-    is_declared || (key == "test" && argspec("kwargs").is_some_and(Value::is_truthy))
+fn custom_knows(described: &Dict, key: &str) -> bool {
+    declared_by(described).iter().any(|name| name == key) || (key == "test" && takes_any_keyword(described))
 }

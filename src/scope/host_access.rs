@@ -4,9 +4,10 @@
 //! | --- | --- |
 //! | Call a function, itself or from a template | The function says `for_hosts`: [`check_call`] |
 //! | Find and list files | They are in the file roots, and not private there: `fileserver` |
-//! | Have a template rendered | Jinja alone, with its own grains and pillar; `gpg` and `py` refuse its text: `render` |
+//! | Have a template rendered | Jinja, with its own grains and pillar; `gpg` and Python refuse its text: `render` |
+//! | Have one in Python run | A state that the operator gave it names that file and that engine: `readable` |
 //! | Read bytes | It was told of them by one of the above: `readable` |
-//! | Fetch the site's Python | All of it, as it is in the file roots |
+//! | Fetch Python code | The site's modules, states, grains and utils, and all of `python_packages` |
 //! | Be rebooted, and go on with its run | A state of that run says so: `run/rebooting` |
 //! | Push a file | The operator allows it, and only into the host's own folder: `pushed` |
 
@@ -16,12 +17,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use brine_shim::source::is_no_template;
-use brine_wire::{Answer, Args, Blob, CallError, Context, Question, Result, Template, TemplateSource, Tree, fail};
+use brine_wire::{Answer, Args, Blob, Context, Question, Result, Template, TemplateSource, Tree, fail};
 
 use super::{Role, Scope, pushed, registry};
 use crate::Function;
 use crate::fileserver::Url;
-use crate::render::Source;
+use crate::render::{self, Source};
 use crate::session::Listener;
 
 /// The mode of what is rendered from text, which has no file to take one from.
@@ -54,6 +55,7 @@ impl Answerer {
 
     pub fn reply_to(&self, question: Question) -> Result<Answer> {
         let scope = &self.scope;
+        let python = &scope.project().python;
         match question {
             Question::Call { function, args } => self.call(&function, args),
             Question::Find { url, saltenv } => self.find(&Url::parse(&url, &saltenv)?),
@@ -63,7 +65,11 @@ impl Answerer {
                 scope.readable.read(&digest, offset, length).map(Answer::Bytes)
             }
             Question::MayReboot => fail!("only the run of a host can go on after a reboot"),
-            Question::Python => Ok(Answer::Returned(scope.project().python.sources.clone().into())),
+            Question::Python if scope.serves_host() => Ok(Answer::Returned(python.host_sources.clone().into())),
+            Question::Python => Ok(Answer::Returned(python.sources.clone().into())),
+            Question::Lenders(kind) => Ok(Answer::Modules(python.packages.lenders(kind)?.to_vec())),
+            Question::Packages(wanted) => python.packages.offer(&wanted).map(Answer::Packages),
+            Question::PackageFiles(name) => python.packages.gzipped(&name).map(Answer::Bytes),
             Question::Push { path, offset, bytes, last } => {
                 pushed::store(scope, &pushed::Part { path: &path, offset, bytes: &bytes, is_last: last })?;
                 Ok(Answer::Done)
@@ -110,21 +116,26 @@ impl Answerer {
 
     fn render(&self, template: Template) -> Result<Blob> {
         let Template { source, engine, context: mut variables, saltenv } = template;
-        if engine != "jinja" {
-            let problem = format!("brine lacks the template engine '{engine}'; it has jinja");
-            return Err(CallError::unsupported(problem));
-        }
+        render::check_engine(&engine, self.scope.python().borrows)?;
         // What one file's template does to pillar or grains is not for the next to see.
         let mut scope = self.scope.in_saltenv(&saltenv);
         scope.pillar = scope.pillar.fork();
         scope.changed_grains = scope.fork_grains();
 
         let (source, mode) = match source {
+            TemplateSource::Text { .. } if engine != "jinja" => {
+                fail!("a {engine} template runs on the controller, so it must be a salt:// file")
+            }
             TemplateSource::Text { name, text } => (scope.inline_source(&name, text), TEXT_MODE),
             TemplateSource::Url(written) => {
                 let url = Url::parse(&written, &saltenv)?;
                 let path = scope.project().files.find(&url)?;
                 let path = path.context(|| format!("Source file {written} not found in saltenv '{}'", url.saltenv))?;
+                if engine != "jinja" && scope.serves_host() && !scope.readable.may_run(&url, &engine) {
+                    fail!(
+                        "{written} would run on the controller, and no state of this run has it as a {engine} template"
+                    );
+                }
                 let mode = path.metadata().context(|| path.display())?.permissions().mode() & 0o7777;
                 match Source::read_whole(&url.saltenv, &url.path, &path) {
                     // A folder of templates may hold a picture too, which goes as it is.
@@ -138,7 +149,11 @@ impl Answerer {
             None => &scope.config().jinja,
         };
         variables.set_ordered(false);
-        let text = scope.project().renderers.jinja.render_file(&scope, settings, &source, variables)?;
+        let text = if engine == "jinja" {
+            scope.project().renderers.jinja.render_file(&scope, settings, &source, variables)?
+        } else {
+            render::python_template(&scope, &source, &engine, variables)?
+        };
         scope.readable.add_rendered(&text, mode)
     }
 }

@@ -9,6 +9,7 @@ mod dispatch;
 mod guard;
 mod host_access;
 mod opts;
+mod plugins;
 mod prefetch;
 mod pushed;
 mod python;
@@ -31,6 +32,7 @@ use crate::project::Project;
 use crate::render::Source;
 use crate::roster::Entry;
 use backend::{Backend, OverSsh, ThisMachine};
+pub use plugins::required;
 use readable::Readable;
 
 /// How deep calls may nest through templates and hosts.
@@ -161,7 +163,7 @@ impl Scope {
         Ok(scope)
     }
 
-    fn deeper(&self) -> Result<Self> {
+    pub fn deeper(&self) -> Result<Self> {
         if self.limits.depth >= MAX_DEPTH {
             fail!("calls nest more than {MAX_DEPTH} deep; does a template or a state call itself?");
         }

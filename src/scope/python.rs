@@ -1,34 +1,61 @@
-//! The site's own Python, as a scope reaches it: on its host, or on the controller for what runs here.
+//! Python functions and states, the site's own or borrowed, as a scope reaches them where its functions run.
 
-use brine_data::{Dict, Value};
-use brine_shim::python::{self, Dispatcher};
-use brine_wire::{Args, PythonKind, PythonSetup, Result, Returned};
+use brine_data::Dict;
+use brine_shim::python::Custom;
+use brine_shim::registry as shim;
+use brine_wire::{ErrorKind, Level, PythonKind, PythonModule, PythonSetup, Result};
 
-use super::Scope;
-use super::backend::ThisMachine;
-use crate::render::Source;
+use super::{Scope, registry};
+use crate::output;
 
 impl Scope {
     pub fn python(&self) -> &PythonSetup {
         &self.project().python.setup
     }
 
-    /// Whether a call must go to Python, to learn at least that the function is not there.
-    pub fn may_be_custom(&self, kind: PythonKind, name: &str) -> bool {
-        self.python().claimant(kind, name).is_some()
-    }
-
-    /// The `signature`, `doc` and `argspec` of a custom function, if it loads.
-    pub fn custom(&self, kind: PythonKind, name: &str) -> Result<Option<Value>> {
-        match name.split_once('.') {
-            Some((module, _)) if self.may_be_custom(kind, name) => {
-                Ok(self.all_custom(kind, vec![module.into()])?.remove(name))
+    /// The first file that may define a function: the site's own, or else one that lends what brine lacks.
+    pub fn claimant(&self, kind: PythonKind, name: &str) -> Result<Option<PythonModule>> {
+        match self.python().claimant(kind, name) {
+            Some(file) => Ok(Some(file.clone())),
+            None if self.python().borrows && !is_built_in(kind, name) => {
+                self.project().python.packages.lender(kind, name)
             }
-            _ => Ok(None),
+            None => Ok(None),
         }
     }
 
-    /// The same for every custom function of these modules.
+    /// Whether a call must go to Python, to learn at least that the function is not there, or why that is unknown.
+    pub fn may_be_custom(&self, kind: PythonKind, name: &str) -> bool {
+        !matches!(self.claimant(kind, name), Ok(None))
+    }
+
+    /// The `signature`, `doc`, `argspec` and `origin` of a function in Python. It fails if its file does not load.
+    pub fn find_custom(&self, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
+        if !self.may_be_custom(kind, name) {
+            return Ok(Custom::Absent(String::new()));
+        }
+        self.refuse_if_prefetching("loading a custom module")?;
+        if PythonKind::FOR_HOSTS.contains(&kind) {
+            self.executor().find_python(self, kind, name)
+        } else {
+            self.find_plugin(kind, name)
+        }
+    }
+
+    /// The same, for a caller to whom a file that does not load is one that is not there.
+    pub fn custom(&self, kind: PythonKind, name: &str) -> Result<Option<Dict>> {
+        match self.find_custom(kind, name) {
+            Ok(Custom::Found(described)) => Ok(Some(described)),
+            Ok(Custom::Absent(_)) => Ok(None),
+            Err(error) if error.kind == ErrorKind::Failed && !self.limits.is_prefetching => {
+                output::log(Level::Warning, self.id(), &format!("going on without {name}: {error}"));
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Each function of these modules that loads, described in the same way.
     pub fn all_custom(&self, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
         if modules.is_empty() {
             return Ok(Dict::new());
@@ -36,22 +63,14 @@ impl Scope {
         self.refuse_if_prefetching("loading a custom module")?;
         self.executor().describe_python(self, kind, modules)
     }
-
-    /// Runs a `#!py` file in the controller's interpreter.
-    pub(super) fn render_python(&self, source: &Source, variables: Dict) -> Result<Value> {
-        self.refuse_if_prefetching("the py renderer")?;
-        let scope = self.deeper()?.in_saltenv(&source.saltenv);
-        let host = ThisMachine::host(&scope);
-        python::render(&host, &scope, &source.label, &source.text, source.holds_secrets, variables)
-    }
 }
 
-impl Dispatcher for Scope {
-    fn call(&self, function: &str, args: Args) -> Result<Returned> {
-        self.call_from_template(function, args)
-    }
-
-    fn has_function(&self, function: &str) -> Result<bool> {
-        Scope::has_function(self, function)
+fn is_built_in(kind: PythonKind, name: &str) -> bool {
+    match kind {
+        PythonKind::Modules | PythonKind::Wrapper => registry::signature(name).is_some(),
+        PythonKind::States => name.split_once('.').is_some_and(|(module, function)| shim::has_state(module, function)),
+        PythonKind::Runners => registry::runner(name).is_some(),
+        // Their callers look among brine's own themselves.
+        _ => false,
     }
 }

@@ -1,4 +1,6 @@
 //! The files and rendered templates that one host was told of. It can read these and nothing else.
+//!
+//! In the same way it can have only those templates in Python run that the operator's states name for it.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -7,8 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use brine_wire::{Blob, Context, Digest, Question, Result, fail};
+use brine_data::Value;
+use brine_shim::source::is_on_controller;
+use brine_wire::{Blob, Chunk, Context, Digest, Question, Result, fail};
 use parking_lot::Mutex;
+
+use crate::fileserver::Url;
 
 /// How much rendered text is held for one host in one call.
 const MAX_RENDERED: usize = 1 << 30;
@@ -18,6 +24,8 @@ pub struct Readable {
     contents: Mutex<HashMap<Digest, Content>>,
     /// In bytes.
     rendered: AtomicUsize,
+    /// Files and folders, each with its engine.
+    runnable: Mutex<Vec<(Url, String)>>,
 }
 
 #[derive(Clone)]
@@ -27,6 +35,22 @@ enum Content {
 }
 
 impl Readable {
+    /// Only for states that the operator chose, and not the host.
+    pub fn add_runnable(&self, chunks: &[Chunk]) {
+        for chunk in chunks {
+            let Some(engine) = chunk.args.get_str("template").filter(|engine| *engine != "jinja") else { continue };
+            let sources = ["source", "sources", "name"].into_iter().filter_map(|key| chunk.args.get(key));
+            let urls = sources.flat_map(Value::as_items).filter_map(Value::as_str).filter(|url| is_on_controller(url));
+            let urls = urls.filter_map(|url| Url::parse(url, chunk.source_saltenv()).ok());
+            self.runnable.lock().extend(urls.map(|url| (url, engine.into())));
+        }
+    }
+
+    pub fn may_run(&self, url: &Url, engine: &str) -> bool {
+        let covers = |named: &Url| named.saltenv == url.saltenv && Path::new(&url.path).starts_with(&named.path);
+        self.runnable.lock().iter().any(|(named, its_engine)| its_engine == engine && covers(named))
+    }
+
     pub fn add_file(&self, path: &Path, blob: &Blob) {
         self.contents.lock().insert(blob.digest, Content::File(path.into()));
     }

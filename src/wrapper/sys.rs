@@ -1,11 +1,11 @@
-//! What brine has, from the signatures, and what the site's Python adds.
+//! What brine has, from the signatures, and what Python adds.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use brine_data::{Dict, Value, glob};
 use brine_macros::function;
 use brine_shim::registry;
-use brine_wire::{PythonKind, Result, Signature, Varargs};
+use brine_wire::{PythonKind, PythonModule, Result, Signature, Varargs};
 
 use crate::scope::Scope;
 use crate::scope::registry::module;
@@ -37,7 +37,16 @@ fn picked(
     patterns: &[Value],
 ) -> Result<Entries> {
     let python = scope.python();
-    let claimed = python.claims(kind).filter(|name| picks(patterns, name));
+    let mut claimed: Vec<_> = python.claims(kind).collect();
+    // A pattern that names what brine has is no reason to borrow.
+    let is_answered = |pattern: &Value| {
+        !glob::is_pattern(&pattern.to_string())
+            && built_in.iter().any(|(name, _)| picks(std::slice::from_ref(pattern), name))
+    };
+    if python.borrows && (patterns.is_empty() || !patterns.iter().all(is_answered)) {
+        claimed.extend(scope.project().python.packages.lenders(kind)?.iter().flat_map(PythonModule::full_names));
+    }
+    let claimed = claimed.iter().filter(|name| picks(patterns, name));
     let open = python.of_kind(kind).filter(|file| file.open).flat_map(|file| file.names.iter().cloned());
     let wanted: BTreeSet<String> =
         claimed.filter_map(|name| Some(name.split_once('.')?.0.into())).chain(open).collect();

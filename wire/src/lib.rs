@@ -22,7 +22,7 @@ pub use error::{CallError, Context, ErrorKind, Result};
 pub use files::{Blob, Digest, Template, TemplateSource, Tree};
 pub use journal::{Fate, JournalSetup, Token, Undo};
 pub use message::{Answer, FromShim, Grains, Identity, Level, Lifeline, Question, Request, Returned, ToShim};
-pub use python::{PythonKind, PythonModule, PythonSetup};
+pub use python::{OnController, PythonKind, PythonModule, PythonPackage, PythonSetup};
 pub use reboot::{Boot, Checkpoint, Progress};
 pub use run::{Chunk, Concurrency, JID_FORMAT, MASK, Mode, Outcome, Prefetched, Requisite, RequisiteKind};
 pub use run::{StateResult, StateRun, Summary, Verdict};

@@ -1,12 +1,13 @@
 //! The messages between the controller and a shim. Both sides ask, concurrently, and match replies by id.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use brine_data::{Dict, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::{Args, Blob, Boot, Checkpoint, Digest, Fate, PythonKind, PythonSetup, Result, StateResult, StateRun};
-use crate::{Mode, Template, Token, Tree, Undo, frame};
+use crate::{Mode, PythonModule, PythonPackage, Template, Token, Tree, Undo, frame};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToShim {
@@ -75,6 +76,8 @@ pub enum Request {
     PythonGrains,
     /// Gives the custom functions of these modules, each with its signature and documentation.
     DescribePython { kind: PythonKind, modules: Vec<String> },
+    /// Gives the same for one function, or else why Python does not have it.
+    FindPython { kind: PythonKind, name: String },
 }
 
 impl Request {
@@ -180,6 +183,12 @@ pub enum Question {
     Read { digest: Digest, offset: u64, length: u32 },
     /// The site's own Python. Gives [`Answer::Returned`], with each file's bytes by its path.
     Python,
+    /// The modules of one kind that `python_packages` lends. Gives [`Answer::Modules`].
+    Lenders(PythonKind),
+    /// All that `python_packages` offers for import, with these described. Gives [`Answer::Packages`].
+    Packages(Vec<String>),
+    /// One of those. Gives [`Answer::Bytes`]: a gzipped frame, with each file's bytes by its path.
+    PackageFiles(String),
     /// Whether the controller would carry this run across a reboot. Gives [`Answer::Done`].
     MayReboot,
     /// Part of a host's file, for `cp.push`; the controller chooses the folder. Gives [`Answer::Done`].
@@ -210,6 +219,8 @@ pub enum Answer {
     Blob(Blob),
     Tree(Tree),
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+    Modules(Vec<PythonModule>),
+    Packages(BTreeMap<String, Option<PythonPackage>>),
     Absent,
     Done,
 }

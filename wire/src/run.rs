@@ -100,6 +100,23 @@ pub enum RequisiteKind {
     Listen,
 }
 
+impl RequisiteKind {
+    /// Those that a state can declare, each with its keyword. Salt links them in this order, which breaks ties in a run.
+    pub const WRITTEN: [(&str, Self); 11] = [
+        ("require", Self::Require),
+        ("require_any", Self::RequireAny),
+        ("watch", Self::Watch),
+        ("watch_any", Self::WatchAny),
+        ("prereq", Self::Prereq),
+        ("onfail", Self::Onfail),
+        ("onfail_any", Self::OnfailAny),
+        ("onfail_all", Self::OnfailAll),
+        ("onchanges", Self::Onchanges),
+        ("onchanges_any", Self::OnchangesAny),
+        ("listen", Self::Listen),
+    ];
+}
+
 /// What `no_log` shows in place of a value.
 pub const MASK: &str = "**********";
 

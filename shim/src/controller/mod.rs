@@ -295,6 +295,6 @@ fn bytes_of(part: Awaited) -> Result<Vec<u8>> {
     if let Answer::Bytes(bytes) = part()? { Ok(bytes) } else { Err(mismatch()) }
 }
 
-fn mismatch() -> CallError {
+pub(crate) fn mismatch() -> CallError {
     CallError::new(ErrorKind::Disconnected, "the controller's answer does not fit the question")
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use brine_data::{Value, dict};
-use brine_wire::{Args, Chunk, FromShim, Mode, Outcome, PythonKind, Result, StateResult};
+use brine_wire::{Args, Chunk, FromShim, Mode, Outcome, Result, StateResult};
 use brine_wire::{Checkpoint, JID_FORMAT, Progress, StateRun, Verdict};
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -88,7 +88,7 @@ impl Executor for OnHost<'_> {
     fn has_watch_function(&self, position: usize) -> bool {
         let chunk = &self.run.chunks[position];
         // A module that does not load is woken too, so that it fails by name.
-        let custom = python::find(self.host, PythonKind::States, &format!("{}.{WATCH}", chunk.module));
+        let custom = python::states::find(self.host, chunk, WATCH);
         !matches!(custom, Ok(Custom::Absent(_)))
             || registry::state(&chunk.module, &chunk.function).is_ok_and(|state| state.on_watch.is_some())
     }
@@ -114,6 +114,7 @@ impl Executor for OnHost<'_> {
         if let Some(witness) = witness {
             witness.conclude(self.host, &result.outcome);
         }
+        python::states::note_result(self.host, chunk, &result);
         if chunk.args.flag("no_log") {
             no_log::conceal(&mut result, chunk, position);
         }

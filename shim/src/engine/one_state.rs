@@ -13,7 +13,7 @@ use crate::{Host, Plan, State, plan, registry};
 
 /// Under `mock=True` nothing runs, and only a state that does not exist fails.
 pub fn mock(host: &Host, chunk: &Chunk) -> Result<Outcome> {
-    if let Custom::Absent(_) = python::find(host, PythonKind::States, &chunk.state())? {
+    if let Custom::Absent(_) = python::states::find(host, chunk, &chunk.function)? {
         registry::state(&chunk.module, &chunk.function)?;
     }
     Ok(Outcome::new(Verdict::Succeeded, "Not called, mocked"))
@@ -22,7 +22,7 @@ pub fn mock(host: &Host, chunk: &Chunk) -> Result<Outcome> {
 /// The site's own Python state wins over a built-in one of the same name.
 pub fn execute(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode) -> Result<Outcome> {
     let function = if matches!(phase, Phase::Watch(_)) { WATCH } else { &chunk.function };
-    match python::find(host, PythonKind::States, &format!("{}.{function}", chunk.module))? {
+    match python::states::find(host, chunk, function)? {
         Custom::Found(described) => execute_custom(host, chunk, function, &described, phase, mode),
         Custom::Absent(reason) => {
             let state = registry::state(&chunk.module, &chunk.function)
@@ -32,15 +32,28 @@ pub fn execute(host: &Host, chunk: &Chunk, phase: Phase<'_>, mode: Mode) -> Resu
     }
 }
 
-/// `reason` is why the site's Python does not provide the state, and is empty if it never claimed to.
+/// `reason` is why Python does not provide the state, and is empty if it never claimed to.
 fn explain_missing_state(host: &Host, chunk: &Chunk, phase: Phase<'_>, error: CallError, reason: &str) -> CallError {
-    if matches!(phase, Phase::Watch(_)) && host.python().claimant(PythonKind::States, &chunk.state()).is_some() {
-        cannot_listen(chunk)
-    } else if reason.is_empty() {
-        registry::unknown_state(&chunk.state(), host.python())
-    } else {
-        python::with_reason(error, &chunk.state(), reason)
+    if matches!(phase, Phase::Watch(_)) && python::states::is_claimed(host, chunk, &chunk.function) {
+        return cannot_listen(chunk);
     }
+    if reason.is_empty() {
+        return registry::unknown_state(&chunk.state(), host.python());
+    }
+    let error = python::with_reason(error, &chunk.state(), reason);
+    // Salt's modules decline a host that lacks their program, which a dry run has not installed.
+    let is_borrowed = host.python().claimant(PythonKind::States, &chunk.state()).is_none();
+    if is_borrowed && follows_an_install(host) { CallError::blocked(error) } else { error }
+}
+
+/// Whether an earlier state of this dry run would have installed software.
+fn follows_an_install(host: &Host) -> bool {
+    let results = python::states::results_so_far(host);
+    let is_pending = |other: &Chunk| {
+        results.get(other.tag().as_str()).is_some_and(|result| result.get("result") == Some(&Value::None))
+    };
+    let installs = |other: &Chunk| registry::state_module(&other.module).any(|part| part.traits.installs_software);
+    host.chunks().iter().any(|other| installs(other) && is_pending(other))
 }
 
 fn execute_built_in(host: &Host, chunk: &Chunk, state: &State, phase: Phase<'_>, mode: Mode) -> Result<Outcome> {
@@ -89,8 +102,7 @@ fn execute_custom(
         }
     };
 
-    let declared = described.get("argspec").and_then(|argspec| argspec.get("args")).map(Value::as_items);
-    if !declared.unwrap_or_default().iter().any(|name| name == "check_cmd") {
+    if !python::declared_by(described).iter().any(|name| name == "check_cmd") {
         check(host, chunk, phase, mode, &mut outcome);
     }
     Ok(outcome)

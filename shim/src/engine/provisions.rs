@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use brine_wire::{Answer, Blob, Chunk, Level, PythonKind, RequisiteKind, Result, StateRun};
+use brine_wire::{Answer, Blob, Chunk, Level, RequisiteKind, Result, StateRun};
 
 use super::one_state::plan_out_of_turn;
 use crate::controller::Holder;
@@ -86,13 +86,12 @@ fn is_settled(host: &Host, run: &Arc<StateRun>, position: usize) -> bool {
     plan_out_of_turn(host, run, position).is_ok_and(|plan| plan.is_settled())
 }
 
-/// The site's Python comes from the controller too. A failure is for the state that needs it to report.
+/// Python code comes from the controller too. A failure is for the state that needs it to report.
 fn load_python(host: &Host, chunks: &[&Chunk]) {
-    if let Some(state) = chunks
-        .iter()
-        .map(|chunk| chunk.state())
-        .find(|state| host.python().claimant(PythonKind::States, state).is_some())
-    {
-        let _ = python::find(host, PythonKind::States, &state);
+    let mut modules = HashSet::new();
+    for chunk in chunks {
+        if python::states::is_claimed(host, chunk, &chunk.function) && modules.insert(&chunk.module) {
+            let _ = python::states::find(host, chunk, &chunk.function);
+        }
     }
 }

@@ -5,13 +5,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Once, OnceLock};
 
-use brine_wire::{Chunk, Level, Mode, PythonKind, StateRun, Verdict};
+use brine_wire::{Chunk, Level, Mode, StateRun, Verdict};
 use parking_lot::Mutex;
 
 use crate::host::boot;
 use crate::journal::debts::{self, Debt, Reaction};
 use crate::journal::{Label, store};
-use crate::python::states::WATCH;
+use crate::python::states::{self, WATCH};
 use crate::{Probe, registry};
 
 /// A state's position, and the way in which it reacts.
@@ -212,6 +212,6 @@ impl Index {
 
 /// As far as that can be told without starting Python.
 fn can_be_woken(probe: &Probe, chunk: &Chunk) -> bool {
-    probe.python().claimant(PythonKind::States, &format!("{}.{WATCH}", chunk.module)).is_some()
+    states::is_claimed(probe, chunk, WATCH)
         || registry::state(&chunk.module, &chunk.function).is_ok_and(|state| state.on_watch.is_some())
 }

@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
-use brine_wire::{
-    CallError, Chunk, Level, ModuleTraits, Outcome, PythonKind, Result, StateRun, Summary, Verdict, fail,
-};
+use brine_wire::{CallError, Chunk, Level, ModuleTraits, Outcome, Result, StateRun, Summary, Verdict, fail};
 use parking_lot::Mutex;
 
 use super::provisions;
@@ -66,8 +64,7 @@ impl Safeguards {
 }
 
 fn watcher(probe: &Probe, chunk: &Chunk, reaction: Reaction) -> Watcher {
-    let is_woken =
-        reaction != Reaction::Onchanges && probe.python().claimant(PythonKind::States, &chunk.state()).is_none();
+    let is_woken = reaction != Reaction::Onchanges && !crate::python::states::is_claimed(probe, chunk, &chunk.function);
     let after_undo = registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.after_undo);
     let offer = after_undo.filter(|_| is_woken).and_then(|offer| offer(chunk));
     let state = Label::of(chunk, offer.is_some());

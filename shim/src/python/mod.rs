@@ -1,18 +1,26 @@
-//! A site's own modules, states and grains. They run in one Python child, which starts when first needed.
+//! Python code, the site's own or borrowed. It runs in one Python child, which starts when first needed.
 //!
 //! The controller has read from each file's text what it may define, so no other call ever waits for Python.
 
+mod cache;
+mod claims;
 mod install;
 mod interpreter;
+mod packages;
+mod plugins;
 mod questions;
 pub(crate) mod states;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use brine_data::{Dict, Value, dict};
-use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, PythonSetup, Result, Returned};
+use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, PythonModule, PythonSetup, Result, Returned};
 use parking_lot::Mutex;
+
+pub(crate) use claims::Claim;
+pub use plugins::{Dispatcher, Plugins};
 
 use crate::host::umask::Umask;
 use crate::{Host, Probe, registry};
@@ -27,6 +35,8 @@ pub(crate) struct Bridge {
     /// What `_grains` gave, once they have run.
     grains: Mutex<Option<Dict>>,
     collects_grains: AtomicBool,
+    lenders: Mutex<HashMap<PythonKind, Arc<Vec<PythonModule>>>>,
+    packages: Mutex<packages::Offer>,
 }
 
 impl Bridge {
@@ -47,17 +57,40 @@ impl Drop for Bridge {
     }
 }
 
-/// Where `__salt__` leads from a `#!py` file.
-pub trait Dispatcher {
-    fn call(&self, function: &str, args: Args) -> Result<Returned>;
-    fn has_function(&self, function: &str) -> Result<bool>;
-}
-
-/// Whether the site's Python defines a function.
-pub(crate) enum Custom<T> {
+/// Whether Python defines a function.
+pub enum Custom<T> {
     Found(T),
     /// With what a `__virtual__` said, if that is why.
     Absent(String),
+}
+
+impl Custom<Dict> {
+    /// From the bridge's reply, which is also how it travels to the controller.
+    pub fn of_reply(reply: Value) -> Self {
+        let reply = mapping(reply);
+        match reply.get_str("absent") {
+            Some(reason) => Self::Absent(reason.into()),
+            None => Self::Found(reply),
+        }
+    }
+
+    pub(crate) fn into_reply(self) -> Dict {
+        match self {
+            Self::Found(reply) => reply,
+            Self::Absent(reason) => dict! { "absent" => reason },
+        }
+    }
+
+    fn into_returned(self) -> Custom<Returned> {
+        match self {
+            Self::Absent(reason) => Custom::Absent(reason),
+            Self::Found(mut reply) => {
+                let retcode = reply.get("retcode").filter(|retcode| retcode.is_truthy());
+                let retcode = retcode.map_or(0, |retcode| retcode.to_string().parse().unwrap_or(1));
+                Custom::Found(Returned::with_retcode(reply.remove("value"), retcode))
+            }
+        }
+    }
 }
 
 /// Adds to "no such function" why the site's own is not there.
@@ -75,41 +108,69 @@ impl Probe {
 }
 
 pub(crate) fn call(host: &Host, name: &str, args: &Args) -> Result<Custom<Returned>> {
-    let details = || dict! { "args" => args.positional.clone(), "kwargs" => args.keywords.clone() };
-    Ok(match if_claimed(host, PythonKind::Modules, name, "call", details)? {
-        Custom::Absent(reason) => Custom::Absent(reason),
-        Custom::Found(mut reply) => {
-            let retcode = reply.get("retcode").filter(|retcode| retcode.is_truthy());
-            let retcode = retcode.map_or(0, |retcode| retcode.to_string().parse().unwrap_or(1));
-            Custom::Found(Returned::with_retcode(reply.remove("value"), retcode))
+    let kind = PythonKind::Modules;
+    let claim = Claim::of(host, kind, name)?;
+    Ok(if_claimed(host, claim, name, "call", || call_details(kind, args))?.into_returned())
+}
+
+fn call_details(kind: PythonKind, args: &Args) -> Dict {
+    dict! { "kind" => kind.name(), "args" => args.positional.clone(), "kwargs" => args.keywords.clone() }
+}
+
+/// A function's `signature`, `doc`, `argspec` and `origin`. It fails where a file that may define it cannot load.
+pub fn find(probe: &Probe, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
+    find_claimed(probe, Claim::of(probe, kind, name)?, kind, name)
+}
+
+/// The parameters of a function that [`find`] has described.
+pub fn declared_by(described: &Dict) -> Vec<String> {
+    let names = described.get("argspec").and_then(|argspec| argspec.get("args")).map(Value::as_items);
+    names.unwrap_or_default().iter().map(Value::to_string).collect()
+}
+
+pub fn takes_any_keyword(described: &Dict) -> bool {
+    described.get("argspec").and_then(|argspec| argspec.get("kwargs")).is_some_and(Value::is_truthy)
+}
+
+fn find_claimed(probe: &Probe, claim: Option<Claim>, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
+    if_claimed(&host_for_loading(probe), claim, name, "find", || dict! { "kind" => kind.name() })
+}
+
+/// Loading a module runs its code, even in a plan.
+fn host_for_loading(probe: &Probe) -> Host {
+    Host::new(probe.machine.clone(), probe.controller().clone())
+}
+
+/// Whether a built-in state or function must leave this function's work to Python.
+pub(crate) fn provides(probe: &Probe, function: &str) -> Result<bool> {
+    // An override that calls brine's own function must not come round to itself.
+    Ok(!probe.is_called_by_module() && matches!(find(probe, PythonKind::Modules, function)?, Custom::Found(_)))
+}
+
+/// Calls a function of a provider that is written in Python. A plan may call only those that change nothing.
+pub(crate) fn ask_provider(probe: &Probe, function: &str, args: Args) -> Result<Value> {
+    match call(&host_for_loading(probe), function, &args).map_err(|error| error.within(function))? {
+        Custom::Found(returned) => Ok(returned.value),
+        Custom::Absent(reason) => {
+            let problem = format!("brine has no provider for this host, and Python has no {function}");
+            Err(with_reason(CallError::new(ErrorKind::UnknownFunction, problem), function, &reason))
         }
-    })
+    }
 }
 
-/// A custom function's `signature`, `doc` and `argspec`. It fails where a file that may define it cannot load.
-pub(crate) fn find(probe: &Probe, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
-    // Loading a module runs its code, even in a plan.
-    let host = Host::new(probe.machine.clone(), probe.controller().clone());
-    if_claimed(&host, kind, name, "find", || dict! { "kind" => kind.name() })
-}
-
-/// Makes a request about a function, if one of the site's files may define it. Otherwise Python is not even started.
+/// Makes a request about a function, if a file may define it. Otherwise Python is not even started.
 fn if_claimed(
     host: &Host,
-    kind: PythonKind,
+    claim: Option<Claim>,
     name: &str,
     op: &str,
     details: impl FnOnce() -> Dict,
 ) -> Result<Custom<Dict>> {
-    let Some(file) = host.python().claimant(kind, name) else { return Ok(Custom::Absent(String::new())) };
-    let interpreter = running(host, &format!("salt://{}", file.path))?;
+    let Some(Claim { label, borrows }) = claim else { return Ok(Custom::Absent(String::new())) };
+    let interpreter = running(host, &label)?;
     let mut details = details();
-    details.insert("function", name);
-    let reply = mapping(request(&interpreter, host, op, details, None)?);
-    Ok(match reply.get_str("absent") {
-        Some(reason) => Custom::Absent(reason.into()),
-        None => Custom::Found(reply),
-    })
+    details.extend(dict! { "function" => name, "borrows" => borrows });
+    request(&interpreter, host, op, details, None).map(Custom::of_reply)
 }
 
 /// As [`find`] gives it, each function of these modules. What cannot load is left out with a warning.
@@ -145,12 +206,6 @@ fn lacks_grains(host: &Host) -> bool {
     host.python().has_grains() && host.machine.python.grains.lock().is_none()
 }
 
-/// What `run()` of a `#!py` file returns.
-pub fn render(host: &Host, salt: &dyn Dispatcher, path: &str, text: &str, secret: bool, names: Dict) -> Result<Value> {
-    let details = dict! { "path" => path, "text" => text, "holds_secrets" => secret, "variables" => names };
-    request(&*running(host, "the py renderer")?, host, "render", details, Some(salt))
-}
-
 /// Makes a request that the run can do without. Only a lost controller is an error.
 fn request_or_warn(host: &Host, needed_by: &str, op: &str, details: Dict) -> Result<Dict> {
     match running(host, needed_by).and_then(|interpreter| request(&interpreter, host, op, details, None)) {
@@ -170,7 +225,7 @@ fn request(
     salt: Option<&dyn Dispatcher>,
 ) -> Result<Value> {
     // On the controller, one Python works for many hosts.
-    let subject = match host.python().controller_cache {
+    let subject = match host.python().on_controller {
         Some(_) => host.controller().recall("config.items")?.get("id").into(),
         None => Value::from(&host.machine.identity.id),
     };
@@ -200,10 +255,11 @@ fn running(host: &Host, needed_by: &str) -> Result<Arc<Interpreter>> {
     // Outside the lock, as the controller may be waiting for a call that needs it.
     let program = install::program(host, needed_by)?;
     let script = install::script(host)?;
+    let greeting = install::greeting(host)?;
     let mut slot = slot.lock();
     match slot.clone().filter(|interpreter| interpreter.is_alive()) {
         Some(interpreter) => Ok(interpreter),
-        None => Ok(slot.insert(Interpreter::start(host, &program, &script, install::greeting(host))?).clone()),
+        None => Ok(slot.insert(Interpreter::start(host, &program, &script, greeting)?).clone()),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use brine_data::{Dict, Value, yaml};
 use brine_macros::Params;
-use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, Result, Returned, fail};
+use brine_wire::{Args, Binder, CallError, Context, Kwargs, Mode, Params, PythonKind, Result, Returned, fail};
 
-use super::{Dispatcher, lacks_grains, mapping, states};
+use super::{Dispatcher, claims, install, lacks_grains, mapping, packages, states};
 use crate::host::process;
 use crate::host::umask::Umask;
 use crate::{Host, dispatch, registry};
@@ -43,6 +43,17 @@ fn work(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Resul
             host.in_turn(registry::state_contends(&function), run).map(Value::from)
         }
         ("read", _) => read(host, &take("name").to_string(), question.get("key")),
+        ("running", _) => Ok(states::results_so_far(host).into()),
+        ("lowstate", _) => Ok(host.chunks().iter().map(|chunk| states::low_of(host, chunk)).collect()),
+        ("companions", _) => Ok(states::companions(host)),
+        ("lenders", _) => {
+            let name = take("kind");
+            let mut kinds = PythonKind::FOR_HOSTS.into_iter().chain(PythonKind::FOR_CONTROLLER);
+            let kind = kinds.find(|kind| name == *kind.name()).context(|| format!("{name} is no kind of module"))?;
+            Ok(install::catalog(&claims::lenders(host, kind)?))
+        }
+        ("describe_package", _) => packages::describe(host, &take("name").to_string()).map(Value::from),
+        ("fetch_package", _) => packages::fetch(host, &take("name").to_string()).map(Value::from),
         ("load_yaml", _) => yaml::load(&take("text").to_string()).context(|| "invalid YAML"),
         ("dump_yaml", _) => {
             let options = YamlOptions::bind(&mut Binder::new(Args::keywords(mapping(take("options")))))?;
@@ -64,7 +75,7 @@ fn read(host: &Host, name: &str, key: Option<&Value>) -> Result<Value> {
     let part = |whole: &Dict, key: &Value| Dict::from_iter(whole.get_key_value(key));
     let whole = match (name, key) {
         ("grains", Some(key)) => {
-            let are_known_here = host.python().controller_cache.is_none() && !lacks_grains(host);
+            let are_known_here = host.python().on_controller.is_none() && !lacks_grains(host);
             if are_known_here && host.grains().contains_key(key) {
                 return Ok(part(&host.grains(), key).into());
             }

@@ -3,6 +3,7 @@
 mod connecting;
 mod output;
 mod project;
+mod python;
 mod queue;
 mod running;
 mod tree;
@@ -10,6 +11,7 @@ mod tree;
 pub use connecting::Connecting;
 pub use output::Output;
 pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
+pub use python::Python;
 pub use queue::Queue;
 pub use running::{Hosts, PerHost, Running, Safety, Targets};
 pub use tree::{Files, Jinja, Pillar, States};
@@ -32,6 +34,7 @@ pub const GROUPS: &[Group] = &[
     States::GROUP,
     Pillar::GROUP,
     Jinja::GROUP,
+    Python::GROUP,
     Queue::GROUP,
     WITHOUT_EFFECT,
 ];

@@ -88,6 +88,10 @@ settings! {
     PerHost, "For each host, also in minion_opts" {
         /// The hosts' Python, for custom modules, states and grains [default: python3]
         python3_bin: Option<Value> => [text(&["--python3-bin"], "FILE")];
+        /// For `pkg`, `service` or another module, the name of the Python file that stands for it
+        providers: Dict;
+        /// Python states that have a `mod_aggregate` use it: all, or those of the listed modules
+        state_aggregate: Value;
         /// Every state run is a dry one, unless it says `test=False`
         test: bool;
         /// The only environment of states

@@ -41,6 +41,10 @@ settings! {
         default_top: String = "base";
         /// The order in which environments are merged, of pillar too
         env_order: Vec<String>;
+        /// The Python modules that add SLS names to what the top files give a host, each with its settings
+        master_tops: Located<Dict>;
+        /// What they add comes first
+        master_tops_first: bool;
         /// States run in the order in which they are written
         state_auto_order: bool = true;
     }
@@ -48,7 +52,7 @@ settings! {
 
 settings! {
     Pillar, "Pillar" {
-        /// Further sources: cmd_yaml, cmd_json and file_tree
+        /// Further sources, each with its arguments
         ext_pillar: Located<Vec<Dict>>;
         /// Those of them to leave out
         exclude_ext_pillar: Vec<String>;

@@ -6,6 +6,7 @@ mod this_machine;
 use std::sync::Arc;
 
 use brine_data::Dict;
+use brine_shim::python::Custom;
 use brine_wire::{Args, PythonKind, Result, Returned, StateRun, Undo};
 
 pub use over_ssh::OverSsh;
@@ -31,6 +32,9 @@ pub trait Backend: Send + Sync {
 
     /// The `signature`, `doc` and `argspec` of each custom function of these modules that loads.
     fn describe_python(&self, scope: &Scope, kind: PythonKind, modules: Vec<String>) -> Result<Dict>;
+
+    /// The same for one function, with its `origin`. It fails if its file does not load.
+    fn find_python(&self, scope: &Scope, kind: PythonKind, name: &str) -> Result<Custom<Dict>>;
 
     /// What must be done before a state can run. Its failure is the host's, and not the run's.
     fn prepare_run(&self, scope: &Scope) -> Result<()>;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
+use brine_shim::python::Custom;
 use brine_wire::{Args, PythonKind, Request, Result, Returned, StateRun, Undo};
 
 use super::Backend;
@@ -55,6 +56,10 @@ impl Backend for OverSsh {
             Value::Dict(functions) => Ok(functions),
             _ => Ok(Dict::new()),
         }
+    }
+
+    fn find_python(&self, scope: &Scope, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
+        Ok(Custom::of_reply(self.request(scope, Request::FindPython { kind, name: name.into() })?.value))
     }
 
     fn prepare_run(&self, scope: &Scope) -> Result<()> {

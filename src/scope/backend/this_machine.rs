@@ -4,6 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use brine_data::Dict;
 use brine_shim::controller::{Ask, Awaited};
+use brine_shim::python::Custom;
 use brine_shim::{Controller, Host, engine, python};
 use brine_wire::{Args, Concurrency, PythonKind, Question, Result, Returned, StateRun, Undo, fail};
 
@@ -41,6 +42,10 @@ impl Backend for ThisMachine {
 
     fn describe_python(&self, scope: &Scope, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
         python::describe(&Self::host(&scope.deeper()?), kind, modules)
+    }
+
+    fn find_python(&self, scope: &Scope, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
+        python::find(&Self::host(&scope.deeper()?), kind, name)
     }
 
     fn prepare_run(&self, _: &Scope) -> Result<()> {

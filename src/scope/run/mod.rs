@@ -21,6 +21,9 @@ impl Scope {
         run.mode = self.mode();
         run.is_nested = self.serves_host();
         run.journal = self.journal_setup()?;
+        if !run.is_nested {
+            self.readable.add_runnable(&run.chunks);
+        }
         self.prefetch(&mut run, 0)?;
         if self.fleet.is_interrupted() {
             return collector.conclude(Err(CallError::failed("interrupted before any state ran")));

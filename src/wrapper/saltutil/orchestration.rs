@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Args, Context, FromArg, Kwargs, Result, Returned, Varargs, fail};
+use brine_shim::python::declared_by;
+use brine_wire::{Args, Context, FromArg, Kwargs, PythonKind, Result, Returned, Varargs, fail};
 
 use crate::config::values::{Seconds, Share};
 use crate::fleet::{HostReport, Rollout, Target};
@@ -30,7 +31,12 @@ fn runner(scope: &Scope, words: Varargs, kwargs: Kwargs) -> Result<Returned> {
     require_operator(scope)?;
     let (name, mut args) = Args { positional: words.0, keywords: kwargs.0 }.split_off_name("name")?;
     let is_full = args.keywords.remove("full_return").is_some_and(|full| full.is_truthy());
-    if !crate::runner::find(&name)?.signature.declares("saltenv") {
+    let takes_saltenv = match scope.for_controller().custom(PythonKind::Runners, &name)? {
+        Some(described) => declared_by(&described).iter().any(|parameter| parameter == "saltenv"),
+        None if crate::runner::may_be_python(scope, &name) => false,
+        None => crate::runner::find(&name)?.signature.declares("saltenv"),
+    };
+    if !takes_saltenv {
         args.keywords.remove("saltenv");
     }
     args.positional.extend_from_slice(args.keywords.remove("arg").unwrap_or_default().as_items());

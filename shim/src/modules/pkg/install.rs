@@ -96,6 +96,9 @@ impl Packages<'_> {
         let offer = offer?;
         match wanted {
             Wanted::Any => offer.candidate.clone(),
+            Wanted::Version(requirement, text) if offer.is_partial && requirement.is_literal() => {
+                Some(text.trim_start_matches('=').trim().into())
+            }
             // The host's pins and priorities decide among the versions that fit.
             Wanted::Version(requirement, _) => {
                 let is_allowed = |version: &&String| requirement.is_literal() || !offer.barred.contains(version);

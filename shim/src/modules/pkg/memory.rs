@@ -23,6 +23,10 @@ struct Memory {
     turn: Mutex<()>,
 }
 
+/// A provider in Python may call brine's own functions in its turn, so it has a memory and locks of its own.
+#[derive(Default)]
+struct OfPython(Arc<Memory>);
+
 /// An answer, with the stamp of what it was read from.
 type Remembered<T> = Mutex<Option<(Stamp, T)>>;
 
@@ -100,7 +104,7 @@ impl Packages<'_> {
     }
 
     fn memory(&self) -> Arc<Memory> {
-        self.probe.memo()
+        if self.provider.is_python() { self.probe.memo::<OfPython>().0.clone() } else { self.probe.memo() }
     }
 
     fn remembered<T: Clone>(&self, slot: &Remembered<T>, read: impl FnOnce() -> Result<T>) -> Result<T> {

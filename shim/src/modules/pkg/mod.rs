@@ -1,4 +1,4 @@
-//! The `pkg` states and functions, with apt, dnf, yum, zypper, pacman or apk.
+//! The `pkg` states and functions, with apt, dnf, yum, zypper, pacman, apk or a provider in Python.
 //!
 //! [`Packages`] decides what is to be done, the same way on every system. A provider only speaks to its tool.
 

@@ -126,7 +126,7 @@ fn disabled(probe: &Probe, name: String) -> Result<bool> {
 }
 
 fn listed(probe: &Probe, only: Option<Boot>) -> Result<Vec<String>> {
-    let all = manager(probe).all(probe)?;
+    let all = manager(probe)?.all(probe)?;
     Ok(all.into_iter().filter(|(_, boot)| only.is_none_or(|only| only == *boot)).map(|(name, _)| name).collect())
 }
 

@@ -1,7 +1,8 @@
-//! The `service` states and functions, with systemd, OpenRC or SysV init scripts.
+//! The `service` states and functions, with systemd, OpenRC, SysV init scripts or a provider in Python.
 
 mod functions;
 mod openrc;
+mod python;
 mod reversals;
 mod states;
 mod systemd;
@@ -9,9 +10,14 @@ mod sysv;
 
 use std::collections::BTreeMap;
 
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, PythonKind, Result};
+use linkme::distributed_slice;
 
 use crate::host::{Host, Probe, kernel, processes, values};
+use crate::registry::{PROVIDED, Provided};
+
+#[distributed_slice(PROVIDED)]
+static SERVICE: Provided = Provided { kind: PythonKind::Modules, module: "service", has_provider };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -115,7 +121,15 @@ pub trait Manager: Sync {
     }
 }
 
-fn manager(probe: &Probe) -> &'static dyn Manager {
+fn manager(probe: &Probe) -> Result<&'static dyn Manager> {
+    Ok(if python::is_wanted(probe)? { &python::InPython } else { native(probe) })
+}
+
+fn has_provider(probe: &Probe) -> bool {
+    kernel::booted_with_systemd() || probe.which("rc-service").is_some() || sysv::has_scripts() || is_offline(probe)
+}
+
+fn native(probe: &Probe) -> &'static dyn Manager {
     if kernel::booted_with_systemd() {
         &systemd::Systemd
     } else if probe.which("rc-service").is_some() {
@@ -145,7 +159,7 @@ impl Service {
         }
         // An empty signature would match every process.
         let signature = if kernel::booted_with_systemd() { None } else { values::given(signature) };
-        Ok(Self { name, signature, manager: manager(probe) })
+        Ok(Self { name, signature, manager: manager(probe)? })
     }
 
     pub fn status(&self, probe: &Probe) -> Result<Status> {

@@ -81,7 +81,7 @@ fn unavailable(name: &str) -> String {
 
 /// As in Salt, a unit cannot be managed while systemd does not run, and that is no failure.
 fn offline(probe: &Probe, status: Status) -> Option<Plan> {
-    if status.available || !is_offline(probe) {
+    if status.available || !is_offline(probe) || super::python::is_wanted(probe).unwrap_or(true) {
         return None;
     }
     let plan = Plan::settled("Running in OFFLINE mode. Nothing to do");

@@ -20,6 +20,10 @@ pub(super) fn script(name: &str) -> Option<PathBuf> {
     path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0).then_some(path)
 }
 
+pub(super) fn has_scripts() -> bool {
+    Path::new(SCRIPTS).is_dir()
+}
+
 /// Each script, with how `manager` starts it.
 pub(super) fn scripts(manager: &dyn Manager, probe: &Probe) -> Result<BTreeMap<String, Boot>> {
     let names = kernel::names_in(SCRIPTS).into_iter().filter(|name| script(name).is_some());

@@ -101,7 +101,8 @@ impl Provider for Apt {
         let offer = |Policy { candidate, versions }| {
             let barred = versions.iter().filter(|version| version.priority < 0);
             let barred = barred.map(|version| version.number.clone()).collect();
-            Offer { candidate, barred, versions: versions.into_iter().map(|version| version.number).collect() }
+            let versions = versions.into_iter().map(|version| version.number).collect();
+            Offer { candidate, barred, versions, is_partial: false }
         };
         Ok(apt_policy::of(probe, names, options)?.into_iter().map(|(name, policy)| (name, offer(policy))).collect())
     }

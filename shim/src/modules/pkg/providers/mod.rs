@@ -7,6 +7,7 @@ mod apt_security;
 mod dnf;
 mod dnf_security;
 mod pacman;
+mod python;
 mod rpm;
 mod zypper;
 
@@ -14,12 +15,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use brine_data::Value;
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, PythonKind, Result};
+use linkme::distributed_slice;
 
 use super::Options;
 use super::version::Comparison;
 use crate::host::process::Command;
+use crate::registry::{PROVIDED, Provided};
 use crate::{Host, Probe};
+use python::InPython;
+
+#[distributed_slice(PROVIDED)]
+static PKG: Provided = Provided { kind: PythonKind::Modules, module: "pkg", has_provider };
+#[distributed_slice(PROVIDED)]
+static PKGREPO: Provided = Provided { kind: PythonKind::States, module: "pkgrepo", has_provider };
 
 /// The versions of each package; rpm keeps several kernels.
 pub type Versions = BTreeMap<String, Vec<String>>;
@@ -43,6 +52,8 @@ pub struct Offer {
     pub candidate: Option<String>,
     /// The versions that a pin keeps out, unless they are asked for by number.
     pub barred: Vec<String>,
+    /// The provider tells only of the candidate, and may have other versions.
+    pub is_partial: bool,
 }
 
 /// An upgrade of only security updates, as the package manager has rehearsed it.
@@ -83,6 +94,10 @@ impl Target {
 
 pub trait Provider: Sync {
     fn traits(&self) -> &'static Traits;
+
+    fn is_python(&self) -> bool {
+        false
+    }
 
     /// The name under which [`Self::inventory`] lists a package.
     fn normalize(&self, _probe: &Probe, name: &str) -> String {
@@ -185,24 +200,43 @@ struct Known {
     family: &'static str,
     programs: &'static [&'static str],
     provider: &'static dyn Provider,
+    /// The same, for a site that overrides some of its functions.
+    overridden: InPython,
 }
 
-const KNOWN: [Known; 5] = [
-    Known { family: "Debian", programs: &["apt-get"], provider: &apt::Apt },
-    Known { family: "Suse", programs: &["zypper"], provider: &zypper::Zypper },
-    Known { family: "RedHat", programs: &dnf::PROGRAMS, provider: &dnf::Dnf },
-    Known { family: "Arch", programs: &["pacman"], provider: &pacman::Pacman },
-    Known { family: "Alpine", programs: &["apk"], provider: &apk::Apk },
+const fn known(family: &'static str, programs: &'static [&'static str], provider: &'static dyn Provider) -> Known {
+    Known { family, programs, provider, overridden: InPython(Some(provider)) }
+}
+
+static KNOWN: [Known; 5] = [
+    known("Debian", &["apt-get"], &apt::Apt),
+    known("Suse", &["zypper"], &zypper::Zypper),
+    known("RedHat", &dnf::PROGRAMS, &dnf::Dnf),
+    known("Arch", &["pacman"], &pacman::Pacman),
+    known("Alpine", &["apk"], &apk::Apk),
 ];
 
-/// Goes by the `os_family` grain, and for any other family by the programs that are there.
 pub fn detect(probe: &Probe) -> Result<&'static dyn Provider> {
+    match (native(probe), python::is_wanted(probe)?) {
+        (Some(known), false) => Ok(known.provider),
+        (Some(known), true) => Ok(&known.overridden),
+        (None, true) => Ok(&InPython(None)),
+        (None, false) => Err(CallError::unsupported(format_args!(
+            "this {} host has none of apt, dnf, yum, zypper, pacman and apk, and no pkg module in Python serves it",
+            probe.grain("os_family")
+        ))),
+    }
+}
+
+/// Goes by the `os_family` grain, and for any other family by the programs that are there.
+fn native(probe: &Probe) -> Option<&'static Known> {
     let family = probe.grain("os_family");
     let is_installed = |known: &&Known| known.programs.iter().any(|name| probe.which(name).is_some());
-    let found = KNOWN.iter().find(|known| known.family == family).or_else(|| KNOWN.iter().find(is_installed));
-    found.map(|known| known.provider).ok_or_else(|| {
-        CallError::unsupported(format_args!("this {family} host has none of apt, dnf, yum, zypper, pacman and apk"))
-    })
+    KNOWN.iter().find(|known| known.family == family).or_else(|| KNOWN.iter().find(is_installed))
+}
+
+fn has_provider(probe: &Probe) -> bool {
+    native(probe).is_some()
 }
 
 /// A package manager's program, with the variables that `env` gives it.
@@ -230,7 +264,7 @@ fn grouped(pairs: impl IntoIterator<Item = (String, String)>) -> BTreeMap<String
 fn offered(pairs: impl IntoIterator<Item = (String, String)>, compare: Comparison) -> BTreeMap<String, Offer> {
     let offer = |versions: Vec<String>| {
         let candidate = versions.iter().max_by(|a, b| compare(a, b)).cloned();
-        Offer { versions, candidate, barred: Vec::new() }
+        Offer { versions, candidate, ..Offer::default() }
     };
     grouped(pairs).into_iter().map(|(name, versions)| (name, offer(versions))).collect()
 }

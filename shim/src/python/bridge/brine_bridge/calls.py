@@ -1,11 +1,10 @@
 """The call that a thread works for, which decides what the dunders hold."""
 
 import contextlib
+import importlib
 import os
 import threading
 from typing import Any, Dict, Iterator, List, MutableMapping, Optional, Set
-
-from salt.exceptions import CommandExecutionError, SaltInvocationError
 
 from .link import Link, Message
 
@@ -14,16 +13,28 @@ _active: Set["Call"] = set()
 set_umask = os.umask
 
 
+class OutlivedCall(RuntimeError):
+    pass
+
+
 class Call:
     def __init__(self, link: Link, request: Message) -> None:
         self.link, self.request = link, request
         self.opts, self.grains, self.pillar = (Fetched(self, name) for name in ("opts", "grains", "pillar"))
+        if "opts" in request:
+            self.opts.fix(request["opts"])
         self.low: Message = request.get("low", {})
         self.umask: int = request["umask"]
         self.retcode: Message = {}
         # The files that it is loading, innermost last, and why others gave it no module.
         self.loading: List[str] = []
         self.refusals: Dict[str, Exception] = {}
+        self._recalled: Message = {}
+
+    def recall(self, op: str) -> Any:
+        if op not in self._recalled:
+            self._recalled[op] = self.ask(op)
+        return self._recalled[op]
 
     def ask(self, op: str, **details: Any) -> Any:
         if op in ("call", "state"):
@@ -32,7 +43,9 @@ class Call:
                 details["folder"] = os.getcwd()
         answer = self.link.ask({"within": self.request["id"], "op": op, **details})
         if answer.get("bad_argument"):
-            raise SaltInvocationError(answer["error"])
+            raise _exceptions().SaltInvocationError(answer["error"])
+        if "error" in answer and op.endswith("_package"):
+            raise ImportError(answer["error"])
         if "error" in answer:
             raise _failure(answer["error"], answer.get("errno"))
         return answer["value"]
@@ -47,13 +60,19 @@ class Call:
             _active.discard(self)
 
 
+def _exceptions() -> Any:
+    """Imported late, as `salt` may have to be fetched, and a module that does not use it must not wait for it."""
+    return importlib.import_module("salt.exceptions")
+
+
 def _failure(message: str, number: Optional[int]) -> Exception:
     """Salt's functions let some errors of the system through and wrap others, so these are both kinds."""
+    base = _exceptions().CommandExecutionError
     if number is None:
-        return CommandExecutionError(message)
+        return base(message)
     kind = type(OSError(number, ""))
 
-    class Both(CommandExecutionError, kind):  # type: ignore[valid-type, misc]
+    class Both(base, kind):  # type: ignore[valid-type, misc]
         errno = number
 
     Both.__name__ = kind.__name__
@@ -63,7 +82,7 @@ def _failure(message: str, number: Optional[int]) -> Exception:
 def current() -> Call:
     call = _own()
     if call is None:
-        raise RuntimeError("this thread has outlived the call that started it, and cannot use the dunders")
+        raise OutlivedCall("this thread has outlived the call that started it, and cannot use the dunders")
     return call
 
 

@@ -2,13 +2,17 @@
 
 import copy
 import importlib
+import io
 import logging
-from typing import Any, Callable, Dict, Iterator, Mapping, MutableMapping, Optional
+import os
+from typing import Any, Callable, Dict, Iterator, Mapping, MutableMapping, Optional, Sequence
 
 from . import loader
 from .calls import Fetched, current
+from .catalog import catalog
 from .failures import Failure
 from .loader import Function, site
+from .options import Options
 
 log = logging.getLogger("salt.loaded")
 STATE_RUNS = {f"state.{name}" for name in ("apply", "sls", "highstate", "top", "sls_id", "single", "high", "low", "template_str")}
@@ -23,13 +27,17 @@ class Data(MutableMapping[Any, Any]):
         held = self._holder(None)
         return held.whole() if isinstance(held, Fetched) else held
 
+    def with_defaults(self, defaults: Dict[Any, Any]) -> "Data":
+        """Only for `__opts__`."""
+        return Data(lambda _: Options(defaults))
+
     def copy(self) -> Dict[Any, Any]:
         return dict(self.value())
 
     __copy__ = copy
 
     def __deepcopy__(self, memo: Dict[int, Any]) -> Any:
-        return copy.deepcopy(self.value(), memo)
+        return copy.deepcopy(self.copy(), memo)
 
     def __getitem__(self, key: Any) -> Any:
         return self._holder(key)[key]
@@ -47,11 +55,19 @@ class Data(MutableMapping[Any, Any]):
         return len(self.value())
 
     def __repr__(self) -> str:
-        return repr(self.value())
+        return repr(self.copy())
+
+
+class LowState(Sequence[Any]):
+    def __getitem__(self, position: Any) -> Any:
+        return current().recall("lowstate")[position]
+
+    def __len__(self) -> int:
+        return len(current().recall("lowstate"))
 
 
 class Functions(Mapping[str, Function]):
-    """The site's functions of one kind over brine's. A call between two of the site's stays in Python."""
+    """The site's functions of one kind over brine's, and those over the lent. A call within Python stays there."""
 
     def __init__(self, kind: str, built_in: Callable[[str], Optional[Function]]) -> None:
         self._kind, self._built_in = kind, built_in
@@ -71,10 +87,20 @@ class Functions(Mapping[str, Function]):
             return False
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted({*loader.built_in.get(self._kind, ()), *site().everything(self._kind, None, log.warning)}))
+        return iter(sorted({*catalog.built_in.get(self._kind, ()), *site().everything(self._kind, None)}))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        """Counting them would load every module."""
+        return True
+
+    def missing_fun_string(self, name: str) -> str:
+        return f"'{name}' is not available. {loader.why_absent(self._kind, name)}".strip()
+
+    def value(self) -> "Functions":
+        return self
 
     def __getattr__(self, module: str) -> "Prefixed":
         if module.startswith("_"):
@@ -82,8 +108,8 @@ class Functions(Mapping[str, Function]):
         return Prefixed(self, module)
 
 
-class RenderFunctions(Functions):
-    """`__salt__` of a `#!py` file, whose functions run wherever those of a template would."""
+class ControllerFunctions(Functions):
+    """`__salt__` of code that only the controller runs, where brine decides which function a name means."""
 
     def __getitem__(self, name: str) -> Function:
         return _calling(name)
@@ -108,7 +134,7 @@ class Prefixed:
 
 
 def built_in_function(name: str) -> Optional[Function]:
-    return _calling(name) if name in loader.built_in["modules"] else None
+    return _calling(name) if name in catalog.built_in["modules"] else None
 
 
 def built_in_state(name: str) -> Optional[Function]:
@@ -116,15 +142,42 @@ def built_in_state(name: str) -> Optional[Function]:
         call = current()
         return call.ask("state", function=name, args=args, kwargs=kwargs, test=bool(call.opts["test"]))
 
-    return state if name in loader.built_in["states"] else None
+    return state if name in catalog.built_in["states"] else None
 
 
-def _built_in_util(name: str) -> Optional[Function]:
-    module, _, function = name.partition(".")
-    try:
-        return getattr(importlib.import_module(f"salt.utils.{module}"), function, None)
-    except ImportError:
-        return None
+def _within(package: str) -> Callable[[str], Optional[Function]]:
+    def find(name: str) -> Optional[Function]:
+        stem, _, function = name.partition(".")
+        try:
+            module = importlib.import_module(f"{package}.{stem}")
+        except ImportError:
+            return None
+        for dunder, value in ALL.items():
+            vars(module).setdefault(dunder, value)
+        return getattr(module, function, None)
+
+    return find
+
+
+class Renderers(Dict[str, Function]):
+    """For a renderer that hands its work on to another, by that one's name."""
+
+    def __missing__(self, name: str) -> Function:
+        def built_in(data: Any, saltenv: str = "base", sls: str = "", **variables: Any) -> Any:
+            text = data.read() if hasattr(data, "read") else data
+            given = {**(variables.pop("context", None) or {}), **variables, "saltenv": saltenv, "sls": sls}
+            for own in ("renderers", "tmplpath", "argline"):
+                given.pop(own, None)
+            # The line would send the text round the whole pipe again.
+            text = "".join(text.partition("\n")[1:]) if text.startswith("#!") and not text.startswith("#!/") else text
+            rendered = _calling("slsutil.renderer")(string=text or "\n", default_renderer=name, **given)
+            return io.StringIO(rendered) if name == "jinja" else rendered
+
+        is_built_in = name in ("jinja", "yaml", "json", "toml")
+        function = built_in if is_built_in else site().find("renderers", f"{name}.render")
+        if function is None:
+            raise KeyError(name)
+        return function
 
 
 def _calling(name: str) -> Function:
@@ -143,14 +196,27 @@ def _calling(name: str) -> Function:
     return function
 
 
-ALL = {
+ALL: Dict[str, Any] = {
     "__salt__": Functions("modules", built_in_function),
     "__states__": Functions("states", built_in_state),
-    "__utils__": Functions("utils", _built_in_util),
-    "__opts__": Data(lambda _: current().opts),
+    "__utils__": Functions("utils", _within("salt.utils")),
+    "__serializers__": Functions("serializers", _within("salt.serializers")),
+    "__opts__": Data(lambda _: Options({})),
     "__grains__": Data(lambda _: current().grains),
     "__pillar__": Data(lambda _: current().pillar),
     "__low__": Data(lambda _: current().low),
+    "__running__": Data(lambda _: current().recall("running")),
+    "__lowstate__": LowState(),
+    "__proxy__": {},
+    "__instance_id__": str(os.getpid()),
     # Calls that run side by side share the context, but each has its own retcode.
     "__context__": Data(lambda key: current().retcode if key == "retcode" else site().context),
 }
+RENDERERS = Renderers()
+ON_CONTROLLER = {**ALL, "__salt__": ControllerFunctions("modules", built_in_function), "__renderers__": RENDERERS}
+BY_KIND = {
+    **dict.fromkeys(("modules", "states", "grains", "utils"), ALL),
+    **dict.fromkeys(("pillar", "renderers", "roster", "runners", "sdb", "tops", "wrapper"), ON_CONTROLLER),
+}
+# Salt's own modules find `__context__` in the module of a function of `__salt__`.
+globals().update(ALL)

@@ -1,11 +1,17 @@
-"""How a fault in a site's code is told."""
+"""How a fault in a module's code is told."""
 
 import os
 import traceback
+from typing import Dict
 
 # Holds the bridge, and the site's `_modules` and the like.
 FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 BRIDGE = os.path.join(FOLDER, "brine_bridge", "")
+
+# How messages name the files and folders of this machine.
+labels: Dict[str, str] = {}
+# Why a package that `python_packages` has cannot be imported here.
+unusable: Dict[str, str] = {}
 
 
 class Failure(Exception):
@@ -28,6 +34,8 @@ def explain(error: BaseException, quote: bool = True) -> str:
         lines = [f"{type(error).__name__}: {error.msg}", f'  File "{error.filename}", line {error.lineno}']
     else:
         lines = [f"{type(error).__name__}: {error}"]
+    if isinstance(error, ImportError) and str(error.name).partition(".")[0] in unusable:
+        lines[0] += f" ({unusable[str(error.name).partition('.')[0]]})"
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith((BRIDGE, "<frozen "))]
     if own:
@@ -36,4 +44,7 @@ def explain(error: BaseException, quote: bool = True) -> str:
         lines.append(f'  File "{frame.filename}", line {frame.lineno}, in {frame.name}')
         if quote and frame.line:
             lines.append(f"    {frame.line}")
-    return "\n".join(lines).replace(os.path.join(FOLDER, "_"), "salt://_")
+    text = "\n".join(lines)
+    for path, label in list(labels.items()):
+        text = text.replace(path, label)
+    return text.replace(os.path.join(FOLDER, "_"), "salt://_")

@@ -8,8 +8,9 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, Dict, Optional
 
-from . import dunders, loader
-from .calls import current
+from . import dunders, real_salt
+from .calls import OutlivedCall, current
+from .catalog import catalog
 from .failures import FOLDER
 
 # Packages that hold no file.
@@ -29,7 +30,7 @@ class LastResort:
         members = _members(name)
         if members is not None:
             return ModuleSpec(name, self, loader_state=members, is_package=name in EMPTY)  # type: ignore[arg-type]
-        if name.startswith("salt."):
+        if name.startswith("salt.") and not real_salt.is_in_use():
             raise ModuleNotFoundError(f"No module named '{name}': brine's salt package lacks it", name=name)
         return None if path else _beside_the_loading_module(name)
 
@@ -60,13 +61,13 @@ def _members(name: str) -> Optional[Dict[str, Any]]:
 
 
 def _built_in(kind: str, module: str, function: Any) -> Dict[str, Any]:
-    return {name.partition(".")[2]: function(name) for name in loader.built_in[kind] if name.startswith(module + ".")}
+    return {name.partition(".")[2]: function(name) for name in catalog.built_in[kind] if name.startswith(module + ".")}
 
 
 def _beside_the_loading_module(name: str) -> Optional[ModuleSpec]:
     try:
         path = os.path.join(FOLDER, current().loading[-1])
-    except (RuntimeError, IndexError):
+    except (OutlivedCall, IndexError):
         return None
     spec = importlib.machinery.PathFinder.find_spec(name, [os.path.dirname(path)])
     # `_modules/redis.py` means the library when it imports redis.

@@ -1,14 +1,16 @@
 """The bridge's main loop: gives each request a thread."""
 
+import atexit
 import os
 import queue
 import sys
 import threading
 from typing import Callable, Iterator
 
-from . import calls, dunders, frames, imports, loader, logs, operations
+from . import calls, dunders, frames, imports, loader, logs, operations, packages, real_salt
 from .calls import Call
-from .failures import BadArguments, explain
+from .catalog import catalog
+from .failures import FOLDER, BadArguments, explain, labels
 from .link import Link, Message
 
 
@@ -16,12 +18,15 @@ def serve() -> None:
     link = Link()
     requests = link.requests()
     start = next(requests)
-    loader.catalog.extend(start["catalog"])
-    loader.built_in.update({kind: set(names) for kind, names in start["built_in"].items()})
-    loader.dunders.update(dunders.ALL)
+    catalog.fill(start)
+    labels.update({os.path.join(FOLDER, entry["path"]): entry["label"] for entry in catalog.own})
+    loader.dunders.update(dunders.BY_KIND)
     sys.stdout = sys.stderr = os.fdopen(2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
     logs.install(link)
+    packages.install(start)
     imports.install()
+    if catalog.borrows:
+        real_salt.install(dunders.BY_KIND)
     calls.pass_on_to_threads()
     calls.follow_umask()
 
@@ -42,6 +47,8 @@ def _hand_out(link: Link, requests: Iterator[Message], for_main: "queue.Queue[Me
                 threading.Thread(target=_work, args=(link, request, lambda: None), daemon=True).start()
     except Exception as error:
         print(explain(error))
+    # Modules remove their temporary files in these.
+    atexit._run_exitfuncs()
     # No thread that a module left behind may keep the interpreter alive.
     os._exit(0)
 

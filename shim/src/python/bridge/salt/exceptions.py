@@ -100,3 +100,207 @@ class TimedProcTimeoutError(SaltException):
 
 class TimeoutError(SaltException):
     pass
+
+
+class EauthAuthenticationError(SaltException):
+    pass
+
+
+class FileserverConfigError(SaltException):
+    pass
+
+
+class GitRemoteError(SaltException):
+    pass
+
+
+class MissingSmb(SaltException):
+    pass
+
+
+class PublishError(SaltException):
+    pass
+
+
+class SaltDaemonNotRunning(SaltException):
+    pass
+
+
+class SaltDeserializationError(SaltException):
+    pass
+
+
+class SaltMasterError(SaltException):
+    pass
+
+
+class SaltMasterUnresolvableError(SaltException):
+    pass
+
+
+class SaltNoMinionsFound(SaltException):
+    pass
+
+
+class SaltReqTimeoutError(SaltException):
+    pass
+
+
+class SaltSyndicMasterError(SaltException):
+    pass
+
+
+class SaltValidationError(SaltException):
+    pass
+
+
+class SaltWheelError(SaltException):
+    pass
+
+
+class TokenAuthenticationError(SaltException):
+    pass
+
+
+class TokenExpiredError(SaltException):
+    pass
+
+
+class UnsupportedAlgorithm(SaltException):
+    pass
+
+
+class InvalidKeyError(SaltException, ValueError):
+    pass
+
+
+class CodePageError(CommandExecutionError):
+    pass
+
+
+class LoggingRuntimeError(RuntimeError):
+    pass
+
+
+class MasterExit(SystemExit):
+    pass
+
+
+class SaltSystemExit(SystemExit):
+    def __init__(self, code: int = 0, msg: Any = None) -> None:
+        super().__init__(msg)
+        self.code = code
+
+
+class GitLockError(SaltException):
+    def __init__(self, errno: int, message: Any) -> None:
+        super().__init__(message)
+        self.errno = errno
+
+
+class SaltClientTimeout(SaltException):
+    def __init__(self, message: Any, jid: Any = None) -> None:
+        super().__init__(message)
+        self.jid = jid
+
+
+class SaltCloudException(SaltException):
+    pass
+
+
+class SaltCloudSystemExit(SaltCloudException):
+    def __init__(self, message: Any, exit_code: int = 1) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
+
+
+class SaltCloudConfigError(SaltCloudException):
+    pass
+
+
+class SaltCloudExecutionFailure(SaltCloudException):
+    pass
+
+
+class SaltCloudExecutionTimeout(SaltCloudException):
+    pass
+
+
+class SaltCloudNotFound(SaltCloudException):
+    pass
+
+
+class SaltCloudPasswordError(SaltCloudException):
+    pass
+
+
+class NxosError(SaltException):
+    pass
+
+
+class NxosCliError(NxosError):
+    pass
+
+
+class NxosClientError(NxosError):
+    pass
+
+
+class NxosRequestNotSupported(NxosError):
+    pass
+
+
+class VMwareSaltError(CommandExecutionError):
+    pass
+
+
+class VMwareApiError(VMwareSaltError):
+    pass
+
+
+class VMwareConnectionError(VMwareSaltError):
+    pass
+
+
+class VMwareNotFoundError(VMwareSaltError):
+    pass
+
+
+class VMwareObjectExistsError(VMwareSaltError):
+    pass
+
+
+class VMwareObjectNotFoundError(VMwareSaltError):
+    pass
+
+
+class VMwareObjectRetrievalError(VMwareSaltError):
+    pass
+
+
+class VMwarePowerOnError(VMwareSaltError):
+    pass
+
+
+class VMwareRuntimeError(VMwareSaltError):
+    pass
+
+
+class VMwareSystemError(VMwareSaltError):
+    pass
+
+
+class VMwareVmCreationError(VMwareSaltError):
+    pass
+
+
+class VMwareVmRegisterError(VMwareSaltError):
+    pass
+
+
+class VMwareFileNotFoundError(VMwareApiError):
+    pass
+
+
+class VMwareMultipleObjectsError(VMwareObjectRetrievalError):
+    pass

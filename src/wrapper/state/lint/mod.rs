@@ -1,12 +1,15 @@
 //! Finds what brine lacks in a host's tree, before the first run.
 
+mod definitions;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use brine_data::regex::Regex;
-use brine_data::{Value, suggest};
+use brine_data::{Dict, Value, suggest};
 use brine_macros::function;
 use brine_shim::engine::{is_option, state_arguments};
+use brine_shim::python::{declared_by, takes_any_keyword};
 use brine_shim::registry;
 use brine_wire::{Args, Chunk, PythonKind, Result, Returned, Signature};
 use indexmap::IndexSet;
@@ -14,16 +17,16 @@ use indexmap::IndexSet;
 use super::{RunOptions, Subject};
 use crate::compile::{High, Low};
 use crate::fileserver::Url;
+use crate::render;
 use crate::scope::Scope;
 use crate::scope::registry::module;
 use crate::user_file;
+use definitions::{Definition, Definitions};
 
 module!(Function "state": lint);
 
 /// `salt['a.b']` and `salt.a.b(`, also with Python's `__salt__`.
 const CALL: &str = r#"\b(?:salt|__salt__)(?:\[\s*['"](\w+\.\w+)['"]\s*\]|\.(\w+\.\w+)\()"#;
-/// In a module, `salt.a.b(` is an import's.
-const PYTHON_CALL: &str = r#"\b__salt__\[\s*['"](\w+\.\w+)['"]\s*\]"#;
 
 /// The keywords that any state takes, and that are most often misspelt.
 const COMMON: [&str; 9] =
@@ -31,11 +34,12 @@ const COMMON: [&str; 9] =
 
 /// List, with file and line, each state, function and argument of this host's tree that brine lacks.
 ///
-/// It compiles the named SLS files, or the highstate, as a dry run would, and runs no state.
+/// It compiles the named SLS files, or the highstate, as a dry run would, and runs no state. What is borrowed is logged.
 #[function(for_hosts)]
 fn lint(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> Result<Returned> {
     let scope = &options.enter(scope)?.with_test(Some(true));
-    let mut lint = Lint { scope, findings: IndexSet::new(), templates: BTreeSet::new() };
+    let mut lint =
+        Lint { scope, definitions: Definitions::new(scope), findings: IndexSet::new(), templates: BTreeSet::new() };
     let (high, errors) = match options.matches(scope, &Subject::of(mods)) {
         Ok(matches) => High::gather(scope, &matches),
         Err(errors) => (High::default(), errors),
@@ -47,7 +51,8 @@ fn lint(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> R
     for state in &states {
         lint.check_state(state)?;
     }
-    lint.check_texts()?;
+    lint.check_templates()?;
+    lint.findings.extend(lint.definitions.conclude());
     let retcode = i32::from(!lint.findings.is_empty());
     Ok(Returned::with_retcode(lint.findings.into_iter().collect::<Value>(), retcode))
 }
@@ -55,8 +60,8 @@ fn lint(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> R
 /// Where any keyword is taken, as for a template's variables, one that nearly is an argument is suspect.
 fn misspelling(key: &str, signature: &Signature) -> Option<String> {
     let is_known = signature.declares(key) || signature.ignores.contains(&key) || signature.is_lacking(key);
-    // A short key is close to too many.
-    if is_known || key.len() <= 4 {
+    // A short key is close to too many. `module.run` takes `m_name` for its function's `name`.
+    if is_known || key.len() <= 4 || (signature.relays && key.starts_with("m_")) {
         return None;
     }
     let names = signature.params().into_iter().map(|param| param.name).chain(COMMON);
@@ -79,6 +84,7 @@ fn calls_of(chunk: &Chunk) -> Vec<(String, Args)> {
 
 struct Lint<'a> {
     scope: &'a Scope,
+    definitions: Definitions<'a>,
     findings: IndexSet<String>,
     templates: BTreeSet<PathBuf>,
 }
@@ -90,16 +96,13 @@ impl Lint<'_> {
 
     fn check_state(&mut self, low: &Low) -> Result<()> {
         let chunk = &low.chunk;
-        match (self.scope.custom(PythonKind::States, &chunk.state())?, registry::state(&chunk.module, &chunk.function))
-        {
-            (Some(described), _) => self.check_custom_arguments(low, described.get("argspec").unwrap_or(&Value::None)),
-            (None, Ok(state)) => {
-                let args = state_arguments(&chunk.args, &state.signature);
-                self.check_arguments(low, &chunk.state(), &state.signature, args);
+        match self.definitions.of(PythonKind::States, &chunk.state())? {
+            Definition::BuiltIn(signature) => {
+                self.check_arguments(low, &chunk.state(), signature, state_arguments(&chunk.args, signature));
             }
-            (None, Err(_)) => {
-                self.report(low, &chunk.function, registry::unknown_state(&chunk.state(), self.scope.python()))
-            }
+            Definition::InPython(described) => self.check_custom_arguments(low, &described),
+            Definition::Unchecked => {}
+            Definition::Missing(cause) => self.report(low, &chunk.function, cause),
         }
         for (function, args) in calls_of(chunk) {
             self.check_call(low, &function, args)?;
@@ -109,21 +112,19 @@ impl Lint<'_> {
     }
 
     fn check_call(&mut self, low: &Low, function: &str, args: Args) -> Result<()> {
-        if self.scope.custom(PythonKind::Modules, function)?.is_some() {
-            return Ok(());
-        }
-        match crate::scope::registry::signature(function) {
-            Some(signature) => self.check_arguments(low, function, signature, args),
-            None => self.report(low, function, self.scope.unknown_function(function)),
+        match self.definitions.of(PythonKind::Modules, function)? {
+            Definition::BuiltIn(signature) => self.check_arguments(low, function, signature, args),
+            Definition::InPython(_) | Definition::Unchecked => {}
+            Definition::Missing(cause) => self.report(low, function, cause),
         }
         Ok(())
     }
 
-    fn check_custom_arguments(&mut self, low: &Low, argspec: &Value) {
-        if argspec.get("kwargs").is_some_and(Value::is_truthy) {
+    fn check_custom_arguments(&mut self, low: &Low, described: &Dict) {
+        if takes_any_keyword(described) {
             return;
         }
-        let declared = Vec::from_iter(argspec.get("args").into_iter().flat_map(Value::as_items).map(Value::to_string));
+        let declared = declared_by(described);
         for key in low.chunk.args.keys().map(Value::to_string).filter(|key| !is_option(key) && !declared.contains(key))
         {
             let hint = suggest::hint(&key, &declared);
@@ -148,8 +149,12 @@ impl Lint<'_> {
 
     fn check_template(&mut self, low: &Low) {
         let Some(engine) = low.chunk.args.get("template").filter(|engine| engine.is_truthy()) else { return };
-        if engine != "jinja" {
-            return self.report(low, "template", format_args!("brine lacks the template engine '{engine}'"));
+        // A state in Python may mean anything by it.
+        if self.scope.may_be_custom(PythonKind::States, &low.chunk.state()) && engine != "jinja" {
+            return;
+        }
+        if let Err(error) = render::check_engine(&engine.to_string(), self.scope.python().borrows) {
+            return self.report(low, "template", error);
         }
         let files = &self.scope.project().files;
         let sources = low.chunk.args.get("source").map(Value::as_items).unwrap_or_default();
@@ -160,27 +165,16 @@ impl Lint<'_> {
         }
     }
 
-    /// Reads the text of templates and modules, so that branches which this host does not take are checked too.
-    fn check_texts(&mut self) -> Result<()> {
-        let project = self.scope.project();
+    /// Reads the text of templates, so that branches which this host does not take are checked too.
+    fn check_templates(&mut self) -> Result<()> {
         let call = Regex::new(CALL)?;
-        for path in project.renderers.jinja.imported().union(&std::mem::take(&mut self.templates)) {
-            self.check_calls(&path.display(), &user_file::read(path).unwrap_or_default(), &call)?;
-        }
-        let python_call = Regex::new(PYTHON_CALL)?;
-        for (path, source) in &project.python.sources {
-            if let Value::Bytes(source) = source {
-                self.check_calls(&format_args!("salt://{path}"), &String::from_utf8_lossy(source), &python_call)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_calls(&mut self, file: &dyn std::fmt::Display, text: &str, pattern: &Regex) -> Result<()> {
-        for (line, number) in text.lines().zip(1..).filter(|(line, _)| line.contains("salt")) {
-            for name in pattern.find_all(line)?.iter().filter_map(|call| Some(call.get(1).or(call.get(2))?.as_str())) {
-                if !self.scope.has_function(name)? {
-                    self.findings.insert(format!("{file}, line {number}: {}", self.scope.unknown_function(name)));
+        for path in self.scope.project().renderers.jinja.imported().union(&std::mem::take(&mut self.templates)) {
+            let text = user_file::read(path).unwrap_or_default();
+            for (line, number) in text.lines().zip(1..).filter(|(line, _)| line.contains("salt")) {
+                for name in call.find_all(line)?.iter().filter_map(|call| Some(call.get(1).or(call.get(2))?.as_str())) {
+                    if let Definition::Missing(cause) = self.definitions.of(self.scope.kind_of(name), name)? {
+                        self.findings.insert(format!("{}, line {number}: {cause}", path.display()));
+                    }
                 }
             }
         }

@@ -1,0 +1,42 @@
+"""What Salt's own code gets when it asks for a file client."""
+
+import os
+from typing import Any, List
+
+from .calls import current
+
+
+class FileClient:
+    def __enter__(self) -> "FileClient":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def destroy(self) -> None:
+        pass
+
+    def cache_file(self, path: str, saltenv: str = "base", cachedir: Any = None, source_hash: Any = None, **_: Any) -> Any:
+        """A renderer runs beside the roots of its file, which may be pillar's, and reads from them in place."""
+        roots = current().request.get("roots")
+        if roots is None or not path.startswith("salt://"):
+            return _call("cp.cache_file", path, saltenv, source_hash=source_hash)
+        places = (os.path.join(root, path[len("salt://") :].lstrip("/")) for root in roots)
+        return next(filter(os.path.isfile, places), False)
+
+    def get_file(self, path: str, dest: str = "", makedirs: bool = False, saltenv: str = "base", **_: Any) -> Any:
+        return _call("cp.get_file", path, dest, saltenv=saltenv, makedirs=makedirs) if dest else self.cache_file(path, saltenv)
+
+    def cache_dir(self, path: str, saltenv: str = "base", **kwargs: Any) -> Any:
+        return _call("cp.cache_dir", path, saltenv, **kwargs)
+
+    def file_list(self, saltenv: str = "base", prefix: str = "") -> List[str]:
+        return list(_call("cp.list_master", saltenv, prefix))
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"brine's file client lacks {name}")
+
+
+def _call(function: str, *args: Any, **kwargs: Any) -> Any:
+    value, _ = current().ask("call", function=function, args=args, kwargs=kwargs)
+    return value

@@ -1,0 +1,84 @@
+"""Lets code import what `python_packages` has. On a host, each package is fetched when it is first imported."""
+
+import importlib
+import os
+import site
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any, List, Optional, Set
+
+from .calls import OutlivedCall, current
+from .failures import FOLDER, Failure, labels, unusable
+from .link import Message
+
+_offered: Set[str] = set()
+
+
+def install(greeting: Message) -> None:
+    if greeting["package_folders"]:
+        _import_in_place(greeting["package_folders"])
+    elif greeting["packages"]:
+        _offered.update(greeting["packages"])
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), Fetching())
+
+
+def _standard_library() -> List[str]:
+    folders = [folder for folder in sys.path if not folder.startswith(os.path.dirname(FOLDER) + os.sep)]
+    return [folder for folder in folders if not {"site-packages", "dist-packages"} & set(folder.split(os.sep))]
+
+
+def _import_in_place(folders: List[str]) -> None:
+    """On the controller. They come after the standard library, and before the bridge's own `salt`."""
+    first = _standard_library() + folders + [FOLDER]
+    sys.path[:] = dict.fromkeys(first + sys.path)
+    for folder in folders:
+        site.addsitedir(folder)
+        labels[os.path.join(folder, "")] = "python_packages:"
+
+
+class Fetching:
+    """As in salt-ssh, a package that is brought along wins over the host's own copy."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
+        if path is not None or name not in _offered or PathFinder.find_spec(name, _standard_library()):
+            return None
+        try:
+            call = current()
+        except OutlivedCall:
+            return None
+        package = call.ask("describe_package", name=name)
+        obstacle = _obstacle(package)
+        if obstacle:
+            unusable[name] = f"python_packages has {name}, but {obstacle}"
+            return None
+        if package["yields_to_host"] and PathFinder.find_spec(name):
+            return None
+
+        folder = call.ask("fetch_package", name=name)
+        labels[os.path.join(folder, "")] = "python_packages:"
+        # There it also finds its own metadata.
+        if folder not in sys.path:
+            sys.path.append(folder)
+        spec = PathFinder.find_spec(name, [folder])
+        # Python's own search joins a namespace with the host's parts of it.
+        return spec if spec and spec.has_location else None
+
+
+def _obstacle(package: Message) -> str:
+    oldest = tuple(package["oldest_python"])
+    if not package["travels"]:
+        return "it is compiled, and so cannot be sent; install it on the host"
+    if tuple(sys.version_info) < oldest:
+        wanted, found = ".".join(map(str, oldest)), sys.version.split()[0]
+        return f"it needs Python {wanted}, and this host has {found}; name a newer one with python3_bin"
+    return ""
+
+
+def locate(path: str) -> str:
+    """The place of a lent file, such as `salt/modules/apache.py`."""
+    top_level, _, rest = path.partition("/")
+    importlib.import_module(top_level)
+    for folder in sys.modules[top_level].__path__:
+        if top_level not in unusable and os.path.isfile(os.path.join(folder, rest)):
+            return os.path.join(folder, rest)
+    raise Failure(unusable.get(top_level, f"another package called {top_level} hides it"))
