@@ -37,7 +37,9 @@ const COMPILED_FOR_SPEED: [&str; 14] = [
     "yarl",
 ];
 /// These must match the host's Python, or a compiled library that only the host can have.
-const TIED_TO_HOST: [&str; 5] = ["OpenSSL", "_distutils_hack", "pip", "pkg_resources", "setuptools"];
+const TIED_TO_HOST: [&str; 4] = ["OpenSSL", "_distutils_hack", "pkg_resources", "setuptools"];
+/// A host that could import `pip` would pass for one that has it.
+const NEVER_OFFERED: [&str; 2] = ["__pycache__", "pip"];
 
 #[derive(Default)]
 pub struct Packages {
@@ -146,7 +148,10 @@ impl Packages {
             let name = entry.file_name().into_string().ok()?;
             if entry.path().is_dir() { Some(name) } else { name.strip_suffix(".py").map(String::from) }
         };
-        entries.filter_map(name_of).filter(|name| statements::is_name(name) && name != "__pycache__").collect()
+        entries
+            .filter_map(name_of)
+            .filter(|name| statements::is_name(name) && !NEVER_OFFERED.contains(&name.as_str()))
+            .collect()
     }
 
     fn pack(&self, name: &str) -> Result<Arc<Packed>> {

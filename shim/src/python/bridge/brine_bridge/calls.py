@@ -29,6 +29,8 @@ class Call:
         # The files that it is loading, innermost last, and why others gave it no module.
         self.loading: List[str] = []
         self.refusals: Dict[str, Exception] = {}
+        # What it has looked for in vain, each with the reason.
+        self.missed: List[str] = []
         self._recalled: Message = {}
 
     def recall(self, op: str) -> Any:

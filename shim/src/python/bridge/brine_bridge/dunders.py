@@ -76,6 +76,8 @@ class Functions(Mapping[str, Function]):
         function = site().find(self._kind, name) or self._built_in(name)
         if function is None:
             reason = loader.why_absent(self._kind, name)
+            if current().loading:
+                current().missed.append(f"{name} ({reason})" if reason else name)
             raise KeyError(f"{name} is not available: {reason}" if reason else name)
         return function
 

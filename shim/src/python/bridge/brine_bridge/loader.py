@@ -166,11 +166,15 @@ def _virtual_name(module: ModuleType, entry: Message) -> str:
     stem = entry["names"][0]
     if not hasattr(module, "__virtual__"):
         return stem
+    missed = current().missed
+    earlier = len(missed)
     verdict, reason = module.__virtual__(), None
+    lacking, missed[earlier:] = missed[earlier:], []
     if isinstance(verdict, tuple):
         verdict, reason = (*verdict, None, None)[:2]
     if not verdict:
-        raise Declined(f"__virtual__ of {entry['label']} returned False" + (f": {reason}" if reason else ""))
+        said = f"__virtual__ of {entry['label']} returned False" + (f": {reason}" if reason else "")
+        raise Declined(said + (f"; it found no {', '.join(lacking)}" if lacking else ""))
     return verdict if isinstance(verdict, str) and verdict.isidentifier() else getattr(module, "__virtualname__", stem)
 
 

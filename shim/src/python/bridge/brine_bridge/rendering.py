@@ -7,6 +7,7 @@ its imports come from, and the template's `variables`.
 import ast
 import importlib
 import io
+import keyword
 from types import ModuleType
 from typing import Any, Dict
 
@@ -83,5 +84,7 @@ def _states_by_module() -> Dict[str, Dict[str, None]]:
     modules: Dict[str, Dict[str, None]] = {}
     for name in catalog.names("states"):
         module, _, function = name.partition(".")
-        modules.setdefault(module, {})[function] = None
+        # Each becomes a variable, with a capital.
+        if module.isidentifier() and not keyword.iskeyword(module.capitalize()):
+            modules.setdefault(module, {})[function] = None
     return modules
