@@ -9,6 +9,7 @@ mod compile;
 mod config;
 mod fileserver;
 mod fleet;
+mod git;
 mod matching;
 mod once;
 mod output;

@@ -15,6 +15,7 @@ const LAYERS: &[&str] = &[
     "user_file",
     "matching",
     "config",
+    "git",
     "fileserver",
     "render",
     "top",

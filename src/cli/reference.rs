@@ -75,8 +75,8 @@ fn other_settings() -> String {
 
 fn lacking_settings() -> String {
     let mut text = format!(
-        "\n## Salt's settings that brine lacks\n\nThese stop the command unless they are off or empty: `{}`, \
-         `gitfs_remotes`.\n\nThese give a warning unless they have Salt's default:\n\n| Keys | In brine |\n| --- | --- |\n",
+        "\n## Salt's settings that brine lacks\n\nThese stop the command unless they are off or empty: `{}`.\
+         \n\nThese give a warning unless they have Salt's default:\n\n| Keys | In brine |\n| --- | --- |\n",
         REFUSED.join("`, `")
     );
     for warned in WARNED {

@@ -70,7 +70,7 @@ pub const WARNED: &[Warned] = &[
 ];
 
 pub fn is_lacking(key: &str) -> bool {
-    key == "gitfs_remotes" || REFUSED.contains(&key) || WARNED.iter().any(|warned| warned.keys.contains(&key))
+    REFUSED.contains(&key) || WARNED.iter().any(|warned| warned.keys.contains(&key))
 }
 
 pub fn check(config: &Config) -> Result<()> {
@@ -78,7 +78,6 @@ pub fn check(config: &Config) -> Result<()> {
     if let Some(key) = REFUSED.iter().find(|key| written.values.flag(key)) {
         return Err(written.location(key).refuse("brine lacks this setting, and results would differ without it"));
     }
-    refuse_other_backends(config)?;
 
     for (key, problem) in differing(&written.values) {
         tracing::warn!("{}", written.location(key).refuse(problem));
@@ -99,21 +98,6 @@ pub fn in_minion_opts(minion_opts: &Dict) -> Vec<(&'static str, String)> {
     problems.extend(of_controller.map(|setting| (setting.key, "this counts only in the master config".to_string())));
     problems.extend(differing(minion_opts));
     problems.into_iter().map(|(key, problem)| (key, format!("{key}: {problem}"))).collect()
-}
-
-fn refuse_other_backends(config: &Config) -> Result<()> {
-    let backends = &config.files.fileserver_backend;
-    if let Some(backend) = backends.value.iter().find(|backend| *backend != "roots") {
-        let name = if backend == "git" { "git (gitfs)" } else { backend };
-        let advice = "put those files in a folder listed in file_roots";
-        return Err(backends.refuse(format_args!("brine lacks the backend {name}; {advice}")));
-    }
-    // Without that backend Salt passes over the remotes too, but their author expects them to be served.
-    if backends.value.is_empty() && config.written.values.flag("gitfs_remotes") {
-        let remotes = config.written.location("gitfs_remotes");
-        return Err(remotes.refuse("brine lacks gitfs; list checkouts of them in file_roots"));
-    }
-    Ok(())
 }
 
 /// Each of the `WARNED` keys that is set to other than its default, with its warning.

@@ -6,6 +6,7 @@
 mod lacking;
 mod master;
 mod misspelt;
+pub mod remotes;
 mod saltfile;
 pub mod schema;
 pub mod settings;
@@ -25,7 +26,7 @@ pub use written::{Origin, Written};
 
 use crate::user_file;
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
-use settings::{Python, States, Targets};
+use settings::{Git, Python, States, Targets};
 use values::DataFolder;
 
 #[derive(Clone)]
@@ -34,6 +35,7 @@ pub struct Config {
     pub files: Files,
     pub states: States,
     pub pillar: Pillar,
+    pub git: Git,
     pub jinja: Jinja,
     pub python: Python,
     pub targets: Targets,
@@ -69,6 +71,7 @@ impl Config {
             files: Files::resolve(&written)?,
             states: States::resolve(&written)?,
             pillar: Pillar::resolve(&written)?,
+            git: Git::resolve(&written)?,
             jinja: Jinja::resolve(&written)?,
             python: Python::resolve(&written)?,
             targets: Targets::resolve(&written)?,
@@ -111,6 +114,7 @@ impl Config {
     pub fn public(&self) -> Dict {
         let mut values = self.written.values.clone();
         drop_passwords(&mut values);
+        remotes::hide_secrets(&mut values);
         values
     }
 

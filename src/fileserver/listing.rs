@@ -9,7 +9,7 @@ use std::sync::Arc;
 use brine_shim::host::files::{name_from_text, name_to_text};
 use brine_wire::{Context, Result};
 
-use super::{FileServer, Url};
+use super::{FileServer, Layer, Url};
 
 /// Paths are relative to the listed folder, and in the form of [`name_to_text`].
 #[derive(Default)]
@@ -33,16 +33,24 @@ impl FileServer {
             return Ok(listing.clone());
         }
         let mut listing = Listing::default();
-        for root in self.roots(&url.saltenv) {
-            let folder = root.join(name_from_text(&url.path));
-            if folder.metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied) {
-                listing.forbidden.push(folder);
-            } else if folder.is_dir() && self.may_follow(&root, &folder) && !self.is_private(&root, &folder) {
-                listing.exists = true;
-                Walk { server: self, root: &root, listing: &mut listing, above: Vec::new() }.enter(&folder, "")?;
+        for layer in self.layers(&url.saltenv)? {
+            match layer {
+                Layer::Folder(root) => self.list_below(&root, url, &mut listing)?,
+                Layer::Git(mount) => mount.list(&url.path, &mut listing)?,
             }
         }
         Ok(listings.entry(key).or_insert(Arc::new(listing)).clone())
+    }
+
+    fn list_below(&self, root: &Path, url: &Url, listing: &mut Listing) -> Result<()> {
+        let folder = root.join(name_from_text(&url.path));
+        if folder.metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied) {
+            listing.forbidden.push(folder);
+        } else if folder.is_dir() && self.may_follow(root, &folder) && !self.is_private(root, &folder) {
+            listing.exists = true;
+            Walk { server: self, root, listing, above: Vec::new() }.enter(&folder, "")?;
+        }
+        Ok(())
     }
 }
 
@@ -77,7 +85,9 @@ impl Walk<'_> {
             }
             if is_link {
                 let target = name_to_text(fs::read_link(&path).context(reading)?);
-                self.listing.symlinks.entry(name.clone()).or_insert(target);
+                if !self.listing.files.contains_key(&name) {
+                    self.listing.symlinks.entry(name.clone()).or_insert(target);
+                }
                 if !self.server.may_follow(self.root, &path) {
                     continue;
                 }

@@ -1,6 +1,8 @@
-//! Roots and their environments. This is the one place that resolves `salt://`.
+//! Roots, git remotes and their environments. This is the one place that resolves `salt://`.
 
+mod gitfs;
 mod listing;
+mod mount;
 mod sls;
 mod url;
 
@@ -18,27 +20,50 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 pub use listing::Listing;
+pub use mount::Mount;
 pub use sls::{MAX_INCLUDE_DEPTH, Sls};
 pub use url::Url;
 
 use crate::config::settings::Files;
+use crate::config::{Config, remotes};
+use crate::git::Repositories;
 use crate::once::Once;
 use crate::user_file;
+use gitfs::Gitfs;
 
 /// The environment that stands for any other.
 const ANY_ENV: &str = "__env__";
 
+#[derive(Default)]
 pub struct FileServer {
     /// `file_roots` or `pillar_roots`, for messages.
     setting: String,
+    /// The first that has a file wins.
+    backends: Vec<Backend>,
+    /// The folders of `Backend::Roots`.
     envs: IndexMap<String, Vec<PathBuf>>,
     ignored_globs: Vec<String>,
     ignored_patterns: Vec<Regex>,
     follows_links: bool,
     /// Pillar and the controller's own settings, which no host may fetch even where a root holds them.
     private: Vec<PathBuf>,
+    /// Unlike what else is private, it is not served even by a root that lies in it.
+    git_cache: Option<PathBuf>,
     blobs: Once<(PathBuf, Stamp), Blob>,
     listings: Mutex<HashMap<(String, String), Arc<Listing>>>,
+}
+
+enum Backend {
+    Roots,
+    Gitfs(Gitfs),
+    /// The same in any environment.
+    Mounts(Vec<Mount>),
+}
+
+/// One of the trees that are laid over each other to make an environment.
+enum Layer {
+    Folder(PathBuf),
+    Git(Mount),
 }
 
 /// Tells whether a file changed since this run hashed it.
@@ -74,22 +99,92 @@ impl FileServer {
         let compiled: Result<Vec<_>, _> = patterns.value.iter().map(|pattern| Regex::new(pattern)).collect();
         Ok(Self {
             setting: setting.key().into(),
+            backends: vec![Backend::Roots],
             envs,
             ignored_globs: settings.file_ignore_glob.clone(),
             ignored_patterns: compiled.map_err(|error| patterns.refuse(error))?,
             follows_links: settings.fileserver_followsymlinks && !settings.fileserver_ignoresymlinks,
             private: private.iter().filter_map(|path| path.canonicalize().ok()).collect(),
-            blobs: Once::default(),
-            listings: Mutex::default(),
+            ..Self::default()
         })
     }
 
+    /// Serves what `fileserver_backend` lists. If that holds `gitfs`, this fetches the remotes.
+    pub fn with_backends(mut self, config: &Config, git: &Repositories) -> Result<Self> {
+        self.private.extend(git.private_paths().iter().filter_map(|path| path.canonicalize().ok()));
+        self.git_cache = git.cache().canonicalize().ok();
+
+        let listed = &config.files.fileserver_backend;
+        if let Some(name) = listed.value.iter().find(|name| *name != "roots" && !remotes::is_gitfs(name)) {
+            return Err(listed.refuse(format_args!("brine lacks the backend {name}; it has roots and gitfs")));
+        }
+        let Some(position) = listed.value.iter().position(|name| remotes::is_gitfs(name)) else {
+            let remotes = &config.git.gitfs_remotes;
+            if listed.value.is_empty() && remotes.value.is_truthy() {
+                tracing::warn!("{}", remotes.refuse("they are not served, as fileserver_backend does not list gitfs"));
+            }
+            return Ok(self);
+        };
+        if listed.value.iter().any(|name| name == "roots") {
+            self.setting += " or gitfs_remotes";
+        } else {
+            self.backends.clear();
+            self.setting = "gitfs_remotes".into();
+        }
+        self.backends.insert(position.min(self.backends.len()), Backend::Gitfs(Gitfs::open(config, git)?));
+        Ok(self)
+    }
+
+    /// A tree that is only in git. `setting` names it in messages.
+    pub fn of_mounts(setting: &str, mounts: Vec<Mount>) -> Self {
+        Self { setting: setting.into(), backends: vec![Backend::Mounts(mounts)], ..Self::default() }
+    }
+
+    /// Those of the roots come first, as in Salt.
     pub fn envs(&self) -> impl Iterator<Item = &str> {
-        self.envs.keys().map(String::as_str).filter(|env| *env != ANY_ENV)
+        let of_git = self.gitfs().into_iter().flat_map(Gitfs::envs);
+        self.envs_of_roots().chain(of_git.filter(|env| !self.envs_of_roots().any(|known| known == *env)))
+    }
+
+    /// For what is gathered from all environments: an old release must not bring back what has been removed since.
+    pub fn envs_without_tags(&self) -> impl Iterator<Item = &str> {
+        let is_tag = |env: &str| self.gitfs().is_some_and(|gitfs| gitfs.is_only_a_tag(env));
+        self.envs().filter(move |env| self.envs.contains_key(*env) || !is_tag(env))
     }
 
     pub fn has_env(&self, env: &str) -> bool {
-        self.envs.contains_key(env) || self.envs.contains_key(ANY_ENV)
+        let is_in_git = || self.layers(env).is_ok_and(|layers| !layers.is_empty());
+        self.roots_have(env) || self.envs().any(|known| known == env) || is_in_git()
+    }
+
+    fn serves_roots(&self) -> bool {
+        self.backends.iter().any(|backend| matches!(backend, Backend::Roots))
+    }
+
+    fn envs_of_roots(&self) -> impl Iterator<Item = &str> {
+        self.envs.keys().map(String::as_str).filter(|env| *env != ANY_ENV && self.serves_roots())
+    }
+
+    fn roots_have(&self, env: &str) -> bool {
+        self.serves_roots() && (self.envs.contains_key(env) || self.envs.contains_key(ANY_ENV))
+    }
+
+    fn gitfs(&self) -> Option<&Gitfs> {
+        self.backends.iter().find_map(|backend| if let Backend::Gitfs(gitfs) = backend { Some(gitfs) } else { None })
+    }
+
+    fn layers(&self, env: &str) -> Result<Vec<Layer>> {
+        let mut layers = Vec::new();
+        for backend in &self.backends {
+            match backend {
+                Backend::Roots => layers.extend(self.roots(env).into_iter().map(Layer::Folder)),
+                Backend::Gitfs(gitfs) => {
+                    layers.extend(gitfs.mounts(env, self.roots_have(env))?.into_iter().map(Layer::Git));
+                }
+                Backend::Mounts(mounts) => layers.extend(mounts.iter().cloned().map(Layer::Git)),
+            }
+        }
+        Ok(layers)
     }
 
     pub fn all_roots(&self) -> impl Iterator<Item = &PathBuf> {
@@ -120,18 +215,27 @@ impl FileServer {
 
     /// The file in the first root that has it.
     pub fn find(&self, url: &Url) -> Result<Option<PathBuf>> {
-        for root in self.roots(&url.saltenv) {
-            let path = root.join(name_from_text(&url.path));
-            if !is_file(&path)? || self.is_ignored(&path, &url.path) || !self.may_follow(&root, &path) {
-                continue;
+        for layer in self.layers(&url.saltenv)? {
+            let found = match layer {
+                Layer::Folder(root) => self.find_below(&root, url)?,
+                Layer::Git(mount) => mount.find(&url.path)?,
+            };
+            if found.is_some() {
+                return Ok(found);
             }
-            if self.is_private(&root, &path) {
-                let problem = "is pillar, a key or a setting of the controller, and those are never served";
-                return Err(CallError::failed(format_args!("salt://{} {problem}", url.path)));
-            }
-            return Ok(Some(path));
         }
         Ok(None)
+    }
+
+    fn find_below(&self, root: &Path, url: &Url) -> Result<Option<PathBuf>> {
+        let path = root.join(name_from_text(&url.path));
+        if !is_file(&path)? || self.is_ignored(&path, &url.path) || !self.may_follow(root, &path) {
+            return Ok(None);
+        }
+        if self.is_private(root, &path) {
+            return Err(never_served(&url.path));
+        }
+        Ok(Some(path))
     }
 
     /// Hashes a file once a run, however many hosts want it.
@@ -160,9 +264,17 @@ impl FileServer {
     /// A root that itself lies in a private folder was put there to be served.
     fn is_private(&self, root: &Path, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };
+        if self.git_cache.as_ref().is_some_and(|cache| path.starts_with(cache)) {
+            return true;
+        }
         let mut holders = self.private.iter().filter(|private| path.starts_with(private));
         holders.any(|private| !root.canonicalize().is_ok_and(|root| root.starts_with(private)))
     }
+}
+
+fn never_served(path: &str) -> CallError {
+    let problem = "is pillar, a key or a setting of the controller, and those are never served";
+    CallError::failed(format_args!("salt://{path} {problem}"))
 }
 
 /// The folders that one environment lists. The error is the kind of a value that is no path.

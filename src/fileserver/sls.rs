@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use brine_data::{glob, suggest};
 use brine_wire::{Context, Result};
 
-use super::{FileServer, Url};
+use super::{FileServer, Layer, Url};
 
 pub const MAX_INCLUDE_DEPTH: usize = 200;
 
@@ -60,7 +60,11 @@ impl FileServer {
             Some(stem) => format!("; did you mean '{stem}'?"),
             None => suggest::hint(name, known),
         };
-        let roots: Vec<_> = self.roots(env).iter().map(|root| root.display().to_string()).collect();
+        let label = |layer| match layer {
+            Layer::Folder(root) => root.display().to_string(),
+            Layer::Git(mount) => mount.label,
+        };
+        let roots: Vec<_> = self.layers(env).unwrap_or_default().into_iter().map(label).collect();
         format!("No matching sls found for '{name}' in env '{env}' ({setting}: {}){hint}", roots.join(", "))
     }
 

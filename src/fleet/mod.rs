@@ -28,6 +28,7 @@ pub use report::{HostReport, Status};
 pub use rollout::Rollout;
 
 use crate::config::Config;
+use crate::git::Repositories;
 use crate::output::{self, Progress};
 use crate::parallel;
 use crate::project::Project;
@@ -93,11 +94,15 @@ impl Fleet {
 
     /// Another with the same settings, which remembers nothing of files or hosts.
     pub fn fresh(&self) -> Result<Arc<Self>> {
-        self.with_config(self.project.config.clone())
+        self.reopened(self.project.config.clone(), Arc::new(Repositories::new(&self.project.config)?))
     }
 
     pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {
-        let project = self.project.open_again(config)?;
+        self.reopened(config, self.project.git.clone())
+    }
+
+    fn reopened(&self, config: Config, git: Arc<Repositories>) -> Result<Arc<Self>> {
+        let project = self.project.open_again(config, git)?;
         Ok(Self::new(project, self.runtime.clone(), self.progress.clone(), self.interrupted.clone()))
     }
 

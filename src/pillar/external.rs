@@ -1,12 +1,16 @@
 //! `ext_pillar`: the sources of pillar beside the pillar roots.
 
+use std::sync::Arc;
+
 use brine_data::{Dict, Value};
 use brine_wire::{Args, Binder, CallError, Params, PythonKind, Result, fail};
 
 use super::PillarContext;
 use super::command::{self, Language};
 use super::file_tree::FileTree;
-use crate::config::settings::Pillar;
+use super::git::GitPillar;
+use crate::config::Config;
+use crate::git::Repositories;
 
 pub struct External {
     name: String,
@@ -17,23 +21,30 @@ pub struct External {
 enum Kind {
     Command(Language, String),
     FileTree(FileTree),
+    Git(GitPillar),
     /// Unless Python has it, it fails each host that needs pillar, and no other use of the project.
     Lacking(CallError),
 }
 
 impl External {
-    pub fn configured(settings: &Pillar) -> Result<Vec<Self>> {
+    pub fn configured(config: &Config, git: &Arc<Repositories>) -> Result<Vec<Self>> {
+        let settings = &config.pillar;
         let mut sources = Vec::new();
         for (name, arguments) in settings.ext_pillar.value.iter().flatten() {
             let name = name.to_string();
             if settings.exclude_ext_pillar.contains(&name) {
                 continue;
             }
+            if name == "git" {
+                let kind = GitPillar::new(config, arguments, git).map_or_else(Kind::Lacking, Kind::Git);
+                sources.push(Self { name, kind });
+                continue;
+            }
             let bound =
                 Kind::bind(&name, arguments).map_err(|error| settings.ext_pillar.refuse(error.within(&name)))?;
             let kind = bound.unwrap_or_else(|| {
                 let others = "and takes others from _pillar and python_packages";
-                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json and file_tree, {others}");
+                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json, file_tree and git, {others}");
                 Kind::Lacking(settings.ext_pillar.refuse(problem))
             });
             sources.push(Self { name, arguments: arguments.clone(), kind });
@@ -41,8 +52,12 @@ impl External {
         Ok(sources)
     }
 
+    pub fn as_git(&self) -> Option<&GitPillar> {
+        if let Kind::Git(git) = &self.kind { Some(git) } else { None }
+    }
+
     /// `so_far` is what the sources before it gave. A module in Python may change that.
-    pub fn load(&self, context: &dyn PillarContext, so_far: &mut Dict) -> Result<Dict> {
+    pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>, so_far: &mut Dict) -> Result<Dict> {
         let function = format!("{}.ext_pillar", self.name);
         let loaded = match &self.kind {
             _ if context.overrides(PythonKind::Pillar, &function) => self.load_python(context, &function, so_far),
@@ -51,6 +66,7 @@ impl External {
             }
             Kind::Command(language, line) => command::load(*language, line, context.id()),
             Kind::FileTree(tree) => tree.load(context),
+            Kind::Git(git) => git.load(context, pillarenv),
             Kind::Lacking(error) => return Err(error.clone()),
         };
         loaded.map_err(|error| error.within(format_args!("ext_pillar {}", self.name)))

@@ -5,8 +5,11 @@
 mod command;
 mod external;
 mod file_tree;
+mod git;
 mod tree;
 mod view;
+
+use std::sync::Arc;
 
 use brine_data::{Dict, merge};
 use brine_wire::{CallError, Result};
@@ -15,6 +18,7 @@ pub use view::View;
 
 use crate::config::Config;
 use crate::config::settings::{Pillar, States};
+use crate::git::Repositories;
 use crate::matching::Subject;
 use crate::render::RenderContext;
 use external::External;
@@ -55,11 +59,11 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn new(config: &Config) -> Result<Self> {
+    pub fn new(config: &Config, git: &Arc<Repositories>) -> Result<Self> {
         Ok(Self {
             settings: config.pillar.clone(),
             tops: config.states.clone(),
-            external: External::configured(&config.pillar)?,
+            external: External::configured(config, git)?,
             master: config.pillar.pillar_opts.then(|| config.public()),
         })
     }
@@ -75,12 +79,12 @@ pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<D
     let sources = context.sources();
     let mut pillar = Dict::new();
     if sources.settings.ext_pillar_first {
-        add_external(context, &mut pillar)?;
+        add_external(context, pillarenv, &mut pillar)?;
         context.show_so_far(pillar.clone());
         sources.merge(&mut pillar, tree::compile(context, pillarenv)?);
     } else {
         sources.merge(&mut pillar, tree::compile(context, pillarenv)?);
-        add_external(context, &mut pillar)?;
+        add_external(context, pillarenv, &mut pillar)?;
     }
     if let Some(master) = &sources.master {
         pillar.insert("master", master.clone());
@@ -89,11 +93,11 @@ pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<D
 }
 
 /// Each source sees what those before it gave.
-fn add_external(context: &dyn PillarContext, pillar: &mut Dict) -> Result<()> {
+fn add_external(context: &dyn PillarContext, pillarenv: Option<&str>, pillar: &mut Dict) -> Result<()> {
     let sources = context.sources();
     for external in &sources.external {
         context.show_so_far(pillar.clone());
-        let loaded = external.load(context, pillar)?;
+        let loaded = external.load(context, pillarenv, pillar)?;
         sources.merge(pillar, loaded);
     }
     Ok(())

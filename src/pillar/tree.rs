@@ -1,4 +1,4 @@
-//! The part of pillar that comes from `pillar_roots`: the top file, and SLS files with their includes.
+//! Pillar from a tree, in `pillar_roots` or in git: the top file, and SLS files with their includes.
 
 use std::collections::HashMap;
 
@@ -7,15 +7,21 @@ use brine_wire::{Result, fail};
 use indexmap::IndexMap;
 
 use super::PillarContext;
+use super::external::External;
 use crate::fileserver::{FileServer, MAX_INCLUDE_DEPTH, Roots, Sls};
-use crate::render;
+use crate::render::{self, RenderContext};
 use crate::top::{self, Rule, Top};
 
 pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
-    let files = context.tree(Roots::Pillar);
+    compile_top(context, context, merged_top(context, pillarenv)?)
+}
+
+/// What a top file gives the host. `renderer` says in which tree the files are.
+pub fn compile_top(context: &dyn PillarContext, renderer: &dyn RenderContext, top: Top) -> Result<Dict> {
+    let files = renderer.tree(Roots::Pillar);
     let mut pillar = Dict::new();
-    for (env, rules) in merged_top(context, pillarenv)? {
-        let mut loader = Loader { context, files, env: &env, rendered: HashMap::new(), depth: 0 };
+    for (env, rules) in top {
+        let mut loader = Loader { context, renderer, files, env: &env, rendered: HashMap::new(), depth: 0 };
         for (pattern, may_be_missing) in patterns_for_host(context, rules)? {
             for name in files.expand_sls(&env, &pattern)? {
                 if may_be_missing && files.find_sls(&env, &name)?.is_none() {
@@ -53,7 +59,7 @@ fn merged_top(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<To
     }
     if let Some(env) = pillarenv {
         merged.retain(|section, _| section == env);
-        if merged.is_empty() {
+        if merged.is_empty() && !is_in_git(context, env)? {
             let cause = format!("its own {} has no '{env}' section", tops.state_top);
             tracing::warn!("{}: the pillarenv '{env}' gives no pillar: {cause}", context.id());
         }
@@ -67,8 +73,10 @@ fn merged_top(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<To
 fn envs_to_read<'a>(context: &'a dyn PillarContext, pillarenv: Option<&'a str>) -> Result<Vec<&'a str>> {
     let files = context.tree(Roots::Pillar);
     if let Some(env) = pillarenv {
-        if !files.has_env(env) {
-            fail!("the pillarenv '{env}' is not in pillar_roots{}", suggest::hint(env, files.envs()));
+        if !files.has_env(env) && !is_in_git(context, env)? {
+            let has_git = context.sources().external.iter().any(|source| source.as_git().is_some());
+            let places = if has_git { "pillar_roots or the git pillar" } else { "pillar_roots" };
+            fail!("the pillarenv '{env}' is not in {places}{}", suggest::hint(env, files.envs()));
         }
         return Ok(vec![env]);
     }
@@ -77,6 +85,15 @@ fn envs_to_read<'a>(context: &'a dyn PillarContext, pillarenv: Option<&'a str>) 
     }
     let all: Vec<_> = files.envs().collect();
     Ok(if all.is_empty() { vec!["base"] } else { all })
+}
+
+fn is_in_git(context: &dyn PillarContext, pillarenv: &str) -> Result<bool> {
+    for git in context.sources().external.iter().filter_map(External::as_git) {
+        if git.has_env(pillarenv)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Where two top files name one target in one environment, the later wins.
@@ -92,6 +109,7 @@ fn add_rules(known: &mut Vec<Rule>, rules: Vec<Rule>) {
 /// Loads the SLS files of one environment.
 struct Loader<'a> {
     context: &'a dyn PillarContext,
+    renderer: &'a dyn RenderContext,
     files: &'a FileServer,
     env: &'a str,
     /// The own data of each file so far. Including a file again gives this, which also ends a cycle.
@@ -108,7 +126,7 @@ impl Loader<'_> {
         if self.depth > MAX_INCLUDE_DEPTH {
             fail!("{}: includes nest more than {MAX_INCLUDE_DEPTH} deep", sls.path.display());
         }
-        let mut document = render::sls(self.context, Roots::Pillar, &sls, defaults)
+        let mut document = render::sls(self.renderer, Roots::Pillar, &sls, defaults)
             .map_err(|error| error.within(format_args!("Rendering SLS '{name}' failed")))?;
         let mut own_data = document.take_mapping()?;
         let includes = own_data.remove("include").unwrap_or_default();

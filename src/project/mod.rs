@@ -8,6 +8,7 @@ use brine_wire::{PythonKind, Result};
 
 use crate::config::Config;
 use crate::fileserver::{FileServer, Roots};
+use crate::git::Repositories;
 use crate::pillar::Sources;
 use crate::python::Site;
 use crate::render::Renderers;
@@ -17,6 +18,7 @@ pub struct Project {
     pub config: Config,
     pub files: Arc<FileServer>,
     pub pillar_files: Arc<FileServer>,
+    pub git: Arc<Repositories>,
     pub pillar_sources: Sources,
     pub python: Site,
     pub renderers: Renderers,
@@ -26,29 +28,34 @@ pub struct Project {
 impl Project {
     /// The site's Python is told the names of the `controller_functions`.
     pub fn open(config: Config, controller_functions: Vec<String>) -> Result<Self> {
+        Self::with_git(Arc::new(Repositories::new(&config)?), config, controller_functions)
+    }
+
+    fn with_git(git: Arc<Repositories>, config: Config, controller_functions: Vec<String>) -> Result<Self> {
         let pillar_files = FileServer::new(&config.files, Roots::Pillar, &[])?;
 
         // A file root may well be the project's whole folder, and any host can read the file roots.
         let mut private = config.sources().to_vec();
         private.extend(pillar_files.all_roots().cloned());
         private.extend([config.roster_file(), config.gpg_keydir(), config.pki_dir()]);
-        let files = FileServer::new(&config.files, Roots::Files, &private)?;
+        let files = FileServer::new(&config.files, Roots::Files, &private)?.with_backends(&config, &git)?;
 
         let python = Site::read(&config, &files, controller_functions)?;
         Ok(Self {
             files: Arc::new(files),
             pillar_files: Arc::new(pillar_files),
-            pillar_sources: Sources::new(&config)?,
+            pillar_sources: Sources::new(&config, &git)?,
             renderers: Renderers::new(&config, &|name| python.may_define(PythonKind::Renderers, name))?,
             reactors: Reactors::new(&config.project.reactor)?,
             python,
+            git,
             config,
         })
     }
 
     /// The same project as it is now, under these settings.
-    pub fn open_again(&self, config: Config) -> Result<Self> {
-        Self::open(config, self.python.setup.controller_functions.clone())
+    pub fn open_again(&self, config: Config, git: Arc<Repositories>) -> Result<Self> {
+        Self::with_git(git, config, self.python.setup.controller_functions.clone())
     }
 
     pub fn tree(&self, roots: Roots) -> &Arc<FileServer> {

@@ -65,11 +65,11 @@ impl<'a> Found<'a> {
         Ok(())
     }
 
-    /// As in salt-ssh, the files of all environments count. The configured one, or else `base`, wins.
+    /// As in salt-ssh, the files of all environments count, but for git's tags. The configured one, or else `base`, wins.
     fn add_roots(&mut self, kind: PythonKind) -> Result<()> {
         let folder = format!("_{}", kind.name());
         let preferred = self.config.per_host.saltenv.as_deref().unwrap_or("base");
-        for env in [preferred].into_iter().chain(self.files.envs()) {
+        for env in [preferred].into_iter().chain(self.files.envs_without_tags()) {
             let listing = self.files.list(&Url::new(env, &folder)?)?;
             self.add(kind, &format!("salt://{folder}/"), &Vec::from_iter(listing.files.clone()))?;
         }

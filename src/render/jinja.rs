@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::{RenderContext, Source};
 use crate::config::Located;
 use crate::config::settings::Jinja;
-use crate::fileserver::{FileServer, Roots, Url};
+use crate::fileserver::{FileServer, Url};
 use crate::user_file;
 
 /// A renderer keeps the files that it has parsed, so templates share one where they can.
@@ -26,7 +26,8 @@ pub struct Engines {
 /// What decides how an import is found and parsed.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    roots: Roots,
+    /// The address of the tree, which the renderer keeps alive. Each remote of the git pillar has its own.
+    tree: usize,
     saltenv: String,
     options: Options,
 }
@@ -71,17 +72,17 @@ impl Engines {
         // Salt too tells an SLS from another template by this variable.
         let environment = if variables.flag("sls") { &settings.jinja_sls_env } else { &settings.jinja_env };
         let options = options(settings, environment)?.holding_secrets(source.holds_secrets);
-        let renderer = self.renderer(context, Key { roots: source.roots, saltenv: source.saltenv.clone(), options });
+        let renderer = self.renderer(context.tree(source.roots), &source.saltenv, options);
 
         variables.entry("saltenv".into()).or_insert_with(|| Value::from(&source.saltenv));
         let template = brine_jinja::Source { name: &source.name, text };
         renderer.render(template, variables, context.salt(&source.saltenv)).map_err(CallError::failed)
     }
 
-    fn renderer(&self, context: &dyn RenderContext, key: Key) -> Arc<Renderer> {
+    fn renderer(&self, files: &Arc<FileServer>, saltenv: &str, options: Options) -> Arc<Renderer> {
+        let key = Key { tree: Arc::as_ptr(files).addr(), saltenv: saltenv.into(), options };
         let new = |key: &Key| {
-            let files = context.tree(key.roots).clone();
-            let imports = Imports { files, saltenv: key.saltenv.clone(), seen: self.imported.clone() };
+            let imports = Imports { files: files.clone(), saltenv: key.saltenv.clone(), seen: self.imported.clone() };
             Arc::new(Renderer::new(&key.options, Arc::new(imports)))
         };
         self.renderers.lock().entry(key).or_insert_with_key(new).clone()

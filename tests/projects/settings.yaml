@@ -25,9 +25,9 @@ steps:
     files:
       master.d/git.conf: |
         worker_threads: 5
-        fileserver_backend: [roots, gitfs]
+        fileserver_backend: [roots, s3fs]
     exit: 2
-    contains: ['git.conf, line 2: fileserver_backend', gitfs]
+    contains: ['git.conf, line 2: fileserver_backend', s3fs]
   - run: here pillar.items
     files:
       master.d/git.conf: |

@@ -1,6 +1,7 @@
 //! Every setting, once. These declarations give the typed values, the flags, the help and the reference.
 
 mod connecting;
+mod git;
 mod output;
 mod project;
 mod python;
@@ -9,6 +10,7 @@ mod running;
 mod tree;
 
 pub use connecting::Connecting;
+pub use git::{GIT_PILLAR_DEFAULTS, GITFS_DEFAULTS, Git, RemoteOptions};
 pub use output::Output;
 pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
 pub use python::Python;
@@ -33,6 +35,9 @@ pub const GROUPS: &[Group] = &[
     Files::GROUP,
     States::GROUP,
     Pillar::GROUP,
+    Git::GROUP,
+    GITFS_DEFAULTS,
+    GIT_PILLAR_DEFAULTS,
     Jinja::GROUP,
     Python::GROUP,
     Queue::GROUP,

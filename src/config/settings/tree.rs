@@ -22,7 +22,7 @@ settings! {
         fileserver_followsymlinks: bool = true;
         /// Do not follow a link that leaves its root
         fileserver_ignoresymlinks: bool;
-        /// Any backend but `roots` is refused
+        /// `roots` and `gitfs`, of which the first that has a file wins [default: roots]
         fileserver_backend: Located<Vec<String>>;
     }
 }
@@ -52,7 +52,7 @@ settings! {
 
 settings! {
     Pillar, "Pillar" {
-        /// Further sources, each with its arguments
+        /// Further sources: cmd_yaml, cmd_json, file_tree, git, and modules in Python
         ext_pillar: Located<Vec<Dict>>;
         /// Those of them to leave out
         exclude_ext_pillar: Vec<String>;

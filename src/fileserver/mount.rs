@@ -1,0 +1,97 @@
+//! A folder of a git commit, as it appears below `salt://` or in pillar.
+
+use std::path::PathBuf;
+
+use brine_wire::{Result, fail};
+
+use super::{Listing, never_served};
+use crate::git::{Folder, Node};
+
+/// A path on a host could not be longer anyway.
+const MAX_DEPTH: usize = 2048;
+
+#[derive(Clone)]
+pub struct Mount {
+    /// The remote and the ref, for messages.
+    pub label: String,
+    pub root: Folder,
+    /// Empty for the top.
+    pub mountpoint: String,
+    /// The folders of the same repository that hold pillar.
+    pub private: Vec<String>,
+}
+
+impl Mount {
+    pub(super) fn find(&self, path: &str) -> Result<Option<PathBuf>> {
+        let Some(inner) = below(&self.mountpoint, path) else { return Ok(None) };
+        match self.root.find(inner)? {
+            Some(node @ Node::File(_)) if self.is_private(&node) => Err(never_served(path)),
+            Some(Node::File(file)) => file.on_disk().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Adds what lies below `path`. What the listing has already wins.
+    pub(super) fn list(&self, path: &str, listing: &mut Listing) -> Result<()> {
+        if let Some(inner) = below(&self.mountpoint, path) {
+            if let Some(node) = self.root.find(inner)?.filter(|node| !self.is_private(node))
+                && let Node::Folder(folder) = node
+            {
+                listing.exists = true;
+                self.add_folder(&folder, "", listing, &mut Vec::new())?;
+            }
+        } else if let Some(way) = below(path, &self.mountpoint) {
+            listing.exists = true;
+            // As in Salt, the folders that only lead to a mountpoint are not listed.
+            listing.folders.insert(way.into());
+            self.add_folder(&self.root, &format!("{way}/"), listing, &mut Vec::new())?;
+        }
+        Ok(())
+    }
+
+    /// `above` is the real folders on the way here, which a link must not lead back into.
+    fn add_folder(&self, folder: &Folder, prefix: &str, listing: &mut Listing, above: &mut Vec<String>) -> Result<()> {
+        if above.iter().any(|path| path == folder.path()) {
+            return Ok(());
+        }
+        if above.len() > MAX_DEPTH {
+            fail!("{}: folders nest more than {MAX_DEPTH} deep", self.label);
+        }
+        above.push(folder.path().into());
+        for (name, target) in folder.names()? {
+            let node = folder.find(&name)?;
+            let name = format!("{prefix}{name}");
+            if node.as_ref().is_some_and(|node| self.is_private(node)) || listing.files.contains_key(&name) {
+                continue;
+            }
+            if let Some(target) = target {
+                listing.symlinks.entry(name.clone()).or_insert(target);
+            }
+            match node {
+                Some(Node::Folder(inner)) => {
+                    self.add_folder(&inner, &format!("{name}/"), listing, above)?;
+                    listing.folders.insert(name);
+                }
+                Some(Node::File(file)) => {
+                    listing.files.insert(name, file.on_disk()?);
+                }
+                None => {}
+            }
+        }
+        above.pop();
+        Ok(())
+    }
+
+    /// A root that itself lies in pillar's folder was put there to be served, but not what a link reaches from it.
+    fn is_private(&self, node: &Node) -> bool {
+        let is_in_root = below(self.root.path(), node.path()).is_some();
+        let mut holders = self.private.iter().filter(|private| below(private, node.path()).is_some());
+        holders.any(|private| !is_in_root || below(private, self.root.path()).is_none())
+    }
+}
+
+/// The rest of `path`, if it is `folder` or lies in it.
+fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}

@@ -1,0 +1,217 @@
+//! The `git` pillar: each remote is a pillar tree of one environment, with a top file of its own.
+
+use std::sync::Arc;
+
+use brine_data::{Dict, Value};
+use brine_jinja::Salt;
+use brine_wire::{Result, fail};
+
+use super::{PillarContext, tree};
+use crate::config::Config;
+use crate::config::settings::RemoteOptions;
+use crate::fileserver::{FileServer, Mount, Roots};
+use crate::git::{self, Node, RefType, Repositories};
+use crate::once::Once;
+use crate::render::{RenderContext, Renderers, Source};
+use crate::top;
+
+/// As a branch or an `env`, it stands for the environment of the call.
+const OF_THE_CALL: &str = "__env__";
+const BASE: &str = "base";
+
+pub struct GitPillar {
+    repositories: Arc<Repositories>,
+    remotes: Vec<Remote>,
+    /// Whether a remote sees the files of the others of its environment.
+    includes: bool,
+    trees: Once<Call, Vec<Tree>>,
+    /// The trees that have been warned of, which is done once for all hosts.
+    warned: Once<String, ()>,
+}
+
+/// What of a call decides the branches.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Call {
+    /// Its `pillarenv`, or else the setting `saltenv`.
+    env: String,
+    is_pillarenv: bool,
+}
+
+struct Remote {
+    source: git::Remote,
+    branch: String,
+    root: String,
+    mountpoint: String,
+    ref_types: Vec<RefType>,
+    options: RemoteOptions,
+}
+
+#[derive(Clone)]
+struct Tree {
+    label: String,
+    env: String,
+    files: Arc<FileServer>,
+}
+
+impl GitPillar {
+    /// Fetches nothing, as the command may need no pillar.
+    pub fn new(config: &Config, list: &Value, repositories: &Arc<Repositories>) -> Result<Self> {
+        let mut remotes = Vec::new();
+        for written in config.git_pillar_remotes(list)? {
+            let setting = &config.pillar.ext_pillar;
+            let source = git::Remote::new(&written).map_err(|error| setting.refuse(error))?;
+            let refuse = |error: brine_wire::CallError| setting.refuse(error.within(&source));
+            remotes.push(Remote {
+                branch: written.branch.unwrap_or_else(|| config.git.git_pillar_branch.clone()),
+                root: git::folder_path(&written.options.root.value).map_err(refuse)?,
+                mountpoint: git::folder_path(&written.options.mountpoint.value).map_err(refuse)?,
+                ref_types: RefType::listed(&written.options.ref_types).map_err(refuse)?,
+                options: written.options,
+                source,
+            });
+        }
+        let (repositories, includes) = (repositories.clone(), config.git.git_pillar_includes);
+        Ok(Self { repositories, remotes, includes, trees: Once::default(), warned: Once::default() })
+    }
+
+    pub fn has_env(&self, pillarenv: &str) -> Result<bool> {
+        let trees = self.trees(Call { env: pillarenv.into(), is_pillarenv: true });
+        Ok(!trees.map_err(|error| error.within("ext_pillar git"))?.is_empty())
+    }
+
+    pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
+        // As in salt-ssh, the saltenv that counts is the settings', and not one that is given to the call.
+        let opts = context.salt(context.saltenv()).opts();
+        let env = pillarenv.or(opts.get_str("saltenv")).unwrap_or(BASE);
+        let call = Call { env: env.into(), is_pillarenv: pillarenv.is_some() };
+        let mut pillar = Dict::new();
+        for tree in self.trees(call)? {
+            context
+                .sources()
+                .merge(&mut pillar, self.compile(context, &tree).map_err(|error| error.within(&tree.label))?);
+        }
+        Ok(pillar)
+    }
+
+    fn compile(&self, context: &dyn PillarContext, tree: &Tree) -> Result<Dict> {
+        let Tree { label, env, files } = tree;
+        let renderer = InTree { context, files };
+        let name = &context.sources().tops.state_top;
+        let found = top::load(&renderer, Roots::Pillar, env, name)?;
+        let problem = match &found {
+            None => Some(format!("it has no {name}")),
+            Some(top) if !top.contains_key(env) => {
+                Some(format!("its {name} has no section for its environment, '{env}'"))
+            }
+            Some(_) => None,
+        };
+        if let Some(problem) = problem {
+            self.warned.get(format!("{label} {env}"), || {
+                tracing::warn!("ext_pillar git: {label} gives no pillar: {problem}");
+                Ok(())
+            })?;
+        }
+        let mut top = found.unwrap_or_default();
+        top.retain(|section, _| section == env);
+        tree::compile_top(context, &renderer, top)
+    }
+
+    fn trees(&self, call: Call) -> Result<Vec<Tree>> {
+        self.trees.get(call.clone(), || {
+            let mut mounts = Vec::new();
+            for remote in &self.remotes {
+                let env = remote.env(&call);
+                if !call.is_pillarenv || env == call.env {
+                    mounts.extend(remote.mount(&self.repositories, &call)?.map(|mount| (env, mount)));
+                }
+            }
+            let mut trees = Vec::new();
+            // As in Salt, a remote with a mountpoint is there only to be included.
+            for (position, (env, own)) in mounts.iter().enumerate().filter(|(_, (_, own))| own.mountpoint.is_empty()) {
+                let mut layers = vec![own.clone()];
+                for (other_position, (other_env, other)) in mounts.iter().enumerate() {
+                    if self.includes && other_env == env && other_position != position {
+                        layers.push(other.clone());
+                    }
+                }
+                let files = Arc::new(FileServer::of_mounts("the git pillar", layers));
+                trees.push(Tree { label: own.label.clone(), env: env.to_string(), files });
+            }
+            Ok(trees)
+        })
+    }
+}
+
+impl Remote {
+    fn wanted_ref<'a>(&'a self, call: &'a Call) -> &'a str {
+        match &self.options.all_saltenvs {
+            _ if self.branch != OF_THE_CALL => &self.branch,
+            Some(everywhere) => everywhere,
+            None if call.env == BASE => &self.options.base,
+            None => &call.env,
+        }
+    }
+
+    fn env<'a>(&'a self, call: &'a Call) -> &'a str {
+        let is_in_every_env = self.branch == OF_THE_CALL && self.options.all_saltenvs.is_some();
+        match self.options.env.as_deref() {
+            _ if is_in_every_env => &call.env,
+            Some(OF_THE_CALL) => &call.env,
+            Some(env) => env,
+            None if self.wanted_ref(call) == self.options.base => BASE,
+            None => self.wanted_ref(call),
+        }
+    }
+
+    fn mount(&self, repositories: &Repositories, call: &Call) -> Result<Option<Mount>> {
+        let Self { source, root, .. } = self;
+        let repository = repositories.get(source)?;
+        let wanted = self.wanted_ref(call);
+        for name in [wanted].into_iter().chain(self.options.fallback.as_deref()) {
+            let Some(top) = repository.top_folder(name, &self.ref_types)? else { continue };
+            let label = format!("{source} at {name}");
+            let Some(Node::Folder(folder)) = top.find(root)? else {
+                fail!("{label}: its root '{root}' is no folder there")
+            };
+            return Ok(Some(Mount { label, root: folder, mountpoint: self.mountpoint.clone(), private: Vec::new() }));
+        }
+        // Not every such remote need have every pillarenv. The call fails if no source of pillar has it.
+        if self.branch == OF_THE_CALL && call.is_pillarenv && wanted == call.env && self.options.fallback.is_none() {
+            tracing::warn!("ext_pillar git: {source} has no ref '{wanted}', and so gives no pillar");
+            return Ok(None);
+        }
+        let hint = brine_data::suggest::hint(wanted, repository.branches().chain(repository.tags()));
+        match &self.options.fallback {
+            Some(fallback) => fail!("{source} has neither the ref '{wanted}' nor its fallback '{fallback}'{hint}"),
+            None => fail!("{source} has no ref '{wanted}' (name one that it has, or set fallback){hint}"),
+        }
+    }
+}
+
+/// The host's context, with a remote's files in place of the pillar roots.
+struct InTree<'a> {
+    context: &'a dyn PillarContext,
+    files: &'a Arc<FileServer>,
+}
+
+impl RenderContext for InTree<'_> {
+    fn renderers(&self) -> &Renderers {
+        self.context.renderers()
+    }
+
+    fn tree(&self, roots: Roots) -> &Arc<FileServer> {
+        if roots == Roots::Pillar { self.files } else { self.context.tree(roots) }
+    }
+
+    fn salt(&self, saltenv: &str) -> Arc<dyn Salt> {
+        self.context.salt(saltenv)
+    }
+
+    fn run_python(&self, source: &Source, variables: Dict) -> Result<Value> {
+        self.context.run_python(source, variables)
+    }
+
+    fn serves_host(&self) -> bool {
+        self.context.serves_host()
+    }
+}
