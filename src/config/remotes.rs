@@ -1,7 +1,7 @@
 //! The lists of git remotes, in `gitfs_remotes` and in the git pillar, as typed values.
 
 use brine_data::{Dict, Value, suggest};
-use brine_shim::source::url::redact;
+use brine_shim::source::url::{has_password, redact};
 use brine_wire::{CallError, Result};
 
 use super::schema::Group;
@@ -134,22 +134,23 @@ pub fn check_names(options: &Dict, known: &[&str]) -> Result<()> {
 
 /// Takes what is secret out of the git settings, also where it stands in a list or in a URL.
 pub fn hide_secrets(settings: &mut Dict) {
-    settings.retain(|key, _| !is_secret(key));
-    for (key, value) in settings.iter_mut() {
-        let key = key.to_string();
-        if key == "ext_pillar" || key.starts_with(GITFS.prefix) || key.starts_with(PILLAR.prefix) {
-            *value = without_secrets(value);
-        }
+    let is_of_git =
+        |key: &Value| [GITFS.prefix, PILLAR.prefix].iter().any(|prefix| key.to_string().starts_with(prefix));
+    settings.retain(|key, _| !(is_of_git(key) && is_secret(key)));
+    for (_, value) in settings.iter_mut().filter(|(key, _)| is_of_git(key) || *key == "ext_pillar") {
+        *value = without_secrets(value);
     }
 }
 
+/// A proxy may hold a password without being a URL.
 fn is_secret(key: &Value) -> bool {
-    key.as_str().is_some_and(|key| key.ends_with("password") || key.ends_with("passphrase"))
+    key.as_str().is_some_and(|key| ["password", "passphrase", "proxy"].iter().any(|ending| key.ends_with(ending)))
 }
 
 fn without_secrets(value: &Value) -> Value {
     match value {
-        Value::Str(text) if !text.contains("ssh://") => redact(text).into(),
+        // The user of an HTTPS URL may be a token, but that of an SSH URL is none.
+        Value::Str(text) if has_password(text) || !text.contains("ssh://") => redact(text).into(),
         Value::List(items) => items.iter().map(without_secrets).collect(),
         Value::Dict(entries) => {
             let public = entries.iter().filter(|(key, _)| !is_secret(key));

@@ -7,8 +7,8 @@ use brine_wire::{Result, fail};
 use super::{Listing, never_served};
 use crate::git::{Folder, Node};
 
-/// A path on a host could not be longer anyway.
-const MAX_DEPTH: usize = 2048;
+/// Keeps the walk within any thread's stack.
+const MAX_DEPTH: usize = 256;
 
 #[derive(Clone)]
 pub struct Mount {

@@ -5,6 +5,7 @@
 //! | `lock` | Held to fetch, to begin to use files, and to remove them |
 //! | `repository/` | A bare repository. Its config names no remote |
 //! | `refs` | The refs after the last fetch that succeeded. A fetch that breaks off changes nothing that is served |
+//! | `timed-out` | Its time tells the commands that waited for the lock not to wait for the remote as well |
 //! | `files/DIGEST/` | The files copied out while the refs had that digest. Each command shares the `lock` in it |
 
 use std::fs::{self, DirBuilder, File, TryLockError};
@@ -13,7 +14,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use brine_wire::{CallError, Context, Digest, Result, fail};
 
@@ -46,10 +47,11 @@ pub fn create(folder: &Path) -> io::Result<()> {
 pub fn update(cache: &Path, remote: &Remote, timeout: Duration) -> Result<Snapshot> {
     let folder = cache.join(remote.folder_name());
     create(cache).and_then(|()| create(&folder)).context(|| format!("cannot create {}", folder.display()))?;
+    let asked = SystemTime::now();
     let locked = Locked::wait_for(folder, timeout)?;
 
     let last = locked.last_refs()?;
-    let refs = match (locked.fetch(remote, timeout), &last) {
+    let refs = match (locked.fetch_unless_hung(remote, timeout, asked), &last) {
         (Ok(refs), _) => refs,
         (Err(error), Some(last)) => {
             tracing::warn!("{remote}: cannot fetch it, so its last copy{} is used: {error}", locked.last_time());
@@ -98,6 +100,21 @@ impl Locked {
         let time = self.folder.join("refs").metadata().and_then(|found| found.modified()).ok();
         let time = time.and_then(|time| jiff::Timestamp::try_from(time).ok());
         time.map(|time| time.strftime(", of %Y-%m-%d %H:%M UTC,").to_string()).unwrap_or_default()
+    }
+
+    fn fetch_unless_hung(&self, remote: &Remote, timeout: Duration, asked: SystemTime) -> Result<String> {
+        let mark = self.folder.join("timed-out");
+        let marked = mark.metadata().and_then(|found| found.modified());
+        if marked.is_ok_and(|time| (asked..SystemTime::now()).contains(&time)) {
+            fail!("{}", program::TIMED_OUT);
+        }
+        match self.fetch(remote, timeout) {
+            Err(error) if error.kind == brine_wire::ErrorKind::TimedOut => {
+                user_file::replace(&mark, "")?;
+                fail!("{error}")
+            }
+            fetched => fetched,
+        }
     }
 
     /// Returns the refs as they now are.
@@ -165,9 +182,13 @@ impl Locked {
                 is_any_in_use = true;
             }
         }
-        if has_changed && !is_any_in_use {
-            let in_foreground = ["-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"];
-            self.run(program::local(&self.folder).args(in_foreground), None)?;
+        if has_changed {
+            let mut git = program::local(&self.folder);
+            git.args(["-c", "gc.autoDetach=false"]);
+            if is_any_in_use {
+                git.args(["-c", "gc.pruneExpire=never"]);
+            }
+            self.run(git.args(["gc", "--auto", "--quiet"]), None)?;
         }
         Ok(())
     }

@@ -88,7 +88,11 @@ impl Repositories {
     pub fn private_paths(&self) -> Vec<PathBuf> {
         let mut paths = vec![self.cache.clone()];
         paths.extend(self.all.iter().filter_map(|remote| remote.key().map(PathBuf::from)));
-        paths.extend(self.pillar.iter().filter_map(|(remote, _)| remote.local_path()));
+        for (remote, root) in &self.pillar {
+            // A file root may be that very repository's work tree.
+            paths
+                .extend(remote.local_path().iter().flat_map(|path| [path.join(root), path.join(".git"), path.clone()]));
+        }
         paths
     }
 

@@ -9,12 +9,13 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use brine_wire::{Context, Result, fail};
+use brine_wire::{CallError, Context, ErrorKind, Result, fail};
 use rustix::process::{Pid, Signal};
 
 /// The bare repository, in a remote's folder of the cache.
 pub const GIT_DIR: &str = "repository";
 pub const CANNOT_RUN: &str = "cannot run git, which gitfs and the git pillar need on this machine";
+pub const TIMED_OUT: &str = "timed out, with no progress for the seconds of git_timeout";
 
 /// The starts of the `GIT_` variables that say how to reach a server. The others are about some repository, or trace.
 const KEPT_VARIABLES: &[&str] = &[
@@ -82,10 +83,7 @@ pub fn run(git: &mut Command, timeout: Option<Duration>) -> Result<String> {
             said if said.is_empty() => fail!("git ended with {status}"),
             said => fail!("{said}"),
         },
-        None => fail!(
-            "timed out after {} seconds without progress (git_timeout)",
-            timeout.unwrap_or_default().as_secs_f64()
-        ),
+        None => Err(CallError::new(ErrorKind::TimedOut, TIMED_OUT)),
     }
 }
 

@@ -68,5 +68,11 @@ steps:
     files: {hang: '', master.d/timeout.conf: 'git_timeout: 0.5'}
     expect: {here: three}
     contains: ['server:repo: cannot fetch it, so its last copy', timed out]
-  - {shell: rm -r cache}
+  # Those that wait for a fetch that hangs do not each try again.
+  - shell: |
+      rm fetches; echo 'git_timeout: 3' >master.d/timeout.conf
+      for number in 1 2 3 4; do "$PROGRAM" --out=txt here test.ping >out.$number 2>&1 & done
+      wait; grep -l 'timed out' out.* | grep -c ''; test "$(grep -c '' fetches)" -lt 4
+    expect: ['4']
+  - {shell: 'rm -r cache; echo "git_timeout: 0.5" >master.d/timeout.conf'}
   - {run: here test.ping, exit: 2, contains: [there is no earlier copy, timed out]}

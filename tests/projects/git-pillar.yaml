@@ -20,7 +20,7 @@ steps:
   - {run: here test.ping, expect: {here: true}, lacks: [site]}
   - {run: here pillar.items, exit: 20, contains: [$HERE/site, there is no earlier copy]}
   - shell: |
-      ln -s ../pillar/secret.sls site/salt/near; ln -s "$HERE/cache" site/salt/far; ln -s ../../../../.. site/salt/up
+      ln -s ../pillar/secret.sls site/salt/near; ln -s "$HERE/cache" site/salt/far; ln -s ../../cache site/salt/up
       for repo in site other; do git -C $repo init -q; git -C $repo add .; git -C $repo commit -qm one; done
       git -C site branch dev
   - {run: here pillar.items, expect: {here: {word: hunter2 in base}}}
@@ -34,6 +34,10 @@ steps:
   - run: here cp.list_master
     files: {master.d/roots.conf: "file_roots: {base: ['cache/*']}"}
     expect: {here: []}
+  - run: here cp.list_master
+    files: {master.d/roots.conf: 'file_roots: {base: [site]}'}
+    contains: [salt/show.sls]
+    lacks: [secret.sls, salt/near, .git/]
   - run: here cp.list_master
     files: {master.d/roots.conf: '{fileserver_backend: [gitfs], gitfs_remotes: [site: [root: salt]]}'}
     expect: {here: [show.sls]}

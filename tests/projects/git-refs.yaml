@@ -20,6 +20,7 @@ files:
   repo/tools/run: run
   repo/broken.sls: "a: [\n"
   repo/_modules/site.py: "def word():\n    return 'from git'\n"
+  repo/_states/site.py: "def fine(name):\n    return dict(name=name, result=True, changes={}, comment='')\n"
   repo/_modules/retired.py: "def word():\n    return 'retired'\n"
 steps:
   - shell: |
@@ -37,6 +38,9 @@ steps:
     expect: {here: {tools/circle: ., tools/word: ../word}}
   - {run: here cp.stat_file salt://tools/run, expect: {here: '0755'}}
   - {run: here cp.stat_file salt://word, expect: {here: '0644'}}
+  - run: here state.single file.recurse "$HERE/copied" source=salt://tools file_mode=keep keep_symlinks=True
+  - {shell: test -x copied/run; test -L copied/circle; readlink copied/word, expect: [../word]}
+  - {run: here state.single site.fine any, expect: {here: [any true]}}
   - {run: here site.word, expect: {here: from git}}
   - {run: here state.apply broken, exit: 20, contains: [git-v1/repo-, /broken.sls]}
   - {run: here state.apply absent, exit: 20, contains: [repo at master]}

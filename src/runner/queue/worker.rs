@@ -29,10 +29,21 @@ impl Worker<'_> {
     pub fn follow(&mut self, interval: Duration) -> Result<Returned> {
         while !self.scope.fleet.is_interrupted() {
             if self.run_next()?.is_none() {
-                self.scope.fleet.pause(interval);
+                self.wait_for_a_job(interval)?;
             }
         }
         Ok(Returned::default())
+    }
+
+    /// Getting ready for a job fetches the git remotes, which an idle worker must not do again and again.
+    fn wait_for_a_job(&mut self, interval: Duration) -> Result<()> {
+        let fleet = &self.scope.fleet;
+        loop {
+            fleet.pause(interval);
+            if fleet.is_interrupted() || self.store.rows(&self.queue)?.iter().any(|row| row.error.is_none()) {
+                return Ok(());
+            }
+        }
     }
 
     fn run_next(&mut self) -> Result<Option<Dict>> {

@@ -3,18 +3,19 @@ salt: GitPython takes no credentials.
 files:
   repo/word: one
   server.py: |
-    """Serves the project folder with git http-backend, to one user."""
+    """Serves the project folder with git http-backend, to those who log in."""
     import base64, http.server, os, ssl, subprocess
 
-    LOGIN = "Basic " + base64.b64encode(b"me:hunter2 @$'/").decode()
+    LOGINS = ["Basic " + base64.b64encode(login).decode() for login in (b"me:hunter2 @$'/", b"hunter2-token:")]
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             with open("arguments", "ab") as seen:
                 seen.write(subprocess.run(["ps", "-eww", "-o", "args"], capture_output=True).stdout)
-            if self.headers["Authorization"] != LOGIN:
+            if self.headers["Authorization"] not in LOGINS:
                 self.send_response(401)
                 self.send_header("WWW-Authenticate", 'Basic realm="git"')
+                self.send_header("Content-Length", "0")
                 return self.end_headers()
             path, _, query = self.path.partition("?")
             request = dict(
@@ -23,7 +24,8 @@ files:
             )
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             answer = subprocess.run(["git", "http-backend"], env=request, input=body, capture_output=True).stdout
-            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer)
+            length = len(answer.partition(b"\r\n\r\n")[2])
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n" % length + answer)
 
         do_POST = do_GET
 
@@ -84,6 +86,10 @@ steps:
       conf/master.d/git.conf: |
         gitfs_ssl_verify: false
         gitfs_remotes: ['https://me:hunter2%20%40$%27%2F@127.0.0.1:8443/repo']
+    contains: ['    one']
+    lacks: [hunter2]
+  - shell: sh serving $PROGRAM host1 -l debug cp.get_file_str salt://word
+    files: {conf/master.d/git.conf: "{gitfs_ssl_verify: false, gitfs_remotes: ['https://hunter2-token@127.0.0.1:8443/repo']}"}
     contains: ['    one']
     lacks: [hunter2]
   - {shell: "grep -q remote-https arguments && ! grep -r 'hunter[2]' cache arguments", exit: 0}
