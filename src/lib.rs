@@ -22,6 +22,7 @@ mod roster;
 mod runner;
 mod scope;
 mod secret;
+mod secrets;
 mod session;
 mod top;
 #[doc(hidden)]

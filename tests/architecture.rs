@@ -13,6 +13,7 @@ const LAYERS: &[&str] = &[
     "parallel",
     "secret",
     "user_file",
+    "secrets",
     "matching",
     "config",
     "git",

@@ -71,7 +71,11 @@ impl RenderContext for Offline {
         self.project.tree(roots)
     }
 
-    fn salt(&self, _: &str) -> Arc<dyn Salt> {
+    fn may_read_secrets(&self) -> bool {
+        true
+    }
+
+    fn salt(&self, _: &Source) -> Arc<dyn Salt> {
         self.host.clone()
     }
 

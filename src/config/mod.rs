@@ -16,6 +16,7 @@ mod written;
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use brine_data::Dict;
 use brine_wire::Result;
@@ -24,9 +25,10 @@ pub use lacking::{REFUSED, WARNED, in_minion_opts as lacking_in_minion_opts};
 pub use typed::{Located, OnUse};
 pub use written::{Origin, Written};
 
+use crate::secrets::{self, Stores};
 use crate::user_file;
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
-use settings::{Git, Python, States, Targets};
+use settings::{Git, Python, Secrets, States, Targets};
 use values::DataFolder;
 
 #[derive(Clone)]
@@ -47,6 +49,8 @@ pub struct Config {
     pub connecting: Connecting,
     pub output: Output,
     pub queue: Queue,
+    pub secrets: Secrets,
+    pub stores: Arc<Stores>,
     config_dir: PathBuf,
     written: Written,
 }
@@ -65,7 +69,8 @@ impl Config {
         Self::resolve(written, folder)
     }
 
-    pub fn resolve(written: Written, config_dir: PathBuf) -> Result<Self> {
+    pub fn resolve(mut written: Written, config_dir: PathBuf) -> Result<Self> {
+        let stores = written.open_stores()?;
         Ok(Self {
             project: Project::resolve(&written)?,
             files: Files::resolve(&written)?,
@@ -82,6 +87,8 @@ impl Config {
             connecting: Connecting::resolve(&written)?,
             output: Output::resolve(&written)?,
             queue: Queue::resolve(&written)?,
+            secrets: Secrets::resolve(&written)?,
+            stores,
             config_dir,
             written,
         })
@@ -115,6 +122,7 @@ impl Config {
         let mut values = self.written.values.clone();
         drop_passwords(&mut values);
         remotes::hide_secrets(&mut values);
+        secrets::drop_credentials(&mut values);
         values
     }
 

@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
 use brine_data::{Dict, Value};
 use brine_wire::{CallError, FromArg, Result};
 
 use super::written::Location;
+use crate::secrets::{Stores, sdb};
 use crate::user_file;
 
 /// A type that a setting may have.
@@ -22,10 +24,23 @@ pub trait Typed: Sized {
 
 /// Converts a value as a function's argument would be converted.
 pub fn convert<T: FromArg>(value: Value, location: &Location) -> Result<T> {
-    if value.as_str().is_some_and(|text| text.starts_with("sdb://")) {
-        return Err(location.refuse("brine does not look up sdb:// references in settings"));
-    }
+    let value = looked_up(value, location, Stores::resolve)?;
     T::from_arg(value).map_err(|expected| location.refuse(format_args!("it must be {expected}")))
+}
+
+/// What an `sdb://` reference leads to, or else the value itself.
+fn looked_up(value: Value, location: &Location, resolve: fn(&Stores, &Value) -> Result<Value>) -> Result<Value> {
+    match &location.stores {
+        _ if !sdb::has_reference(&value) => Ok(value),
+        Some(stores) => resolve(stores, &value).map_err(|error| location.refuse(error)),
+        None => Err(location.refuse("it cannot be an sdb:// reference, as it is read before any profile")),
+    }
+}
+
+impl Typed for bool {
+    fn read(value: Value, location: &Location) -> Result<Self> {
+        Ok(looked_up(value, location, Stores::resolve_flag)?.is_truthy())
+    }
 }
 
 macro_rules! as_arguments {
@@ -38,7 +53,7 @@ macro_rules! as_arguments {
     };
 }
 
-as_arguments!(bool, i32, u16, u32, u64, usize, String, Value, Vec<String>, Vec<Dict>);
+as_arguments!(i32, u16, u32, u64, usize, String, Value, Vec<String>, Vec<Dict>);
 as_arguments!(super::values::Seconds, super::values::Share);
 
 impl Typed for Dict {
@@ -70,25 +85,33 @@ impl<T: Typed> Typed for Option<T> {
     }
 }
 
-/// A setting that only some runs or hosts need. A fault in it fails those, and stops nothing else.
+/// A setting that only some runs or hosts need. It is read for those, and a fault in it stops nothing else.
 #[derive(Clone)]
-pub struct OnUse<T>(Result<T>);
+pub struct OnUse<T> {
+    value: Arc<LazyLock<Result<T>, Reading<T>>>,
+    /// To get it may take a request to a store.
+    pub has_reference: bool,
+}
+
+type Reading<T> = Box<dyn FnOnce() -> Result<T> + Send>;
 
 impl<T> OnUse<T> {
     pub fn get(&self) -> Result<&T> {
-        self.0.as_ref().map_err(CallError::clone)
+        LazyLock::force(&self.value).as_ref().map_err(CallError::clone)
     }
 }
 
-impl<T> From<Result<T>> for OnUse<T> {
+impl<T: Send + 'static> From<Result<T>> for OnUse<T> {
     fn from(result: Result<T>) -> Self {
-        Self(result)
+        Self { value: Arc::new(LazyLock::new(Box::new(|| result))), has_reference: false }
     }
 }
 
-impl<T: Typed> Typed for OnUse<T> {
+impl<T: Typed + 'static> Typed for OnUse<T> {
     fn read(value: Value, location: &Location) -> Result<Self> {
-        Ok(Self(T::read(value, location)))
+        let has_reference = sdb::has_reference(&value);
+        let location = location.clone();
+        Ok(Self { value: Arc::new(LazyLock::new(Box::new(move || T::read(value, &location)))), has_reference })
     }
 }
 

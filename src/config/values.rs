@@ -84,7 +84,8 @@ impl Typed for DataFolder {
 pub struct Names(pub Vec<String>);
 
 impl Typed for Names {
-    fn read(value: Value, _: &Location) -> Result<Self> {
+    fn read(value: Value, location: &Location) -> Result<Self> {
+        let value: Value = convert(value, location)?;
         Ok(Self(if value.is_none() { Vec::new() } else { matching::names(&value) }))
     }
 }

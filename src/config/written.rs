@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use brine_data::{Dict, Value, yaml};
 use brine_wire::{CallError, FromArg, Result};
 
 use super::schema::Group;
+use crate::secrets::Stores;
 
 #[derive(Clone, Default)]
 pub struct Written {
@@ -17,6 +19,8 @@ pub struct Written {
     pub(super) files: Vec<PathBuf>,
     /// What is odd about those files, and stops nothing. It waits here until the log is set up.
     pub(super) warnings: Vec<String>,
+    /// What its `sdb://` references lead to, once all the files are read.
+    pub(super) stores: Option<Arc<Stores>>,
 }
 
 /// Where a setting was made.
@@ -38,17 +42,23 @@ pub enum Origin {
 pub struct Location {
     pub key: String,
     pub(super) origin: Option<Origin>,
+    pub(super) stores: Option<Arc<Stores>>,
 }
 
 impl Location {
     pub fn refuse(&self, problem: impl fmt::Display) -> CallError {
-        let error = CallError::bad_argument(problem);
+        CallError::bad_argument(problem).within(self)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.origin {
-            None => error.within(&self.key),
-            Some(Origin::Flag(flag)) => error.within(flag),
+            None => f.write_str(&self.key),
+            Some(Origin::Flag(flag)) => f.write_str(flag),
             Some(
                 Origin::Master(place) | Origin::SaltSection(place) | Origin::OwnSection(place) | Origin::Other(place),
-            ) => error.within(&self.key).within(place),
+            ) => write!(f, "{place}: {}", self.key),
         }
     }
 }
@@ -63,7 +73,7 @@ impl Written {
             let place = lines.get(key).map_or_else(|| path.display().to_string(), |line| place(path, *line));
             origins.insert(key.to_string(), Origin::Master(place));
         }
-        Ok(Self { values, origins, files: vec![path.into()], warnings: Vec::new() })
+        Ok(Self { values, origins, files: vec![path.into()], ..Self::default() })
     }
 
     /// What a host's `minion_opts` set of one group.
@@ -88,7 +98,7 @@ impl Written {
     }
 
     pub(super) fn location(&self, key: &str) -> Location {
-        Location { key: key.into(), origin: self.origins.get(key).cloned() }
+        Location { key: key.into(), origin: self.origins.get(key).cloned(), stores: self.stores.clone() }
     }
 
     /// Each key of `other` replaces this one's whole.
@@ -100,7 +110,7 @@ impl Written {
     }
 
     pub(super) fn only(&self, group: &Group) -> Self {
-        let mut part = Self::default();
+        let mut part = Self { stores: self.stores.clone(), ..Self::default() };
         for setting in group.settings {
             if let Some(value) = self.get(setting.key) {
                 part.values.insert(setting.key, value);

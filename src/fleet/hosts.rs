@@ -7,7 +7,7 @@ use brine_wire::{CallError, Result};
 use indexmap::IndexMap;
 
 use super::{Fleet, Remote};
-use crate::roster::{Entry, Listing, Roster};
+use crate::roster::{Listing, Roster};
 
 pub struct Target {
     /// Salt's `tgt_type`.
@@ -49,7 +49,9 @@ impl Fleet {
     pub fn listed(&self, load: impl FnOnce() -> Result<Roster>) -> Result<&Listed> {
         let listed = self.roster.get_or_init(|| {
             let Roster { hosts: listings, groups, source } = load()?;
-            let hosts = listings.iter().map(|(id, listing)| (id.clone(), self.new_remote(id, listing))).collect();
+            let config = Arc::new(self.project.config.clone());
+            let remote = |(id, listing): (&String, _)| (id.clone(), Remote::listed(id, listing, config.clone()));
+            let hosts = listings.iter().map(remote).collect();
             Ok(Listed { hosts, listings, groups, source })
         });
         listed.as_ref().map_err(CallError::clone)
@@ -60,10 +62,7 @@ impl Fleet {
     }
 
     pub fn add_unlisted(&self, id: &str, listing: &Listing) -> Arc<Remote> {
-        self.unlisted.lock().entry(id.into()).or_insert_with(|| self.new_remote(id, listing)).clone()
-    }
-
-    fn new_remote(&self, id: &str, listing: &Listing) -> Arc<Remote> {
-        Remote::new(id.into(), Entry::new(id, listing, &self.project.config))
+        let remote = || Remote::listed(id, listing, Arc::new(self.project.config.clone()));
+        self.unlisted.lock().entry(id.into()).or_insert_with(remote).clone()
     }
 }

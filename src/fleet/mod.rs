@@ -94,7 +94,7 @@ impl Fleet {
 
     /// Another with the same settings, which remembers nothing of files or hosts.
     pub fn fresh(&self) -> Result<Arc<Self>> {
-        self.reopened(self.project.config.clone(), Arc::new(Repositories::new(&self.project.config)?))
+        self.reopened(self.project.config.forgetting_secrets()?, Arc::new(Repositories::new(&self.project.config)?))
     }
 
     pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {

@@ -1,7 +1,7 @@
 //! One host's connection and shim, which open when first needed and close when the last visitor leaves.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use brine_data::dict;
@@ -10,9 +10,10 @@ use parking_lot::Mutex;
 
 use super::Fleet;
 use super::returning::{self, Slot};
-use crate::roster::Entry;
+use crate::config::Config;
+use crate::roster::{Entry, Listing};
 use crate::session::{Session, Setup, TimeLimit};
-use crate::transport::{Connection, TransportError};
+use crate::transport::{Connection, Endpoint, TransportError};
 
 /// With the hosts in hand, this stays within the usual limit of 1,024 open files.
 const MAX_IDLE: usize = 256;
@@ -21,7 +22,10 @@ const TIME_TO_STOP: Duration = Duration::from_secs(5);
 
 pub struct Remote {
     pub id: String,
-    entry: Result<Entry>,
+    /// What the next two are made from when first needed, since they may take secrets from a store.
+    written: Result<(Listing, Arc<Config>)>,
+    entry: OnceLock<Result<Entry>>,
+    login: OnceLock<Result<Endpoint>>,
     link: Mutex<Link>,
     visits: Mutex<Visits>,
     /// It runs from the arrival of the first visitor.
@@ -52,10 +56,16 @@ struct Visits {
 }
 
 impl Remote {
-    pub fn new(id: String, entry: Result<Entry>) -> Arc<Self> {
+    pub fn listed(id: &str, listing: &Listing, config: Arc<Config>) -> Arc<Self> {
+        Self::new(id.into(), Ok((listing.clone(), config)))
+    }
+
+    pub fn new(id: String, written: Result<(Listing, Arc<Config>)>) -> Arc<Self> {
         Arc::new(Self {
             id,
-            entry,
+            written,
+            entry: OnceLock::new(),
+            login: OnceLock::new(),
             link: Mutex::default(),
             visits: Mutex::default(),
             limit: Arc::default(),
@@ -65,12 +75,22 @@ impl Remote {
 
     /// A bad entry fails only its own host.
     pub fn entry(&self) -> Result<&Entry> {
-        self.entry.as_ref().map_err(CallError::clone)
+        self.entry.get_or_init(|| self.read(Entry::new)).as_ref().map_err(CallError::clone)
+    }
+
+    /// So does a secret of its entry that cannot be read.
+    pub(super) fn login(&self) -> Result<&Endpoint> {
+        self.login.get_or_init(|| self.read(Entry::login)).as_ref().map_err(CallError::clone)
+    }
+
+    fn read<T>(&self, make: fn(&str, &Listing, &Config) -> Result<T>) -> Result<T> {
+        let (listing, config) = self.written.as_ref().map_err(CallError::clone)?;
+        make(&self.id, listing, config)
     }
 
     /// What kept brine from getting in, if anything did.
     pub fn obstacle(&self) -> Option<Obstacle> {
-        if self.entry.is_err() {
+        if self.entry().is_err() || self.login.get().is_some_and(Result::is_err) {
             return Some(Obstacle::BadEntry);
         }
         self.link.lock().failure.clone().map(Obstacle::Transport)
@@ -86,7 +106,7 @@ impl Remote {
         let entry = self.entry()?;
         let python = fleet.project.python.setup_for_host(&entry.settings);
         let identity = Identity { python, ..entry.identity.clone() };
-        let reconnecting = Some(returning::reconnecting(fleet, &entry.endpoint, &link.connection));
+        let reconnecting = Some(returning::reconnecting(fleet, self.login()?, &link.connection));
         let setup = Setup { identity, interrupted: fleet.interrupted.clone(), limit: self.limit.clone(), reconnecting };
         let session = Session::start(&fleet.runtime, shim, setup)?;
         Ok(link.session.insert(Arc::new(session)).clone())
@@ -140,7 +160,7 @@ impl Remote {
         for warning in &entry.warnings {
             tracing::warn!("{warning}");
         }
-        let connection = link.attempt(fleet, &self.limit, fleet.connector.connect(&entry.endpoint))?;
+        let connection = link.attempt(fleet, &self.limit, fleet.connector.connect(self.login()?))?;
         tracing::debug!("{}: logged in", self.id);
         Ok(link.connection.lock().insert(Arc::new(connection)).clone())
     }

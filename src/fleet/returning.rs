@@ -50,7 +50,7 @@ impl Remote {
     ) -> Result<T> {
         let entry = self.entry()?;
         // The first connection may still hold those ports.
-        let endpoint = Endpoint { remote_port_forwards: Vec::new(), ..for_returning(&entry.endpoint) };
+        let endpoint = Endpoint { remote_port_forwards: Vec::new(), ..for_returning(self.login()?) };
         let log_in = async {
             let connection = fleet.connector.connect_again(&endpoint).await?;
             let shim = connection.start_shim().await?;

@@ -7,8 +7,10 @@ use brine_wire::{Args, Binder, CallError, Params, PythonKind, Result, fail};
 
 use super::PillarContext;
 use super::command::{self, Language};
+use super::encrypted::{Cipher, EncryptedFiles};
 use super::file_tree::FileTree;
 use super::git::GitPillar;
+use super::vault::VaultPillar;
 use crate::config::Config;
 use crate::git::Repositories;
 
@@ -21,6 +23,8 @@ pub struct External {
 enum Kind {
     Command(Language, String),
     FileTree(FileTree),
+    Vault(VaultPillar),
+    Encrypted(EncryptedFiles),
     Git(GitPillar),
     /// Unless Python has it, it fails each host that needs pillar, and no other use of the project.
     Lacking(CallError),
@@ -37,14 +41,14 @@ impl External {
             }
             if name == "git" {
                 let kind = GitPillar::new(config, arguments, git).map_or_else(Kind::Lacking, Kind::Git);
-                sources.push(Self { name, kind });
+                sources.push(Self { name, arguments: arguments.clone(), kind });
                 continue;
             }
             let bound =
-                Kind::bind(&name, arguments).map_err(|error| settings.ext_pillar.refuse(error.within(&name)))?;
+                Kind::bind(&name, arguments, config).map_err(|error| settings.ext_pillar.refuse(error.within(&name)))?;
             let kind = bound.unwrap_or_else(|| {
                 let others = "and takes others from _pillar and python_packages";
-                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json, file_tree and git, {others}");
+                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json, file_tree, git, vault, sops and age, {others}");
                 Kind::Lacking(settings.ext_pillar.refuse(problem))
             });
             sources.push(Self { name, arguments: arguments.clone(), kind });
@@ -67,6 +71,8 @@ impl External {
             Kind::Command(language, line) => command::load(*language, line, context.id()),
             Kind::FileTree(tree) => tree.load(context),
             Kind::Git(git) => git.load(context, pillarenv),
+            Kind::Vault(vault) => vault.load(context),
+            Kind::Encrypted(files) => files.load(context),
             Kind::Lacking(error) => return Err(error.clone()),
         };
         loaded.map_err(|error| error.within(format_args!("ext_pillar {}", self.name)))
@@ -91,7 +97,7 @@ impl External {
 
 impl Kind {
     /// `None` for a source that brine lacks.
-    fn bind(name: &str, arguments: &Value) -> Result<Option<Self>> {
+    fn bind(name: &str, arguments: &Value, config: &Config) -> Result<Option<Self>> {
         let binder = &mut Binder::new(match arguments {
             Value::Dict(keywords) => Args::keywords(keywords.clone()),
             other => Args::positional(other.as_items()),
@@ -100,6 +106,9 @@ impl Kind {
             "cmd_yaml" => Some(Self::Command(Language::Yaml, binder.take("command", None)?)),
             "cmd_json" => Some(Self::Command(Language::Json, binder.take("command", None)?)),
             "file_tree" => Some(Self::FileTree(FileTree::bind(binder)?)),
+            "vault" => Some(Self::Vault(VaultPillar::bind(arguments, &config.stores)?)),
+            "sops" => Some(Self::Encrypted(EncryptedFiles::bind(Cipher::Sops, arguments)?)),
+            "age" => Some(Self::Encrypted(EncryptedFiles::bind(Cipher::Age, arguments)?)),
             _ => None,
         })
     }

@@ -3,10 +3,13 @@
 //! All that it knows of the host comes through a [`PillarContext`].
 
 mod command;
+mod encrypted;
 mod external;
 mod file_tree;
 mod git;
+mod secrets;
 mod tree;
+mod vault;
 mod view;
 
 use std::sync::Arc;

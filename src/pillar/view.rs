@@ -51,6 +51,11 @@ impl View {
         Self { env, overrides, compiled, current: Arc::default() }
     }
 
+    /// Without the overrides, and without what templates have changed.
+    pub fn as_compiled(&self) -> Self {
+        Self { env: self.env.clone(), compiled: self.compiled.clone(), ..Self::default() }
+    }
+
     /// A view whose changes this one does not see.
     pub fn fork(&self) -> Self {
         Self { current: Arc::new(Mutex::new(self.current.lock().clone())), ..self.clone() }

@@ -38,6 +38,7 @@ impl Project {
         let mut private = config.sources().to_vec();
         private.extend(pillar_files.all_roots().cloned());
         private.extend([config.roster_file(), config.gpg_keydir(), config.pki_dir()]);
+        private.extend(config.secret_files());
         let files = FileServer::new(&config.files, Roots::Files, &private)?.with_backends(&config, &git)?;
 
         let python = Site::read(&config, &files, controller_functions)?;

@@ -1,15 +1,15 @@
 //! The `gpg` renderer: replaces each armored message in the data with its plain text.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use brine_data::Value;
 use brine_wire::{Context, Result, fail};
 use parking_lot::Mutex;
 
+use super::program;
 use crate::once::Once;
 
 const BEGIN: &str = "-----BEGIN PGP MESSAGE-----";
@@ -79,13 +79,6 @@ impl Keyring {
         // Anyone with the public key can make a message, so a signature that cannot be checked is no fault.
         gpg.arg("--homedir").arg(&self.folder).args(["--no-tty", "--batch", "--quiet", "--skip-verify", "--decrypt"]);
         let _turn = AGENT_TURNS[NEXT_TURN.fetch_add(1, Ordering::Relaxed) % AGENT_TURNS.len()].lock();
-        let mut child = gpg.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let input = child.stdin.take();
-        // gpg may fill its output before it has read all of its input.
-        thread::scope(|scope| {
-            thread::Builder::new()
-                .spawn_scoped(scope, || input.map(|mut input| input.write_all(message.as_bytes())))?;
-            child.wait_with_output()
-        })
+        program::run_with_input(&mut gpg, message.as_bytes())
     }
 }

@@ -76,7 +76,7 @@ impl Engines {
 
         variables.entry("saltenv".into()).or_insert_with(|| Value::from(&source.saltenv));
         let template = brine_jinja::Source { name: &source.name, text };
-        renderer.render(template, variables, context.salt(&source.saltenv)).map_err(CallError::failed)
+        renderer.render(template, variables, context.salt(source)).map_err(CallError::failed)
     }
 
     fn renderer(&self, files: &Arc<FileServer>, saltenv: &str, options: Options) -> Arc<Renderer> {

@@ -2,10 +2,14 @@
 //!
 //! All that it knows of the host and of the run comes through a [`RenderContext`].
 
+mod age;
 mod gpg;
 mod jinja;
 mod pipe;
 mod python;
+mod program;
+mod sealed;
+pub mod sops;
 mod source;
 mod source_map;
 
@@ -31,8 +35,8 @@ pub trait RenderContext {
 
     fn tree(&self, roots: Roots) -> &Arc<FileServer>;
 
-    /// What a template of this environment reaches as `salt`, `grains`, `pillar` and `opts`.
-    fn salt(&self, saltenv: &str) -> Arc<dyn Salt>;
+    /// What a template of this source reaches as `salt`, `grains`, `pillar` and `opts`.
+    fn salt(&self, source: &Source) -> Arc<dyn Salt>;
 
     fn run_python(&self, stage: PythonStage<'_>) -> Result<Value>;
 
@@ -47,6 +51,9 @@ pub trait RenderContext {
 
     /// Whether a host chose the file and the renderer, and not the operator.
     fn serves_host(&self) -> bool;
+
+    /// Whether no host had a say in what is rendered.
+    fn may_read_secrets(&self) -> bool;
 }
 
 /// The renderers' settings and caches, which all hosts of a run share.
@@ -54,6 +61,8 @@ pub struct Renderers {
     default_pipe: String,
     pub jinja: jinja::Engines,
     gpg: gpg::Keyring,
+    pub age: age::Age,
+    sops: sops::Sops,
 }
 
 impl Renderers {
@@ -65,6 +74,8 @@ impl Renderers {
             default_pipe: renderer.value.clone(),
             jinja: jinja::Engines::new(&config.jinja)?,
             gpg: gpg::Keyring::new(config.gpg_keydir()),
+            age: age::Age::new(&config.secrets),
+            sops: sops::Sops::new(&config.secrets),
         })
     }
 }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, json, toml, yaml};
-use brine_wire::{CallError, PythonKind, Result, fail};
+use brine_wire::{CallError, Context, PythonKind, Result, fail};
 
 use super::python::{PythonStage, runs_its_input};
-use super::{Document, RenderContext, Source, SourceMap};
+use super::{Document, RenderContext, Source, SourceMap, sealed};
+use crate::secrets;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Stage<'a> {
@@ -16,6 +17,8 @@ pub enum Stage<'a> {
     Json,
     Toml,
     Gpg,
+    Age,
+    Sops,
     /// With what follows its name.
     Python {
         renderer: &'a str,
@@ -25,8 +28,9 @@ pub enum Stage<'a> {
 
 /// The pipe is the one on the source's `#!` line, or else `pipe`, or else the project's.
 pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>, variables: Dict) -> Result<Document> {
+    let sealed::Opened { source, pipe } = sealed::open(context, source, pipe)?;
     let declared = declared_pipe(&source.text);
-    let pipe = declared.or(pipe).unwrap_or(&context.renderers().default_pipe);
+    let pipe = declared.or(pipe.as_deref()).unwrap_or(&context.renderers().default_pipe);
     let is_plugin = |name: &str| context.has_plugin(PythonKind::Renderers, name);
     let stages = stages(pipe, &is_plugin).map_err(|error| error.within(format_args!("{}, line 1", source.label)))?;
 
@@ -42,6 +46,7 @@ pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>,
     for stage in stages {
         data = rendering.apply(stage, data)?;
     }
+    secrets::refuse_ciphertext(&data).context(|| &source.label)?;
     // A pipe that ends in text would otherwise hand on its own `#!` line.
     if declared.is_some()
         && let Value::Str(text) = &mut data
@@ -53,7 +58,7 @@ pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>,
 }
 
 /// A line such as `#!/bin/sh` is a script's own, and names no renderer.
-fn declared_pipe(text: &str) -> Option<&str> {
+pub(super) fn declared_pipe(text: &str) -> Option<&str> {
     text.lines().next()?.strip_prefix("#!").filter(|named| !named.trim_start().starts_with('/'))
 }
 
@@ -83,9 +88,11 @@ fn stage<'a>(written: &'a str, is_plugin: &dyn Fn(&str) -> bool) -> Result<Stage
         "json" => Ok(Stage::Json),
         "toml" => Ok(Stage::Toml),
         "gpg" => Ok(Stage::Gpg),
+        "age" => Ok(Stage::Age),
+        "sops" => Ok(Stage::Sops),
         _ if written == "py" || is_plugin(&format!("{renderer}.render")) => Ok(Stage::Python { renderer, options }),
         other => Err(CallError::unsupported(format_args!(
-            "brine lacks the renderer '{other}'; it has jinja, yaml, json, toml, gpg and py, \
+            "brine lacks the renderer '{other}'; it has jinja, yaml, json, toml, gpg, age, sops and py, \
              and takes others from _renderers and python_packages"
         ))),
     }
@@ -107,6 +114,9 @@ impl Rendering<'_> {
         let label = &self.source.label;
         match (stage, data) {
             (Stage::Gpg, data) => self.decrypt(data),
+            (Stage::Age, data) => sealed::decrypt_values(self.context, self.source, data),
+            // A file of sops was opened before the pipe began.
+            (Stage::Sops, data) => Ok(data),
             (Stage::Python { renderer, options }, data) => self.run_python(renderer, options, data),
             (Stage::Jinja, Value::Str(text)) => {
                 let jinja = &self.context.renderers().jinja;

@@ -11,6 +11,7 @@ use crate::config::settings::{Jinja, PerHost};
 use crate::config::values::Seconds;
 use crate::config::{self, Config, OnUse, Written};
 use crate::secret::Secret;
+use crate::secrets::{Stores, sdb};
 use crate::transport::{Endpoint, HostKeyPolicy, Keepalive, PreFlight};
 use crate::user_file;
 
@@ -48,8 +49,13 @@ const KEYS: &[&str] = &[
     "python_env",
 ];
 const LACKING: [&str; 2] = ["ssh_pre_hook", "winrm"];
+/// An `sdb://` reference in one of these is looked up only to log in, and not to list or match the host.
+const FOR_LOGIN: [&str; 8] =
+    ["port", "user", "passwd", "priv", "priv_passwd", "sudo_user", "sudo_passwd", "ssh_options"];
+const FLAGS: [&str; 6] = ["local", "identities_only", "keepalive", "sudo", "tty", "wipe"];
 
 pub struct Entry {
+    /// It lacks the secrets that only a login needs, which [`Entry::login`] has.
     pub endpoint: Endpoint,
     pub identity: Identity,
     /// As they were written, for `opts`. The next two are those of them that brine itself goes by.
@@ -63,9 +69,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(id: &str, listing: &Listing, config: &Config) -> Result<Self> {
-        let mut keys = config.hosts.roster_defaults.get()?.clone();
-        keys.extend(listing.settings.clone());
-        let reader = Reader { id, keys, listing, config };
+        let reader = Reader::new(id, listing, config)?;
         if let Some(problem) = &listing.problem {
             return Err(reader.refuse(id, problem));
         }
@@ -91,6 +95,11 @@ impl Entry {
             warnings,
         })
     }
+
+    /// The entry's endpoint, with every secret read.
+    pub fn login(id: &str, listing: &Listing, config: &Config) -> Result<Endpoint> {
+        Reader { logs_in: true, ..Reader::new(id, listing, config)? }.endpoint()
+    }
 }
 
 struct Reader<'a> {
@@ -99,9 +108,16 @@ struct Reader<'a> {
     keys: Dict,
     listing: &'a Listing,
     config: &'a Config,
+    logs_in: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(id: &'a str, listing: &'a Listing, config: &'a Config) -> Result<Self> {
+        let mut keys = config.hosts.roster_defaults.get()?.clone();
+        keys.extend(listing.settings.clone());
+        Ok(Self { id, keys, listing, config, logs_in: false })
+    }
+
     fn identity(&self, minion_opts: &Dict, wipe: bool) -> Result<Identity> {
         let mut grains = minion_opts.get_dict("grains").cloned().unwrap_or_default();
         grains.extend(self.config.hosts.ssh_grains.get()?.clone());
@@ -192,17 +208,26 @@ impl Reader<'_> {
 
     fn get<T: FromArg>(&self, key: &str) -> Result<Option<T>> {
         let Some(value) = self.keys.get(key).filter(|value| !value.is_none()) else { return Ok(None) };
-        T::from_arg(value.clone())
-            .map(Some)
-            .map_err(|expected| self.refuse(key, &format!("'{key}' must be {expected}")))
+        if sdb::has_reference(value) && self.waits_for_login(key) {
+            return Ok(None);
+        }
+        let resolve = if FLAGS.contains(&key) { Stores::resolve_flag } else { Stores::resolve };
+        let value =
+            resolve(&self.config.stores, value).map_err(|error| self.refuse(key, &format!("{key}: {error}")))?;
+        T::from_arg(value).map(Some).map_err(|expected| self.refuse(key, &format!("'{key}' must be {expected}")))
     }
 
     /// The entry's own value, or else the setting that stands in for it.
     fn get_or<T: FromArg + Clone>(&self, key: &str, setting: &OnUse<Option<T>>) -> Result<Option<T>> {
         match self.get(key)? {
             Some(value) => Ok(Some(value)),
+            None if setting.has_reference && self.waits_for_login(key) => Ok(None),
             None => setting.get().cloned(),
         }
+    }
+
+    fn waits_for_login(&self, key: &str) -> bool {
+        !self.logs_in && FOR_LOGIN.contains(&key)
     }
 
     /// A misspelt `host` must not send the run to a machine that happens to have the id for its name.

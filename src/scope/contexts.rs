@@ -23,8 +23,9 @@ impl RenderContext for Scope {
         self.project().tree(roots)
     }
 
-    fn salt(&self, saltenv: &str) -> Arc<dyn Salt> {
-        Arc::new(self.in_saltenv(saltenv))
+    fn salt(&self, source: &Source) -> Arc<dyn Salt> {
+        let scope = self.in_saltenv(&source.saltenv);
+        Arc::new(if source.from_host { scope.with_only_own_secrets() } else { scope })
     }
 
     fn run_python(&self, stage: PythonStage<'_>) -> Result<Value> {
@@ -45,6 +46,10 @@ impl RenderContext for Scope {
 
     fn serves_host(&self) -> bool {
         Scope::serves_host(self)
+    }
+
+    fn may_read_secrets(&self) -> bool {
+        Scope::may_read_secrets(self)
     }
 }
 

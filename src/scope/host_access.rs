@@ -6,6 +6,7 @@
 //! | Find and list files | They are in the file roots, and not private there: `fileserver` |
 //! | Have a template rendered | Jinja, with its own grains and pillar; `gpg` and Python refuse its text: `render` |
 //! | Have one in Python run | A state that the operator gave it names that file and that engine: `readable` |
+//! | Have a secret read or decrypted | It is that host's own: `secrets` |
 //! | Read bytes | It was told of them by one of the above: `readable` |
 //! | Fetch Python code | The site's modules, states, grains and utils, and all of `python_packages` |
 //! | Be rebooted, and go on with its run | A state of that run says so: `run/rebooting` |
@@ -44,6 +45,7 @@ pub struct Answerer {
 impl Answerer {
     /// For the shim on a host, which gets a host's rights whoever started its work.
     pub fn for_host(scope: &Scope) -> Result<Self> {
+        let scope = &scope.with_only_own_secrets();
         let changed_grains = scope.fork_grains();
         Ok(Self { scope: Scope { role: Role::Host, opts: Arc::default(), changed_grains, ..scope.deeper()? } })
     }
@@ -80,7 +82,13 @@ impl Answerer {
     /// The shim has already looked among its own functions and the site's.
     fn call(&self, name: &str, args: Args) -> Result<Answer> {
         let function = registry::function(name).ok_or_else(|| self.scope.unknown_function(name))?;
-        let returned = self.scope.call_function(name, function, args);
+        let mut scope = self.scope.clone();
+        // A host's template must not change the pillar or the grains from which later ones make the path of a secret.
+        if scope.serves_host() && !function.traits.renews_pillar {
+            scope.pillar = scope.pillar.fork();
+            scope.changed_grains = scope.fork_grains();
+        }
+        let returned = scope.call_function(name, function, args);
         if function.traits.renews_pillar { Ok(Answer::Renewed(returned)) } else { returned.map(Answer::Returned) }
     }
 
@@ -115,10 +123,11 @@ impl Answerer {
     }
 
     fn render(&self, template: Template) -> Result<Blob> {
+        let scope = self.scope.for_template(&template);
         let Template { source, engine, context: mut variables, saltenv } = template;
         render::check_engine(&engine, self.scope.python().borrows)?;
         // What one file's template does to pillar or grains is not for the next to see.
-        let mut scope = self.scope.in_saltenv(&saltenv);
+        let mut scope = scope.in_saltenv(&saltenv);
         scope.pillar = scope.pillar.fork();
         scope.changed_grains = scope.fork_grains();
 

@@ -16,6 +16,7 @@ mod python;
 mod readable;
 pub mod registry;
 mod run;
+mod secrets;
 
 use std::sync::{Arc, OnceLock};
 
@@ -53,6 +54,7 @@ pub struct Scope {
     changed_grains: Arc<Mutex<Dict>>,
     opts: Arc<OnceLock<Arc<Dict>>>,
     readable: Arc<Readable>,
+    vouched: Arc<secrets::Vouched>,
 }
 
 /// On whose behalf a call is made.
@@ -76,6 +78,8 @@ struct Limits {
     is_prefetching: bool,
     /// It serves `_grains`, and so must not wait for them.
     collects_grains: bool,
+    /// A host has a say in it, so it reads no secret but that host's.
+    only_own_secrets: bool,
 }
 
 /// Where a scope comes from.
@@ -101,6 +105,7 @@ impl Scope {
             changed_grains: Arc::default(),
             opts: Arc::default(),
             readable: Arc::default(),
+            vouched: Arc::default(),
         };
         if let Some(saltenv) = scope.configured_saltenv() {
             scope.saltenv = saltenv;
@@ -111,9 +116,9 @@ impl Scope {
 
     /// Puts `other` under this call's limits. A dry run stays one, wherever the call goes.
     pub fn pass_on(&self, other: Self) -> Self {
-        let Limits { depth, without_other_hosts, .. } = self.limits;
+        let Limits { depth, without_other_hosts, only_own_secrets, .. } = self.limits;
         let test = self.is_test().then_some(true);
-        Self { limits: Limits { depth, without_other_hosts, ..other.limits }, test, ..other }
+        Self { limits: Limits { depth, without_other_hosts, only_own_secrets, ..other.limits }, test, ..other }
     }
 
     /// The controller's own scope, for a runner.
@@ -157,6 +162,7 @@ impl Scope {
         scope.role = Role::Pillar;
         // Pillar is made once, whoever asks first, so a template that is rendered ahead must get the real one.
         scope.limits.is_prefetching = false;
+        scope.limits.only_own_secrets = false;
         scope.pillar = pillar::View::empty(env.map(String::from));
         scope.changed_grains = Arc::default();
         scope.opts = Arc::default();
@@ -229,7 +235,10 @@ impl Scope {
     /// Text that came with a call, and is no file.
     pub fn inline_source(&self, name: &str, text: String) -> Source {
         let roots = if self.role == Role::Pillar { Roots::Pillar } else { Roots::Files };
-        Source { from_host: self.serves_host(), ..Source::inline(roots, &self.saltenv, name, text) }
+        Source {
+            from_host: self.serves_host() || !self.may_read_secrets(),
+            ..Source::inline(roots, &self.saltenv, name, text)
+        }
     }
 }
 

@@ -18,7 +18,8 @@ pub fn answers(scope: &Scope, chunks: &[Chunk], first: usize) -> Result<Vec<Pref
     let mut scope = scope.clone();
     scope.limits.is_prefetching = true;
     let answerer = Answerer::for_host(&scope)?;
-    let recorder = Arc::new(Recorder { answerer, position: AtomicUsize::new(0), answers: Mutex::default() });
+    let recorder =
+        Arc::new(Recorder { scope: scope.clone(), answerer, position: AtomicUsize::new(0), answers: Mutex::default() });
     let controller = Controller::new(recorder.clone(), &scope.saltenv);
     for (position, chunk) in chunks.iter().enumerate().skip(first) {
         recorder.position.store(position, Ordering::Relaxed);
@@ -44,6 +45,8 @@ fn find_urls(controller: &Controller, value: &Value) {
 
 /// Answers at once, and keeps the answers in the order in which the run will want them.
 struct Recorder {
+    /// That of the run, whose states ask.
+    scope: Scope,
     answerer: Answerer,
     /// That of the state which asks.
     position: AtomicUsize,
@@ -60,6 +63,7 @@ impl Recorder {
             known.askers.push(position);
             return Ok(known.answer.clone());
         }
+        self.scope.vouch_for(&question, key);
         let is_lasting = matches!(question, Question::Find { .. } | Question::List { .. });
         let answer = self.answerer.reply_to(question)?;
         self.answers.lock().insert(key, Prefetched { key, answer: answer.clone(), askers: vec![position], is_lasting });

@@ -3,11 +3,12 @@
 use brine_data::merge::Strategy;
 use brine_data::{Dict, Value, glob, traverse};
 use brine_macros::{Params, function};
-use brine_wire::{CallError, Lookup, Result};
+use brine_wire::{Context, Lookup, Result};
 
-use super::grains;
+use super::{grains, sdb};
 use crate::scope::Scope;
 use crate::scope::registry::module;
+use crate::secrets::sdb::{MALFORMED, Reference, is_reference, no_profile};
 
 module!(Function "config": get, option, merge, items, dot_vals, manage_mode, backup_mode, valid_fileproto);
 
@@ -78,6 +79,7 @@ fn from_opts(scope: &Scope, key: &str, delimiter: &str) -> Result<Option<Value>>
 }
 
 /// Return a value from opts, or else grains, or else pillar. `merge=recurse` merges what all three have.
+/// An `sdb://` reference gives what it refers to.
 #[function(for_hosts, pure, looks_up = Lookup::Config)]
 fn get(
     scope: &Scope,
@@ -95,13 +97,20 @@ fn get(
             merged
         }),
     };
-    if value.as_ref().and_then(Value::as_str).is_some_and(|text| text.starts_with("sdb://")) {
-        return Err(CallError::unsupported(format_args!("'{key}' is an sdb:// reference; read it with sdb.get")));
+    match value {
+        Some(uri) if is_reference(&uri) => follow_or_fail(scope, &uri).context(|| &key),
+        other => Ok(other.unwrap_or(default)),
     }
-    Ok(value.unwrap_or(default))
+}
+
+/// The reference itself must not pass for the password that it stands for.
+fn follow_or_fail(scope: &Scope, uri: &Value) -> Result<Value> {
+    let reference = Reference::of(uri).context(|| MALFORMED)?;
+    sdb::follow(scope, uri)?.ok_or_else(|| no_profile(reference.profile))
 }
 
 /// Return a top-level key from opts, grains or pillar; or with `wildcard`, all that match it.
+/// An `sdb://` reference gives what it refers to.
 #[function(for_hosts, pure)]
 fn option(
     scope: &Scope,
@@ -115,7 +124,10 @@ fn option(
 ) -> Result<Value> {
     let omit = if omit_all { Omit::ALL } else { omit };
     if !wildcard {
-        return Ok(sources(scope, &value, "", &omit).next().transpose()?.or(default).unwrap_or("".into()));
+        return match sources(scope, &value, "", &omit).next().transpose()? {
+            Some(found) => follow_if_reference(scope, &value, found),
+            None => Ok(default.unwrap_or("".into())),
+        };
     }
     let all = [
         (omit.omit_pillar, scope.pillar()?),
@@ -123,11 +135,19 @@ fn option(
         (omit.omit_opts, scope.opts()),
     ];
     let entries = all.iter().filter(|(omitted, _)| !omitted).flat_map(|(_, source)| source.iter());
-    let found: Dict = entries.filter(|(key, _)| glob::matches(&value, &key.to_string())).collect();
+    let mut found: Dict = entries.filter(|(key, _)| glob::matches(&value, &key.to_string())).collect();
+    for (key, value) in found.iter_mut() {
+        *value = follow_if_reference(scope, &key.to_string(), std::mem::take(value))?;
+    }
     match default {
         Some(default) if found.is_empty() => Ok(default),
         _ => Ok(found.into()),
     }
+}
+
+/// As in Salt, a reference that names no profile stays as it is.
+fn follow_if_reference(scope: &Scope, key: &str, found: Value) -> Result<Value> {
+    Ok(sdb::follow(scope, &found).context(|| key)?.unwrap_or(found))
 }
 
 /// Return a top-level key, with the mappings or lists of opts and pillar joined.

@@ -18,3 +18,4 @@ mod sdb;
 mod slsutil;
 mod state;
 mod sys;
+mod vault;

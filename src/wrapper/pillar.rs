@@ -27,7 +27,7 @@ impl Env {
 }
 
 /// Tells an argument that is None from one that is left out.
-struct Given(Option<Value>);
+pub(super) struct Given(pub Option<Value>);
 
 impl FromArg for Given {
     fn from_arg(value: Value) -> Result<Self, String> {

@@ -1,41 +1,80 @@
-//! `sdb://PROFILE/KEY` references, for the two drivers that Salt itself has.
+//! `sdb://PROFILE/KEY` references in calls and templates.
 
-use brine_data::{Dict, Value, merge, traverse, yaml};
+use brine_data::{Dict, Value};
 use brine_macros::function;
-use brine_wire::{Args, CallError, Context, Result, fail};
+use brine_wire::{Args, Context, Result, fail};
 
 use crate::scope::Scope;
 use crate::scope::registry::module;
+use crate::secrets::sdb::{self, Driver, Reference};
 
 module!(Function "sdb": get);
+module!(Runner "sdb": get);
 
-/// Return what an `sdb://PROFILE/KEY` refers to, or else `uri` itself. The profile, in opts or pillar, has the
-/// `driver` `env` or `yaml`, which read the host's environment and files.
-#[function(for_hosts)]
+/// Return what an `sdb://PROFILE/KEY` refers to, or else `uri` itself. The profile has the `driver` `env`, `yaml` or
+/// `vault`. One in a host's opts or pillar reads that host's environment and files, and one in the master config the
+/// controller's.
+#[function(for_hosts, pure)]
 fn get(scope: &Scope, uri: Value, #[default(false)] strict: bool) -> Result<Value> {
-    let reference = uri.as_str().and_then(|uri| uri.strip_prefix("sdb://")?.split_once('/'));
-    let Some((name, key)) = reference.filter(|(_, key)| !key.is_empty()) else {
-        return if strict { fail!("the reference is not of the form sdb://PROFILE/KEY") } else { Ok(uri) };
+    let Some(reference) = Reference::of(&uri) else {
+        return if strict { fail!("{}", sdb::MALFORMED) } else { Ok(uri) };
     };
-    let profile = scope.call("config.option", Args::positional([name]))?.value;
-    match profile.get("driver").map(Value::to_string).as_deref() {
-        Some("env") => Ok(scope.call("environ.items", Args::default())?.value.get(key).cloned().unwrap_or_default()),
-        Some("yaml") => Ok(traverse::get(&merged_files(scope, &profile)?, key, ":").cloned().unwrap_or_default()),
-        Some(other) => Err(CallError::unsupported(format_args!("brine lacks the sdb driver '{other}'"))),
-        None if strict => fail!("there is no sdb profile '{name}'"),
+    match profile_of_scope(scope, reference.profile)?.or_else(|| profile_of_master(scope, reference.profile)) {
+        Some(profile) => read(scope, &profile, &uri, reference.key),
+        None if strict => Err(sdb::no_profile(reference.profile)),
         None => Ok(uri),
     }
 }
 
-fn merged_files(scope: &Scope, profile: &Value) -> Result<Dict> {
-    if let Some(option) = ["gpg", "merge"].into_iter().find(|key| profile.get(key).is_some_and(Value::is_truthy)) {
-        return Err(CallError::unsupported(format_args!("brine lacks '{option}' in an sdb profile")));
+/// For a value that `config.get` has found. `None` where it names no profile.
+pub fn follow(scope: &Scope, uri: &Value) -> Result<Option<Value>> {
+    let Some(reference) = Reference::of(uri) else { return Ok(None) };
+    let profile = match profile_of_master(scope, reference.profile) {
+        Some(profile) => Some(profile),
+        None => profile_of_scope(scope, reference.profile)?,
+    };
+    let Some(profile) = profile else { return Ok(None) };
+    let scope = if scope.is_in_own_grains(uri)? { &scope.with_only_own_secrets() } else { scope };
+    read(scope, &profile, uri, reference.key).map(Some)
+}
+
+struct Profile {
+    settings: Dict,
+    /// Its environment and files are the host's, and not the controller's.
+    is_on_host: bool,
+}
+
+fn profile_of_master(scope: &Scope, name: &str) -> Option<Profile> {
+    Some(Profile { settings: scope.config().stores.profile(name)?.clone(), is_on_host: false })
+}
+
+fn profile_of_scope(scope: &Scope, name: &str) -> Result<Option<Profile>> {
+    if scope.runs_here()
+        && let Some(profile) = profile_of_master(scope, name)
+    {
+        return Ok(Some(profile));
     }
-    let mut merged = Dict::new();
-    for path in profile.get("files").map(Value::as_items).unwrap_or_default() {
-        let text = scope.call("file.read", Args::positional([path]))?.value.to_string();
-        let data = yaml::load(&text).context(|| path)?;
-        merge::update(&mut merged, data.as_dict().cloned().unwrap_or_default(), false);
-    }
-    Ok(merged)
+    // A grain must not choose files of the controller's.
+    let args = Args::positional([name]).with("omit_grains", scope.runs_here());
+    let found = scope.call("config.option", args)?.value;
+    let settings = found.as_dict().filter(|settings| settings.contains_key("driver")).cloned();
+    Ok(settings.map(|settings| Profile { settings, is_on_host: !scope.runs_here() }))
+}
+
+fn read(scope: &Scope, profile: &Profile, uri: &Value, key: &str) -> Result<Value> {
+    let on_controller = |permit: &dyn Fn(&_) -> Result<()>| scope.config().stores.read(&profile.settings, key, permit);
+    let value = match Driver::of(&profile.settings)? {
+        Driver::Env if profile.is_on_host => {
+            Ok(scope.call("environ.items", Args::default())?.value.get(key).cloned().unwrap_or_default())
+        }
+        Driver::Yaml if profile.is_on_host => sdb::from_yaml(&profile.settings, key, &|path| {
+            Ok(scope.call("file.read", Args::positional([path]))?.value.to_string())
+        }),
+        _ if scope.may_read_secrets() || scope.was_given(uri)? => on_controller(&|_| Ok(())),
+        Driver::Vault => on_controller(&|path| scope.check_vault_path(path)),
+        Driver::Env | Driver::Yaml => {
+            fail!("a host may not ask for {uri}; read it in the SLS, or put the reference in that host's pillar")
+        }
+    };
+    value.context(|| uri)
 }

@@ -7,6 +7,7 @@ mod project;
 mod python;
 mod queue;
 mod running;
+mod secrets;
 mod tree;
 
 pub use connecting::Connecting;
@@ -16,6 +17,7 @@ pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
 pub use python::Python;
 pub use queue::Queue;
 pub use running::{Hosts, PerHost, Running, Safety, Targets};
+pub use secrets::Secrets;
 pub use tree::{Files, Jinja, Pillar, States};
 
 use super::schema::{Group, Setting};
@@ -38,6 +40,8 @@ pub const GROUPS: &[Group] = &[
     Git::GROUP,
     GITFS_DEFAULTS,
     GIT_PILLAR_DEFAULTS,
+    secrets::Vault::GROUP,
+    Secrets::GROUP,
     Jinja::GROUP,
     Python::GROUP,
     Queue::GROUP,

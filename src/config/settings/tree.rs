@@ -52,7 +52,7 @@ settings! {
 
 settings! {
     Pillar, "Pillar" {
-        /// Further sources: cmd_yaml, cmd_json, file_tree, git, and modules in Python
+        /// Further sources: cmd_yaml, cmd_json, file_tree, git, vault, sops, age, and modules in Python
         ext_pillar: Located<Vec<Dict>>;
         /// Those of them to leave out
         exclude_ext_pillar: Vec<String>;

@@ -1,0 +1,82 @@
+//! The `sops` and `age` pillars: encrypted files of YAML or JSON.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use brine_data::{Dict, Value};
+use brine_wire::{Context, Result, fail};
+
+use super::PillarContext;
+use super::secrets::SecretPaths;
+use crate::fileserver::Roots;
+use crate::render::{self, Source, sops};
+use crate::secrets::Pattern;
+use crate::user_file;
+
+#[derive(Clone, Copy)]
+pub enum Cipher {
+    Sops,
+    Age,
+}
+
+pub struct EncryptedFiles {
+    cipher: Cipher,
+    paths: SecretPaths,
+}
+
+impl EncryptedFiles {
+    pub fn bind(cipher: Cipher, entry: &Value) -> Result<Self> {
+        Ok(Self { cipher, paths: SecretPaths::bind(entry, |path| Ok(path))? })
+    }
+
+    pub fn load(&self, context: &dyn PillarContext) -> Result<Dict> {
+        self.paths.load(context, |pattern, name| match find(context, name)? {
+            Some(path) => self.read(context, name, &path).map(Some),
+            None => check_may_be_missing(context, pattern, name).map(|()| None),
+        })
+    }
+
+    fn read(&self, context: &dyn PillarContext, name: &str, path: &Path) -> Result<Dict> {
+        let label = path.display().to_string();
+        let text = match self.cipher {
+            Cipher::Sops => {
+                let text = user_file::read(path)?;
+                if !sops::is_encrypted(&text) {
+                    fail!("{label} is no YAML or JSON file that sops has encrypted");
+                }
+                text
+            }
+            Cipher::Age => {
+                let bytes = fs::read(path).context(|| format!("cannot read {label}"))?;
+                let plain = context.renderers().age.decrypt_file(&bytes).context(|| &label)?;
+                String::from_utf8(plain).ok().context(|| format!("{label}: what age has decrypted is not UTF-8"))?
+            }
+        };
+        let source = Source { label, ..Source::inline(Roots::Pillar, context.saltenv(), name, text) };
+        render::document(context, source, Some("yaml"), Dict::new())?.take_mapping()
+    }
+}
+
+/// A relative path is looked for in the pillar roots, and then in the working directory.
+fn find(context: &dyn PillarContext, name: &str) -> Result<Option<PathBuf>> {
+    let name = user_file::expand_home(name);
+    let in_roots = context.tree(Roots::Pillar).all_roots().map(|root| root.join(&name));
+    for path in in_roots.chain([name.clone()]) {
+        if path.try_exists().context(|| format!("cannot read {}", path.display()))? {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
+}
+
+/// A host need not have a file of its own, but a misspelt name or folder must not pass for that.
+fn check_may_be_missing(context: &dyn PillarContext, pattern: &Pattern, name: &str) -> Result<()> {
+    let needed = match pattern.fixed_start() {
+        Some(start) => start.rsplit_once('/').map_or("", |(folder, _)| folder),
+        None => name,
+    };
+    if !needed.is_empty() && find(context, needed)?.is_none() {
+        fail!("{needed} is neither in the pillar roots nor in the working directory");
+    }
+    Ok(())
+}

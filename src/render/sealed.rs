@@ -1,0 +1,95 @@
+//! Opens a source that sops or age has encrypted whole, before any renderer sees it. It needs no `#!` line.
+
+use brine_data::Value;
+use brine_wire::{Context, Result, fail};
+
+use super::pipe::declared_pipe;
+use super::sops::Format;
+use super::{RenderContext, Source, age};
+
+/// A source in plain text.
+pub struct Opened {
+    pub source: Source,
+    /// What is left to do of the pipe that was asked for, or what its format calls for.
+    pub pipe: Option<String>,
+}
+
+/// `pipe` is the caller's. Any other source comes back as it is.
+pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> Result<Opened> {
+    let (declared, body) = split(&source.text);
+    let label = &source.label;
+
+    if let Some(format) = Format::of(body) {
+        check_may_decrypt(context, &source)?;
+        let plain = context.renderers().sops.decrypt(body, format).context(|| label)?;
+        // A value may hold `{{`, so data goes through Jinja only where a `#!` line says so.
+        let usual = match format {
+            Format::Binary => pipe.and_then(|pipe| without("sops", pipe)),
+            data => Some(data.name().into()),
+        };
+        let pipe = declared.and_then(|pipe| without("sops", pipe));
+        return Ok(opened(source, &plain, "sops", pipe, usual));
+    }
+    if age::is_armored(body) && (pipe.is_none() && declared.is_none() || declared.is_some_and(|pipe| has("age", pipe)))
+    {
+        check_may_decrypt(context, &source)?;
+        let plain = context.renderers().age.decrypt_file(body.as_bytes()).context(|| label)?;
+        let plain =
+            String::from_utf8(plain).ok().context(|| format!("{label}: what age has decrypted is not UTF-8"))?;
+        let pipe = declared.and_then(|pipe| without("age", pipe));
+        return Ok(opened(source, &plain, "age", pipe, None));
+    }
+    if declared.is_some_and(|pipe| has("sops", pipe)) {
+        fail!("{label}, line 1: it names sops, and is not encrypted; run `sops --encrypt --in-place` on it");
+    }
+    Ok(Opened { source, pipe: pipe.map(String::from) })
+}
+
+/// The `age` stage of a pipe.
+pub fn decrypt_values(context: &dyn RenderContext, source: &Source, data: Value) -> Result<Value> {
+    check_may_decrypt(context, source)?;
+    context.renderers().age.decrypt_all(data, &source.text).context(|| &source.label)
+}
+
+/// A host can fetch any file of the roots and have it rendered, so it could read the secrets of every other host.
+fn check_may_decrypt(context: &dyn RenderContext, source: &Source) -> Result<()> {
+    if source.from_host {
+        fail!("{}: text from a host cannot use sops or age", source.label);
+    }
+    if !context.may_read_secrets() {
+        fail!("{}: a host may not have a file decrypted; put the secret in that host's pillar", source.label);
+    }
+    Ok(())
+}
+
+/// The pipe of a line outside the encryption wins over that of one inside it, and both over the `usual` one.
+fn opened(source: Source, plain: &str, cipher: &str, outer: Option<String>, usual: Option<String>) -> Opened {
+    let (inner, body) = split(plain.trim_start_matches('\u{feff}'));
+    let pipe = outer.or_else(|| without(cipher, inner?)).or(usual);
+    // The line break stays, to keep the numbers of the other lines.
+    let text = if inner.is_some() { format!("\n{body}") } else { body.into() };
+    Opened { source: Source { text, holds_secrets: true, ..source }, pipe }
+}
+
+/// The pipe on a text's `#!` line, and the other lines.
+pub(super) fn split(text: &str) -> (Option<&str>, &str) {
+    match declared_pipe(text) {
+        Some(pipe) => (Some(pipe), text.split_once('\n').map_or("", |(_, body)| body)),
+        None => (None, text),
+    }
+}
+
+fn has(renderer: &str, pipe: &str) -> bool {
+    pipe.split('|').any(|name| name.trim() == renderer)
+}
+
+/// The pipe for the plain text, if anything is left of it. Jinja before the `cipher` was not meant to see the secrets.
+fn without(cipher: &str, pipe: &str) -> Option<String> {
+    let mut names: Vec<_> = pipe.split('|').map(str::trim).collect();
+    if let Some(position) = names.iter().position(|name| *name == cipher) {
+        let after = names.split_off(position + 1);
+        names.retain(|name| *name != cipher && *name != "jinja");
+        names.extend(after);
+    }
+    (!names.is_empty()).then(|| names.join("|"))
+}

@@ -1,0 +1,127 @@
+//! Who may have a secret read. The controller holds the token and the keys, and a host gets only values.
+//!
+//! | Who asks | It may read |
+//! | --- | --- |
+//! | The operator's call, its state files, and pillar | Anything |
+//! | A `salt://` template, with just the variables that the operator's states give it | Anything |
+//! | A host: its calls, its text, any other render, what it publishes | Its `vault_host_paths`, and the references that were written for it |
+
+use std::collections::HashSet;
+
+use brine_data::{Dict, Value, glob};
+use brine_wire::{Context, Digest, FromArg, Question, Result, Template, TemplateSource, fail};
+use parking_lot::Mutex;
+
+use super::{Limits, Scope};
+use crate::secrets::Pattern;
+use crate::secrets::vault::SecretPath;
+
+/// The renders that the controller has itself derived from a host's states, by the keys of their questions.
+#[derive(Default)]
+pub struct Vouched(Mutex<HashSet<Digest>>);
+
+impl Scope {
+    pub fn may_read_secrets(&self) -> bool {
+        !self.limits.only_own_secrets
+    }
+
+    /// For work in which a host has a say.
+    pub fn with_only_own_secrets(&self) -> Self {
+        Self { limits: Limits { only_own_secrets: true, ..self.limits }, ..self.clone() }
+    }
+
+    /// The text of an inline template is left out, as it may be a grain.
+    pub(super) fn vouch_for(&self, question: &Question, key: Digest) {
+        if self.may_read_secrets()
+            && matches!(question, Question::Render(Template { source: TemplateSource::Url(_), .. }))
+        {
+            self.vouched.0.lock().insert(key);
+        }
+    }
+
+    /// The scope in which to render: with the operator's right to secrets, if the render is the operator's own.
+    pub(super) fn for_template(&self, template: &Template) -> Self {
+        let mut scope = self.clone();
+        let is_vouched = |key| self.vouched.0.lock().contains(&key);
+        if Question::Render(template.clone()).key().is_some_and(is_vouched) {
+            scope.limits.only_own_secrets = false;
+        }
+        scope
+    }
+
+    pub fn check_vault_path(&self, path: &SecretPath) -> Result<()> {
+        if self.may_read_secrets() || self.is_granted(path)? {
+            return Ok(());
+        }
+        let advice = "read it in the SLS or in pillar, or list the path for this host under vault_host_paths";
+        fail!("a host may not ask for the secret {path}; {advice}")
+    }
+
+    /// Whether the operator gave the host this `sdb://` reference, in its roster entry or its pillar.
+    pub fn was_given(&self, reference: &Value) -> Result<bool> {
+        let is_it = |text: &str| reference == text;
+        if self
+            .entry()
+            .is_some_and(|entry| any_text(&entry.minion_opts, &is_it) || any_text(&entry.identity.grains, &is_it))
+        {
+            return Ok(true);
+        }
+        // Pillar may depend on the grains that are being collected.
+        if self.limits.collects_grains || self.is_in_own_grains(reference)? {
+            return Ok(false);
+        }
+        // A host can add to the pillar that its calls see.
+        let mut pillar = Dict::clone(&*Self { pillar: self.pillar.as_compiled(), ..self.clone() }.pillar()?);
+        if self.config().pillar.pillar_opts {
+            pillar.remove("master");
+        }
+        Ok(any_text(&pillar, &is_it))
+    }
+
+    /// Whether a reference may be the host's own work. Pillar often repeats a grain, so it can turn up anywhere.
+    pub fn is_in_own_grains(&self, reference: &Value) -> Result<bool> {
+        let Some(entry) = self.entry() else { return Ok(false) };
+        let mut grains = Dict::clone(&*self.grains(Some("id"))?);
+        grains.retain(|name, value| entry.identity.grains.get(name) != Some(value));
+        let reference = reference.to_string().to_lowercase();
+        Ok(any_text(&grains, &|text| text.to_lowercase().contains(&reference)))
+    }
+
+    /// Only ids count here, since a host chooses its grains.
+    fn is_granted(&self, path: &SecretPath) -> Result<bool> {
+        let setting = self.config().secrets.vault_host_paths.get()?;
+        for (_, written) in setting.value.iter().filter(|(ids, _)| glob::matches(&ids.to_string(), self.id())) {
+            let granted = granted_paths(written, self.id()).map_err(|error| setting.refuse(error))?;
+            if granted.iter().any(|granted| glob::matches(granted.trim_matches('/'), path.as_str())) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn granted_paths(written: &Value, id: &str) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    for text in Vec::<String>::from_arg(written.clone()).context(|| "the paths must be")? {
+        let pattern = Pattern::parse(&text)?;
+        if pattern.uses_pillar() {
+            fail!("'{text}' may have only {{minion}}");
+        }
+        paths.extend(pattern.expand(id, &Dict::new())?);
+    }
+    Ok(paths)
+}
+
+/// Of the keys and values at any depth.
+fn any_text(dict: &Dict, test: &dyn Fn(&str) -> bool) -> bool {
+    dict.iter().any(|(key, value)| has_text(key, test) || has_text(value, test))
+}
+
+fn has_text(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
+    match value {
+        Value::Str(text) => test(text),
+        Value::Bytes(bytes) => test(&String::from_utf8_lossy(bytes)),
+        Value::Dict(dict) => any_text(dict, test),
+        other => other.as_list().unwrap_or_default().iter().any(|item| has_text(item, test)),
+    }
+}
