@@ -71,6 +71,10 @@ impl RenderContext for Offline {
         self.project.tree(roots)
     }
 
+    fn is_from_grains(&self, _: &str) -> bool {
+        false
+    }
+
     fn may_read_secrets(&self) -> bool {
         true
     }

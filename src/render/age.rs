@@ -15,6 +15,9 @@ const END: &str = "-----END AGE ENCRYPTED FILE-----";
 /// age refuses armor with lines of any other length.
 const ARMOR_WIDTH: usize = 64;
 
+/// Sees the body of each message, without its line breaks, before it is decrypted.
+type Permit<'a> = &'a dyn Fn(&str) -> Result<()>;
+
 pub struct Age {
     identity_file: Option<PathBuf>,
     /// Each message is decrypted once a run, however many hosts use it.
@@ -32,9 +35,8 @@ impl Age {
         Self { identity_file: settings.age_identity_file.clone(), decrypted: Once::default() }
     }
 
-    /// Only messages that stand in the file as it is `written`: a grain or the mine may bring another host's.
-    pub fn decrypt_all(&self, mut data: Value, written: &str) -> Result<Value> {
-        self.decrypt_in_place(&mut data, &without_breaks(written))?;
+    pub fn decrypt_all(&self, mut data: Value, permit: Permit<'_>) -> Result<Value> {
+        self.decrypt_in_place(&mut data, permit)?;
         Ok(data)
     }
 
@@ -47,20 +49,20 @@ impl Age {
     }
 
     /// An error names the keys that lead to the message.
-    fn decrypt_in_place(&self, data: &mut Value, written: &str) -> Result<()> {
+    fn decrypt_in_place(&self, data: &mut Value, permit: Permit<'_>) -> Result<()> {
         match data {
-            Value::Str(text) if text.contains(BEGIN) => *data = self.decrypt_within(text, written)?,
+            Value::Str(text) if text.contains(BEGIN) => *data = self.decrypt_within(text, permit)?,
             Value::Str(text) if text.starts_with("ENC[age-") => {
                 return Err(CallError::unsupported("brine lacks ENC[age-...] values; write what `age --armor` prints"));
             }
             Value::List(items) => {
                 for item in items {
-                    self.decrypt_in_place(item, written)?;
+                    self.decrypt_in_place(item, permit)?;
                 }
             }
             Value::Dict(dict) => {
                 for (key, value) in dict.iter_mut() {
-                    self.decrypt_in_place(value, written).context(|| key)?;
+                    self.decrypt_in_place(value, permit).context(|| key)?;
                 }
             }
             _ => {}
@@ -68,14 +70,12 @@ impl Age {
         Ok(())
     }
 
-    fn decrypt_within(&self, mut text: &str, written: &str) -> Result<Value> {
+    fn decrypt_within(&self, mut text: &str, permit: Permit<'_>) -> Result<Value> {
         let mut plain = Vec::new();
         while let Some((before, rest)) = text.split_once(BEGIN) {
             let (body, after) = rest.split_once(END).context(|| "an age message lacks its END line")?;
             let body = without_breaks(body);
-            if !written.contains(&body) {
-                fail!("age decrypts only a message that is written in the file itself; put it there");
-            }
+            permit(&body)?;
             plain.extend(before.bytes());
             plain.extend(self.decrypt(&armor(&body))?);
             text = after;
@@ -117,7 +117,7 @@ impl Age {
 }
 
 /// A message may be indented, folded, or written on one line with `\n` for its line breaks.
-fn without_breaks(text: &str) -> String {
+pub(super) fn without_breaks(text: &str) -> String {
     text.replace("\\n", "").split_whitespace().collect()
 }
 

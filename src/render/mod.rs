@@ -54,6 +54,9 @@ pub trait RenderContext {
 
     /// Whether no host had a say in what is rendered.
     fn may_read_secrets(&self) -> bool;
+
+    /// Whether the host has sent this age message in its grains.
+    fn is_from_grains(&self, message: &str) -> bool;
 }
 
 /// The renderers' settings and caches, which all hosts of a run share.

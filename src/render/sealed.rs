@@ -1,5 +1,7 @@
 //! Opens a source that sops or age has encrypted whole, before any renderer sees it. It needs no `#!` line.
 
+use std::cell::LazyCell;
+
 use brine_data::Value;
 use brine_wire::{Context, Result, fail};
 
@@ -20,7 +22,7 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
     let label = &source.label;
 
     if let Some(format) = Format::of(body) {
-        check_may_decrypt(context, &source)?;
+        check_may_decrypt(context, &source).context(|| label)?;
         let plain = context.renderers().sops.decrypt(body, format).context(|| label)?;
         // A value may hold `{{`, so data goes through Jinja only where a `#!` line says so.
         let usual = match format {
@@ -30,9 +32,9 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
         let pipe = declared.and_then(|pipe| without("sops", pipe));
         return Ok(opened(source, &plain, "sops", pipe, usual));
     }
-    if age::is_armored(body) && (pipe.is_none() && declared.is_none() || declared.is_some_and(|pipe| has("age", pipe)))
-    {
-        check_may_decrypt(context, &source)?;
+    let may_be_age = declared.map_or(pipe.is_none(), |pipe| has("age", pipe));
+    if may_be_age && age::is_armored(body) {
+        check_may_decrypt(context, &source).context(|| label)?;
         let plain = context.renderers().age.decrypt_file(body.as_bytes()).context(|| label)?;
         let plain =
             String::from_utf8(plain).ok().context(|| format!("{label}: what age has decrypted is not UTF-8"))?;
@@ -42,22 +44,35 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
     if declared.is_some_and(|pipe| has("sops", pipe)) {
         fail!("{label}, line 1: it names sops, and is not encrypted; run `sops --encrypt --in-place` on it");
     }
-    Ok(Opened { source, pipe: pipe.map(String::from) })
+    // A renderer after age would quote the plain text in its errors.
+    let holds_secrets = source.holds_secrets || declared.or(pipe).is_some_and(|pipe| has("age", pipe));
+    Ok(Opened { source: Source { holds_secrets, ..source }, pipe: pipe.map(String::from) })
 }
 
 /// The `age` stage of a pipe.
 pub fn decrypt_values(context: &dyn RenderContext, source: &Source, data: Value) -> Result<Value> {
-    check_may_decrypt(context, source)?;
-    context.renderers().age.decrypt_all(data, &source.text).context(|| &source.label)
+    let written = LazyCell::new(|| age::without_breaks(&source.text));
+    let permit = |message: &str| {
+        check_may_decrypt(context, source)?;
+        // A variable, a grain or the mine may bring a message that was meant for another host.
+        if context.is_from_grains(message) {
+            fail!("age does not decrypt a message that the host has in its grains");
+        }
+        if !written.contains(message) {
+            fail!("age decrypts only a message that is written in the file itself; put it there");
+        }
+        Ok(())
+    };
+    context.renderers().age.decrypt_all(data, &permit).context(|| &source.label)
 }
 
 /// A host can fetch any file of the roots and have it rendered, so it could read the secrets of every other host.
 fn check_may_decrypt(context: &dyn RenderContext, source: &Source) -> Result<()> {
     if source.from_host {
-        fail!("{}: text from a host cannot use sops or age", source.label);
+        fail!("text from a host cannot use sops or age");
     }
     if !context.may_read_secrets() {
-        fail!("{}: a host may not have a file decrypted; put the secret in that host's pillar", source.label);
+        fail!("a host may not have a file decrypted; put the secret in that host's pillar");
     }
     Ok(())
 }

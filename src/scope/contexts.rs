@@ -51,6 +51,10 @@ impl RenderContext for Scope {
     fn may_read_secrets(&self) -> bool {
         Scope::may_read_secrets(self)
     }
+
+    fn is_from_grains(&self, message: &str) -> bool {
+        Scope::is_from_grains(self, message)
+    }
 }
 
 impl PillarContext for Scope {

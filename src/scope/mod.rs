@@ -9,6 +9,7 @@ mod dispatch;
 mod guard;
 mod host_access;
 mod opts;
+mod planted;
 mod plugins;
 mod prefetch;
 mod pushed;
@@ -55,6 +56,7 @@ pub struct Scope {
     opts: Arc<OnceLock<Arc<Dict>>>,
     readable: Arc<Readable>,
     vouched: Arc<secrets::Vouched>,
+    planted: Arc<planted::Planted>,
 }
 
 /// On whose behalf a call is made.
@@ -106,6 +108,7 @@ impl Scope {
             opts: Arc::default(),
             readable: Arc::default(),
             vouched: Arc::default(),
+            planted: Arc::default(),
         };
         if let Some(saltenv) = scope.configured_saltenv() {
             scope.saltenv = saltenv;
@@ -247,6 +250,9 @@ impl Scope {
     /// Grains that hold `wanted` if the host has it. `None` asks for all, which may wait for DNS.
     pub fn grains(&self, wanted: Option<&str>) -> Result<Arc<Dict>> {
         let mut grains = self.backend.grains(self, wanted)?;
+        if let Some(entry) = self.entry() {
+            self.planted.note(&grains, &entry.identity.grains)?;
+        }
         let changed = self.changed_grains.lock();
         if !changed.is_empty() {
             Arc::make_mut(&mut grains).extend(changed.clone());

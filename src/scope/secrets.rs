@@ -12,6 +12,7 @@ use brine_data::{Dict, Value, glob};
 use brine_wire::{Context, Digest, FromArg, Question, Result, Template, TemplateSource, fail};
 use parking_lot::Mutex;
 
+use super::planted::texts_in;
 use super::{Limits, Scope};
 use crate::secrets::Pattern;
 use crate::secrets::vault::SecretPath;
@@ -58,16 +59,13 @@ impl Scope {
     }
 
     /// Whether the operator gave the host this `sdb://` reference, in its roster entry or its pillar.
-    pub fn was_given(&self, reference: &Value) -> Result<bool> {
-        let is_it = |text: &str| reference == text;
-        if self
-            .entry()
-            .is_some_and(|entry| any_text(&entry.minion_opts, &is_it) || any_text(&entry.identity.grains, &is_it))
-        {
+    pub fn was_given(&self, reference: &str) -> Result<bool> {
+        let has_it = |dict: &Dict| dict.values().flat_map(texts_in).any(|text| text == reference);
+        if self.entry().is_some_and(|entry| has_it(&entry.minion_opts) || has_it(&entry.identity.grains)) {
             return Ok(true);
         }
         // Pillar may depend on the grains that are being collected.
-        if self.limits.collects_grains || self.is_in_own_grains(reference)? {
+        if self.limits.collects_grains {
             return Ok(false);
         }
         // A host can add to the pillar that its calls see.
@@ -75,16 +73,12 @@ impl Scope {
         if self.config().pillar.pillar_opts {
             pillar.remove("master");
         }
-        Ok(any_text(&pillar, &is_it))
+        Ok(has_it(&pillar) && !self.is_from_grains(reference))
     }
 
-    /// Whether a reference may be the host's own work. Pillar often repeats a grain, so it can turn up anywhere.
-    pub fn is_in_own_grains(&self, reference: &Value) -> Result<bool> {
-        let Some(entry) = self.entry() else { return Ok(false) };
-        let mut grains = Dict::clone(&*self.grains(Some("id"))?);
-        grains.retain(|name, value| entry.identity.grains.get(name) != Some(value));
-        let reference = reference.to_string().to_lowercase();
-        Ok(any_text(&grains, &|text| text.to_lowercase().contains(&reference)))
+    /// Whether a reference or an age message has stood in grains that the host sent.
+    pub fn is_from_grains(&self, text: &str) -> bool {
+        self.planted.holds(text)
     }
 
     /// Only ids count here, since a host chooses its grains.
@@ -110,18 +104,4 @@ fn granted_paths(written: &Value, id: &str) -> Result<Vec<String>> {
         paths.extend(pattern.expand(id, &Dict::new())?);
     }
     Ok(paths)
-}
-
-/// Of the keys and values at any depth.
-fn any_text(dict: &Dict, test: &dyn Fn(&str) -> bool) -> bool {
-    dict.iter().any(|(key, value)| has_text(key, test) || has_text(value, test))
-}
-
-fn has_text(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
-    match value {
-        Value::Str(text) => test(text),
-        Value::Bytes(bytes) => test(&String::from_utf8_lossy(bytes)),
-        Value::Dict(dict) => any_text(dict, test),
-        other => other.as_list().unwrap_or_default().iter().any(|item| has_text(item, test)),
-    }
 }

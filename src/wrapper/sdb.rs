@@ -34,7 +34,6 @@ pub fn follow(scope: &Scope, uri: &Value) -> Result<Option<Value>> {
         None => profile_of_scope(scope, reference.profile)?,
     };
     let Some(profile) = profile else { return Ok(None) };
-    let scope = if scope.is_in_own_grains(uri)? { &scope.with_only_own_secrets() } else { scope };
     read(scope, &profile, uri, reference.key).map(Some)
 }
 
@@ -62,6 +61,8 @@ fn profile_of_scope(scope: &Scope, name: &str) -> Result<Option<Profile>> {
 }
 
 fn read(scope: &Scope, profile: &Profile, uri: &Value, key: &str) -> Result<Value> {
+    let written = uri.to_string();
+    let scope = if scope.is_from_grains(&written) { &scope.with_only_own_secrets() } else { scope };
     let on_controller = |permit: &dyn Fn(&_) -> Result<()>| scope.config().stores.read(&profile.settings, key, permit);
     let value = match Driver::of(&profile.settings)? {
         Driver::Env if profile.is_on_host => {
@@ -70,7 +71,7 @@ fn read(scope: &Scope, profile: &Profile, uri: &Value, key: &str) -> Result<Valu
         Driver::Yaml if profile.is_on_host => sdb::from_yaml(&profile.settings, key, &|path| {
             Ok(scope.call("file.read", Args::positional([path]))?.value.to_string())
         }),
-        _ if scope.may_read_secrets() || scope.was_given(uri)? => on_controller(&|_| Ok(())),
+        _ if scope.may_read_secrets() || scope.was_given(&written)? => on_controller(&|_| Ok(())),
         Driver::Vault => on_controller(&|path| scope.check_vault_path(path)),
         Driver::Env | Driver::Yaml => {
             fail!("a host may not ask for {uri}; read it in the SLS, or put the reference in that host's pillar")

@@ -12,7 +12,7 @@ files:
         - template: jinja
         - makedir: true
         - required_in: [web]
-    {% if false %}{{ salt['vault.read_secret']('x') }}{% endif %}
+    {% if false %}{{ salt['vault.write_secret']('x') }}{% endif %}
     call:
       module.run:
         - test.ecko: [x]
@@ -29,7 +29,7 @@ steps:
       - "site.sls, line 2: 'web': brine has no state 'docker_container.running'"
       - "site.sls, line 9: 'config': file.managed: the argument 'makedir' is unknown and has no effect; did you mean 'makedirs'"
       - site.sls, line 10
-      - "site.sls, line 11: 'vault.read_secret' is not available"
+      - "site.sls, line 11: 'vault.write_secret' is not available"
       - "site.sls, line 14: 'call': 'test.ecko' is not available in brine; did you mean 'test.echo'"
       - site.sls, line 15
       - "config.jinja, line 2: 'boto_ec2.find' is not available"

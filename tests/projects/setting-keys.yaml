@@ -96,7 +96,7 @@ steps:
     expect: {here: true}
   - runner: queue.list_queues backend=pgjsonb
     exit: 20
-    contains: ['a.conf, line 1: queue.pgjsonb.password: brine does not look up sdb://']
+    contains: ['a.conf, line 1: queue.pgjsonb.password: sdb://vault/queue: there is no sdb profile']
   # Keys that come through a merge count like any other.
   - run: here state.apply mark
     files: {master.d/a.conf: "shared: &shared {test: true, state_max_parallel: false, pillar_root: {}}\n<<: *shared\n"}

@@ -31,9 +31,9 @@ steps:
   - run: here pillar.items
     files:
       master.d/git.conf: |
-        ext_pillar: [{vault: path=secret}]
+        ext_pillar: [{consul: root=secret}]
     exit: 20
-    contains: ["ext_pillar: brine lacks 'vault'"]
+    contains: ["ext_pillar: brine lacks 'consul'"]
   - run: "'*' test.ping"
     files:
       roster: |
