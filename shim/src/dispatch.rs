@@ -49,7 +49,7 @@ pub fn with_status(returned: Returned) -> Returned {
 }
 
 /// Salt takes a mapping with a false `result` or `success` as a failure.
-fn reports_failure(value: &Value) -> bool {
+pub(crate) fn reports_failure(value: &Value) -> bool {
     ["result", "success"].iter().any(|key| value.get(key).is_some_and(|flag| !flag.is_truthy()))
 }
 

@@ -7,14 +7,21 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::process::ExitCode;
 
-use crate::journal;
 use crate::serve::serve;
+use crate::{journal, salt_call};
 
 /// The entry point of the shim executable. On a pty, its one argument is the mark that starts each chunk of output.
-/// With [`journal::WATCH`] it is the process that guards a run.
+/// With [`journal::WATCH`] it is the process that guards a run, and with [`salt_call::CLIENT_FLAG`] it is `salt-call`.
 pub fn main() -> ExitCode {
     keep_name_lookups_in_files();
-    match launch() {
+    if let [flag, args @ ..] = &Vec::from_iter(std::env::args_os().skip(1))[..]
+        && flag == salt_call::CLIENT_FLAG
+    {
+        return salt_call::run_client(args);
+    }
+    let ended = launch();
+    salt_call::close();
+    match ended {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("brine-shim: {error}");

@@ -11,6 +11,7 @@ mod modules;
 mod plan;
 pub mod python;
 pub mod registry;
+mod salt_call;
 mod serve;
 pub mod source;
 pub mod text;

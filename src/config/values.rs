@@ -167,11 +167,13 @@ pub enum Format {
     Text,
     Raw,
     Pprint,
+    /// Each value on a line, without its host.
+    Values,
     Quiet,
 }
 
 impl Format {
-    const BY_NAME: [(&str, Self); 10] = [
+    const BY_NAME: [(&str, Self); 11] = [
         ("highstate", Self::Fitting),
         ("nested", Self::Nested),
         ("grouped", Self::Grouped),
@@ -180,6 +182,7 @@ impl Format {
         ("txt", Self::Text),
         ("raw", Self::Raw),
         ("pprint", Self::Pprint),
+        ("newline_values_only", Self::Values),
         ("quiet", Self::Quiet),
         ("no_out", Self::Quiet),
     ];
@@ -219,18 +222,25 @@ pub enum Detail {
     Filter,
 }
 
-impl Typed for StateOutput {
-    fn read(value: Value, location: &Location) -> Result<Self> {
-        let mode = convert::<String>(value, location)?.to_lowercase();
+impl StateOutput {
+    pub fn named(mode: &str) -> Option<Self> {
+        let mode = mode.to_lowercase();
         let detail = match mode.trim_end_matches("_id") {
             "full" => Detail::Full,
             "terse" => Detail::Terse,
             "mixed" => Detail::Mixed,
             "changes" => Detail::Changes,
             "filter" => Detail::Filter,
-            _ => return Err(location.refuse("it must be full, terse, mixed, changes or filter, with or without _id")),
+            _ => return None,
         };
-        Ok(Self { detail, by_id: mode.ends_with("_id") })
+        Some(Self { detail, by_id: mode.ends_with("_id") })
+    }
+}
+
+impl Typed for StateOutput {
+    fn read(value: Value, location: &Location) -> Result<Self> {
+        Self::named(&convert::<String>(value, location)?)
+            .ok_or_else(|| location.refuse("it must be full, terse, mixed, changes or filter, with or without _id"))
     }
 }
 

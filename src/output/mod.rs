@@ -57,6 +57,8 @@ impl Outputter {
             (Format::Yaml, _) => return self.yaml(data),
             (Format::Text, Value::Dict(hosts)) => hosts.iter().flat_map(|(id, value)| prefixed(id, value)).collect(),
             (Format::Text, Value::Str(text)) => printable(text),
+            (Format::Values, Value::Dict(hosts)) => hosts.values().flat_map(one_a_line).collect(),
+            (Format::Values, _) => one_a_line(data).concat(),
             (Format::Raw, _) => data.repr(),
             (Format::Pprint | Format::Text, _) => {
                 pprint::format(data, usize::try_from(self.indent.unwrap_or(1)).unwrap_or(1))
@@ -106,6 +108,12 @@ impl Outputter {
 fn orchestration(returned: &Dict) -> Option<&Dict> {
     let is_orchestration = returned.get_str("outputter") == Some("highstate") && returned.contains_key("retcode");
     if is_orchestration { returned.get_dict("data") } else { None }
+}
+
+/// The items of a list, or else the value itself.
+fn one_a_line(value: &Value) -> Vec<String> {
+    let items = if let Value::List(items) = value { &items[..] } else { std::slice::from_ref(value) };
+    items.iter().map(|item| printable(&format!("{item}\n"))).collect()
 }
 
 fn prefixed(id: &Value, value: &Value) -> Vec<String> {

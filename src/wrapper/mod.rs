@@ -11,6 +11,7 @@ mod log;
 mod lookup;
 mod r#match;
 mod mine;
+mod out;
 mod pillar;
 mod publish;
 mod saltutil;

@@ -36,7 +36,12 @@ pub fn feed(child: &mut Child, command: &Command) -> io::Result<()> {
 }
 
 /// `pipes` are the child's stdout and stderr.
-pub fn collect(mut child: Child, pipes: [PipeReader; 2], command: &Command) -> io::Result<Output> {
+pub fn collect(
+    mut child: Child,
+    pipes: [PipeReader; 2],
+    command: &Command,
+    timeout: Option<Duration>,
+) -> io::Result<Output> {
     feed(&mut child, command)?;
     let started = Instant::now();
     let mut streams = pipes.map(|pipe| Stream { pipe: Some(pipe), bytes: Vec::new() });
@@ -46,7 +51,7 @@ pub fn collect(mut child: Child, pipes: [PipeReader; 2], command: &Command) -> i
     loop {
         let is_open = streams.iter().any(|stream| stream.pipe.is_some());
         // A child that closed its output may still run, and `wait` knows no time limit.
-        let waiting_is_safe = ended.is_some() || command.timeout.is_none();
+        let waiting_is_safe = ended.is_some() || timeout.is_none();
         if (!is_open && waiting_is_safe) || ended.is_some_and(|ended| ended.elapsed() > LINGER) {
             break;
         }
@@ -60,7 +65,7 @@ pub fn collect(mut child: Child, pipes: [PipeReader; 2], command: &Command) -> i
 
         if ended.is_none() && child.try_wait()?.is_some() {
             ended = Some(Instant::now());
-        } else if ended.is_none() && command.timeout.is_some_and(|limit| started.elapsed() > limit) {
+        } else if ended.is_none() && timeout.is_some_and(|limit| started.elapsed() > limit) {
             timed_out = true;
             kill(&child);
         }

@@ -27,6 +27,22 @@ pub fn remove_at_exit(path: &Path) {
     }
 }
 
+/// Removes one folder if this process ends without calling it off.
+pub struct Sweeper(Child);
+
+impl Sweeper {
+    pub fn start(folder: &Path) -> io::Result<Self> {
+        // At a shutdown it gets the same signal as the shim.
+        const SCRIPT: &str = r#"trap "" HUP TERM; read -r _ || rm -rf -- "$0""#;
+        detach(Command::new("/bin/sh").args(["-c", SCRIPT]).arg(folder).stdin(Stdio::piped())).map(Self)
+    }
+
+    pub fn call_off(mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
 /// Keeps reading a pipe that a command's background children still hold. With no reader, their next output would
 /// kill them. The reader ends when they do.
 pub fn drain(pipe: PipeReader) -> io::Result<()> {

@@ -9,6 +9,7 @@ pub mod config_files;
 pub mod files;
 pub(crate) mod janitor;
 pub mod kernel;
+pub(crate) mod launcher;
 pub(crate) mod lock;
 pub mod logins;
 mod machine;
@@ -25,7 +26,7 @@ pub mod values;
 use std::any::Any;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use brine_data::{Dict, Value};
 use brine_wire::{
@@ -35,6 +36,7 @@ use brine_wire::{
 pub use machine::{Machine, Notify};
 
 use crate::engine::{Turns, Witness};
+use crate::salt_call::Tickets;
 use crate::{Controller, dispatch};
 
 /// Reads the host on behalf of one call or one state. It does not know whether the run is a dry one.
@@ -45,8 +47,21 @@ pub struct Probe {
     turn: Option<Turn>,
     /// That of the state in hand, in a real run.
     witness: Option<Arc<Witness>>,
-    /// The caller is a site's own module.
-    for_module: bool,
+    caller: Caller,
+    /// What lets commands use `salt-call`. The controller's own commands have none.
+    tickets: Option<Arc<Tickets>>,
+    /// When the time of the command is up whose `salt-call` this serves.
+    deadline: Option<Instant>,
+}
+
+/// Who calls the function in hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    /// The controller, or the state whose turn it is.
+    Brine,
+    /// A site's own Python module.
+    Module,
+    SaltCall,
 }
 
 /// The place of the state in hand within its run.
@@ -91,9 +106,19 @@ impl Probe {
         self.chunks().get(self.turn.as_ref()?.position)
     }
 
-    /// Whether the caller is a site's own Python module.
-    pub(crate) fn is_called_by_module(&self) -> bool {
-        self.for_module
+    /// Whether the function in hand is called as from a command line, and not by a state or a site's own module.
+    pub(crate) fn is_called_directly(&self) -> bool {
+        match self.caller {
+            Caller::Brine => self.chunk().is_none(),
+            Caller::Module => false,
+            Caller::SaltCall => true,
+        }
+    }
+
+    /// A command can change the host whoever runs it, so even that of a `Probe` gets a `Host`. The journal knows
+    /// nothing of what commands do.
+    fn for_salt_call(&self, deadline: Option<Instant>) -> Host {
+        Host(Self { caller: Caller::SaltCall, witness: None, deadline, ..self.clone() })
     }
 
     /// All states of the run.
@@ -145,7 +170,19 @@ impl Probe {
 
 impl Host {
     pub fn new(machine: Arc<Machine>, controller: Controller) -> Self {
-        Self(Probe { machine, controller, turn: None, witness: None, for_module: false })
+        Self(Probe {
+            machine,
+            controller,
+            turn: None,
+            witness: None,
+            caller: Caller::Brine,
+            tickets: None,
+            deadline: None,
+        })
+    }
+
+    pub(crate) fn with_tickets(&self, tickets: Option<Arc<Tickets>>) -> Self {
+        Self(Probe { tickets, ..self.0.clone() })
     }
 
     /// Calls any function by name, here or on the controller.
@@ -200,7 +237,7 @@ impl Host {
 
     /// For a built-in function that a custom module calls.
     pub(crate) fn for_module(&self) -> Self {
-        Self(Probe { for_module: true, ..self.0.clone() })
+        Self(Probe { caller: Caller::Module, ..self.0.clone() })
     }
 
     /// Holds up every parallel state that contends for the same thing. What `work` calls in turn does not wait again.
@@ -234,12 +271,6 @@ impl Host {
     ) -> Self {
         let controller = self.controller.in_saltenv(run.chunks[position].source_saltenv());
         let turn = Some(Turn { run: run.clone(), turns: turns.clone(), position, triggers: triggers.to_vec() });
-        Self(Probe {
-            machine: self.machine.clone(),
-            controller,
-            turn,
-            witness: self.witness.clone(),
-            for_module: false,
-        })
+        Self(Probe { controller, turn, caller: Caller::Brine, ..self.0.clone() })
     }
 }

@@ -6,16 +6,17 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use brine_wire::{CallError, Context, Result, fail};
 use rustix::fs::Access;
 use rustix::process::{Gid, Uid};
 
 use super::{Host, Probe, accounts, capture, open_files, os, time_limit};
+use crate::salt_call::{self, Loan};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
-const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+pub(crate) const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 const LOCALE_VARIABLES: [&str; 13] = [
     "LC_CTYPE",
     "LC_NUMERIC",
@@ -51,6 +52,8 @@ pub struct Command {
     pub timeout: Option<Duration>,
     /// Send stderr where stdout goes.
     pub merge_output: bool,
+    /// It is the user's own, and finds a `salt-call` even where the host has none.
+    pub gets_salt_call: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -141,10 +144,13 @@ impl Probe {
             stderr_end
         };
 
-        let child = self.spawn(command, stdout_end.into(), stderr_end.into())?;
+        let time_left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let timeout = command.timeout.into_iter().chain(time_left).min();
+        let (child, loan) = self.start(command, timeout, stdout_end.into(), stderr_end.into())?;
         started(&child);
         let pid = child.id();
-        let output = capture::collect(child, [stdout, stderr], command).context(|| &program);
+        let output = capture::collect(child, [stdout, stderr], command, timeout).context(|| &program);
+        drop(loan);
         self.machine.time_limit.note_ended(pid);
         // What a stopped command printed must not pass for its answer.
         self.machine.time_limit.check()?;
@@ -178,6 +184,17 @@ impl Probe {
 
     /// Starts a program with the given outputs. Its input is a pipe if `command.stdin` is set, for the caller to fill.
     pub(crate) fn spawn(&self, command: &Command, stdout: Stdio, stderr: Stdio) -> Result<Child> {
+        self.start(command, None, stdout, stderr).map(|(child, _)| child)
+    }
+
+    /// `timeout` also holds for the commands that this one has run through `salt-call`.
+    fn start(
+        &self,
+        command: &Command,
+        timeout: Option<Duration>,
+        stdout: Stdio,
+        stderr: Stdio,
+    ) -> Result<(Child, Option<Loan>)> {
         let name = Path::new(&command.program);
         let user = match command.user.as_deref().or(self.runas()) {
             Some(name) => Some(accounts::user(name).ok_or_else(|| missing("user", &name))?),
@@ -188,6 +205,7 @@ impl Probe {
         let mark = limit.new_mark();
         let mut variables = self.environment_for(command, user.as_ref());
         variables.extend(mark.clone().map(|mark| (time_limit::MARK.into(), mark)));
+        let loan = self.lend_salt_call(command, user.as_ref(), timeout, &mut variables);
         // A program within a chroot cannot be looked for from here.
         let program = if name.components().count() > 1 || command.chroot.is_some() {
             name.into()
@@ -212,7 +230,23 @@ impl Probe {
         if let Some(mark) = mark {
             limit.note_started(child.id(), mark);
         }
-        Ok(child)
+        Ok((child, loan))
+    }
+
+    fn lend_salt_call(
+        &self,
+        command: &Command,
+        user: Option<&accounts::User>,
+        timeout: Option<Duration>,
+        variables: &mut BTreeMap<String, String>,
+    ) -> Option<Loan> {
+        let tickets = self.tickets.as_ref().filter(|_| command.gets_salt_call && command.chroot.is_none())?;
+        if search(Path::new(salt_call::PROGRAM), variables.get("PATH")).is_some() {
+            return None;
+        }
+        let is_own_user = user.is_none_or(|user| user.uid == rustix::process::geteuid().as_raw());
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        tickets.lend(self.for_salt_call(deadline), is_own_user, variables)
     }
 
     fn environment_for(&self, command: &Command, user: Option<&accounts::User>) -> BTreeMap<String, String> {

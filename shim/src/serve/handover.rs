@@ -15,11 +15,6 @@ fn name(lifeline: Lifeline) -> String {
     format!("brine-{lifeline}")
 }
 
-/// Any user can reach such a socket, or take its name, so both ends check who the other is.
-fn is_own(stream: &UnixStream) -> bool {
-    os::peer_user(stream).is_ok_and(|user| user == rustix::process::geteuid())
-}
-
 /// Calls `serve` on a thread for each connection, with how many frames its controller has.
 pub fn listen(
     lifeline: Lifeline,
@@ -28,7 +23,7 @@ pub fn listen(
     let listener = os::listen(&name(lifeline))?;
     let serve = Arc::new(serve);
     thread::Builder::new().spawn(move || {
-        for mut stream in listener.incoming().map_while(Result::ok).filter(is_own) {
+        for mut stream in listener.incoming().map_while(Result::ok).filter(os::is_own_peer) {
             let serve = serve.clone();
             let _ = thread::Builder::new().spawn(move || {
                 let mut received = [0; 8];
@@ -70,7 +65,7 @@ fn pass_on(from: &mut dyn Read, to: &mut dyn Write) -> io::Result<()> {
 
 /// `None` if that shim has ended, or is ending.
 fn reach(lifeline: Lifeline, received: u64) -> Option<BufReader<UnixStream>> {
-    let mut stream = os::connect(&name(lifeline)).ok().filter(is_own)?;
+    let mut stream = os::connect(&name(lifeline)).ok().filter(os::is_own_peer)?;
     stream.write_all(&received.to_be_bytes()).ok()?;
     let mut stream = BufReader::new(stream);
     let has_answered = !stream.fill_buf().ok()?.is_empty();

@@ -21,6 +21,7 @@ use brine_wire::{FromShim, Identity, Lifeline, ToShim};
 use crate::host::{boot, files};
 use crate::{Machine, journal};
 use link::{Connection, Link};
+pub(crate) use work::STACK_SIZE;
 
 /// How long after the loss of its connection a shim stays, if it cannot leave its results on disk.
 const LINGER: Duration = Duration::from_secs(5);

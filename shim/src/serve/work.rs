@@ -11,9 +11,10 @@ use brine_wire::{FromShim, Request, Result, Returned, fail};
 use super::Server;
 use super::questions::Line;
 use crate::host::{boot, time_limit};
+use crate::salt_call::Tickets;
 use crate::{Controller, Host, dispatch, engine, journal, python};
 
-const STACK_SIZE: usize = 8 << 20;
+pub const STACK_SIZE: usize = 8 << 20;
 /// How long work gets to end once its commands are stopped.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -31,7 +32,9 @@ pub fn start(server: &Arc<Server>, id: u64, request: Request, time_left: Option<
     server.link.open_request(id, request.outlives_connection());
     let worker = server.clone();
     let started = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        let reply = dispatch::contained(|| carry_out(&worker, id, request));
+        let tickets = Arc::new(Tickets::default());
+        let reply = dispatch::contained(|| carry_out(&worker, id, request, &tickets));
+        tickets.end();
         worker.link.reply(id, worker.machine.time_limit.check().and(reply));
         drop(working);
     });
@@ -41,10 +44,12 @@ pub fn start(server: &Arc<Server>, id: u64, request: Request, time_left: Option<
     Ok(())
 }
 
-fn carry_out(server: &Server, id: u64, request: Request) -> Result<Returned> {
+fn carry_out(server: &Server, id: u64, request: Request, tickets: &Arc<Tickets>) -> Result<Returned> {
     let Server { link, machine, .. } = server;
     let line = Arc::new(Line { link: link.clone(), machine: machine.clone(), within: id });
-    let host = |saltenv: &str| Host::new(machine.clone(), Controller::new(line.clone(), saltenv));
+    let host = |saltenv: &str| {
+        Host::new(machine.clone(), Controller::new(line.clone(), saltenv)).with_tickets(Some(tickets.clone()))
+    };
     match request {
         Request::Call { function, args, saltenv } => host(&saltenv).call(&function, args),
         Request::Run(run) if run.is_nested && !link.questions.are_open() => {

@@ -70,6 +70,8 @@ impl RunOptions {
         let pillarenv = self.pillarenv.clone().or(implied);
         let scope = scope.in_saltenv(self.saltenv.as_ref().unwrap_or(&scope.saltenv));
         let test = if self.mock { Some(true) } else { self.test };
+        // A dry run that the settings ask for must hold for the runs within it too.
+        let test = test.or(scope.is_test().then_some(true));
         Ok(scope.with_test(test).with_pillar(pillarenv, self.pillar.clone()))
     }
 

@@ -38,7 +38,7 @@ pub use homes::AccountFile;
 pub use patterns::{Pattern, glob, is_selected};
 pub use place::{follow, is_root, resolve};
 pub use restore::Restored;
-pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, free_space, is_unfinished_mark, wipe_cache};
+pub use scratch::{ARCHIVE_HASHES, UNFINISHED, cache_folder, free_space, is_noexec, is_unfinished_mark, wipe_cache};
 pub use snapshot::{Extent, Snapshot, Stamp, Taken};
 pub use staged::is_kernel_file;
 pub use tree::{Entry, walk};

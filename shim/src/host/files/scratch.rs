@@ -55,6 +55,13 @@ pub fn free_space(file: &File) -> io::Result<u64> {
     Ok(if disk.f_blocks == 0 { u64::MAX } else { disk.f_bavail.saturating_mul(disk.f_frsize) })
 }
 
+/// Whether the folder's file system lets no program run.
+pub fn is_noexec(folder: &Path) -> bool {
+    /// `ST_NOEXEC`, which only Linux names.
+    const NOEXEC: u64 = 8;
+    rustix::fs::statvfs(folder).is_ok_and(|mount| mount.f_flag.bits() & NOEXEC != 0)
+}
+
 /// Where backups and cached files are kept. Create what is below it with mode 0700.
 pub fn cache_folder() -> PathBuf {
     if super::is_root() { "/var/cache/brine".into() } else { expand_home("~/.cache/brine") }

@@ -6,12 +6,13 @@ mod calls;
 
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
 
 use rustix::fs::{FileType, Mode};
 
 pub use calls::random_bytes;
 pub(super) use calls::{HANDLE_ONLY, attributes, become_user, make_node, netlink_socket, reserve};
-pub(crate) use calls::{connect, listen, peer_user};
+pub(crate) use calls::{connect, listen};
 pub(super) use calls::{set_attributes, set_owner, unshare_folder_and_umask};
 
 pub(super) fn mode(bits: u32) -> Mode {
@@ -21,6 +22,11 @@ pub(super) fn mode(bits: u32) -> Mode {
 /// Returns the one before.
 pub(super) fn set_umask(mask: u32) -> u32 {
     rustix::process::umask(mode(mask)).bits() as _
+}
+
+/// Any user can reach a socket of [`listen`], or take its name, so both ends check who the other is.
+pub(crate) fn is_own_peer(stream: &UnixStream) -> bool {
+    calls::peer_user(stream).is_ok_and(|user| user == rustix::process::geteuid())
 }
 
 pub fn file_type(found: &Metadata) -> FileType {

@@ -7,6 +7,7 @@ use brine_macros::{Params, function};
 use brine_wire::{Context, Kwargs, Level, Result, Returned, fail};
 
 use super::command_template::CommandTemplate;
+use super::salt_lookup;
 use super::script::Script;
 use super::shell::{Ran, Settings, split};
 use crate::registry::module;
@@ -86,6 +87,7 @@ fn run_all(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Retur
 /// Run a command, and return its exit status.
 #[function(optional_shell, loose, ignores(output_encoding))]
 fn retcode(host: &Host, cmd: Value, #[flatten] options: Options) -> Result<Returned> {
+    let host = if salt_lookup::is_question(&cmd) { &host.with_tickets(None) } else { host };
     Ok(options.returning(options.run(host, cmd)?, |ran| ran.retcode))
 }
 

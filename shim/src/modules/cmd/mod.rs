@@ -2,6 +2,7 @@
 
 mod command_template;
 mod functions;
+mod salt_lookup;
 mod script;
 mod shell;
 mod states;

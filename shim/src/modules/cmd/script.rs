@@ -7,6 +7,8 @@ use brine_wire::{Context, Result};
 use tempfile::TempPath;
 
 use super::shell::{self, Ran, Settings};
+use crate::host::files::is_noexec;
+use crate::host::process::Command;
 use crate::host::{Host, Probe, accounts};
 use crate::source::Content;
 
@@ -20,14 +22,12 @@ pub struct Script {
 
 impl Script {
     pub fn run(&self, host: &Host, settings: &Settings) -> Result<Ran> {
-        self.with_file(host, settings, |line, settings| settings.run(host, line))
+        self.with_file(host, settings, |command, settings| settings.run_command(host, command))
     }
 
     /// For a script that the user wrote for dry runs.
     pub fn inspect(&self, probe: &Probe, settings: &Settings) -> Result<Ran> {
-        self.with_file(probe, settings, |line, settings| {
-            Ok(settings.judge(probe.inspect(&settings.command(probe, line)?)?))
-        })
+        self.with_file(probe, settings, |command, settings| Ok(settings.judge(probe.inspect(command)?)))
     }
 
     /// The extension of the URL's path, with its dot.
@@ -36,12 +36,12 @@ impl Script {
         Path::new(path).extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default()
     }
 
-    /// Writes the script to a file, and gives `run` the command line and the settings that start it.
+    /// Writes the script to a file, and gives `run` the command and the settings that start it.
     fn with_file(
         &self,
         probe: &Probe,
         settings: &Settings,
-        run: impl FnOnce(&Value, &Settings) -> Result<Ran>,
+        run: impl FnOnce(&Command, &Settings) -> Result<Ran>,
     ) -> Result<Ran> {
         let folder = script_folder(probe, settings);
         let mut path = self.content.to_scratch(probe, folder.as_deref(), &self.suffix())?;
@@ -57,16 +57,19 @@ impl Script {
         };
         // The shell only starts it, which lets it lack a `#!` line. No word is expanded.
         let line = shell_words::join([path.to_string_lossy().into_owned()].into_iter().chain(args));
+        let start = |line: String, settings: &Settings| {
+            run(&Command { gets_salt_call: true, ..settings.command(probe, &line.into())? }, settings)
+        };
         let mut settings = settings.clone();
         if !settings.bg {
             settings.python_shell.get_or_insert(true);
-            return run(&line.into(), &settings);
+            return start(line, &settings);
         }
 
         // A script in the background has yet to be read, so its own shell removes it.
         settings.python_shell = Some(true);
         let line = format!("{line}; rm -f {}", shell_words::quote(&path.to_string_lossy()));
-        let started = run(&line.into(), &settings);
+        let started = start(line, &settings);
         path.disable_cleanup(started.is_ok());
         started
     }
@@ -93,10 +96,3 @@ fn outliving_the_shim(scratch: TempPath) -> Result<TempPath> {
     scratch.persist_noclobber(&path).context(|| format!("cannot make {}", path.display()))?;
     TempPath::try_from_path(&path).context(|| path.display())
 }
-
-fn is_noexec(folder: &Path) -> bool {
-    rustix::fs::statvfs(folder).is_ok_and(|mount| mount.f_flag.bits() & NOEXEC != 0)
-}
-
-/// `ST_NOEXEC`, which only Linux names.
-const NOEXEC: u64 = 8;

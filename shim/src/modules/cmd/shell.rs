@@ -8,6 +8,7 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::Params;
 use brine_wire::{CallError, Context, FromArg, Result, fail};
 
+use super::salt_lookup;
 use crate::host::process::{Command, Output};
 use crate::host::umask::Umask;
 use crate::host::{Host, Probe, accounts};
@@ -103,8 +104,17 @@ impl Settings {
             chroot: self.root.clone(),
             timeout: timeout.transpose().context(|| "the timeout")?,
             merge_output: self.redirect_stderr == Some(true),
+            gets_salt_call: self.gets_salt_call(line),
             ..Command::new(program).args(args)
         })
+    }
+
+    /// A PATH or an environment that the user has spelt out stays as it is, unless the line needs `salt-call`.
+    fn gets_salt_call(&self, line: &Value) -> bool {
+        if salt_lookup::is_named_in(line) {
+            return !salt_lookup::branches_on_it(line);
+        }
+        !self.clean_env && !self.env.as_ref().is_some_and(|Variables(given)| given.contains_key("PATH"))
     }
 
     /// As in Salt, text gets a shell by default, except in a function that a state or a custom module calls.
@@ -118,8 +128,7 @@ impl Settings {
             // YAML makes a boolean of the commands `true` and `false`.
             Value::Bool(flag) => Ok(vec![flag.to_string()]),
             text => {
-                let by_default = probe.chunk().is_none() && !probe.is_called_by_module();
-                if self.python_shell.unwrap_or(by_default) {
+                if self.python_shell.unwrap_or(probe.is_called_directly()) {
                     Ok(through_shell(text.to_string()))
                 } else {
                     split(&text.to_string())
@@ -161,12 +170,15 @@ impl Settings {
     }
 
     pub fn run(&self, host: &Host, line: &Value) -> Result<Ran> {
-        let command = self.command(host, line)?;
+        self.run_command(host, &self.command(host, line)?)
+    }
+
+    pub fn run_command(&self, host: &Host, command: &Command) -> Result<Ran> {
         if self.bg {
-            let pid = host.start_detached(&command)?;
+            let pid = host.start_detached(command)?;
             return Ok(Ran { pid, retcode: None, stdout: String::new(), stderr: String::new(), timed_out: false });
         }
-        Ok(self.judge(host.run(&command)?))
+        Ok(self.judge(host.run(command)?))
     }
 
     /// Applies the `success_*` settings, which see the output even where `hide_output` then removes it.

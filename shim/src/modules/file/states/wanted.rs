@@ -252,7 +252,8 @@ impl WantedFile {
 
             let words = shell_words::split(&line.to_string()).context(|| "check_cmd")?;
             let (program, args) = words.split_first().context(|| "check_cmd is blank")?;
-            let output = host.inspect(&Command::new(program).args(args).arg(&copy))?;
+            let command = Command { gets_salt_call: true, ..Command::new(program).args(args).arg(&copy) };
+            let output = host.inspect(&command)?;
             if !output.success() {
                 let said = ["check_cmd execution failed".into(), output.text(), output.error_text()];
                 fail!("{}", said.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n"));

@@ -1,0 +1,37 @@
+//! Tells a command that asks whether Salt is installed from one that uses `salt-call`.
+//!
+//! The first kind must not find brine's, or a state that installs Salt would be skipped as done.
+
+use brine_data::Value;
+
+use crate::salt_call::PROGRAM;
+
+/// The words that make the next one a name to look for. The flags are those of `command`, `type` and `which`.
+const LOOKUPS: [&str; 8] = ["which", "type", "hash", "whereis", "-v", "-V", "-p", "-P"];
+
+/// For a command whose status is its answer, as that of an `unless` is.
+pub fn is_question(line: &Value) -> bool {
+    only_mentions(line, |before, after| LOOKUPS.contains(&before) || after == "--version")
+}
+
+/// For any other command, such as `which salt-call || sh bootstrap-salt.sh`.
+pub fn branches_on_it(line: &Value) -> bool {
+    let branches = line.to_string().contains("||") || words(line).iter().any(|word| word == "if");
+    branches && only_mentions(line, |before, _| LOOKUPS.contains(&before))
+}
+
+pub fn is_named_in(line: &Value) -> bool {
+    words(line).iter().any(|word| word == PROGRAM)
+}
+
+/// Whether the line names the program, and each time between words that `fit`.
+fn only_mentions(line: &Value, fit: impl Fn(&str, &str) -> bool) -> bool {
+    let padded = [vec![String::new()], words(line), vec![String::new()]].concat();
+    is_named_in(line) && padded.windows(3).filter(|near| near[1] == PROGRAM).all(|near| fit(&near[0], &near[2]))
+}
+
+fn words(line: &Value) -> Vec<String> {
+    let text = Vec::from_iter(line.as_items().iter().map(Value::to_string)).join(" ");
+    let parts = text.split(|c: char| c.is_whitespace() || "\"'`()<>;&|=".contains(c));
+    parts.filter(|word| !word.is_empty()).map(String::from).collect()
+}
