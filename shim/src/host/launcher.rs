@@ -1,6 +1,6 @@
 //! A script in a folder of its own, for the PATH of commands. Both go when it is dropped, or when the shim dies.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -21,6 +21,8 @@ const MOST_FOLDERS: u32 = 1000;
 pub struct Launcher {
     folder: PathBuf,
     script: PathBuf,
+    /// The folder, locked. One that is not locked was left by a crash, and is taken over.
+    claim: File,
     sweeper: Option<Sweeper>,
 }
 
@@ -28,10 +30,11 @@ impl Launcher {
     pub fn create(name: &str, text: &str) -> Result<Self> {
         let shim = std::env::current_exe().unwrap_or_default();
         let places = PLACES.iter().map(Path::new).chain(shim.parent());
-        let Some(folder) = places.filter(|place| is_fit(place)).find_map(|place| new_folder(place).ok()) else {
+        let Some((folder, claim)) = places.filter(|place| is_fit(place)).find_map(|place| claim_folder(place).ok())
+        else {
             fail!("none of {} and the shim's folder can hold a program", PLACES.join(", "));
         };
-        let launcher = Self { script: folder.join(name), sweeper: Sweeper::start(&folder).ok(), folder };
+        let launcher = Self { script: folder.join(name), sweeper: Sweeper::start(&folder).ok(), folder, claim };
         launcher.write(text).context(|| format!("cannot write {}", launcher.script.display()))?;
         Ok(launcher)
     }
@@ -47,13 +50,15 @@ impl Launcher {
     }
 
     pub fn exists(&self) -> bool {
-        self.script.is_file()
+        is_at(&self.claim, &self.folder) && self.script.is_file()
     }
 }
 
 impl Drop for Launcher {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.folder);
+        if is_at(&self.claim, &self.folder) {
+            let _ = fs::remove_dir_all(&self.folder);
+        }
         // The name is free now, and may soon be another shim's.
         if let Some(sweeper) = self.sweeper.take() {
             sweeper.call_off();
@@ -70,13 +75,29 @@ fn is_fit(place: &Path) -> bool {
 }
 
 /// The lowest free number, so that a command which records its PATH gives the same text in each run.
-fn new_folder(place: &Path) -> io::Result<PathBuf> {
+fn claim_folder(place: &Path) -> io::Result<(PathBuf, File)> {
     for number in 0..MOST_FOLDERS {
         let folder = place.join(format!("brine-bin-{number}"));
         match DirBuilder::new().mode(0o700).create(&folder) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            made => return made.map(|()| folder),
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
+        }
+        if let Ok(claim) = File::open(&folder)
+            && claim.try_lock().is_ok()
+            && is_at(&claim, &folder)
+            && is_fit(&folder)
+        {
+            return Ok((folder, claim));
         }
     }
     Err(io::ErrorKind::AlreadyExists.into())
+}
+
+/// A state may remove the folder, and another shim then make one of that name.
+fn is_at(claim: &File, folder: &Path) -> bool {
+    let identity = |found: fs::Metadata| (found.dev(), found.ino());
+    match (claim.metadata(), folder.symlink_metadata()) {
+        (Ok(claimed), Ok(named)) => named.is_dir() && identity(claimed) == identity(named),
+        _ => false,
+    }
 }

@@ -24,6 +24,7 @@ const BRIDGE: &[(&str, &str)] = embedded![
     "brine_bridge/environment.py",
     "brine_bridge/failures.py",
     "brine_bridge/file_client.py",
+    "brine_bridge/file_steps.py",
     "brine_bridge/frames.py",
     "brine_bridge/imports.py",
     "brine_bridge/link.py",

@@ -7,7 +7,7 @@ use brine_data::Value;
 use crate::salt_call::PROGRAM;
 
 /// The words that make the next one a name to look for. The flags are those of `command`, `type` and `which`.
-const LOOKUPS: [&str; 8] = ["which", "type", "hash", "whereis", "-v", "-V", "-p", "-P"];
+const LOOKUPS: [&str; 9] = ["which", "type", "hash", "whereis", "-a", "-v", "-V", "-p", "-P"];
 
 /// For a command whose status is its answer, as that of an `unless` is.
 pub fn is_question(line: &Value) -> bool {
@@ -30,8 +30,9 @@ fn only_mentions(line: &Value, fit: impl Fn(&str, &str) -> bool) -> bool {
     is_named_in(line) && padded.windows(3).filter(|near| near[1] == PROGRAM).all(|near| fit(&near[0], &near[2]))
 }
 
+/// Without `--local`, which may stand anywhere and says nothing.
 fn words(line: &Value) -> Vec<String> {
     let text = Vec::from_iter(line.as_items().iter().map(Value::to_string)).join(" ");
     let parts = text.split(|c: char| c.is_whitespace() || "\"'`()<>;&|=".contains(c));
-    parts.filter(|word| !word.is_empty()).map(String::from).collect()
+    parts.filter(|word| !word.is_empty() && *word != "--local").map(String::from).collect()
 }

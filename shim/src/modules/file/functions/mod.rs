@@ -4,6 +4,7 @@ mod change;
 mod edit;
 mod find;
 mod inspect;
+mod managed;
 mod ownership;
 mod paths;
 mod read;

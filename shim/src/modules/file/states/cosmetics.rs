@@ -19,10 +19,16 @@ pub struct Cosmetics {
 }
 
 impl Cosmetics {
+    pub const NONE: Self =
+        Self { ignore_ordering: false, ignore_whitespace: false, ignore_comment_characters: Vec::new() };
+
+    pub fn is_on(&self) -> bool {
+        self.ignore_ordering || self.ignore_whitespace || !self.ignore_comment_characters.is_empty()
+    }
+
     /// Whether the file and `new` differ only in what is ignored.
     pub fn cover(&self, controller: &Controller, path: &Path, new: &Content) -> Result<bool> {
-        let is_on = self.ignore_ordering || self.ignore_whitespace || !self.ignore_comment_characters.is_empty();
-        if !is_on {
+        if !self.is_on() {
             return Ok(false);
         }
         let old = text::read_or_empty(path)?;

@@ -9,7 +9,7 @@ use brine_wire::{ErrorKind, Kwargs, Result, fail};
 use super::Owner;
 use super::accumulated::Accumulators;
 use super::contents::Contents;
-use super::wanted::{ModeChoice, WantedFile};
+use super::wanted::{ModeChoice, WantedFile, mode_to_keep};
 use super::writing::Writing;
 use crate::host::files::{self, AbsPath, Attributes, Mode};
 use crate::plan::shapes::{bind, blocked_if, warn_of_unused};
@@ -255,9 +255,6 @@ impl Managed {
         if self.mode != Some(ModeChoice::Keep) {
             return None;
         }
-        match content.metadata() {
-            Some(local) => self.owner.perms(None).for_copy_of(&local).mode(),
-            None => content.mode(),
-        }
+        mode_to_keep(&self.owner.perms(None), content)
     }
 }

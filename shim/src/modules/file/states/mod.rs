@@ -5,7 +5,7 @@ mod additions;
 mod cached;
 mod clean;
 mod contents;
-mod cosmetics;
+pub mod cosmetics;
 mod directory;
 mod edits;
 mod links;
@@ -18,8 +18,8 @@ mod recurse;
 mod selection;
 mod serialize;
 mod tidied;
-mod wanted;
-mod writing;
+pub mod wanted;
+pub mod writing;
 
 use std::path::Path;
 

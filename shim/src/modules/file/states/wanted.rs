@@ -37,6 +37,14 @@ impl ModeChoice {
     }
 }
 
+/// What `mode: keep` takes from a source, for a file with this owner.
+pub fn mode_to_keep(perms: &Perms, source: &Content) -> Option<Mode> {
+    match source.metadata() {
+        Some(local) => perms.with_mode(None).for_copy_of(&local).mode(),
+        None => source.mode(),
+    }
+}
+
 /// A regular file as a state wants it.
 pub struct WantedFile {
     pub path: PathBuf,

@@ -18,9 +18,9 @@ pub const HIDDEN: &str = "<show_changes=False>";
 #[derive(Clone, Params)]
 pub struct Writing {
     #[default("")]
-    backup: String,
+    pub backup: String,
     #[default(true)]
-    show_changes: bool,
+    pub show_changes: bool,
     /// The older name of `show_changes`.
     #[default(true)]
     show_diff: bool,
@@ -67,6 +67,21 @@ fn hides_all_diffs(probe: &Probe) -> Result<bool> {
 }
 
 impl Writing {
+    /// With the changes shown, and no `check_cmd`.
+    pub fn plain(follow_symlinks: bool, new_file_diff: bool, cosmetics: Cosmetics) -> Self {
+        Self {
+            backup: String::new(),
+            show_changes: true,
+            show_diff: true,
+            new_file_diff,
+            follow_symlinks,
+            check_cmd: Value::None,
+            tmp_dir: None,
+            tmp_ext: String::new(),
+            cosmetics,
+        }
+    }
+
     fn shows_changes(&self) -> bool {
         self.show_changes && self.show_diff
     }

@@ -1,6 +1,7 @@
 //! The `pkg` functions.
 
 mod change;
+mod download;
 mod holds;
 mod query;
 mod repos;

@@ -134,6 +134,11 @@ impl Provider for Apt {
         patiently(|| host.run(&install)).map(drop)
     }
 
+    fn download(&self, host: &Host, name: &str, options: &Options) -> Result<Value> {
+        let command = apt_get(options).args(["download", name]);
+        super::download::into_cache(host, command, Path::new("/var/cache/apt/archives"))
+    }
+
     fn remove(&self, host: &Host, targets: &[(String, Option<String>)], purge: bool, options: &Options) -> Result<()> {
         let remove = apt_get(options).arg(if purge { "purge" } else { "remove" });
         let remove = remove.args(targets.iter().map(|(name, _)| name));

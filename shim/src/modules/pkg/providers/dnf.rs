@@ -80,6 +80,14 @@ impl Provider for Dnf {
         Ok(())
     }
 
+    fn download(&self, host: &Host, name: &str, options: &Options) -> Result<Value> {
+        let (command, cache) = match program(host) {
+            "yum" => (Command { program: "yumdownloader".into(), ..dnf(host, options)? }, "/var/cache/yum/packages"),
+            _ => (dnf(host, options)?.arg("download"), "/var/cache/dnf/packages"),
+        };
+        super::download::into_cache(host, command.arg(name), cache.as_ref())
+    }
+
     fn remove(&self, host: &Host, targets: &[(String, Option<String>)], _purge: bool, options: &Options) -> Result<()> {
         let names = targets.iter().map(|(name, version)| spelled(name, version));
         host.run(&dnf(host, options)?.arg("remove").args(names))?.checked().map(drop)

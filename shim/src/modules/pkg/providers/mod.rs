@@ -6,6 +6,7 @@ mod apt_policy;
 mod apt_security;
 mod dnf;
 mod dnf_security;
+mod download;
 mod pacman;
 mod python;
 mod rpm;
@@ -149,6 +150,11 @@ pub trait Provider: Sync {
     /// Takes the `requests` of [`Self::security_upgrade`].
     fn apply_security_upgrade(&self, _host: &Host, _requests: &[String], _options: &Options) -> Result<()> {
         Err(self.lacks("single out security updates"))
+    }
+
+    /// Puts a package's file in the cache, and returns what Salt's `pkg.download` says of it.
+    fn download(&self, _host: &Host, _name: &str, _options: &Options) -> Result<Value> {
+        Err(self.lacks("download packages"))
     }
 
     /// The name and the version in a package file.

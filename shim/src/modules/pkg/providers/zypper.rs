@@ -95,6 +95,15 @@ impl Provider for Zypper {
         change(host, &install.args(targets.iter().map(Target::spelled)))
     }
 
+    fn download(&self, host: &Host, name: &str, options: &Options) -> Result<Value> {
+        let said = checked(host, host.inspect(&zypper(options).args(["--xmlout", "download", name]))?)?.text();
+        let first = |tag, key| elements(&said, tag).find_map(|element| attribute(element, key));
+        let path =
+            first("localfile", "path").ok_or_else(|| brine_wire::CallError::failed("zypper downloaded nothing"))?;
+        let (repository, alias) = (first("repository", "name"), first("repository", "alias"));
+        Ok(brine_data::dict! { "repository-name" => repository, "repository-alias" => alias, "path" => path }.into())
+    }
+
     fn remove(&self, host: &Host, targets: &[(String, Option<String>)], _purge: bool, options: &Options) -> Result<()> {
         let spell = |(name, version): &(String, Option<String>)| match version {
             Some(version) => format!("{name}={version}"),

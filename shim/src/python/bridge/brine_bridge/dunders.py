@@ -7,7 +7,7 @@ import logging
 import os
 from typing import Any, Callable, Dict, Iterator, Mapping, MutableMapping, Optional, Sequence
 
-from . import loader
+from . import file_steps, loader
 from .calls import Fetched, current
 from .catalog import catalog
 from .failures import Failure
@@ -188,11 +188,13 @@ def _calling(name: str) -> Function:
         # The controller does not know of the dry run that a prereq makes.
         if name in STATE_RUNS and call.opts["test"] and kwargs.get("test") is None:
             kwargs["test"] = True
+        if name in file_steps.RET_AT:
+            kwargs["test"] = bool(call.opts["test"] or kwargs.get("test"))
         kwargs = {key: value for key, value in kwargs.items() if not key.startswith("__pub_")}
         value, retcode = call.ask("call", function=name, args=args, kwargs=kwargs)
         if retcode or name.startswith("cmd."):
             call.retcode["retcode"] = retcode
-        return value
+        return file_steps.shaped(name, args, kwargs, value)
 
     function.__name__ = name.partition(".")[2]
     return function
