@@ -16,7 +16,7 @@ use crate::fileserver::{FileServer, Roots};
 use crate::matching::Subject;
 use crate::pillar::{self, PillarContext, Sources};
 use crate::project::Project;
-use crate::render::{PythonStage, RenderContext, Renderers};
+use crate::render::{PythonStage, RenderContext, Renderers, Source};
 
 /// All that is known of a host.
 struct Recorded {
@@ -123,6 +123,10 @@ impl Subject for Offline {
 }
 
 impl PillarContext for Offline {
+    fn opts(&self) -> Arc<Dict> {
+        self.host.opts()
+    }
+
     fn sources(&self) -> &Sources {
         &self.project.pillar_sources
     }

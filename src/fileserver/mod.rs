@@ -196,11 +196,6 @@ impl FileServer {
         self.envs.iter().map(|(env, roots)| (env, roots.iter().collect::<Value>())).collect()
     }
 
-    /// One environment's roots, for Python code that looks for files itself.
-    pub fn folders_of(&self, env: &str) -> Value {
-        self.roots(env).iter().filter_map(|root| std::path::absolute(root).ok()).collect()
-    }
-
     fn roots(&self, env: &str) -> Vec<PathBuf> {
         // The name becomes a part of a path, and may come from a host.
         let is_name = !env.contains('/') && !matches!(env, "" | "." | "..");

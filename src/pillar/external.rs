@@ -26,31 +26,37 @@ enum Kind {
     Vault(VaultPillar),
     Encrypted(EncryptedFiles),
     Git(GitPillar),
-    /// Unless Python has it, it fails each host that needs pillar, and no other use of the project.
-    Lacking(CallError),
+    Python,
+    /// It fails each host that needs pillar, and no other use of the project.
+    Unusable(CallError),
 }
 
+/// Tells whether Python may define a function such as `stack.ext_pillar`: the site's own, or with `true` also a lent one.
+pub type InPython<'a> = &'a dyn Fn(&str, bool) -> bool;
+
 impl External {
-    pub fn configured(config: &Config, git: &Arc<Repositories>) -> Result<Vec<Self>> {
-        let settings = &config.pillar;
+    pub fn configured(config: &Config, git: &Arc<Repositories>, in_python: InPython<'_>) -> Result<Vec<Self>> {
+        let setting = &config.pillar.ext_pillar;
         let mut sources = Vec::new();
-        for (name, arguments) in settings.ext_pillar.value.iter().flatten() {
+        for (name, arguments) in setting.value.iter().flatten() {
             let name = name.to_string();
-            if settings.exclude_ext_pillar.contains(&name) {
+            if config.pillar.exclude_ext_pillar.contains(&name) {
                 continue;
             }
-            if name == "git" {
-                let kind = GitPillar::new(config, arguments, git).map_or_else(Kind::Lacking, Kind::Git);
-                sources.push(Self { name, arguments: arguments.clone(), kind });
-                continue;
-            }
-            let bound =
-                Kind::bind(&name, arguments, config).map_err(|error| settings.ext_pillar.refuse(error.within(&name)))?;
-            let kind = bound.unwrap_or_else(|| {
-                let others = "and takes others from _pillar and python_packages";
-                let problem = format!("brine lacks '{name}'; it has cmd_yaml, cmd_json, file_tree, git, vault, sops and age, {others}");
-                Kind::Lacking(settings.ext_pillar.refuse(problem))
-            });
+            let kind = if in_python(&function_of(&name), false) {
+                Kind::Python
+            } else if name == "git" {
+                GitPillar::new(config, arguments, git).map_or_else(Kind::Unusable, Kind::Git)
+            } else {
+                match Kind::bind(&name, arguments, config).map_err(|error| setting.refuse(error.within(&name)))? {
+                    Some(kind) => kind,
+                    None if in_python(&function_of(&name), true) => Kind::Python,
+                    None => Kind::Unusable(setting.refuse(format_args!(
+                        "brine lacks '{name}'; it has cmd_yaml, cmd_json, file_tree, git, vault, sops and age, \
+                         and takes others from _pillar and python_packages"
+                    ))),
+                }
+            };
             sources.push(Self { name, arguments: arguments.clone(), kind });
         }
         Ok(sources)
@@ -62,30 +68,26 @@ impl External {
 
     /// `so_far` is what the sources before it gave. A module in Python may change that.
     pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>, so_far: &mut Dict) -> Result<Dict> {
-        let function = format!("{}.ext_pillar", self.name);
         let loaded = match &self.kind {
-            _ if context.overrides(PythonKind::Pillar, &function) => self.load_python(context, &function, so_far),
-            Kind::Lacking(_) if context.has_plugin(PythonKind::Pillar, &function) => {
-                self.load_python(context, &function, so_far)
-            }
+            Kind::Python => self.load_python(context, so_far),
             Kind::Command(language, line) => command::load(*language, line, context.id()),
             Kind::FileTree(tree) => tree.load(context),
             Kind::Git(git) => git.load(context, pillarenv),
             Kind::Vault(vault) => vault.load(context),
             Kind::Encrypted(files) => files.load(context),
-            Kind::Lacking(error) => return Err(error.clone()),
+            Kind::Unusable(error) => return Err(error.clone()),
         };
         loaded.map_err(|error| error.within(format_args!("ext_pillar {}", self.name)))
     }
 
-    fn load_python(&self, context: &dyn PillarContext, function: &str, so_far: &mut Dict) -> Result<Dict> {
+    fn load_python(&self, context: &dyn PillarContext, so_far: &mut Dict) -> Result<Dict> {
         let mut args = Args::positional([Value::from(context.id()), so_far.clone().into()]);
         match &self.arguments {
             Value::Dict(keywords) => args.keywords = keywords.clone(),
             Value::List(items) => args.positional.extend(items.iter().cloned()),
             other => args.positional.push(other.clone()),
         }
-        let both = context.call_plugin(PythonKind::Pillar, function, &args)?.unwrap_or_default();
+        let both = context.call_plugin(PythonKind::Pillar, &function_of(&self.name), &args)?.unwrap_or_default();
         *so_far = both.get("so_far").and_then(Value::as_dict).cloned().unwrap_or_default();
         match both.get("returned").cloned().unwrap_or_default() {
             Value::Dict(data) => Ok(data),
@@ -93,6 +95,10 @@ impl External {
             other => fail!("it must return a dict, not {}", other.kind()),
         }
     }
+}
+
+fn function_of(module: &str) -> String {
+    format!("{module}.ext_pillar")
 }
 
 impl Kind {

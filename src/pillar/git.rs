@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_jinja::Salt;
-use brine_wire::{Result, fail};
+use brine_wire::{Args, PythonKind, Result, fail};
 
 use super::{PillarContext, tree};
 use crate::config::Config;
@@ -12,7 +12,7 @@ use crate::config::settings::RemoteOptions;
 use crate::fileserver::{FileServer, Mount, Roots};
 use crate::git::{self, Node, RefType, Repositories};
 use crate::once::Once;
-use crate::render::{RenderContext, Renderers, Source};
+use crate::render::{PythonStage, RenderContext, Renderers, Source};
 use crate::top;
 
 /// As a branch or an `env`, it stands for the environment of the call.
@@ -81,7 +81,7 @@ impl GitPillar {
 
     pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
         // As in salt-ssh, the saltenv that counts is the settings', and not one that is given to the call.
-        let opts = context.salt(context.saltenv()).opts();
+        let opts = context.opts();
         let env = pillarenv.or(opts.get_str("saltenv")).unwrap_or(BASE);
         let call = Call { env: env.into(), is_pillarenv: pillarenv.is_some() };
         let mut pillar = Dict::new();
@@ -203,12 +203,32 @@ impl RenderContext for InTree<'_> {
         if roots == Roots::Pillar { self.files } else { self.context.tree(roots) }
     }
 
-    fn salt(&self, saltenv: &str) -> Arc<dyn Salt> {
-        self.context.salt(saltenv)
+    fn salt(&self, source: &Source) -> Arc<dyn Salt> {
+        self.context.salt(source)
     }
 
-    fn run_python(&self, source: &Source, variables: Dict) -> Result<Value> {
-        self.context.run_python(source, variables)
+    fn run_python(&self, stage: PythonStage<'_>) -> Result<Value> {
+        self.context.run_python(stage)
+    }
+
+    fn has_plugin(&self, kind: PythonKind, name: &str) -> bool {
+        self.context.has_plugin(kind, name)
+    }
+
+    fn overrides(&self, kind: PythonKind, name: &str) -> bool {
+        self.context.overrides(kind, name)
+    }
+
+    fn call_plugin(&self, kind: PythonKind, name: &str, args: &Args) -> Result<Option<Value>> {
+        self.context.call_plugin(kind, name, args)
+    }
+
+    fn may_read_secrets(&self) -> bool {
+        self.context.may_read_secrets()
+    }
+
+    fn is_from_grains(&self, text: &str) -> bool {
+        self.context.is_from_grains(text)
     }
 
     fn serves_host(&self) -> bool {

@@ -24,11 +24,13 @@ use crate::config::settings::{Pillar, States};
 use crate::git::Repositories;
 use crate::matching::Subject;
 use crate::render::RenderContext;
-use external::External;
+use external::{External, InPython};
 
 /// What making pillar needs of the world around it.
 pub trait PillarContext: RenderContext + Subject {
     fn sources(&self) -> &Sources;
+
+    fn opts(&self) -> Arc<Dict>;
 
     /// The environment of the run's states.
     fn saltenv(&self) -> &str;
@@ -62,11 +64,11 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn new(config: &Config, git: &Arc<Repositories>) -> Result<Self> {
+    pub fn new(config: &Config, git: &Arc<Repositories>, in_python: InPython<'_>) -> Result<Self> {
         Ok(Self {
             settings: config.pillar.clone(),
             tops: config.states.clone(),
-            external: External::configured(config, git)?,
+            external: External::configured(config, git, in_python)?,
             master: config.pillar.pillar_opts.then(|| config.public()),
         })
     }

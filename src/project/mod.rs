@@ -42,11 +42,12 @@ impl Project {
         let files = FileServer::new(&config.files, Roots::Files, &private)?.with_backends(&config, &git)?;
 
         let python = Site::read(&config, &files, controller_functions)?;
+        let is_pillar = |name: &str, borrows| python.may_define(PythonKind::Pillar, name, borrows);
         Ok(Self {
             files: Arc::new(files),
             pillar_files: Arc::new(pillar_files),
-            pillar_sources: Sources::new(&config, &git)?,
-            renderers: Renderers::new(&config, &|name| python.may_define(PythonKind::Renderers, name))?,
+            pillar_sources: Sources::new(&config, &git, &is_pillar)?,
+            renderers: Renderers::new(&config, &|name| python.may_define(PythonKind::Renderers, name, true))?,
             reactors: Reactors::new(&config.project.reactor)?,
             python,
             git,

@@ -56,9 +56,9 @@ impl Site {
         Ok(Self { setup, packages, sources, host_digest: digest_of(&host_sources)?, host_sources })
     }
 
-    /// Whether the site's own file may, or a lent one. Where that cannot be told, one may.
-    pub fn may_define(&self, kind: PythonKind, name: &str) -> bool {
-        self.setup.claimant(kind, name).is_some() || !matches!(self.packages.lender(kind, name), Ok(None))
+    /// Whether the site's own file may, or with `borrows` a lent one. Where that cannot be told, one may.
+    pub fn may_define(&self, kind: PythonKind, name: &str, borrows: bool) -> bool {
+        self.setup.claimant(kind, name).is_some() || (borrows && !matches!(self.packages.lender(kind, name), Ok(None)))
     }
 
     /// A project with no Python sends a host nothing about it.

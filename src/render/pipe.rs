@@ -32,7 +32,18 @@ pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>,
     let declared = declared_pipe(&source.text);
     let pipe = declared.or(pipe.as_deref()).unwrap_or(&context.renderers().default_pipe);
     let is_plugin = |name: &str| context.has_plugin(PythonKind::Renderers, name);
-    let stages = stages(pipe, &is_plugin).map_err(|error| error.within(format_args!("{}, line 1", source.label)))?;
+    let mut stages =
+        stages(pipe, &is_plugin).map_err(|error| error.within(format_args!("{}, line 1", source.label)))?;
+    for stage in &mut stages {
+        let renderer = match stage {
+            Stage::Age => "age",
+            Stage::Sops => "sops",
+            _ => continue,
+        };
+        if sealed::site_has_own(context, renderer) {
+            *stage = Stage::Python { renderer, options: "" };
+        }
+    }
 
     let mut rendering = Rendering {
         context,
@@ -152,8 +163,15 @@ impl Rendering<'_> {
                 source.label
             );
         }
-        let stage =
-            PythonStage { source, renderer, options, data, variables: self.variables.clone(), is_template: false };
+        let stage = PythonStage {
+            source,
+            files: context.tree(source.roots),
+            renderer,
+            options,
+            data,
+            variables: self.variables.clone(),
+            is_template: false,
+        };
         context.run_python(stage).map_err(|error| error.within(&source.label))
     }
 

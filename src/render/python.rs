@@ -4,6 +4,7 @@ use brine_data::{Dict, Value};
 use brine_wire::{CallError, Result, fail};
 
 use super::{RenderContext, Source};
+use crate::fileserver::FileServer;
 
 /// The engines that Salt's templates have, beside `jinja` and `py`.
 const BORROWED_ENGINES: [&str; 4] = ["cheetah", "genshi", "mako", "wempy"];
@@ -13,6 +14,8 @@ const RUN_THEIR_INPUT: [&str; 7] = ["cheetah", "genshi", "mako", "py", "pydsl", 
 /// One call of a renderer in Python.
 pub struct PythonStage<'a> {
     pub source: &'a Source,
+    /// Where its imports come from.
+    pub files: &'a FileServer,
     pub renderer: &'a str,
     /// What follows its name on the `#!` line.
     pub options: &'a str,
@@ -40,7 +43,15 @@ pub fn check_engine(engine: &str, borrows: bool) -> Result<()> {
 /// The text of a managed file. The caller has seen to it that a host did not choose the file.
 pub fn template(context: &dyn RenderContext, source: &Source, engine: &str, variables: Dict) -> Result<String> {
     let data = Value::from(source.text.trim_start_matches('\u{feff}'));
-    let stage = PythonStage { source, renderer: engine, options: "", data, variables, is_template: true };
+    let stage = PythonStage {
+        source,
+        files: context.tree(source.roots),
+        renderer: engine,
+        options: "",
+        data,
+        variables,
+        is_template: true,
+    };
     match context.run_python(stage).map_err(|error| error.within(&source.label))? {
         Value::Str(text) => Ok(text),
         other => fail!("{}: a template must give text, not {}", source.label, other.kind()),

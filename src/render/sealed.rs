@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use brine_data::Value;
-use brine_wire::{Context, Result, fail};
+use brine_wire::{Context, PythonKind, Result, fail};
 
 use super::pipe::declared_pipe;
 use super::sops::Format;
@@ -20,6 +20,11 @@ pub struct Opened {
 pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> Result<Opened> {
     let (declared, body) = split(&source.text);
     let label = &source.label;
+    let is_sites_own =
+        |cipher| declared.or(pipe).is_some_and(|pipe| has(cipher, pipe)) && site_has_own(context, cipher);
+    if is_sites_own("sops") || is_sites_own("age") {
+        return Ok(Opened { source: Source { holds_secrets: true, ..source }, pipe: pipe.map(String::from) });
+    }
 
     if let Some(format) = Format::of(body) {
         check_may_decrypt(context, &source).context(|| label)?;
@@ -47,6 +52,11 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
     // A renderer after age would quote the plain text in its errors.
     let holds_secrets = source.holds_secrets || declared.or(pipe).is_some_and(|pipe| has("age", pipe));
     Ok(Opened { source: Source { holds_secrets, ..source }, pipe: pipe.map(String::from) })
+}
+
+/// Salt has no renderer for sops or age, so a site that comes with one has written it, and it wins.
+pub fn site_has_own(context: &dyn RenderContext, cipher: &str) -> bool {
+    context.overrides(PythonKind::Renderers, &format!("{cipher}.render"))
 }
 
 /// The `age` stage of a pipe.

@@ -12,7 +12,7 @@ use crate::config::settings::States;
 use crate::fileserver::{FileServer, Roots};
 use crate::matching::Subject;
 use crate::pillar::{PillarContext, Sources};
-use crate::render::{PythonStage, RenderContext, Renderers};
+use crate::render::{PythonStage, RenderContext, Renderers, Source};
 
 impl RenderContext for Scope {
     fn renderers(&self) -> &Renderers {
@@ -60,6 +60,10 @@ impl RenderContext for Scope {
 impl PillarContext for Scope {
     fn sources(&self) -> &Sources {
         &self.project().pillar_sources
+    }
+
+    fn opts(&self) -> Arc<Dict> {
+        Scope::opts(self)
     }
 
     fn saltenv(&self) -> &str {

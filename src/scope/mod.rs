@@ -96,6 +96,7 @@ impl Scope {
     }
 
     fn new(fleet: &Arc<Fleet>, backend: Arc<dyn Backend>) -> Self {
+        Self::lend_sdb_drivers(fleet);
         let mut scope = Self {
             fleet: fleet.clone(),
             backend,

@@ -1,5 +1,8 @@
 //! Python that runs on the controller, with the operator's rights: renderers, and modules such as `ext_pillar`'s.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use brine_data::{Dict, Value, dict};
 use brine_shim::python::{Custom, Dispatcher, Plugins};
 use brine_wire::{Args, CallError, Context, ErrorKind, PythonKind, Result, Returned, fail};
@@ -7,12 +10,17 @@ use brine_wire::{Args, CallError, Context, ErrorKind, PythonKind, Result, Return
 use super::backend::ThisMachine;
 use super::{Role, Scope};
 use crate::compile::Matches;
+use crate::fileserver::{FileServer, Url};
+use crate::fleet::Fleet;
 use crate::render::PythonStage;
+use crate::secrets::sdb;
 
 impl Scope {
     /// Whether a call goes to a `_wrapper` module. As in salt-ssh, neither pillar nor the host's own calls do.
     pub fn may_be_wrapped(&self, name: &str) -> bool {
-        self.role == Role::Operator && self.remote().is_some() && self.may_be_custom(PythonKind::Wrapper, name)
+        // What a host publishes is an operator's call on another host, but with the rights of the first.
+        let is_operators = self.role == Role::Operator && self.may_read_secrets();
+        is_operators && self.remote().is_some() && self.may_be_custom(PythonKind::Wrapper, name)
     }
 
     pub(super) fn find_plugin(&self, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
@@ -45,6 +53,16 @@ impl Scope {
         Ok(Some(required(name, scope.try_plugin(&scope, kind, name, args)?)?.value))
     }
 
+    /// Lets the stores of a fleet's settings use the sdb drivers in Python.
+    pub(super) fn lend_sdb_drivers(fleet: &Arc<Fleet>) {
+        let weak = Arc::downgrade(fleet);
+        fleet.project.config.stores.set_python_drivers(move |profile, key| {
+            let Some(fleet) = weak.upgrade() else { return Ok(None) };
+            let args = Args::positional([key]).with("profile", profile.clone());
+            Self::of_controller(&fleet).without_other_hosts().call_plugin(PythonKind::Sdb, &sdb::getter(profile), &args)
+        });
+    }
+
     /// What the modules of `master_tops` give this host. As in Salt, their `__salt__` runs on the controller.
     pub(super) fn master_tops(&self) -> Result<Matches> {
         let setting = &self.config().states.master_tops;
@@ -75,7 +93,7 @@ impl Scope {
 
     pub(super) fn render_python(&self, stage: PythonStage<'_>) -> Result<Value> {
         self.refuse_if_prefetching("a renderer in Python")?;
-        let PythonStage { source, renderer, options, data, variables, is_template } = stage;
+        let PythonStage { source, files, renderer, options, data, variables, is_template } = stage;
         let details = dict! {
             "renderer" => renderer,
             "argline" => options,
@@ -84,11 +102,12 @@ impl Scope {
             "is_template" => is_template,
             "path" => &source.label,
             "holds_secrets" => source.holds_secrets,
-            "roots" => self.project().tree(source.roots).folders_of(&source.saltenv),
         };
         let scope = self.deeper()?.in_saltenv(&source.saltenv);
         let label = format!("the {renderer} renderer");
-        scope.with_plugins(&scope, &label, Dict::clone(&scope.opts()), |plugins| plugins.render(details))
+        scope.with_plugins(&Rendering { scope: &scope, files }, &label, Dict::clone(&scope.opts()), |plugins| {
+            plugins.render(details)
+        })
     }
 
     fn with_plugins<T>(
@@ -148,5 +167,25 @@ impl Dispatcher for Scope {
 
     fn has_function(&self, function: &str) -> Result<bool> {
         Scope::has_function(self, function)
+    }
+}
+
+/// A renderer's imports come from the tree of its file, which may be pillar's.
+struct Rendering<'a> {
+    scope: &'a Scope,
+    files: &'a FileServer,
+}
+
+impl Dispatcher for Rendering<'_> {
+    fn call(&self, function: &str, args: Args) -> Result<Returned> {
+        self.scope.call_from_template(function, args)
+    }
+
+    fn has_function(&self, function: &str) -> Result<bool> {
+        self.scope.has_function(function)
+    }
+
+    fn find_import(&self, url: &str) -> Result<Option<PathBuf>> {
+        self.files.find(&Url::parse(url, &self.scope.saltenv)?)
     }
 }

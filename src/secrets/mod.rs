@@ -34,11 +34,30 @@ pub struct Stores {
     vault_place: String,
     vault: OnceLock<Result<Vault>>,
     files: Once<String, Arc<String>>,
+    python_drivers: OnceLock<Box<PythonDrivers>>,
+    /// By profile and key.
+    from_python: Once<(Value, String), Value>,
 }
+
+/// Reads a key with a profile. It gives `None` where there is no such driver.
+type PythonDrivers = dyn Fn(&Dict, &str) -> Result<Option<Value>> + Send + Sync;
 
 impl Stores {
     pub fn new(settings: Dict, vault_block: Result<Value>, vault_place: String) -> Self {
-        Self { settings, vault_block, vault_place, vault: OnceLock::new(), files: Once::default() }
+        Self {
+            settings,
+            vault_block,
+            vault_place,
+            vault: OnceLock::new(),
+            files: Once::default(),
+            python_drivers: OnceLock::new(),
+            from_python: Once::default(),
+        }
+    }
+
+    /// The first call counts. Python can start only once the settings have been read.
+    pub fn set_python_drivers(&self, read: impl Fn(&Dict, &str) -> Result<Option<Value>> + Send + Sync + 'static) {
+        self.python_drivers.get_or_init(|| Box::new(read));
     }
 
     pub fn vault(&self) -> Result<&Vault> {
@@ -56,12 +75,16 @@ impl Stores {
 
     /// What a key gives on the controller, or None. `permit` sees each path before Vault is asked for it.
     pub fn read(&self, profile: &Dict, key: &str, permit: &dyn Fn(&SecretPath) -> Result<()>) -> Result<Value> {
-        match Driver::of(profile)? {
+        match Driver::of(profile) {
             Driver::Env => Ok(sdb::variable(key)?.into()),
             Driver::Yaml => sdb::from_yaml(profile, key, &|path| self.file(&path.to_string())),
             Driver::Vault => sdb::from_vault(key, &|path| {
                 permit(path)?;
                 self.vault()?.read(path, None)
+            }),
+            Driver::Python => self.from_python.get((profile.clone().into(), key.into()), || {
+                let read = self.python_drivers.get().map(|read| read(profile, key));
+                read.transpose()?.flatten().ok_or_else(|| sdb::no_driver(profile))
             }),
         }
     }

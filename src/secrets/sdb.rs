@@ -41,19 +41,36 @@ pub enum Driver {
     Env,
     Yaml,
     Vault,
+    /// Any other, which a module in Python may be.
+    Python,
 }
 
 impl Driver {
-    pub fn of(profile: &Dict) -> Result<Self> {
-        match profile.get("driver").unwrap_or(&Value::None).to_string().as_str() {
-            "env" => Ok(Self::Env),
-            "yaml" => Ok(Self::Yaml),
-            "vault" => Ok(Self::Vault),
-            other => Err(CallError::unsupported(format_args!(
-                "brine lacks the sdb driver '{other}'; it has env, yaml and vault"
-            ))),
+    pub fn of(profile: &Dict) -> Self {
+        match driver_name(profile).as_str() {
+            "env" => Self::Env,
+            "yaml" => Self::Yaml,
+            "vault" => Self::Vault,
+            _ => Self::Python,
         }
     }
+}
+
+fn driver_name(profile: &Dict) -> String {
+    profile.get("driver").unwrap_or(&Value::None).to_string()
+}
+
+/// The function of a driver in Python.
+pub fn getter(profile: &Dict) -> String {
+    format!("{}.get", driver_name(profile))
+}
+
+pub fn no_driver(profile: &Dict) -> CallError {
+    CallError::unsupported(format_args!(
+        "brine lacks the sdb driver '{}'; it has env, yaml and vault, and once the settings are read it takes others \
+         from _sdb and python_packages",
+        driver_name(profile)
+    ))
 }
 
 /// Of the controller's environment.

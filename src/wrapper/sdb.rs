@@ -12,7 +12,7 @@ module!(Function "sdb": get);
 module!(Runner "sdb": get);
 
 /// Return what an `sdb://PROFILE/KEY` refers to, or else `uri` itself. The profile has the `driver` `env`, `yaml` or
-/// `vault`. One in a host's opts or pillar reads that host's environment and files, and one in the master config the
+/// `vault`, or one in Python. One in a host's opts or pillar reads that host's environment and files, and one in the master config the
 /// controller's.
 #[function(for_hosts, pure)]
 fn get(scope: &Scope, uri: Value, #[default(false)] strict: bool) -> Result<Value> {
@@ -64,18 +64,29 @@ fn read(scope: &Scope, profile: &Profile, uri: &Value, key: &str) -> Result<Valu
     let written = uri.to_string();
     let scope = if scope.is_from_grains(&written) { &scope.with_only_own_secrets() } else { scope };
     let on_controller = |permit: &dyn Fn(&_) -> Result<()>| scope.config().stores.read(&profile.settings, key, permit);
-    let value = match Driver::of(&profile.settings)? {
+    let value = match Driver::of(&profile.settings) {
         Driver::Env if profile.is_on_host => {
             Ok(scope.call("environ.items", Args::default())?.value.get(key).cloned().unwrap_or_default())
         }
         Driver::Yaml if profile.is_on_host => sdb::from_yaml(&profile.settings, key, &|path| {
             Ok(scope.call("file.read", Args::positional([path]))?.value.to_string())
         }),
+        // A host's grains could choose the driver, and all that it is told.
+        Driver::Python if profile.is_on_host && !is_operators(scope, profile, uri)? => {
+            fail!("the driver of {uri} would run on the controller, so define its profile in the master config")
+        }
         _ if scope.may_read_secrets() || scope.was_given(&written)? => on_controller(&|_| Ok(())),
         Driver::Vault => on_controller(&|path| scope.check_vault_path(path)),
-        Driver::Env | Driver::Yaml => {
+        Driver::Env | Driver::Yaml | Driver::Python => {
             fail!("a host may not ask for {uri}; read it in the SLS, or put the reference in that host's pillar")
         }
     };
     value.context(|| uri)
+}
+
+/// Whether the operator wrote a profile that was found among a host's opts, grains and pillar.
+fn is_operators(scope: &Scope, profile: &Profile, uri: &Value) -> Result<bool> {
+    let Some(reference) = Reference::of(uri).filter(|_| scope.may_read_secrets()) else { return Ok(false) };
+    let written = scope.call("config.option", Args::positional([reference.profile]).with("omit_grains", true))?.value;
+    Ok(written.as_dict() == Some(&profile.settings))
 }

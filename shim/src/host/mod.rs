@@ -59,7 +59,7 @@ pub struct Probe {
 enum Caller {
     /// The controller, or the state whose turn it is.
     Brine,
-    /// A site's own Python module.
+    /// A module in Python.
     Module,
     SaltCall,
 }
@@ -104,6 +104,10 @@ impl Probe {
     /// The state whose turn it is, if this is a state run.
     pub fn chunk(&self) -> Option<&Chunk> {
         self.chunks().get(self.turn.as_ref()?.position)
+    }
+
+    pub(crate) fn is_called_by_module(&self) -> bool {
+        self.caller == Caller::Module
     }
 
     /// Whether the function in hand is called as from a command line, and not by a state or a site's own module.

@@ -1,5 +1,7 @@
 //! Python that only the controller runs: templates, and modules such as those of `ext_pillar`.
 
+use std::path::PathBuf;
+
 use brine_data::{Dict, Value, dict};
 use brine_wire::{Args, PythonKind, Result, Returned};
 
@@ -10,6 +12,11 @@ use crate::Host;
 pub trait Dispatcher {
     fn call(&self, function: &str, args: Args) -> Result<Returned>;
     fn has_function(&self, function: &str) -> Result<bool>;
+
+    /// For a renderer: where a `salt://` file lies on this machine.
+    fn find_import(&self, _url: &str) -> Result<Option<PathBuf>> {
+        Ok(None)
+    }
 }
 
 pub struct Plugins<'a> {

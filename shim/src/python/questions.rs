@@ -37,6 +37,7 @@ fn work(host: &Host, salt: Option<&dyn Dispatcher>, mut question: Dict) -> Resul
             Ok(vec![returned.value, returned.retcode.into()].into())
         }
         ("has", Some(salt)) => salt.has_function(&function).map(Value::from),
+        ("find_import", Some(salt)) => salt.find_import(&take("url").to_string()).map(Value::from),
         ("state", _) => {
             let mode = if take("test").is_truthy() { Mode::Test } else { Mode::Apply };
             let run = |host: &Host| states::run_built_in(host, &function, args, mode);

@@ -17,12 +17,9 @@ class FileClient:
         pass
 
     def cache_file(self, path: str, saltenv: str = "base", cachedir: Any = None, source_hash: Any = None, **_: Any) -> Any:
-        """A renderer runs beside the roots of its file, which may be pillar's, and reads from them in place."""
-        roots = current().request.get("roots")
-        if roots is None or not path.startswith("salt://"):
-            return _call("cp.cache_file", path, saltenv, source_hash=source_hash)
-        places = (os.path.join(root, path[len("salt://") :].lstrip("/")) for root in roots)
-        return next(filter(os.path.isfile, places), False)
+        if current().request["op"] == "render" and path.startswith("salt://"):
+            return _in_place(path)
+        return _call("cp.cache_file", path, saltenv, source_hash=source_hash)
 
     def get_file(self, path: str, dest: str = "", makedirs: bool = False, saltenv: str = "base", **_: Any) -> Any:
         return _call("cp.get_file", path, dest, saltenv=saltenv, makedirs=makedirs) if dest else self.cache_file(path, saltenv)
@@ -35,6 +32,17 @@ class FileClient:
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"brine's file client lacks {name}")
+
+
+def _in_place(url: str) -> Any:
+    """A renderer runs on the controller, and reads its imports where they lie. mako then looks for them in the roots."""
+    call = current()
+    found = call.ask("find_import", url=url)
+    if not found:
+        return False
+    path, name = os.path.abspath(found), url[len("salt://") :].lstrip("/")
+    call.opts["file_roots"][call.request["saltenv"]][:] = [path[: -len(name)]]
+    return path
 
 
 def _call(function: str, *args: Any, **kwargs: Any) -> Any:

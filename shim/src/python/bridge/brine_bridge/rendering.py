@@ -1,7 +1,7 @@
 """Runs one renderer of a pipe, or the template of a managed file.
 
-A request names the `renderer`, with its `argline`, and gives the `data` so far, the file's `path`, the `roots` that
-its imports come from, and the template's `variables`.
+A request names the `renderer`, with its `argline`, and gives the `data` so far, the file's `path`, and the
+template's `variables`.
 """
 
 import ast
@@ -23,7 +23,7 @@ CONTEXT = ("salt", "grains", "pillar", "opts")
 
 def render(call: Call) -> Any:
     request = call.request
-    call.opts["file_roots"] = {request["saltenv"]: request["roots"]}
+    call.opts["file_roots"] = {request["saltenv"]: []}
     variables = {key: value for key, value in request["variables"].items() if not str(key).startswith("__")}
     variables.pop("saltenv", None)
     try:
