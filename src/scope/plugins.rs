@@ -127,22 +127,28 @@ impl Scope {
     /// These modules read their own settings, passwords too, from the master config.
     fn plugin_opts(&self, kind: PythonKind) -> Dict {
         let config = self.config();
-        let mut opts = Dict::clone(&self.opts());
         let mut master = config.whole().clone();
         master.extend(dict! {
             "__role" => "master",
             "cachedir" => config.cache_dir(),
             "conf_file" => config.sources().first(),
+            "pki_dir" => config.pki_dir(),
             "roster_file" => config.roster_file(),
             "file_roots" => self.project().files.describe(),
             "pillar_roots" => self.project().pillar_files.describe(),
         });
-        if kind != PythonKind::Wrapper {
-            // What the call says wins over what the config does.
-            let own: Dict =
-                ["id", "test", "saltenv", "pillarenv"].into_iter().map(|key| (key, opts.get(key))).collect();
-            opts.extend(master.clone());
-            opts.extend(own);
+
+        let own = self.opts();
+        let mut opts = Dict::clone(&own);
+        opts.extend(master.clone());
+        // A wrapper acts as its host, with the master's settings where that has none.
+        let is_kept = |key: &Value| match key.as_str() {
+            Some("id" | "test" | "saltenv" | "pillarenv") => true,
+            key => kind == PythonKind::Wrapper && key != Some("cachedir"),
+        };
+        opts.extend(own.iter().filter(|(key, _)| is_kept(key)).collect::<Dict>());
+        if self.remote().is_none() {
+            opts.insert("grains", Dict::new());
         }
         opts.insert("__master_opts__", master);
         opts

@@ -19,7 +19,8 @@ import yaml
 
 WORK = Path("/run/lab/secrets")
 AUDIT = WORK / "audit.log"
-TOOLS = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab")) / "secret-tools/bin"
+CACHE = os.environ.get("LAB_CACHE", "/var/cache/brine-lab")
+TOOLS = Path(CACHE) / "secret-tools/bin"
 BRINE = os.path.abspath(sys.argv[1])
 TOKEN = "lab-root-token"
 PLAIN, TLS = "127.0.0.1:8200", "127.0.0.1:8300"
@@ -36,6 +37,7 @@ PRELUDE = f"""
 
 def shell(script: str, folder: Path) -> subprocess.CompletedProcess[str]:
     variables = {"PATH": os.environ["PATH"], "HOME": str(Path.home()), "XDG_CONFIG_HOME": str(folder), "PROGRAM": BRINE}
+    variables["LAB_CACHE"] = CACHE
     words = ["bash", "-euo", "pipefail", "-c", PRELUDE + script]
     return subprocess.run(words, cwd=folder, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
 
