@@ -12,9 +12,10 @@ from .calls import Fetched, current
 from .catalog import catalog
 from .failures import Failure
 from .loader import Function, site
-from .options import Options
+from .options import Options, with_salts_default
 
 log = logging.getLogger("salt.loaded")
+PLAIN = (str, bytes, int, float, list, tuple, Mapping, type(None), os.PathLike)
 STATE_RUNS = {f"state.{name}" for name in ("apply", "sls", "highstate", "top", "sls_id", "single", "high", "low", "template_str")}
 
 
@@ -182,6 +183,16 @@ class Renderers(Dict[str, Function]):
         return function
 
 
+def _as_given(value: Any, arguments: Sequence[Any]) -> Any:
+    """An object travels as its text. One that comes back, as a lookup's default does, must be that very object."""
+    for argument in arguments if isinstance(value, str) else ():
+        if not isinstance(argument, PLAIN) and str(argument) == value:
+            if argument is KeyError:
+                raise KeyError(arguments[0])
+            return argument
+    return value
+
+
 def _calling(name: str) -> Function:
     def function(*args: Any, **kwargs: Any) -> Any:
         call = current()
@@ -190,11 +201,15 @@ def _calling(name: str) -> Function:
             kwargs["test"] = True
         if name in file_steps.RET_AT:
             kwargs["test"] = bool(call.opts["test"] or kwargs.get("test"))
-        kwargs = {key: value for key, value in kwargs.items() if not key.startswith("__pub_")}
+        # A state hands on its own **kwargs, and with them what says which state it is.
+        idle = ("__pub_", "__id__", "__sls__", *(() if name.startswith(("state.", "cmd.")) else ("__env__",)))
+        kwargs = {key: value for key, value in kwargs.items() if not key.startswith(idle)}
+        if name in ("config.get", "config.option") and args and isinstance(args[0], str):
+            args, kwargs = with_salts_default(args, kwargs)
         value, retcode = call.ask("call", function=name, args=args, kwargs=kwargs)
         if retcode or name.startswith("cmd."):
             call.retcode["retcode"] = retcode
-        return file_steps.shaped(name, args, kwargs, value)
+        return file_steps.shaped(name, args, kwargs, _as_given(value, [*args, *kwargs.values()]))
 
     function.__name__ = name.partition(".")[2]
     return function

@@ -1,6 +1,8 @@
 """What Salt's own code gets when it asks for a file client."""
 
+import functools
 import os
+import pathlib
 from typing import Any, List
 
 from .calls import current
@@ -32,6 +34,12 @@ class FileClient:
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"brine's file client lacks {name}")
+
+
+@functools.lru_cache(maxsize=1)
+def cache_folder() -> str:
+    """Holds `files/SALTENV/PATH`."""
+    return str(pathlib.Path(_call("cp.cache_dest", "salt://any", "base")).parents[2])
 
 
 def _in_place(url: str) -> Any:

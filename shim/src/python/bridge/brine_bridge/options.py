@@ -1,12 +1,14 @@
 """`__opts__`: what the controller says, over the defaults that a module takes for granted."""
 
 import copy
-import getpass
 import importlib
-from typing import Any, Dict, Iterator, MutableMapping
+import os
+import pwd
+from typing import Any, Dict, Iterator, MutableMapping, Tuple
 
 from . import real_salt
 from .calls import current
+from .file_client import cache_folder
 
 # As on a host under salt-ssh. Where Salt is borrowed, its own defaults fill in the rest.
 DEFAULTS: Dict[str, Any] = {
@@ -51,7 +53,9 @@ class Options(MutableMapping[Any, Any]):
             return call.opts[key]
         if key in ON_DEMAND:
             return getattr(call, key).whole()
-        return call.opts.setdefault(key, copy.deepcopy(self._usual()[key])) if key not in self._defaults else self._defaults[key]
+        if key in self._defaults:
+            return self._defaults[key]
+        return call.opts.setdefault(key, copy.deepcopy(_usual()[key]))
 
     def __setitem__(self, key: Any, value: Any) -> None:
         current().opts[key] = value
@@ -62,15 +66,35 @@ class Options(MutableMapping[Any, Any]):
     def __iter__(self) -> Iterator[Any]:
         # Salt's own code hands a copy of the options on, and expects the grains and the pillar in it.
         fetched = ON_DEMAND if real_salt.is_in_use() else ()
-        return iter(dict.fromkeys([*current().opts, *self._defaults, *self._usual(), *fetched]))
+        return iter(dict.fromkeys([*current().opts, *self._defaults, *_usual(), *fetched]))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def _usual(self) -> Dict[str, Any]:
-        usual = {**DEFAULTS, "user": getpass.getuser()}
-        if not real_salt.is_in_use():
-            return usual
-        config = importlib.import_module("salt.config")
-        of_master = config.DEFAULT_MASTER_OPTS if current().opts.get("__role") == "master" else {}
-        return {**config.DEFAULT_MINION_OPTS, **of_master, **usual}
+
+def _user() -> str:
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return str(os.geteuid())
+
+
+def _usual() -> Dict[str, Any]:
+    usual = {**DEFAULTS, "user": _user()}
+    if not real_salt.is_in_use():
+        return usual
+    config = importlib.import_module("salt.config")
+    of_master = config.DEFAULT_MASTER_OPTS if current().opts.get("__role") == "master" else {}
+    # Salt's Jinja looks there for what the file client has fetched.
+    return {**config.DEFAULT_MINION_OPTS, **of_master, **usual, "_caller_cachedir": cache_folder()}
+
+
+def with_salts_default(args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> Tuple[Tuple[Any, ...], Dict[str, Any]]:
+    """For `config.get` and `config.option`. Salt's modules count on Salt's own defaults, which win over the caller's."""
+    if not real_salt.is_in_use():
+        return args, kwargs
+    key, omits_opts = args[0], kwargs.get("omit_opts") or kwargs.get("omit_all")
+    defaults = {**importlib.import_module("salt.modules.config").DEFAULTS, **({} if omits_opts else _usual())}
+    if key not in defaults:
+        return args, kwargs
+    return (key, defaults[key], *args[2:]), {name: value for name, value in kwargs.items() if name != "default"}
