@@ -6,7 +6,7 @@ files:
   libs/unused/__init__.py: ""
   libs/fast/__init__.py: ""
   libs/fast/_core.cpython-311-x86_64-linux-gnu.so: ""
-  libs/future_only/__init__.py: ""
+  libs/future_only/__init__.py: "syntax of the future"
   libs/future_only-1.dist-info/RECORD: "future_only/__init__.py,,"
   libs/future_only-1.dist-info/METADATA: "Name: future-only\nRequires-Python: >=3.99\n"
   libs/colorsys.py: "raise SystemExit('this hides the standard library')"

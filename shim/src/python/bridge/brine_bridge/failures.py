@@ -12,6 +12,8 @@ BRIDGE = os.path.join(FOLDER, "brine_bridge", "")
 labels: Dict[str, str] = {}
 # Why a package that `python_packages` has cannot be imported here.
 unusable: Dict[str, str] = {}
+# Why the package in a folder may fail here.
+doubts: Dict[str, str] = {}
 
 
 class Failure(Exception):
@@ -37,6 +39,8 @@ def explain(error: BaseException, quote: bool = True) -> str:
     if isinstance(error, ImportError) and str(error.name).partition(".")[0] in unusable:
         lines[0] += f" ({unusable[str(error.name).partition('.')[0]]})"
     frames = traceback.extract_tb(error.__traceback__)
+    places = [frame.filename for frame in frames] + [str(getattr(error, "filename", ""))]
+    lines[0] += "".join(f" ({doubt})" for folder, doubt in doubts.items() if any(place.startswith(folder) for place in places))
     own = [frame for frame in frames if not frame.filename.startswith((BRIDGE, "<frozen "))]
     if own:
         lines.append("Traceback (most recent call last):")

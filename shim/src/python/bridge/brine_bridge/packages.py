@@ -5,10 +5,10 @@ import os
 import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
-from typing import Any, List, Optional, Set
+from typing import Any, List, Optional, Set, Tuple
 
 from .calls import OutlivedCall, current
-from .failures import FOLDER, Failure, labels, unusable
+from .failures import FOLDER, Failure, doubts, labels, unusable
 from .link import Message
 
 _offered: Set[str] = set()
@@ -47,15 +47,20 @@ class Fetching:
         except OutlivedCall:
             return None
         package = call.ask("describe_package", name=name)
-        obstacle = _obstacle(package)
-        if obstacle:
-            unusable[name] = f"python_packages has {name}, but {obstacle}"
+        if not package["travels"]:
+            unusable[name] = f"python_packages has {name}, but it is compiled, and so cannot be sent; install it on the host"
             return None
-        if package["yields_to_host"] and PathFinder.find_spec(name):
+        doubt = _too_new(name, tuple(package["oldest_python"]))
+        if (doubt or package["yields_to_host"]) and PathFinder.find_spec(name):
+            if doubt:
+                unusable[name] = doubt
             return None
 
-        folder = call.ask("fetch_package", name=name)
-        labels[os.path.join(folder, "")] = "python_packages:"
+        # Packages often run on an older Python than they promise to, so one is tried where the host has no other.
+        folder = os.path.join(call.ask("fetch_package", name=name), "")
+        labels[folder] = "python_packages:"
+        if doubt:
+            doubts[folder] = doubt
         # There it also finds its own metadata.
         if folder not in sys.path:
             sys.path.append(folder)
@@ -64,14 +69,12 @@ class Fetching:
         return spec if spec and spec.has_location else None
 
 
-def _obstacle(package: Message) -> str:
-    oldest = tuple(package["oldest_python"])
-    if not package["travels"]:
-        return "it is compiled, and so cannot be sent; install it on the host"
-    if tuple(sys.version_info) < oldest:
-        wanted, found = ".".join(map(str, oldest)), sys.version.split()[0]
-        return f"it needs Python {wanted}, and this host has {found}; name a newer one with python3_bin"
-    return ""
+def _too_new(name: str, oldest: Tuple[int, ...]) -> str:
+    if tuple(sys.version_info) >= oldest:
+        return ""
+    wanted, found = ".".join(map(str, oldest)), sys.version.split()[0]
+    advice = "make the virtualenv with this host's Python, or name a newer one with python3_bin"
+    return f"the {name} in python_packages needs Python {wanted}, and this host has {found}; {advice}"
 
 
 def locate(path: str) -> str:
