@@ -95,7 +95,9 @@ pub fn in_minion_opts(minion_opts: &Dict) -> Vec<(&'static str, String)> {
     let refused_elsewhere = REFUSED.iter().filter(|key| minion_opts.flag(key));
     let mut problems: Vec<_> = refused_elsewhere.map(|key| (*key, "brine lacks this setting".to_string())).collect();
     let of_controller = Python::GROUP.settings.iter().filter(|setting| minion_opts.flag(setting.key));
-    problems.extend(of_controller.map(|setting| (setting.key, "this counts only in the master config".to_string())));
+    problems.extend(of_controller.map(|setting| {
+        (setting.key, "brine lacks this setting for one host; put it in the master config".to_string())
+    }));
     problems.extend(differing(minion_opts));
     problems.into_iter().map(|(key, problem)| (key, format!("{key}: {problem}"))).collect()
 }

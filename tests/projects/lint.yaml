@@ -32,14 +32,15 @@ steps:
       - "site.sls, line 11: 'vault.write_secret' is not available"
       - "site.sls, line 14: 'call': 'test.ecko' is not available in brine; did you mean 'test.echo'"
       - site.sls, line 15
+      - 'python_packages: ['
       - "config.jinja, line 2: 'boto_ec2.find' is not available"
   - run: here state.lint clean
     expect: {here: []}
   - shell: test ! -e config
+  # The tree calls nothing of this module.
   - run: here state.lint clean
     files:
       states/_modules/site.py: |
         def own():
             return __salt__['site.own'], __salt__['cmd.run'], __salt__["vault.list"]
-    exit: 20
-    expect: {here: ["salt://_modules/site.py, line 2: 'vault.list' is not available in brine"]}
+    expect: {here: []}

@@ -74,7 +74,7 @@ steps:
         hash_type: md5
         lock_saltenv: true
         gpg_decrypt_must_succeed: false
-        ssh_minion_opts: {providers: {pkg: yumpkg}}
+        ssh_minion_opts: {skip_grains: true}
       roster: |
         here:
           local: true
@@ -84,7 +84,7 @@ steps:
       - 'a.conf, line 1: hash_type: brine lacks this setting'
       - 'a.conf, line 2: lock_saltenv: brine lacks this setting'
       - 'a.conf, line 3: gpg_decrypt_must_succeed: brine lacks this setting'
-      - 'a.conf, line 4: ssh_minion_opts: providers: brine lacks this setting'
+      - 'a.conf, line 4: ssh_minion_opts: skip_grains: brine lacks this setting'
       - "roster, line 3: the entry 'here': module_dirs: brine lacks this setting"
   # A fault in a setting of the whole run stops it before any host; one of a feature fails only that feature.
   - run: here test.ping

@@ -1,8 +1,7 @@
 //! Where each state and function of a tree comes from on this host, and what the site's own Python calls in turn.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::fmt::Display;
 
 use brine_data::{Dict, Value};
 use brine_shim::python::Custom;
@@ -31,19 +30,12 @@ pub struct Definitions<'a> {
     borrowed: BTreeSet<String>,
     /// What is missing for the site's Python.
     findings: IndexSet<String>,
-    /// For a project that borrows nothing yet: where it could.
-    salt_ssh: OnceCell<Option<(PathBuf, Packages)>>,
+    unknown: Vec<(PythonKind, String)>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(scope: &'a Scope) -> Self {
-        Self {
-            scope,
-            known: HashMap::new(),
-            borrowed: BTreeSet::new(),
-            findings: IndexSet::new(),
-            salt_ssh: OnceCell::new(),
-        }
+        Self { scope, known: HashMap::new(), borrowed: BTreeSet::new(), findings: IndexSet::new(), unknown: Vec::new() }
     }
 
     pub fn of(&mut self, kind: PythonKind, name: &str) -> Result<Definition> {
@@ -58,8 +50,11 @@ impl<'a> Definitions<'a> {
         Ok(definition)
     }
 
-    /// Logs what is borrowed, and gives the findings in the site's Python.
+    /// Logs what is borrowed or could be, and gives the findings in the site's Python.
     pub fn conclude(self) -> IndexSet<String> {
+        if !self.unknown.is_empty() {
+            output::log(Level::Warning, self.scope.id(), &self.advice());
+        }
         if !self.borrowed.is_empty() {
             let names = Vec::from_iter(self.borrowed).join(", ");
             output::log(Level::Warning, self.scope.id(), &format!("borrowed from python_packages: {names}"));
@@ -110,29 +105,28 @@ impl<'a> Definitions<'a> {
         Ok(())
     }
 
-    fn unknown(&self, kind: PythonKind, name: &str) -> String {
-        let error = match kind {
-            PythonKind::States => shim::unknown_state(name, self.scope.python()),
-            _ => self.scope.unknown_function(name),
-        };
-        let is_misspelt = error.message.ends_with('?');
+    fn unknown(&mut self, kind: PythonKind, name: &str) -> String {
+        self.unknown.push((kind, name.into()));
+        match kind {
+            PythonKind::States => shim::unknown_state(name, self.scope.python()).message,
+            _ => self.scope.unknown_function(name).message,
+        }
+    }
+
+    /// How borrowing could help with what is unknown.
+    fn advice(&self) -> String {
         if self.scope.python().borrows {
-            let advice = if is_misspelt {
-                ""
-            } else {
-                ", nor is it in python_packages; install the Salt extension that has it there"
-            };
-            return format!("{error}{advice}");
+            return "python_packages does not have what is listed either; install the Salt extensions there".into();
         }
-        let advice = |folder: &dyn std::fmt::Display| format!("add `python_packages: [{folder}]` to the master config");
-        match self.salt_ssh.get_or_init(Packages::of_salt_ssh) {
-            Some((environment, packages)) if matches!(packages.lender(kind, name), Ok(Some(_))) => {
-                let lack = error.message.split(';').next().unwrap_or_default();
-                format!("{lack}; to borrow Salt's, {}", advice(&environment.display()))
+        let line = |folder: &dyn Display| format!("add `python_packages: [{folder}]` to the master config");
+        if let Some((environment, packages)) = Packages::of_salt_ssh() {
+            let is_lent = |(kind, name): &&(PythonKind, String)| matches!(packages.lender(*kind, name), Ok(Some(_)));
+            let lent = Vec::from_iter(self.unknown.iter().filter(is_lent).map(|(_, name)| name.as_str()));
+            if !lent.is_empty() {
+                return format!("to borrow {} from Salt, {}", lent.join(", "), line(&environment.display()));
             }
-            _ if is_misspelt => error.message,
-            _ => format!("{error}; if Salt or an extension has it, {}", advice(&"THEIR_VIRTUALENV")),
         }
+        format!("to borrow what Salt or an extension has of these, {}", line(&"THEIR_VIRTUALENV"))
     }
 }
 

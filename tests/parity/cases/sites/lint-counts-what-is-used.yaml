@@ -33,7 +33,7 @@ steps:
   - {run: host1 state.lint clean, expect: {host1: []}}
   - {run: host1 state.lint deep, exit: nonzero, contains: ["salt://_modules/tools.py, line 10: 'absent.function'"]}
   - {run: host1 state.lint declined, exit: nonzero, contains: [it found no absent.function], lacks: [has no state]}
-  - {run: host1 state.lint lent, exit: nonzero, contains: ["to borrow Salt's, add `python_packages: [/", "/salt]`"]}
+  - {run: host1 state.lint lent, exit: nonzero, contains: ["to borrow logrotate.set, rabbitmq_vhost.present from Salt, add `python_packages: [/", "/salt]`"]}
   - {shell: 'echo "python_packages: [${LAB_CACHE:-/var/cache/brine-lab}/salt]" >>conf/master', exit: 0}
   - {run: host1 state.lint lent, contains: ["borrowed from python_packages: logrotate.set", rabbitmq_vhost.present is borrowed]}
-  - {run: host1 state.lint typo, exit: nonzero, contains: ["did you mean 'value'", nor is it in python_packages]}
+  - {run: host1 state.lint typo, exit: nonzero, contains: ["did you mean 'value'", install the Salt extensions there]}
