@@ -61,6 +61,10 @@ pub(crate) struct Provided {
 #[distributed_slice]
 pub(crate) static PROVIDED: [Provided];
 
+pub fn takes_provider(module: &str) -> bool {
+    PROVIDED.iter().any(|provided| provided.kind == PythonKind::Modules && provided.module == module)
+}
+
 pub(crate) fn is_unserved(probe: &Probe, kind: PythonKind, module: &str) -> bool {
     PROVIDED
         .iter()

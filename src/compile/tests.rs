@@ -123,6 +123,10 @@ impl Subject for Offline {
 }
 
 impl PillarContext for Offline {
+    fn in_tree(&self, _: &Arc<FileServer>) -> Box<dyn PillarContext> {
+        unreachable!("the project has no git pillar")
+    }
+
     fn opts(&self) -> Arc<Dict> {
         self.host.opts()
     }

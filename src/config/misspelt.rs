@@ -35,7 +35,8 @@ pub fn check(written: &Written) -> Result<()> {
     }
     for (key, value) in &written.values {
         let key = key.to_string();
-        if settings::all().any(|setting| setting.key == key) || lacking::is_lacking(&key) {
+        let is_sdb_profile = value.get("driver").is_some();
+        if is_sdb_profile || settings::all().any(|setting| setting.key == key) || lacking::is_lacking(&key) {
             continue;
         }
         let location = written.location(&key);

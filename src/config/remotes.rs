@@ -92,6 +92,7 @@ impl Role {
 
     fn options(&self, own: &Value, written: &Written) -> Result<RemoteOptions> {
         let mut options = Written::default();
+        options.stores = written.stores.clone();
         let mut known = self.own_options.to_vec();
         let own = entries(own)?;
         for setting in self.defaults.settings {
@@ -142,9 +143,10 @@ pub fn hide_secrets(settings: &mut Dict) {
     }
 }
 
-/// A proxy may hold a password without being a URL.
+/// A proxy may hold a password without being a URL, and a user may be a token.
 fn is_secret(key: &Value) -> bool {
-    key.as_str().is_some_and(|key| ["password", "passphrase", "proxy"].iter().any(|ending| key.ends_with(ending)))
+    key.as_str()
+        .is_some_and(|key| ["password", "passphrase", "proxy", "user"].iter().any(|ending| key.ends_with(ending)))
 }
 
 fn without_secrets(value: &Value) -> Value {

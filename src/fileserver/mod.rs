@@ -56,8 +56,6 @@ pub struct FileServer {
 enum Backend {
     Roots,
     Gitfs(Gitfs),
-    /// The same in any environment.
-    Mounts(Vec<Mount>),
 }
 
 /// One of the trees that are laid over each other to make an environment.
@@ -135,9 +133,10 @@ impl FileServer {
         Ok(self)
     }
 
-    /// A tree that is only in git. `setting` names it in messages.
-    pub fn of_mounts(setting: &str, mounts: Vec<Mount>) -> Self {
-        Self { setting: setting.into(), backends: vec![Backend::Mounts(mounts)], ..Self::default() }
+    /// A tree of one environment. `setting` names it in messages.
+    pub fn of_folders(setting: &str, env: &str, folders: Vec<PathBuf>) -> Self {
+        let envs = IndexMap::from([(env.into(), folders)]);
+        Self { setting: setting.into(), backends: vec![Backend::Roots], envs, follows_links: true, ..Self::default() }
     }
 
     /// Those of the roots come first, as in Salt.
@@ -181,7 +180,6 @@ impl FileServer {
                 Backend::Gitfs(gitfs) => {
                     layers.extend(gitfs.mounts(env, self.roots_have(env))?.into_iter().map(Layer::Git));
                 }
-                Backend::Mounts(mounts) => layers.extend(mounts.iter().cloned().map(Layer::Git)),
             }
         }
         Ok(layers)

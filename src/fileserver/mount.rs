@@ -1,8 +1,11 @@
 //! A folder of a git commit, as it appears below `salt://` or in pillar.
 
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use brine_wire::{Result, fail};
+use brine_shim::host::files::name_from_text;
+use brine_wire::{Context, Result, fail};
 
 use super::{Listing, never_served};
 use crate::git::{Folder, Node};
@@ -29,6 +32,18 @@ impl Mount {
             Some(Node::File(file)) => file.on_disk().map(Some),
             _ => Ok(None),
         }
+    }
+
+    /// Lays all its files out in a folder, as in a checkout. Pillar's templates look for files on the disk too.
+    pub fn write_out(&self) -> Result<PathBuf> {
+        let folder = self.root.place_for(&self.mountpoint);
+        let mut listing = Listing::default();
+        self.list("", &mut listing)?;
+        for (name, copy) in &listing.files {
+            let place = folder.join(name_from_text(name));
+            link(copy, &place).context(|| format!("cannot write {}", place.display()))?;
+        }
+        Ok(folder)
     }
 
     /// Adds what lies below `path`. What the listing has already wins.
@@ -88,6 +103,19 @@ impl Mount {
         let mut holders = self.private.iter().filter(|private| below(private, node.path()).is_some());
         holders.any(|private| !is_in_root || below(private, self.root.path()).is_none())
     }
+}
+
+/// Another command may be doing the same, or reading the file.
+fn link(copy: &Path, place: &Path) -> io::Result<()> {
+    let inode = |path: &Path| path.symlink_metadata().map(|found| found.ino());
+    if inode(place).ok() == Some(inode(copy)?) {
+        return Ok(());
+    }
+    let folder = place.parent().unwrap_or(place);
+    fs::create_dir_all(folder)?;
+    let staged =
+        tempfile::Builder::new().make_in(copy.parent().unwrap_or(copy), |staged| fs::hard_link(copy, staged))?;
+    Ok(staged.persist(place)?)
 }
 
 /// The rest of `path`, if it is `folder` or lies in it.

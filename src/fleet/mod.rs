@@ -7,6 +7,7 @@ mod remote;
 mod report;
 mod returning;
 mod rollout;
+mod workers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -56,7 +57,7 @@ pub struct Fleet {
     roster: OnceLock<Result<Listed>>,
     /// Hosts that a target named and the roster does not list.
     unlisted: Mutex<IndexMap<String, Arc<Remote>>>,
-    local_machine: OnceLock<Arc<Machine>>,
+    workers: workers::Workers,
     interrupted: watch::Receiver<bool>,
     keeps_connections: AtomicBool,
     idle_connections: AtomicUsize,
@@ -80,7 +81,7 @@ impl Fleet {
             undone_jid: OnceLock::new(),
             roster: OnceLock::new(),
             unlisted: Mutex::default(),
-            local_machine: OnceLock::new(),
+            workers: workers::Workers::default(),
             // A reaction is likely to come back to the hosts.
             keeps_connections: AtomicBool::new(!project.reactors.is_empty()),
             idle_connections: AtomicUsize::new(0),
@@ -161,8 +162,9 @@ impl Fleet {
         self.pushes_asked_for.load(Ordering::Relaxed) || self.project.config.hosts.file_recv
     }
 
-    pub fn local_machine(&self) -> Arc<Machine> {
-        self.local_machine.get_or_init(|| self.new_local_machine(drop)).clone()
+    /// Where what runs on the controller runs for the host with this id.
+    pub fn local_machine(&self, id: &str) -> Arc<Machine> {
+        self.workers.of(id, || self.new_local_machine(drop))
     }
 
     /// The controller as a host of its own, which hands the result of each state to `finished`.

@@ -191,6 +191,7 @@ impl Remote {
         if visits.count > 0 {
             return;
         }
+        fleet.workers.release(&self.id);
         // A shim that has run out of time starts nothing more.
         let is_spent = self.limit.has_passed();
         self.limit.clear();

@@ -152,6 +152,11 @@ impl Repository {
         Ok(copy)
     }
 
+    /// Where a tree's files go, for those who need them side by side.
+    pub(super) fn place_of_tree(&self, name: &str) -> PathBuf {
+        self.snapshot.files.join(format!("tree-{name}"))
+    }
+
     fn write_copy(&self, id: &str, mode: u32, copy: &Path) -> Result<()> {
         let writing = || format!("cannot write {}", copy.display());
         fs::create_dir_all(copy.parent().unwrap_or(copy)).context(writing)?;

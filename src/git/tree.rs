@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use brine_wire::Result;
+use brine_wire::{Digest, Result};
 
 use super::Repository;
 use super::repository::Kind;
@@ -55,6 +55,13 @@ impl Folder {
 
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// A folder in the cache that belongs to this one and `purpose`. A link may lead anywhere in the commit.
+    pub fn place_for(&self, purpose: &str) -> PathBuf {
+        let top = std::iter::successors(Some(self), |folder| folder.parent.as_deref()).last().unwrap_or(self);
+        let digest = Digest::of(format!("{}\0{}\0{purpose}", top.tree, self.path).as_bytes());
+        self.repository.place_of_tree(&digest.to_string()[..16])
     }
 
     /// Each name in it, with its target if it is a link.

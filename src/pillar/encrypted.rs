@@ -7,6 +7,7 @@ use brine_data::{Dict, Value};
 use brine_wire::{Context, Result, fail};
 
 use super::PillarContext;
+use super::external::External;
 use super::secrets::SecretPaths;
 use crate::fileserver::Roots;
 use crate::render::{self, Source, sops};
@@ -29,10 +30,14 @@ impl EncryptedFiles {
         Ok(Self { cipher, paths: SecretPaths::bind(entry, |path| Ok(path))? })
     }
 
-    pub fn load(&self, context: &dyn PillarContext) -> Result<Dict> {
-        self.paths.load(context, |pattern, name| match find(context, name)? {
+    pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
+        let mut roots = Vec::from_iter(context.tree(Roots::Pillar).all_roots().cloned());
+        for git in context.sources().external.iter().filter_map(External::as_git) {
+            roots.extend(git.folders(context, pillarenv)?);
+        }
+        self.paths.load(context, |pattern, name| match find(&roots, name)? {
             Some(path) => self.read(context, name, &path).map(Some),
-            None => check_may_be_missing(context, pattern, name).map(|()| None),
+            None => check_may_be_missing(&roots, pattern, name).map(|()| None),
         })
     }
 
@@ -57,10 +62,10 @@ impl EncryptedFiles {
     }
 }
 
-/// A relative path is looked for in the pillar roots, and then in the working directory.
-fn find(context: &dyn PillarContext, name: &str) -> Result<Option<PathBuf>> {
+/// A relative path is looked for in the pillar roots and the git pillar, and then in the working directory.
+fn find(roots: &[PathBuf], name: &str) -> Result<Option<PathBuf>> {
     let name = user_file::expand_home(name);
-    let in_roots = context.tree(Roots::Pillar).all_roots().map(|root| root.join(&name));
+    let in_roots = roots.iter().map(|root| root.join(&name));
     for path in in_roots.chain([name.clone()]) {
         if path.try_exists().context(|| format!("cannot read {}", path.display()))? {
             return Ok(Some(path));
@@ -70,12 +75,12 @@ fn find(context: &dyn PillarContext, name: &str) -> Result<Option<PathBuf>> {
 }
 
 /// A host need not have a file of its own, but a misspelt name or folder must not pass for that.
-fn check_may_be_missing(context: &dyn PillarContext, pattern: &Pattern, name: &str) -> Result<()> {
+fn check_may_be_missing(roots: &[PathBuf], pattern: &Pattern, name: &str) -> Result<()> {
     let needed = match pattern.fixed_start() {
         Some(start) => start.rsplit_once('/').map_or("", |(folder, _)| folder),
         None => name,
     };
-    if !needed.is_empty() && find(context, needed)?.is_none() {
+    if !needed.is_empty() && find(roots, needed)?.is_none() {
         fail!("{needed} is neither in the pillar roots nor in the working directory");
     }
     Ok(())

@@ -74,7 +74,7 @@ impl External {
             Kind::FileTree(tree) => tree.load(context),
             Kind::Git(git) => git.load(context, pillarenv),
             Kind::Vault(vault) => vault.load(context),
-            Kind::Encrypted(files) => files.load(context),
+            Kind::Encrypted(files) => files.load(context, pillarenv),
             Kind::Unusable(error) => return Err(error.clone()),
         };
         loaded.map_err(|error| error.within(format_args!("ext_pillar {}", self.name)))

@@ -1,10 +1,10 @@
 //! The `git` pillar: each remote is a pillar tree of one environment, with a top file of its own.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_jinja::Salt;
-use brine_wire::{Args, PythonKind, Result, fail};
+use brine_wire::{Result, fail};
 
 use super::{PillarContext, tree};
 use crate::config::Config;
@@ -12,7 +12,6 @@ use crate::config::settings::RemoteOptions;
 use crate::fileserver::{FileServer, Mount, Roots};
 use crate::git::{self, Node, RefType, Repositories};
 use crate::once::Once;
-use crate::render::{PythonStage, RenderContext, Renderers, Source};
 use crate::top;
 
 /// As a branch or an `env`, it stands for the environment of the call.
@@ -79,13 +78,14 @@ impl GitPillar {
         Ok(!trees.map_err(|error| error.within("ext_pillar git"))?.is_empty())
     }
 
+    /// Where the files of this call's trees lie.
+    pub fn folders(&self, context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Vec<PathBuf>> {
+        Ok(self.trees(Call::of(context, pillarenv))?.iter().flat_map(|tree| tree.files.all_roots().cloned()).collect())
+    }
+
     pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
-        // As in salt-ssh, the saltenv that counts is the settings', and not one that is given to the call.
-        let opts = context.opts();
-        let env = pillarenv.or(opts.get_str("saltenv")).unwrap_or(BASE);
-        let call = Call { env: env.into(), is_pillarenv: pillarenv.is_some() };
         let mut pillar = Dict::new();
-        for tree in self.trees(call)? {
+        for tree in self.trees(Call::of(context, pillarenv))? {
             context
                 .sources()
                 .merge(&mut pillar, self.compile(context, &tree).map_err(|error| error.within(&tree.label))?);
@@ -95,9 +95,9 @@ impl GitPillar {
 
     fn compile(&self, context: &dyn PillarContext, tree: &Tree) -> Result<Dict> {
         let Tree { label, env, files } = tree;
-        let renderer = InTree { context, files };
+        let context = &*context.in_tree(files);
         let name = &context.sources().tops.state_top;
-        let found = top::load(&renderer, Roots::Pillar, env, name)?;
+        let found = top::load(context, Roots::Pillar, env, name)?;
         let problem = match &found {
             None => Some(format!("it has no {name}")),
             Some(top) if !top.contains_key(env) => {
@@ -113,7 +113,7 @@ impl GitPillar {
         }
         let mut top = found.unwrap_or_default();
         top.retain(|section, _| section == env);
-        tree::compile_top(context, &renderer, top)
+        tree::compile_top(context, top)
     }
 
     fn trees(&self, call: Call) -> Result<Vec<Tree>> {
@@ -122,23 +122,34 @@ impl GitPillar {
             for remote in &self.remotes {
                 let env = remote.env(&call);
                 if !call.is_pillarenv || env == call.env {
-                    mounts.extend(remote.mount(&self.repositories, &call)?.map(|mount| (env, mount)));
+                    let Some(mount) = remote.mount(&self.repositories, &call)? else { continue };
+                    mounts.push((env, mount.write_out()?, mount));
                 }
             }
             let mut trees = Vec::new();
             // As in Salt, a remote with a mountpoint is there only to be included.
-            for (position, (env, own)) in mounts.iter().enumerate().filter(|(_, (_, own))| own.mountpoint.is_empty()) {
-                let mut layers = vec![own.clone()];
-                for (other_position, (other_env, other)) in mounts.iter().enumerate() {
+            for (position, (env, folder, own)) in
+                mounts.iter().enumerate().filter(|(_, (.., own))| own.mountpoint.is_empty())
+            {
+                let mut layers = vec![folder.clone()];
+                for (other_position, (other_env, other, _)) in mounts.iter().enumerate() {
                     if self.includes && other_env == env && other_position != position {
                         layers.push(other.clone());
                     }
                 }
-                let files = Arc::new(FileServer::of_mounts("the git pillar", layers));
+                let files = Arc::new(FileServer::of_folders("the git pillar", env, layers));
                 trees.push(Tree { label: own.label.clone(), env: env.to_string(), files });
             }
             Ok(trees)
         })
+    }
+}
+
+impl Call {
+    /// As in salt-ssh, the saltenv that counts is the settings', and not one that is given to the call.
+    fn of(context: &dyn PillarContext, pillarenv: Option<&str>) -> Self {
+        let opts = context.opts();
+        Self { env: pillarenv.or(opts.get_str("saltenv")).unwrap_or(BASE).into(), is_pillarenv: pillarenv.is_some() }
     }
 }
 
@@ -185,53 +196,5 @@ impl Remote {
             Some(fallback) => fail!("{source} has neither the ref '{wanted}' nor its fallback '{fallback}'{hint}"),
             None => fail!("{source} has no ref '{wanted}' (name one that it has, or set fallback){hint}"),
         }
-    }
-}
-
-/// The host's context, with a remote's files in place of the pillar roots.
-struct InTree<'a> {
-    context: &'a dyn PillarContext,
-    files: &'a Arc<FileServer>,
-}
-
-impl RenderContext for InTree<'_> {
-    fn renderers(&self) -> &Renderers {
-        self.context.renderers()
-    }
-
-    fn tree(&self, roots: Roots) -> &Arc<FileServer> {
-        if roots == Roots::Pillar { self.files } else { self.context.tree(roots) }
-    }
-
-    fn salt(&self, source: &Source) -> Arc<dyn Salt> {
-        self.context.salt(source)
-    }
-
-    fn run_python(&self, stage: PythonStage<'_>) -> Result<Value> {
-        self.context.run_python(stage)
-    }
-
-    fn has_plugin(&self, kind: PythonKind, name: &str) -> bool {
-        self.context.has_plugin(kind, name)
-    }
-
-    fn overrides(&self, kind: PythonKind, name: &str) -> bool {
-        self.context.overrides(kind, name)
-    }
-
-    fn call_plugin(&self, kind: PythonKind, name: &str, args: &Args) -> Result<Option<Value>> {
-        self.context.call_plugin(kind, name, args)
-    }
-
-    fn may_read_secrets(&self) -> bool {
-        self.context.may_read_secrets()
-    }
-
-    fn is_from_grains(&self, text: &str) -> bool {
-        self.context.is_from_grains(text)
-    }
-
-    fn serves_host(&self) -> bool {
-        self.context.serves_host()
     }
 }

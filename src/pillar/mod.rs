@@ -21,6 +21,7 @@ pub use view::View;
 
 use crate::config::Config;
 use crate::config::settings::{Pillar, States};
+use crate::fileserver::FileServer;
 use crate::git::Repositories;
 use crate::matching::Subject;
 use crate::render::RenderContext;
@@ -34,6 +35,9 @@ pub trait PillarContext: RenderContext + Subject {
 
     /// The environment of the run's states.
     fn saltenv(&self) -> &str;
+
+    /// The same host, with these files in place of the pillar roots.
+    fn in_tree(&self, files: &Arc<FileServer>) -> Box<dyn PillarContext>;
 
     /// Lets the templates and targets that follow see what has been made so far.
     fn show_so_far(&self, pillar: Dict);

@@ -9,19 +9,19 @@ use indexmap::IndexMap;
 use super::PillarContext;
 use super::external::External;
 use crate::fileserver::{FileServer, MAX_INCLUDE_DEPTH, Roots, Sls};
-use crate::render::{self, RenderContext};
+use crate::render;
 use crate::top::{self, Rule, Top};
 
 pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
-    compile_top(context, context, merged_top(context, pillarenv)?)
+    compile_top(context, merged_top(context, pillarenv)?)
 }
 
-/// What a top file gives the host. `renderer` says in which tree the files are.
-pub fn compile_top(context: &dyn PillarContext, renderer: &dyn RenderContext, top: Top) -> Result<Dict> {
-    let files = renderer.tree(Roots::Pillar);
+/// What a top file gives the host.
+pub fn compile_top(context: &dyn PillarContext, top: Top) -> Result<Dict> {
+    let files = context.tree(Roots::Pillar);
     let mut pillar = Dict::new();
     for (env, rules) in top {
-        let mut loader = Loader { context, renderer, files, env: &env, rendered: HashMap::new(), depth: 0 };
+        let mut loader = Loader { context, files, env: &env, rendered: HashMap::new(), depth: 0 };
         for (pattern, may_be_missing) in patterns_for_host(context, rules)? {
             for name in files.expand_sls(&env, &pattern)? {
                 if may_be_missing && files.find_sls(&env, &name)?.is_none() {
@@ -109,7 +109,6 @@ fn add_rules(known: &mut Vec<Rule>, rules: Vec<Rule>) {
 /// Loads the SLS files of one environment.
 struct Loader<'a> {
     context: &'a dyn PillarContext,
-    renderer: &'a dyn RenderContext,
     files: &'a FileServer,
     env: &'a str,
     /// The own data of each file so far. Including a file again gives this, which also ends a cycle.
@@ -126,7 +125,7 @@ impl Loader<'_> {
         if self.depth > MAX_INCLUDE_DEPTH {
             fail!("{}: includes nest more than {MAX_INCLUDE_DEPTH} deep", sls.path.display());
         }
-        let mut document = render::sls(self.renderer, Roots::Pillar, &sls, defaults)
+        let mut document = render::sls(self.context, Roots::Pillar, &sls, defaults)
             .map_err(|error| error.within(format_args!("Rendering SLS '{name}' failed")))?;
         let mut own_data = document.take_mapping()?;
         let includes = own_data.remove("include").unwrap_or_default();

@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use super::{files_below, module_name, read_file, scan};
 use crate::user_file;
 
-/// These files of Salt's work on its own file server, pillar, loader or event bus, which know nothing of brine's.
+/// These files of Salt's work on its own file server, pillar, settings, loader or event bus, which know nothing of brine's.
 /// They would answer wrongly, and not fail.
-const NEED_SALT_ITSELF: [&str; 16] = [
+const NEED_SALT_ITSELF: [&str; 17] = [
     "baredoc",
     "beacon",
     "beacons",
@@ -25,6 +25,7 @@ const NEED_SALT_ITSELF: [&str; 16] = [
     "saltmod",
     "saltutil",
     "schedule",
+    "sdb",
     "state",
     "sysmod",
 ];

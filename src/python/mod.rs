@@ -41,7 +41,11 @@ impl Site {
         found.add_kinds(&PythonKind::FOR_CONTROLLER)?;
         let sources = found.sources();
 
-        let on_controller = OnController { cache: config.cache_dir(), package_folders: packages.folders().to_vec() };
+        let on_controller = OnController {
+            cache: config.cache_dir(),
+            working_directory: std::env::current_dir().unwrap_or_else(|_| "/".into()),
+            package_folders: packages.folders().to_vec(),
+        };
         let setup = PythonSetup {
             interpreter: packages.interpreter().map(|program| program.display().to_string()),
             timeout: config.running.python_timeout,
@@ -51,7 +55,7 @@ impl Site {
             borrows: !packages.folders().is_empty(),
             providers: Default::default(),
             state_aggregate: config.per_host.state_aggregate.clone(),
-            on_controller: Some(on_controller),
+            on_controller: Some(on_controller.into()),
         };
         Ok(Self { setup, packages, sources, host_digest: digest_of(&host_sources)?, host_sources })
     }

@@ -65,11 +65,13 @@ impl<'a> Found<'a> {
         Ok(())
     }
 
-    /// As in salt-ssh, the files of all environments count, but for git's tags. The configured one, or else `base`, wins.
+    /// As in salt-ssh, hosts get the files of all environments, but for git's tags. The configured one, or else `base`, wins.
     fn add_roots(&mut self, kind: PythonKind) -> Result<()> {
         let folder = format!("_{}", kind.name());
         let preferred = self.config.per_host.saltenv.as_deref().unwrap_or("base");
-        for env in [preferred].into_iter().chain(self.files.envs_without_tags()) {
+        // What runs on the controller has the operator's rights, which a pushed branch must not get.
+        let counts = |env: &&str| PythonKind::FOR_HOSTS.contains(&kind) || *env == "base";
+        for env in [preferred].into_iter().chain(self.files.envs_without_tags().filter(counts)) {
             let listing = self.files.list(&Url::new(env, &folder)?)?;
             self.add(kind, &format!("salt://{folder}/"), &Vec::from_iter(listing.files.clone()))?;
         }

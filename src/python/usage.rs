@@ -11,7 +11,7 @@ const HOOKS: [&str; 5] = ["__init__", "mod_init", "mod_watch", "mod_aggregate", 
 /// Stands for the code outside every function and class.
 const AT_IMPORT: &str = "";
 
-/// One `__salt__["a.b"]` or `__states__["a.b"]`.
+/// One `__salt__["a.b"]`, or the same of `__states__` or `__utils__`.
 pub struct Call<'a> {
     pub kind: PythonKind,
     pub name: &'a str,
@@ -59,6 +59,7 @@ fn call_in<'a>(text: &'a str, window: &[&'a str]) -> Option<Call<'a>> {
     let (kind, token) = match window {
         ["__salt__", "[", token, "]"] => (PythonKind::Modules, token),
         ["__states__", "[", token, "]"] => (PythonKind::States, token),
+        ["__utils__", "[", token, "]"] => (PythonKind::Utils, token),
         _ => return None,
     };
     let offset = token.as_ptr().addr() - text.as_ptr().addr();

@@ -28,13 +28,17 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
 
     if let Some(format) = Format::of(body) {
         check_may_decrypt(context, &source).context(|| label)?;
-        let plain = context.renderers().sops.decrypt(body, format).context(|| label)?;
         // A value may hold `{{`, so data goes through Jinja only where a `#!` line says so.
-        let usual = match format {
+        let own_pipe = declared.and_then(|pipe| without("sops", pipe));
+        // The YAML that sops writes leaves some text unquoted that Salt's rules read as a number. Its JSON is exact.
+        let is_data = !matches!(format, Format::Binary) && own_pipe.as_deref().is_none_or(|pipe| pipe == "yaml");
+        let output = if is_data { Format::Json } else { format };
+        let plain = context.renderers().sops.decrypt(body, format, output).context(|| label)?;
+        let usual = match output {
             Format::Binary => pipe.and_then(|pipe| without("sops", pipe)),
             data => Some(data.name().into()),
         };
-        let pipe = declared.and_then(|pipe| without("sops", pipe));
+        let pipe = own_pipe.filter(|_| !is_data);
         return Ok(opened(source, &plain, "sops", pipe, usual));
     }
     let may_be_age = declared.map_or(pipe.is_none(), |pipe| has("age", pipe));

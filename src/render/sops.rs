@@ -50,7 +50,7 @@ pub fn is_encrypted(text: &str) -> bool {
 pub struct Sops {
     age_identity_file: Option<PathBuf>,
     /// Each file is decrypted once a run, however many hosts use it.
-    decrypted: Once<String, String>,
+    decrypted: Once<(String, &'static str), String>,
 }
 
 impl Sops {
@@ -58,10 +58,10 @@ impl Sops {
         Self { age_identity_file: settings.age_identity_file.clone(), decrypted: Once::default() }
     }
 
-    pub fn decrypt(&self, text: &str, format: Format) -> Result<String> {
-        self.decrypted.get(text.into(), || {
+    pub fn decrypt(&self, text: &str, format: Format, output: Format) -> Result<String> {
+        self.decrypted.get((text.into(), output.name()), || {
             let mut sops = Command::new("sops");
-            sops.args(["--decrypt", "--input-type", format.name(), "--output-type", format.name(), "/dev/stdin"]);
+            sops.args(["--decrypt", "--input-type", format.name(), "--output-type", output.name(), "/dev/stdin"]);
             if let Some(file) = self.key_file() {
                 sops.env("SOPS_AGE_KEY_FILE", file);
             }

@@ -20,7 +20,7 @@ impl RenderContext for Scope {
     }
 
     fn tree(&self, roots: Roots) -> &Arc<FileServer> {
-        self.project().tree(roots)
+        self.pillar_tree.as_ref().filter(|_| roots == Roots::Pillar).unwrap_or(self.project().tree(roots))
     }
 
     fn salt(&self, source: &Source) -> Arc<dyn Salt> {
@@ -68,6 +68,10 @@ impl PillarContext for Scope {
 
     fn saltenv(&self) -> &str {
         &self.saltenv
+    }
+
+    fn in_tree(&self, files: &Arc<FileServer>) -> Box<dyn PillarContext> {
+        Box::new(Self { pillar_tree: Some(files.clone()), opts: Arc::default(), ..self.clone() })
     }
 
     fn show_so_far(&self, pillar: Dict) {

@@ -27,7 +27,7 @@ use parking_lot::Mutex;
 
 use crate::config::Config;
 use crate::config::settings::PerHost;
-use crate::fileserver::Roots;
+use crate::fileserver::{FileServer, Roots};
 use crate::fleet::{Fleet, Remote};
 use crate::pillar::{self, NotRendered};
 use crate::project::Project;
@@ -51,6 +51,8 @@ pub struct Scope {
     /// `None` leaves it to the host's settings.
     test: Option<bool>,
     pillar: pillar::View,
+    /// That of the git pillar in hand, in place of the pillar roots.
+    pillar_tree: Option<Arc<FileServer>>,
     /// What templates have changed in `grains`, which later ones see.
     changed_grains: Arc<Mutex<Dict>>,
     opts: Arc<OnceLock<Arc<Dict>>>,
@@ -105,6 +107,7 @@ impl Scope {
             saltenv: "base".into(),
             test: None,
             pillar: pillar::View::default(),
+            pillar_tree: None,
             changed_grains: Arc::default(),
             opts: Arc::default(),
             readable: Arc::default(),
@@ -164,6 +167,7 @@ impl Scope {
     fn for_pillar(&self, env: Option<&str>) -> Result<Self> {
         let mut scope = self.deeper()?;
         scope.role = Role::Pillar;
+        scope.pillar_tree = None;
         // Pillar is made once, whoever asks first, so a template that is rendered ahead must get the real one.
         scope.limits.is_prefetching = false;
         scope.limits.only_own_secrets = false;

@@ -39,6 +39,9 @@ impl Scope {
                 opts.extend(master.clone());
             }
         }
+        if let Some(tree) = &self.pillar_tree {
+            opts.insert("pillar_roots", tree.describe());
+        }
         opts.insert("__master_opts__", master);
 
         if let Some(entry) = self.entry() {

@@ -13,7 +13,6 @@ use crate::compile::Matches;
 use crate::fileserver::{FileServer, Url};
 use crate::fleet::Fleet;
 use crate::render::PythonStage;
-use crate::secrets::sdb;
 
 impl Scope {
     /// Whether a call goes to a `_wrapper` module. As in salt-ssh, neither pillar nor the host's own calls do.
@@ -56,10 +55,9 @@ impl Scope {
     /// Lets the stores of a fleet's settings use the sdb drivers in Python.
     pub(super) fn lend_sdb_drivers(fleet: &Arc<Fleet>) {
         let weak = Arc::downgrade(fleet);
-        fleet.project.config.stores.set_python_drivers(move |profile, key| {
+        fleet.project.config.stores.set_python_drivers(move |function, args| {
             let Some(fleet) = weak.upgrade() else { return Ok(None) };
-            let args = Args::positional([key]).with("profile", profile.clone());
-            Self::of_controller(&fleet).without_other_hosts().call_plugin(PythonKind::Sdb, &sdb::getter(profile), &args)
+            Self::of_controller(&fleet).without_other_hosts().call_plugin(PythonKind::Sdb, function, args)
         });
     }
 

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use brine_data::{Dict, Value, dict};
-use brine_wire::{CallError, Context, Result, fail};
+use brine_wire::{Args, CallError, Context, Result, fail};
+use parking_lot::Mutex;
 
 pub use pattern::Pattern;
 
@@ -37,10 +38,12 @@ pub struct Stores {
     python_drivers: OnceLock<Box<PythonDrivers>>,
     /// By profile and key.
     from_python: Once<(Value, String), Value>,
+    /// Held while a missing value is made, so that all hosts get the same.
+    pub making: Mutex<()>,
 }
 
-/// Reads a key with a profile. It gives `None` where there is no such driver.
-type PythonDrivers = dyn Fn(&Dict, &str) -> Result<Option<Value>> + Send + Sync;
+/// Calls a driver's function, such as `ledger.get`. It gives `None` where there is no such function.
+type PythonDrivers = dyn Fn(&str, &Args) -> Result<Option<Value>> + Send + Sync;
 
 impl Stores {
     pub fn new(settings: Dict, vault_block: Result<Value>, vault_place: String) -> Self {
@@ -52,12 +55,13 @@ impl Stores {
             files: Once::default(),
             python_drivers: OnceLock::new(),
             from_python: Once::default(),
+            making: Mutex::default(),
         }
     }
 
     /// The first call counts. Python can start only once the settings have been read.
-    pub fn set_python_drivers(&self, read: impl Fn(&Dict, &str) -> Result<Option<Value>> + Send + Sync + 'static) {
-        self.python_drivers.get_or_init(|| Box::new(read));
+    pub fn set_python_drivers(&self, call: impl Fn(&str, &Args) -> Result<Option<Value>> + Send + Sync + 'static) {
+        self.python_drivers.get_or_init(|| Box::new(call));
     }
 
     pub fn vault(&self) -> Result<&Vault> {
@@ -82,11 +86,26 @@ impl Stores {
                 permit(path)?;
                 self.vault()?.read(path, None)
             }),
-            Driver::Python => self.from_python.get((profile.clone().into(), key.into()), || {
-                let read = self.python_drivers.get().map(|read| read(profile, key));
-                read.transpose()?.flatten().ok_or_else(|| sdb::no_driver(profile))
-            }),
+            Driver::Python => {
+                let read = || self.call_driver(profile, "get", Args::positional([key]));
+                self.from_python.get((profile.clone().into(), key.into()), read)
+            }
         }
+    }
+
+    pub fn write(&self, profile: &Dict, key: &str, value: Value) -> Result<Value> {
+        if !matches!(Driver::of(profile), Driver::Python) {
+            return Err(CallError::unsupported("brine's own sdb drivers only read; put the value there yourself"));
+        }
+        let written = self.call_driver(profile, "set", Args::positional([key.into(), value]));
+        self.from_python.forget(|(_, known)| known == key);
+        written
+    }
+
+    fn call_driver(&self, profile: &Dict, function: &str, args: Args) -> Result<Value> {
+        let name = format!("{}.{function}", sdb::driver_name(profile));
+        let called = self.python_drivers.get().map(|call| call(&name, &args.with("profile", profile.clone())));
+        called.transpose()?.flatten().ok_or_else(|| sdb::no_driver(profile))
     }
 
     /// For a value of the roster or the settings, where a reference that leads to nothing is an error.

@@ -56,13 +56,8 @@ impl Driver {
     }
 }
 
-fn driver_name(profile: &Dict) -> String {
+pub fn driver_name(profile: &Dict) -> String {
     profile.get("driver").unwrap_or(&Value::None).to_string()
-}
-
-/// The function of a driver in Python.
-pub fn getter(profile: &Dict) -> String {
-    format!("{}.get", driver_name(profile))
 }
 
 pub fn no_driver(profile: &Dict) -> CallError {

@@ -8,8 +8,8 @@ use crate::scope::Scope;
 use crate::scope::registry::module;
 use crate::secrets::sdb::{self, Driver, Reference};
 
-module!(Function "sdb": get);
-module!(Runner "sdb": get);
+module!(Function "sdb": get, set, get_or_set_hash);
+module!(Runner "sdb": get, set, get_or_set_hash);
 
 /// Return what an `sdb://PROFILE/KEY` refers to, or else `uri` itself. The profile has the `driver` `env`, `yaml` or
 /// `vault`, or one in Python. One in a host's opts or pillar reads that host's environment and files, and one in the master config the
@@ -24,6 +24,39 @@ fn get(scope: &Scope, uri: Value, #[default(false)] strict: bool) -> Result<Valu
         None if strict => Err(sdb::no_profile(reference.profile)),
         None => Ok(uri),
     }
+}
+
+/// Store a value at `sdb://PROFILE/KEY`, through a driver in Python whose profile is in the master config.
+#[function]
+fn set(scope: &Scope, uri: Value, value: Value) -> Result<Value> {
+    let reference = Reference::of(&uri).context(|| sdb::MALFORMED)?;
+    if !scope.may_read_secrets() {
+        fail!("a host may not write to {uri}");
+    }
+    let profile = profile_of_master(scope, reference.profile).ok_or_else(|| sdb::no_profile(reference.profile))?;
+    scope.config().stores.write(&profile.settings, reference.key, value).context(|| &uri)
+}
+
+/// Return what `sdb://PROFILE/KEY` refers to. Where it has no value, random text is stored first, also in a dry run.
+#[function]
+fn get_or_set_hash(
+    scope: &Scope,
+    uri: Value,
+    #[default(8)] length: u16,
+    #[default("abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)")] chars: String,
+) -> Result<Value> {
+    let _making = scope.config().stores.making.lock();
+    let found = get(scope, uri.clone(), true)?;
+    if !found.is_none() {
+        return Ok(found);
+    }
+    let made = scope.call_from_template("random.get_str", Args::positional([length]).with("chars", chars))?.value;
+    set(scope, uri.clone(), made.clone())?;
+    // A password that was not kept would be another in the next run.
+    if get(scope, uri.clone(), true)? != made {
+        fail!("{uri}: the driver has not stored the new value");
+    }
+    Ok(made)
 }
 
 /// For a value that `config.get` has found. `None` where it names no profile.

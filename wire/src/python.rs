@@ -27,13 +27,15 @@ pub struct PythonSetup {
     /// The setting of that name.
     pub state_aggregate: Value,
     /// `None` on a host.
-    pub on_controller: Option<OnController>,
+    pub on_controller: Option<Box<OnController>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OnController {
     /// Where the sources are kept. A host keeps them beside its shim.
     pub cache: PathBuf,
+    /// Each host's code begins there, wherever the last has gone.
+    pub working_directory: PathBuf,
     /// The folders of `python_packages`, whose packages are imported where they lie.
     pub package_folders: Vec<PathBuf>,
 }

@@ -40,6 +40,7 @@ pub struct Machine {
     pub(crate) python: python::Bridge,
     /// Changes to the environment that commands inherit; `None` unsets.
     pub(crate) variables: Mutex<BTreeMap<String, Option<String>>>,
+    has_set_variables: AtomicBool,
     commands_run: AtomicU64,
     notify: Arc<dyn Notify>,
     grains: Mutex<Option<Arc<Dict>>>,
@@ -66,6 +67,7 @@ impl Machine {
             turns: Arc::default(),
             python: python::Bridge::default(),
             variables: Mutex::new(path.into_iter().chain([shell_level]).collect()),
+            has_set_variables: AtomicBool::new(false),
             commands_run: AtomicU64::new(0),
             notify,
             grains: Mutex::default(),
@@ -143,7 +145,13 @@ impl Machine {
     }
 
     pub(crate) fn set_variable(&self, name: &str, value: Option<String>) {
+        self.has_set_variables.store(true, Ordering::Relaxed);
         self.variables.lock().insert(name.into(), value);
+    }
+
+    /// Whether its commands still get the environment that it began with.
+    pub fn is_as_new(&self) -> bool {
+        !self.has_set_variables.load(Ordering::Relaxed)
     }
 
     pub(crate) fn variables_set(&self) -> Dict {

@@ -35,6 +35,7 @@ const BRIDGE: &[(&str, &str)] = embedded![
     "brine_bridge/packages.py",
     "brine_bridge/real_salt.py",
     "brine_bridge/rendering.py",
+    "brine_bridge/runners.py",
     "brine_bridge/serve.py",
     "brine_bridge/states.py",
     "salt/__init__.py",

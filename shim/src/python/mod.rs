@@ -141,10 +141,20 @@ fn host_for_loading(probe: &Probe) -> Host {
     Host::new(probe.machine.clone(), probe.controller().clone())
 }
 
-/// Whether a built-in state or function must leave this function's work to Python.
-pub(crate) fn provides(probe: &Probe, function: &str) -> Result<bool> {
+/// As [`find`] describes it, a function whose work a built-in state or function must leave to Python.
+pub(crate) fn provided(probe: &Probe, function: &str) -> Result<Option<Dict>> {
     // An override that calls brine's own function must not come round to itself.
-    Ok(!probe.is_called_by_module() && matches!(find(probe, PythonKind::Modules, function)?, Custom::Found(_)))
+    if probe.is_called_by_module() {
+        return Ok(None);
+    }
+    Ok(match find(probe, PythonKind::Modules, function)? {
+        Custom::Found(described) => Some(described),
+        Custom::Absent(_) => None,
+    })
+}
+
+pub(crate) fn provides(probe: &Probe, function: &str) -> Result<bool> {
+    Ok(provided(probe, function)?.is_some())
 }
 
 /// Calls a function of a provider that is written in Python. A plan may call only those that change nothing.
@@ -224,7 +234,7 @@ fn request(
     mut details: Dict,
     salt: Option<&dyn Dispatcher>,
 ) -> Result<Value> {
-    // On the controller, one Python works for many hosts.
+    // On the controller, one Python works for one host after another.
     let subject = match host.python().on_controller {
         Some(_) => host.controller().recall("config.items")?.get("id").into(),
         None => Value::from(&host.machine.identity.id),
@@ -232,6 +242,7 @@ fn request(
     details.extend(dict! {
         "op" => op,
         "subject" => subject,
+        "start" => host.python().on_controller.as_ref().map(|controller| &controller.working_directory),
         "saltenv" => host.controller().saltenv(),
         "umask" => Umask::current().0,
         "generation" => host.machine.python.generation.load(Ordering::Relaxed),

@@ -201,7 +201,7 @@ struct Warned(Mutex<HashSet<String>>);
 pub fn warn_of_unused_override(host: &Host, module: &str) {
     let is_override = |name: &String| name.split('.').next() == Some(module) && registry::function(name).is_some();
     if let Some(name) = host.python().claims(PythonKind::Modules).find(is_override)
-        && !registry::PROVIDED.iter().any(|provided| provided.kind == PythonKind::Modules && provided.module == module)
+        && !registry::takes_provider(module)
         && !registry::state_module(module).any(|part| part.traits.stands_alone)
         && host.memo::<Warned>().0.lock().insert(module.into())
     {

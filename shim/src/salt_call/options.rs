@@ -66,7 +66,8 @@ pub fn parse(words: &[String]) -> Result<Wish> {
             "--state-verbose" | "--state_verbose" => set("state_verbose", value()?),
             "--force-color" | "--force-colour" => set("force_color", "true"),
             "--local" | "--no-color" | "--no-colour" => {}
-            "-l" | "--log-level" => {
+            "--log-file" => drop(value()?),
+            "-l" | "--log-level" | "--log-file-level" => {
                 if !LOG_LEVELS.contains(&value()?) {
                     return Err(usage(flag, &format!("must be one of {}", LOG_LEVELS.join(", "))));
                 }

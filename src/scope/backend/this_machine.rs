@@ -19,7 +19,7 @@ pub struct ThisMachine;
 impl ThisMachine {
     /// The machine, asking its questions of `scope`.
     pub fn host(scope: &Scope) -> Host {
-        Host::new(scope.fleet.local_machine(), controller(scope))
+        Host::new(scope.fleet.local_machine(scope.id()), controller(scope))
     }
 }
 

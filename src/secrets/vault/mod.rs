@@ -52,7 +52,7 @@ impl Vault {
     /// The names below a path. Those of folders end in a slash.
     pub fn list(&self, path: &SecretPath) -> Result<Option<Value>> {
         let list = || {
-            let mount = self.mount_of(path)?;
+            let mount = self.mount_of(path)?.unwrap_or_else(|| Mount::guessed(path, false));
             let route = if mount.is_versioned { mount.route("metadata", path) } else { path.escaped() };
             self.data_at(format!("{route}?list=true"))
         };
@@ -60,7 +60,18 @@ impl Vault {
     }
 
     fn read_version(&self, path: &SecretPath, version: Option<u64>) -> Result<Option<Stored>> {
-        let mount = self.mount_of(path)?;
+        if let Some(mount) = self.mount_of(path)? {
+            return self.read_in(&mount, path, version);
+        }
+        // A proxy or a policy may keep the server from saying which engine it is. Only KV 2 gives metadata with data.
+        let as_versioned = self.read_in(&Mount::guessed(path, true), path, version);
+        match as_versioned {
+            Ok(Some(secret)) if secret.metadata.is_some() => Ok(Some(secret)),
+            _ => self.read_in(&Mount::guessed(path, false), path, version),
+        }
+    }
+
+    fn read_in(&self, mount: &Mount, path: &SecretPath, version: Option<u64>) -> Result<Option<Stored>> {
         if !mount.is_versioned {
             if version.is_some() {
                 return Err(CallError::bad_argument("only the engine KV 2 has versions"));
@@ -89,10 +100,10 @@ impl Vault {
     }
 
     /// The lock is held meanwhile, so that the server is asked once about each mount.
-    fn mount_of(&self, path: &SecretPath) -> Result<Mount> {
+    fn mount_of(&self, path: &SecretPath) -> Result<Option<Mount>> {
         let mut mounts = self.mounts.lock();
         if let Some(known) = mounts.iter().find(|mount| mount.holds(path)) {
-            return Ok(known.clone());
+            return Ok(Some(known.clone()));
         }
         let route = format!("sys/internal/ui/mounts/{}", path.escaped());
         let described = self.replies.get(route.clone(), || {
@@ -104,10 +115,8 @@ impl Vault {
                 _ => Err(self.session.refusal(&reply)),
             }
         })?;
-        let Some(mount) = described.and_then(|described| Mount::of(&described, path)) else {
-            return Ok(Mount { path: String::new(), is_versioned: false });
-        };
-        mounts.push(mount.clone());
+        let mount = described.and_then(|described| Mount::of(&described, path));
+        mounts.extend(mount.clone());
         Ok(mount)
     }
 }
@@ -121,6 +130,11 @@ impl Mount {
             path: format!("{namespaces}/{name}").trim_start_matches('/').into(),
             is_versioned: version.is_some_and(|version| version == "2"),
         })
+    }
+
+    /// At the first part of the path, as most are.
+    fn guessed(path: &SecretPath, is_versioned: bool) -> Self {
+        Self { path: path.as_str().split('/').next().unwrap_or_default().into(), is_versioned }
     }
 
     fn holds(&self, path: &SecretPath) -> bool {

@@ -11,23 +11,32 @@ const LOOKUPS: [&str; 9] = ["which", "type", "hash", "whereis", "-a", "-v", "-V"
 
 /// For a command whose status is its answer, as that of an `unless` is.
 pub fn is_question(line: &Value) -> bool {
-    only_mentions(line, |before, after| LOOKUPS.contains(&before) || after == "--version")
+    is_named_in(line) && !mentions(line).contains(&Mention::Use)
 }
 
-/// For any other command, such as `which salt-call || sh bootstrap-salt.sh`.
+/// For any other command, such as `which salt-call || sh bootstrap-salt.sh`. It then goes the way it would under salt-ssh.
 pub fn branches_on_it(line: &Value) -> bool {
     let branches = line.to_string().contains("||") || words(line).iter().any(|word| word == "if");
-    branches && only_mentions(line, |before, _| LOOKUPS.contains(&before))
+    branches && mentions(line).contains(&Mention::Question)
 }
 
 pub fn is_named_in(line: &Value) -> bool {
     words(line).iter().any(|word| word == PROGRAM)
 }
 
-/// Whether the line names the program, and each time between words that `fit`.
-fn only_mentions(line: &Value, fit: impl Fn(&str, &str) -> bool) -> bool {
+#[derive(PartialEq, Eq)]
+enum Mention {
+    Question,
+    Use,
+}
+
+fn mentions(line: &Value) -> Vec<Mention> {
     let padded = [vec![String::new()], words(line), vec![String::new()]].concat();
-    is_named_in(line) && padded.windows(3).filter(|near| near[1] == PROGRAM).all(|near| fit(&near[0], &near[2]))
+    let kind = |near: &[String]| {
+        let before = near[0].rsplit('/').next().unwrap_or_default();
+        if LOOKUPS.contains(&before) || near[2] == "--version" { Mention::Question } else { Mention::Use }
+    };
+    padded.windows(3).filter(|near| near[1] == PROGRAM).map(kind).collect()
 }
 
 /// Without `--local`, which may stand anywhere and says nothing.

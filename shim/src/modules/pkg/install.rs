@@ -96,14 +96,13 @@ impl Packages<'_> {
         let offer = offer?;
         match wanted {
             Wanted::Any => offer.candidate.clone(),
-            Wanted::Version(requirement, text) if offer.is_partial && requirement.is_literal() => {
-                Some(text.trim_start_matches('=').trim().into())
-            }
             // The host's pins and priorities decide among the versions that fit.
-            Wanted::Version(requirement, _) => {
+            Wanted::Version(requirement, text) => {
                 let is_allowed = |version: &&String| requirement.is_literal() || !offer.barred.contains(version);
                 let mut preferred = offer.candidate.iter().chain(offer.versions.iter().filter(is_allowed));
-                preferred.find(|version| requirement.accepts(version, self.compare())).cloned()
+                let fitting = preferred.find(|version| requirement.accepts(version, self.compare())).cloned();
+                let may_have_it = offer.is_partial && requirement.is_exact();
+                fitting.or_else(|| may_have_it.then(|| text.trim_start_matches('=').trim().into()))
             }
             Wanted::File { .. } => None,
         }

@@ -158,7 +158,9 @@ impl Service {
             return Err(CallError::bad_argument(format_args!("'{name}' is not the name of one service")));
         }
         // An empty signature would match every process.
-        let signature = if kernel::booted_with_systemd() { None } else { values::given(signature) };
+        let signature = values::given(signature).filter(|_| !kernel::booted_with_systemd());
+        // A provider in Python gets it as an argument.
+        let signature = if crate::python::provides(probe, "service.status")? { None } else { signature };
         Ok(Self { name, signature, manager: manager(probe)? })
     }
 

@@ -6,7 +6,8 @@ use brine_data::Value;
 use brine_wire::{Args, Result, fail};
 
 use super::{Action, Boot, Down, Manager, Status, native};
-use crate::python::{ask_provider, provides};
+use crate::engine::is_option;
+use crate::python::{ask_provider, declared_by, provided, provides, takes_any_keyword};
 use crate::{Host, Probe};
 
 /// All that this provider may call.
@@ -24,6 +25,9 @@ const FUNCTIONS: [&str; 11] = [
     "service.get_all",
 ];
 
+/// The arguments of a state that brine has already acted on.
+const DECIDED: [&str; 6] = ["name", "enable", "init_delay", "reload", "force", "full_restart"];
+
 /// What the module does not define is left to brine's own provider.
 pub struct InPython;
 
@@ -36,12 +40,18 @@ pub fn is_wanted(probe: &Probe) -> Result<bool> {
     Ok(false)
 }
 
-/// `None` where the module lacks the function.
+/// `None` where the module lacks the function. It gets those arguments of the state in hand that it can take.
 fn ask(probe: &Probe, function: &str, name: &str) -> Result<Option<bool>> {
-    if !provides(probe, function)? {
-        return Ok(None);
-    }
-    Ok(Some(ask_provider(probe, function, Args::positional([name]))?.is_truthy()))
+    let Some(described) = provided(probe, function)? else { return Ok(None) };
+    let given = probe.chunk().filter(|chunk| chunk.module == "service").into_iter().flat_map(|chunk| &chunk.args);
+    let declared = declared_by(&described);
+    let is_taken = |key: &str| {
+        !is_option(key)
+            && !DECIDED.contains(&key)
+            && (takes_any_keyword(&described) || declared.iter().any(|own| own == key))
+    };
+    let keywords = given.filter(|(key, _)| key.as_str().is_some_and(is_taken)).collect();
+    Ok(Some(ask_provider(probe, function, Args { keywords, ..Args::positional([name]) })?.is_truthy()))
 }
 
 fn succeeded(function: &str, name: &str, answer: bool) -> Result<()> {

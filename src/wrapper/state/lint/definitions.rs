@@ -96,6 +96,10 @@ impl<'a> Definitions<'a> {
         let text = String::from_utf8_lossy(source);
         let label = described.get_str("origin").unwrap_or_default();
         for call in calls_within(&text, name.split_once('.').map_or(name, |(_, function)| function)) {
+            // Salt's own utilities are imported by name, which only a call shows.
+            if call.kind == PythonKind::Utils && self.scope.python().claimant(call.kind, call.name).is_none() {
+                continue;
+            }
             let is_wrapped = call.kind == PythonKind::Modules && described.get_str("kind") == Some("wrapper");
             let kind = if is_wrapped { self.scope.kind_of(call.name) } else { call.kind };
             if let Definition::Missing(cause) = self.of(kind, call.name)? {
@@ -106,6 +110,9 @@ impl<'a> Definitions<'a> {
     }
 
     fn unknown(&mut self, kind: PythonKind, name: &str) -> String {
+        if kind == PythonKind::Modules && self.scope.may_be_wrapped(name) {
+            return format!("'{name}' is a wrapper, which only the command line and a state file's Jinja can call");
+        }
         self.unknown.push((kind, name.into()));
         match kind {
             PythonKind::States => shim::unknown_state(name, self.scope.python()).message,

@@ -45,13 +45,13 @@ fn lint(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> R
         Err(errors) => (High::default(), errors),
     };
     lint.findings.extend(errors.0);
-    lint.templates.extend(high.files.iter().cloned());
+    let sls_files = high.files.clone();
     let (states, errors) = high.survey();
     lint.findings.extend(errors.0);
     for state in &states {
         lint.check_state(state)?;
     }
-    lint.check_templates()?;
+    lint.check_templates(sls_files)?;
     lint.findings.extend(lint.definitions.conclude());
     let retcode = i32::from(!lint.findings.is_empty());
     Ok(Returned::with_retcode(lint.findings.into_iter().collect::<Value>(), retcode))
@@ -69,11 +69,17 @@ fn misspelling(key: &str, signature: &Signature) -> Option<String> {
     Some(format!("the argument '{key}' is unknown and has no effect; did you mean '{meant}'?"))
 }
 
-/// The functions that a state's `unless` and `onlyif` call, and those that the state itself does.
+/// The functions that a state's `unless`, `onlyif` and slots call, and those that the state itself does.
 fn calls_of(chunk: &Chunk) -> Vec<(String, Args)> {
     let conditions = ["unless", "onlyif"].into_iter().filter_map(|key| chunk.args.get(key)).flat_map(Value::as_items);
     let mut calls: Vec<_> =
         conditions.filter_map(|call| Some((call.get("fun")?.to_string(), Args::default()))).collect();
+    let slots = chunk
+        .args
+        .values()
+        .flat_map(Value::as_items)
+        .filter_map(|value| value.as_str()?.strip_prefix("__slot__:salt:"));
+    calls.extend(slots.filter_map(|slot| Some((slot.split_once('(')?.0.trim().into(), Args::default()))));
     if let Ok(state) = registry::state(&chunk.module, &chunk.function)
         && let Some(named_calls) = state.calls
     {
@@ -86,6 +92,7 @@ struct Lint<'a> {
     scope: &'a Scope,
     definitions: Definitions<'a>,
     findings: IndexSet<String>,
+    /// Those of managed files.
     templates: BTreeSet<PathBuf>,
 }
 
@@ -99,6 +106,7 @@ impl Lint<'_> {
         match self.definitions.of(PythonKind::States, &chunk.state())? {
             Definition::BuiltIn(signature) => {
                 self.check_arguments(low, &chunk.state(), signature, state_arguments(&chunk.args, signature));
+                self.check_provider(low)?;
             }
             Definition::InPython(described) => self.check_custom_arguments(low, &described),
             Definition::Unchecked => {}
@@ -108,6 +116,22 @@ impl Lint<'_> {
             self.check_call(low, &function, args)?;
         }
         self.check_template(low);
+        Ok(())
+    }
+
+    /// A built-in state may leave its work to the site's functions of the same module.
+    fn check_provider(&mut self, low: &Low) -> Result<()> {
+        let module = low.chunk.module.as_str();
+        if !registry::takes_provider(module) {
+            return Ok(());
+        }
+        let is_override = |name: &String| name.split('.').next() == Some(module) && registry::function(name).is_some();
+        for function in self.scope.python().claims(PythonKind::Modules).filter(is_override) {
+            if let Definition::Missing(cause) = self.definitions.of(PythonKind::Modules, &function)? {
+                self.report(low, &low.chunk.function, cause);
+                break;
+            }
+        }
         Ok(())
     }
 
@@ -166,13 +190,17 @@ impl Lint<'_> {
     }
 
     /// Reads the text of templates, so that branches which this host does not take are checked too.
-    fn check_templates(&mut self) -> Result<()> {
+    fn check_templates(&mut self, sls_files: Vec<PathBuf>) -> Result<()> {
         let call = Regex::new(CALL)?;
-        for path in self.scope.project().renderers.jinja.imported().union(&std::mem::take(&mut self.templates)) {
+        let mut of_states = self.scope.project().renderers.jinja.imported();
+        of_states.extend(sls_files);
+        for path in of_states.union(&std::mem::take(&mut self.templates)) {
             let text = user_file::read(path).unwrap_or_default();
             for (line, number) in text.lines().zip(1..).filter(|(line, _)| line.contains("salt")) {
                 for name in call.find_all(line)?.iter().filter_map(|call| Some(call.get(1).or(call.get(2))?.as_str())) {
-                    if let Definition::Missing(cause) = self.definitions.of(self.scope.kind_of(name), name)? {
+                    // A managed file's template reaches no wrapper.
+                    let kind = if of_states.contains(path) { self.scope.kind_of(name) } else { PythonKind::Modules };
+                    if let Definition::Missing(cause) = self.definitions.of(kind, name)? {
                         self.findings.insert(format!("{}, line {number}: {cause}", path.display()));
                     }
                 }

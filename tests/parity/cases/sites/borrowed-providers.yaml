@@ -17,7 +17,7 @@ steps:
       echo 'ssh_minion_opts: {providers: {pkg: aptpkg}}' >conf/chosen
       echo 'include: chosen' >>conf/master
     exit: 0
-  - {run: host1 state.single pkg.installed lab-hello version=1.0-1 -l debug, contains: [1.0-1]}
+  - {run: host1 state.single pkg.installed lab-hello version='1.0*', contains: [1.0-1]}
   - {run: host1 state.single pkg.latest lab-hello, contains: [2.0-1]}
   - {run: host1 state.single pkg.purged lab-hello, contains: [2.0-1]}
   - {host: ls /root/.cache/*/python-package-salt-*/salt/modules/__pycache__; ls /usr/share, contains: [aptpkg], lacks: [lab-hello]}

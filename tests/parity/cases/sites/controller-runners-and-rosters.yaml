@@ -15,6 +15,10 @@ files:
     def census(prefix="up"):
         return {prefix: __salt__["manage.up"](), "owner": __opts__["owner"]}
 
+    def report():
+        __jid_event__.fire_event({"message": "half way"}, "progress")
+        print("run by", __user__)
+
     def refuse():
         __context__["retcode"] = 3
         return "no"
@@ -29,6 +33,8 @@ steps:
   - {run: db1 test.ping, exit: 2, contains: [the roster cmdb has no host for 'db1']}
   - {run: "--roster broken '*' test.ping", exit: nonzero, contains: [the inventory is down, "salt://_roster/broken.py", line 2]}
   - {shell: $PROGRAM-run -c conf site.census --out=json, contains: ['"web2"', '"owner": "ops"']}
+  - {shell: $PROGRAM-run -c conf site.report 2>log, expect: [run by root]}
+  - {shell: cat log, contains: [half way]}
   - {shell: $PROGRAM-run -c conf site.refuse, exit: nonzero}
   - {shell: $PROGRAM-run -c conf site.census test=True, exit: nonzero, lacks: [web1]}
   - {shell: $PROGRAM-run -c conf state.orchestrate count, contains: [alive, web1]}

@@ -47,7 +47,7 @@ files:
         return name == "worker"
 
     def status(name, sig=None):
-        return os.path.exists(f"/srv/{name}.running")
+        return sig == "by its line" or os.path.exists(f"/srv/{name}.running")
 
     def start(name):
         return _mark(f"/srv/{name}.running", True)
@@ -72,6 +72,7 @@ salt: Its own pkg and service modules may win over these.
 steps:
   - {run: host1 state.apply site test=True, exit: 0}
   - {host: cat /srv/installed; ls /srv, lacks: [tool, worker]}
+  - {run: host1 state.single service.running worker sig='by its line', contains: [already running]}
   - {run: host1 state.apply site, exit: 0, lacks: [WARNING]}
   - {host: cat /srv/installed; ls /srv/worker.*, expect: [tool 2, pinned 1, /srv/worker.enabled, /srv/worker.running]}
   - {run: host1 state.apply site, exit: 0, lacks: ['"old"']}
@@ -91,3 +92,7 @@ steps:
             return salt.modules.pkg.install(**kwargs)
     contains: [1.0-1]
   - {host: cat /srv/audit, expect: ["T1 ['lab-extra']"]}
+  - run: host1 state.lint site
+    files: {states/_modules/audited.py: "import no_such_library\n__virtualname__ = 'pkg'\ndef install(): pass\n"}
+    exit: nonzero
+    contains: [no_such_library]

@@ -123,12 +123,20 @@ impl Provider for InPython {
         let keywords = dict! { "refresh" => false, "fromrepo" => options.repository() };
         let latest = ask_provider(probe, "pkg.latest_version", Args { keywords, ..Args::positional(names) })?;
         let inventory = self.inventory(probe)?;
+        // Python tells only of the latest version, and brine's own provider knows the others.
+        let known = self.0.and_then(|native| native.offers(probe, names, options).ok()).unwrap_or_default();
         let offer = |name: &String| {
             // For one name it returns the version alone, and for a package that is up to date it returns none.
             let newer = if latest.as_dict().is_some() { latest.get(name.as_str()) } else { Some(&latest) };
             let newer = newer.filter(|version| version.is_truthy()).map(Value::to_string);
             let candidate = newer.or_else(|| inventory.installed.get(name)?.last().cloned());
-            Offer { versions: Vec::from_iter(candidate.clone()), candidate, barred: Vec::new(), is_partial: true }
+            let others = known.get(name).into_iter().flat_map(|offer| &offer.versions);
+            Offer {
+                versions: candidate.iter().chain(others).cloned().collect(),
+                candidate,
+                barred: Vec::new(),
+                is_partial: true,
+            }
         };
         Ok(names.iter().map(|name| (name.clone(), offer(name))).collect())
     }

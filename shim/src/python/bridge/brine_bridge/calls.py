@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import io
 import os
 import threading
 from typing import Any, Dict, Iterator, List, MutableMapping, Optional, Set
@@ -26,6 +27,8 @@ class Call:
         self.low: Message = request.get("low", {})
         self.umask: int = request["umask"]
         self.retcode: Message = {}
+        # What a runner has printed.
+        self.printed = io.StringIO()
         # The files that it is loading, innermost last, and why others gave it no module.
         self.loading: List[str] = []
         self.refusals: Dict[str, Exception] = {}

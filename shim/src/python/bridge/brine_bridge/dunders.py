@@ -7,7 +7,7 @@ import logging
 import os
 from typing import Any, Callable, Dict, Iterator, Mapping, MutableMapping, Optional, Sequence
 
-from . import file_steps, loader
+from . import file_steps, loader, runners
 from .calls import Fetched, current
 from .catalog import catalog
 from .failures import Failure
@@ -69,6 +69,9 @@ class LowState(Sequence[Any]):
 
 class Functions(Mapping[str, Function]):
     """The site's functions of one kind over brine's, and those over the lent. A call within Python stays there."""
+
+    # Salt's own loader asks this of the `__utils__` that it is given.
+    module_dirs = ()
 
     def __init__(self, kind: str, built_in: Callable[[str], Optional[Function]]) -> None:
         self._kind, self._built_in = kind, built_in
@@ -235,7 +238,8 @@ RENDERERS = Renderers()
 ON_CONTROLLER = {**ALL, "__salt__": ControllerFunctions("modules", built_in_function), "__renderers__": RENDERERS}
 BY_KIND = {
     **dict.fromkeys(("modules", "states", "grains", "utils"), ALL),
-    **dict.fromkeys(("pillar", "renderers", "roster", "runners", "sdb", "tops", "wrapper"), ON_CONTROLLER),
+    **dict.fromkeys(("pillar", "renderers", "roster", "sdb", "tops", "wrapper"), ON_CONTROLLER),
+    "runners": {**ON_CONTROLLER, **runners.GLOBALS},
 }
 # Salt's own modules find `__context__` in the module of a function of `__salt__`.
 globals().update(ALL)

@@ -13,7 +13,7 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 from . import packages, real_salt
 from .calls import current
 from .catalog import catalog
-from .failures import FOLDER, Declined, Failure, explain
+from .failures import FOLDER, Declined, Failure, explain, unusable
 from .link import Message
 
 Function = Callable[..., Any]
@@ -25,7 +25,7 @@ dunders: Dict[str, Dict[str, Any]] = {}
 
 
 class Site:
-    """The modules as loaded for one host. The controller's interpreter holds one for each host whose pillar it makes."""
+    """The modules as loaded for one host. On the controller, the interpreter starts a new one for each host that it serves."""
 
     def __init__(self) -> None:
         self.context: Dict[Any, Any] = {}
@@ -113,6 +113,9 @@ _sites: Dict[str, Site] = {}
 
 def site() -> Site:
     subject = current().request["subject"]
+    if _sites and subject not in _sites:
+        _sites.clear()
+        os.chdir(current().request["start"])
     return _sites.get(subject) or _sites.setdefault(subject, Site())
 
 
@@ -173,6 +176,7 @@ def _virtual_name(module: ModuleType, entry: Message) -> str:
     if isinstance(verdict, tuple):
         verdict, reason = (*verdict, None, None)[:2]
     if not verdict:
+        reason = next((note for name, note in unusable.items() if name in str(reason).split()), reason)
         said = f"__virtual__ of {entry['label']} returned False" + (f": {reason}" if reason else "")
         raise Declined(said + (f"; it found no {', '.join(lacking)}" if lacking else ""))
     return verdict if isinstance(verdict, str) and verdict.isidentifier() else getattr(module, "__virtualname__", stem)

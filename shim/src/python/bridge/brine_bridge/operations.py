@@ -4,7 +4,7 @@ import inspect
 import logging
 from typing import Any, Callable, Dict
 
-from . import loader, rendering, states
+from . import loader, rendering, runners, states
 from .calls import Call
 from .catalog import catalog
 from .failures import BadArguments, Declined, Failure, explain
@@ -31,7 +31,7 @@ def call_function(call: Call) -> Message:
     if kind == "pillar":
         # It may have changed the pillar that it was given.
         value = {"returned": value, "so_far": args[1]}
-    return {"value": value, "retcode": call.retcode.get("retcode", 0)}
+    return {"value": runners.with_prints(value, call.printed), "retcode": call.retcode.get("retcode", 0)}
 
 
 def find(call: Call) -> Message:

@@ -72,7 +72,7 @@ class Options(MutableMapping[Any, Any]):
         return sum(1 for _ in self)
 
 
-def _user() -> str:
+def user() -> str:
     try:
         return pwd.getpwuid(os.geteuid()).pw_name
     except KeyError:
@@ -80,13 +80,14 @@ def _user() -> str:
 
 
 def _usual() -> Dict[str, Any]:
-    usual = {**DEFAULTS, "user": _user()}
+    usual = {**DEFAULTS, "user": user()}
     if not real_salt.is_in_use():
         return usual
     config = importlib.import_module("salt.config")
     of_master = config.DEFAULT_MASTER_OPTS if current().opts.get("__role") == "master" else {}
-    # Salt's Jinja looks there for what the file client has fetched.
-    return {**config.DEFAULT_MINION_OPTS, **of_master, **usual, "_caller_cachedir": cache_folder()}
+    # On a host, Salt's Jinja looks there for what the file client has fetched.
+    fetched = {} if current().request["start"] else {"_caller_cachedir": cache_folder()}
+    return {**config.DEFAULT_MINION_OPTS, **of_master, **usual, **fetched}
 
 
 def with_salts_default(args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> Tuple[Tuple[Any, ...], Dict[str, Any]]:

@@ -8,6 +8,7 @@ import ast
 import importlib
 import io
 import keyword
+import sys
 from types import ModuleType
 from typing import Any, Dict
 
@@ -76,8 +77,20 @@ def _renderer(request: Message, variables: Message) -> Any:
         variables["argline"] = request["argline"]
     data = io.StringIO(request["data"]) if isinstance(request["data"], str) else request["data"]
     sls = variables.pop("sls", "")
-    rendered = function(data, request["saltenv"], sls, renderers=dunders.RENDERERS, tmplpath=request["path"], **variables)
+    try:
+        rendered = function(data, request["saltenv"], sls, renderers=dunders.RENDERERS, tmplpath=request["path"], **variables)
+    except BaseException:
+        _forget_pyobjects()
+        raise
     return rendered.getvalue() if isinstance(rendered, io.StringIO) else rendered
+
+
+def _forget_pyobjects() -> None:
+    """It gathers a file's states in a global, and would add those of a file that failed to the next host's."""
+    if "salt.utils.pyobjects" in sys.modules:
+        registry = sys.modules["salt.utils.pyobjects"].Registry
+        registry.empty()
+        registry.enabled = True
 
 
 def _states_by_module() -> Dict[str, Dict[str, None]]:
