@@ -76,10 +76,8 @@ impl Scope {
             match found.ok_or_else(lacking)? {
                 Value::Dict(by_env) => {
                     for (env, names) in by_env {
-                        matches
-                            .entry(env.to_string())
-                            .or_default()
-                            .extend(names.as_items().iter().map(Value::to_string));
+                        let listed = matches.entry(env.to_string()).or_default();
+                        listed.extend(names.as_items().iter().map(Value::to_string));
                     }
                 }
                 empty if !empty.is_truthy() => {}

@@ -18,6 +18,7 @@ macro_rules! embedded {
 
 const BRIDGE: &[(&str, &str)] = embedded![
     "brine_bridge/__init__.py",
+    "brine_bridge/built_in.py",
     "brine_bridge/calls.py",
     "brine_bridge/catalog.py",
     "brine_bridge/dunders.py",
@@ -34,6 +35,7 @@ const BRIDGE: &[(&str, &str)] = embedded![
     "brine_bridge/options.py",
     "brine_bridge/packages.py",
     "brine_bridge/real_salt.py",
+    "brine_bridge/renderers.py",
     "brine_bridge/rendering.py",
     "brine_bridge/runners.py",
     "brine_bridge/serve.py",

@@ -2,21 +2,21 @@
 
 import copy
 import importlib
-import io
 import logging
 import os
+import sys
 from typing import Any, Callable, Dict, Iterator, Mapping, MutableMapping, Optional, Sequence
 
-from . import file_steps, loader, runners
+from . import loader, runners
+from .built_in import built_in_function, built_in_state, calling
 from .calls import Fetched, current
 from .catalog import catalog
 from .failures import Failure
 from .loader import Function, site
-from .options import Options, with_salts_default
+from .options import Options
+from .renderers import Renderers
 
 log = logging.getLogger("salt.loaded")
-PLAIN = (str, bytes, int, float, list, tuple, Mapping, type(None), os.PathLike)
-STATE_RUNS = {f"state.{name}" for name in ("apply", "sls", "highstate", "top", "sls_id", "single", "high", "low", "template_str")}
 
 
 class Data(MutableMapping[Any, Any]):
@@ -118,7 +118,7 @@ class ControllerFunctions(Functions):
     """`__salt__` of code that only the controller runs, where brine decides which function a name means."""
 
     def __getitem__(self, name: str) -> Function:
-        return _calling(name)
+        return calling(name)
 
     def __contains__(self, name: object) -> bool:
         return bool(current().ask("has", function=name))
@@ -139,18 +139,6 @@ class Prefixed:
         return self._functions[f"{self._module}.{name}"]
 
 
-def built_in_function(name: str) -> Optional[Function]:
-    return _calling(name) if name in catalog.built_in["modules"] else None
-
-
-def built_in_state(name: str) -> Optional[Function]:
-    def state(*args: Any, **kwargs: Any) -> Any:
-        call = current()
-        return call.ask("state", function=name, args=args, kwargs=kwargs, test=bool(call.opts["test"]))
-
-    return state if name in catalog.built_in["states"] else None
-
-
 def _within(package: str) -> Callable[[str], Optional[Function]]:
     def find(name: str) -> Optional[Function]:
         stem, _, function = name.partition(".")
@@ -163,59 +151,6 @@ def _within(package: str) -> Callable[[str], Optional[Function]]:
         return getattr(module, function, None)
 
     return find
-
-
-class Renderers(Dict[str, Function]):
-    """For a renderer that hands its work on to another, by that one's name."""
-
-    def __missing__(self, name: str) -> Function:
-        def built_in(data: Any, saltenv: str = "base", sls: str = "", **variables: Any) -> Any:
-            text = data.read() if hasattr(data, "read") else data
-            given = {**(variables.pop("context", None) or {}), **variables, "saltenv": saltenv, "sls": sls}
-            for own in ("renderers", "tmplpath", "argline"):
-                given.pop(own, None)
-            # The line would send the text round the whole pipe again.
-            text = "".join(text.partition("\n")[1:]) if text.startswith("#!") and not text.startswith("#!/") else text
-            rendered = _calling("slsutil.renderer")(string=text or "\n", default_renderer=name, **given)
-            return io.StringIO(rendered) if name == "jinja" else rendered
-
-        is_built_in = name in ("jinja", "yaml", "json", "toml")
-        function = built_in if is_built_in else site().find("renderers", f"{name}.render")
-        if function is None:
-            raise KeyError(name)
-        return function
-
-
-def _as_given(value: Any, arguments: Sequence[Any]) -> Any:
-    """An object travels as its text. One that comes back, as a lookup's default does, must be that very object."""
-    for argument in arguments if isinstance(value, str) else ():
-        if not isinstance(argument, PLAIN) and str(argument) == value:
-            if argument is KeyError:
-                raise KeyError(arguments[0])
-            return argument
-    return value
-
-
-def _calling(name: str) -> Function:
-    def function(*args: Any, **kwargs: Any) -> Any:
-        call = current()
-        # The controller does not know of the dry run that a prereq makes.
-        if name in STATE_RUNS and call.opts["test"] and kwargs.get("test") is None:
-            kwargs["test"] = True
-        if name in file_steps.RET_AT:
-            kwargs["test"] = bool(call.opts["test"] or kwargs.get("test"))
-        # A state hands on its own **kwargs, and with them what says which state it is.
-        idle = ("__pub_", "__id__", "__sls__", *(() if name.startswith(("state.", "cmd.")) else ("__env__",)))
-        kwargs = {key: value for key, value in kwargs.items() if not key.startswith(idle)}
-        if name in ("config.get", "config.option") and args and isinstance(args[0], str):
-            args, kwargs = with_salts_default(args, kwargs)
-        value, retcode = call.ask("call", function=name, args=args, kwargs=kwargs)
-        if retcode or name.startswith("cmd."):
-            call.retcode["retcode"] = retcode
-        return file_steps.shaped(name, args, kwargs, _as_given(value, [*args, *kwargs.values()]))
-
-    function.__name__ = name.partition(".")[2]
-    return function
 
 
 ALL: Dict[str, Any] = {
@@ -242,4 +177,4 @@ BY_KIND = {
     "runners": {**ON_CONTROLLER, **runners.GLOBALS},
 }
 # Salt's own modules find `__context__` in the module of a function of `__salt__`.
-globals().update(ALL)
+vars(sys.modules[calling.__module__]).update(ALL)

@@ -8,7 +8,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, Dict, Optional
 
-from . import dunders, real_salt
+from . import real_salt
+from .built_in import built_in_function, built_in_state
 from .calls import OutlivedCall, current
 from .catalog import catalog
 from .failures import FOLDER
@@ -51,12 +52,12 @@ def _members(name: str) -> Optional[Dict[str, Any]]:
     if name == "yaml":
         return {key: value for key, value in vars(importlib.import_module("salt.utils.yaml")).items() if key[0] != "_"}
     if package == "salt.states":
-        return _built_in("states", module, dunders.built_in_state) or None
+        return _built_in("states", module, built_in_state) or None
     if name == "salt.modules.cmdmod":
-        commands = _built_in("modules", "cmd", dunders.built_in_function)
+        commands = _built_in("modules", "cmd", built_in_function)
         return {**commands, **{quiet: commands[plain] for quiet, plain in QUIET.items()}}
     if package == "salt.modules":
-        return _built_in("modules", module, dunders.built_in_function) or None
+        return _built_in("modules", module, built_in_function) or None
     return None
 
 
