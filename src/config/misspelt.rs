@@ -13,6 +13,11 @@ const SALTS_OWN: &[&str] = &[
     "grains",
     "log_file",
     "master",
+    "master_port",
+    "master_roots",
+    "master_stats",
+    "master_tries",
+    "master_type",
     "password",
     "rest_timeout",
     "roster_order",
@@ -24,6 +29,9 @@ const SALTS_OWN: &[&str] = &[
     "user",
     "verbose",
 ];
+
+/// Salt's other file servers name their keys as gitfs does. They count only where `fileserver_backend` lists one.
+const OTHER_BACKENDS: [&str; 3] = ["hgfs_", "s3fs_", "svnfs_"];
 
 /// Any word is close to one that is shorter than this.
 const MIN_LENGTH: usize = 4;
@@ -40,7 +48,7 @@ pub fn check(written: &Written) -> Result<()> {
             continue;
         }
         let location = written.location(&key);
-        let is_salts = SALTS_OWN.contains(&key.as_str());
+        let is_salts = SALTS_OWN.contains(&key.as_str()) || OTHER_BACKENDS.iter().any(|start| key.starts_with(start));
         let meant = match &location.origin {
             Some(Origin::OwnSection(_)) => meant_in_saltfile(&key),
             Some(Origin::SaltSection(_)) if !is_salts => meant_in_saltfile(&key),

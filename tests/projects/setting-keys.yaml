@@ -63,6 +63,8 @@ steps:
         tcp_keepalive: true
         show_timeout: false
         master: salt
+        master_port: 4506
+        svnfs_root: trunk
         hash_type: sha256
         state_aggregate: false
         site_domain: example.org

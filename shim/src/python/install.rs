@@ -63,6 +63,7 @@ const BRIDGE: &[(&str, &str)] = embedded![
     "salt/utils/path.py",
     "salt/utils/platform.py",
     "salt/utils/roster_matcher.py",
+    "salt/utils/state.py",
     "salt/utils/stringutils.py",
     "salt/utils/versions.py",
     "salt/utils/yaml.py",

@@ -9,7 +9,7 @@ files:
 
     def mod_aggregate(low, chunks, running):
         for chunk in chunks:
-            if chunk.get("__agg__") or chunk["__id__"] == low["__id__"]:
+            if __utils__["state.gen_tag"](chunk) in running or chunk.get("__agg__") or chunk["__id__"] == low["__id__"]:
                 continue
             low["items"] = low["items"] + chunk["items"]
             chunk["__agg__"] = True
