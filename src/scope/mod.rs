@@ -16,7 +16,7 @@ mod pushed;
 mod python;
 mod readable;
 pub mod registry;
-mod run;
+pub mod run;
 mod secrets;
 
 use std::sync::{Arc, OnceLock};

@@ -20,3 +20,4 @@ mod slsutil;
 mod state;
 mod sys;
 mod vault;
+mod x509;

@@ -10,10 +10,13 @@ use brine_wire::{Args, Result, Returned, fail};
 use crate::across::{self, Asker};
 use crate::fleet::{Remote, Target};
 use crate::scope::Scope;
-use crate::scope::registry::module;
+use crate::scope::registry::{self, module};
 use crate::{matching, parallel};
 
 module!(Function "publish": publish, full_data);
+
+/// The argument by which a function learns who published it.
+const SENDER: &str = "__pub_id";
 
 #[derive(Params)]
 struct Job {
@@ -57,7 +60,13 @@ fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type, roster }: Job) -> Result<Ve
             fail!("'{}' may not publish {fun} to '{}'; see peer: in the master config", scope.id(), remote.id);
         }
     }
-    let args = Args::from_published(&arg);
+    let mut args = Args::from_published(&arg);
+    // Whatever the host says of itself.
+    if registry::signature(&fun).is_some_and(|signature| signature.declares(SENDER))
+        || args.keywords.contains_key(SENDER)
+    {
+        args.keywords.insert(SENDER, scope.id());
+    }
     let replies = parallel::map(&hosts, fleet.max_procs, |remote| {
         let reply = scope.without_other_hosts().visit(remote, |other| other.call_for_operator(&fun, args.clone()));
         let warn = |error: &_| tracing::warn!("{}: left out of the published {fun}: {error}", remote.id);

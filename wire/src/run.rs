@@ -156,6 +156,17 @@ pub enum Verdict {
     Failed,
 }
 
+impl Verdict {
+    /// Salt's `result`.
+    pub fn as_result(self) -> Option<bool> {
+        match self {
+            Self::Succeeded => Some(true),
+            Self::Pending => None,
+            Self::Failed => Some(false),
+        }
+    }
+}
+
 /// What a state function reports.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
@@ -210,15 +221,10 @@ impl StateResult {
     /// The mapping that Salt returns for a state.
     pub fn into_dict(self) -> Dict {
         let Outcome { verdict, changes, comment, warnings, extra } = self.outcome;
-        let result = match verdict {
-            Verdict::Succeeded => Some(true),
-            Verdict::Pending => None,
-            Verdict::Failed => Some(false),
-        };
         let mut dict = dict! {
             "name" => self.name,
             "changes" => changes,
-            "result" => result,
+            "result" => verdict.as_result(),
             "comment" => comment,
             "__sls__" => Some(self.sls).filter(|sls| !sls.is_empty()),
             "__run_num__" => self.run_number,

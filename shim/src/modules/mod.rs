@@ -49,3 +49,4 @@ mod test;
 mod timezone;
 mod user;
 mod virtualenv;
+mod x509;

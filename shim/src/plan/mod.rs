@@ -14,11 +14,13 @@ use crate::{Host, Probe};
 pub struct Report {
     pub changes: Dict,
     pub comment: String,
+    /// Further keys of the result.
+    pub extra: Dict,
 }
 
 impl Report {
     pub fn new(comment: impl Into<String>, changes: Dict) -> Self {
-        Self { changes, comment: comment.into() }
+        Self { changes, comment: comment.into(), extra: Dict::new() }
     }
 
     pub fn change(&mut self, key: impl Into<Value>, value: impl Into<Value>) {
@@ -36,6 +38,7 @@ impl Report {
     fn absorb(&mut self, other: Self) {
         merge::update(&mut self.changes, other.changes, false);
         self.say(other.comment);
+        self.extra.extend(other.extra);
     }
 }
 
@@ -157,6 +160,16 @@ impl Plan {
         self
     }
 
+    /// For a state that is part of another: what test mode would report, and what stops it.
+    pub fn foreseen(self) -> (Outcome, Option<CallError>) {
+        let outcome = if self.is_settled() {
+            Outcome::new(Verdict::Succeeded, self.settled_in_test.unwrap_or(self.settled.comment))
+        } else {
+            Outcome { changes: self.forecast.changes, ..Outcome::new(Verdict::Pending, self.forecast.comment) }
+        };
+        (outcome, self.obstacle)
+    }
+
     pub fn is_settled(&self) -> bool {
         self.actions.is_empty() && self.obstacle.is_none()
     }
@@ -236,7 +249,7 @@ pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
         }
     }
 
-    let mut extra = Dict::new();
+    let mut extra = report.extra;
     if is_cosmetic {
         extra.insert("skip_req", true);
     }

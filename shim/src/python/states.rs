@@ -172,12 +172,7 @@ pub fn run_built_in(host: &Host, name: &str, mut args: Args, mode: Mode) -> Resu
 
     let plan = (state.plan)(&host, args).unwrap_or_else(Plan::from);
     let Outcome { verdict, changes, comment, .. } = plan::settle(plan, mode, &host);
-    let result = match verdict {
-        Verdict::Succeeded => Some(true),
-        Verdict::Failed => Some(false),
-        Verdict::Pending => None,
-    };
-    Ok(dict! { "name" => state_name, "result" => result, "changes" => changes, "comment" => comment })
+    Ok(dict! { "name" => state_name, "result" => verdict.as_result(), "changes" => changes, "comment" => comment })
 }
 
 /// What `__states__` offers of brine's own, with `mod_watch` for each module that has a state to wake.

@@ -6,7 +6,7 @@ use brine_data::Dict;
 use brine_wire::{Answer, CallError, Checkpoint, ErrorKind, Outcome, Question, Result, Returned, StateResult, Verdict};
 use indexmap::IndexSet;
 
-use super::rebooting;
+use super::{parts, rebooting};
 use crate::scope::Scope;
 use crate::scope::host_access::Answerer;
 use crate::session::Listener;
@@ -93,7 +93,8 @@ impl Collector {
         }
         let retcode = if self.has_failure() { STATE_FAILED } else { 0 };
         self.results.sort_by_key(|result| result.run_number);
-        let by_tag: Dict = self.results.into_iter().map(|result| (result.tag.clone(), result.into_dict())).collect();
+        let results = parts::listed_apart(self.results);
+        let by_tag: Dict = results.into_iter().map(|result| (result.tag.clone(), result.into_dict())).collect();
         Ok(Returned::with_retcode(by_tag, retcode))
     }
 

@@ -2,6 +2,7 @@
 
 mod collector;
 mod guarded;
+pub mod parts;
 mod rebooting;
 
 use brine_shim::{engine, registry as shim};

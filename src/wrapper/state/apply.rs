@@ -9,6 +9,7 @@ use crate::compile::{Errors, High, Ordered};
 use crate::render::{self, Source};
 use crate::scope::Scope;
 use crate::scope::registry::module;
+use crate::scope::run::parts;
 use crate::wrapper::cp;
 
 module!(Function "state": apply, test, sls, highstate, top, sls_id, single, high, low, template, template_str);
@@ -73,7 +74,9 @@ fn single(scope: &Scope, fun: String, name: Value, kwargs: Kwargs) -> Result<Ret
     let given: Dict = for_run.into_iter().filter_map(|key| Some((key, args.remove(key)?))).collect();
     scope.guard_state(module, function, &args)?;
     let options = RunOptions::bind(&mut Binder::new(Args::keywords(given)))?;
-    high(scope, declaration(name.into(), module.into(), function.into(), args), options)
+    let mut returned = high(scope, declaration(name.into(), module.into(), function.into(), args), options)?;
+    parts::keep_within_owners(&mut returned.value);
+    Ok(returned)
 }
 
 /// Apply states given as data, in the form that `state.show_sls` returns.
