@@ -16,6 +16,7 @@ mod disk;
 mod environ;
 mod event;
 mod file;
+mod firewall;
 mod git;
 mod grains;
 mod group;

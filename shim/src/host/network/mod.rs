@@ -2,6 +2,7 @@
 
 pub mod names;
 mod netlink;
+mod rehearsal;
 
 use std::collections::BTreeSet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};

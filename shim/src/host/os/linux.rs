@@ -57,6 +57,12 @@ pub fn unshare_folder_and_umask() {
     let _ = unsafe { rustix::thread::unshare_unsafe(rustix::thread::UnshareFlags::FS) };
 }
 
+/// Moves this thread into a new network, which has no rule and no way out.
+pub fn unshare_network() -> io::Result<()> {
+    // SAFETY: unsharing only this leaves every descriptor valid.
+    Ok(unsafe { rustix::thread::unshare_unsafe(rustix::thread::UnshareFlags::NEWNET) }?)
+}
+
 /// On a socket whose name is in no folder, and goes with its process.
 pub fn listen(name: &str) -> io::Result<UnixListener> {
     UnixListener::bind_addr(&SocketAddr::from_abstract_name(name)?)

@@ -51,6 +51,10 @@ pub fn become_user(_uid: Uid, _gid: Gid, _groups: &[Gid]) -> io::Result<()> {
 /// Here all threads share them.
 pub fn unshare_folder_and_umask() {}
 
+pub fn unshare_network() -> io::Result<()> {
+    needs_linux()
+}
+
 pub fn listen(_name: &str) -> io::Result<UnixListener> {
     needs_linux()
 }
