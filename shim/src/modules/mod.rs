@@ -29,6 +29,7 @@ mod locale;
 mod r#loop;
 mod module;
 mod mount;
+mod mysql;
 mod network;
 mod pip;
 mod pkg;
