@@ -98,15 +98,11 @@ def run_step(step: dict[str, Any], program: str) -> dict[str, Any]:
     return {"exit": done.returncode, "out": out, "comments": comments, "printed": done.stdout + done.stderr}
 
 
-def lend_extensions(packages: list[str]) -> None:
-    """salt-ssh packs the extensions that it can import. Their libraries must be on the host."""
+def lend_extensions() -> None:
+    """salt-ssh packs the extensions that it can import, and their libraries only if they are named."""
     os.environ["PYTHONPATH"] = str(CACHE / "extensions")
-    install = ("echo 'deb [trusted=yes] file:/var/cache/lab-stack ./' >/etc/apt/sources.list.d/for-salt.list"
-               f" && apt-get update -qq && apt-get install -yqq {shlex.join(packages)}"
-               " && rm /etc/apt/sources.list.d/for-salt.list")
-    done = run_step({"host": install}, "")
-    if done["exit"]:
-        sys.exit(done["printed"])
+    with (PROJECT / "conf/master").open("a") as config:
+        config.write("thin_extra_mods: docker,pymysql,sqlparse\n")
 
 
 def play(path: Path, program: str) -> list[dict[str, Any]]:
@@ -115,9 +111,9 @@ def play(path: Path, program: str) -> list[dict[str, Any]]:
     write_files({"roster": (LAB / "roster").read_text(), **DEFAULT_FILES, **case.get("files", {})})
     thin, kept = PROJECT / "cache/thin", CACHE / "salt-thin"
     is_salt = program.endswith("salt-ssh")
-    if is_salt and "extensions" in case:
-        lend_extensions(case["extensions"])
-        kept = CACHE / "salt-thin-extensions"
+    if is_salt and case.get("extensions"):
+        lend_extensions()
+        kept = CACHE / "salt-thin-with-extensions"
     if is_salt and kept.exists():  # Salt takes many seconds to build this archive.
         shutil.copytree(kept, thin)
     results = [run_step(step, program) for step in case["steps"]]

@@ -3,8 +3,8 @@ files:
   states/top.sls: "base: {'*': [site]}"
   states/site.sls: |
     web:
-      docker_container.running:
-        - image: nginx
+      npm.installed:
+        - dir: /srv
     config:
       file.managed:
         - name: $HERE/config
@@ -26,7 +26,7 @@ steps:
   - run: here state.lint
     exit: 20
     contains:
-      - "site.sls, line 2: 'web': brine has no state 'docker_container.running'"
+      - "site.sls, line 2: 'web': brine has no state 'npm.installed'"
       - "site.sls, line 9: 'config': file.managed: the argument 'makedir' is unknown and has no effect; did you mean 'makedirs'"
       - site.sls, line 10
       - "site.sls, line 11: 'vault.write_secret' is not available"

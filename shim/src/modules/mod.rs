@@ -13,6 +13,7 @@ mod cron;
 mod debconf;
 mod dig;
 mod disk;
+mod docker;
 mod environ;
 mod event;
 mod file;

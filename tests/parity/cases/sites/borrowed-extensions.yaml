@@ -19,7 +19,10 @@ files:
         def do_GET(self):
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(b'{"ApiVersion": "1.41", "Version": "20.10.24"}')
+            if "search" in self.path:
+                self.wfile.write(b'[{"name": "nginx", "description": "the web server"}]')
+            else:
+                self.wfile.write(b'{"ApiVersion": "1.41", "Version": "20.10.24"}')
 
     http.server.HTTPServer(("127.0.0.1", 2375), Daemon).serve_forever()
 steps:
@@ -34,5 +37,6 @@ steps:
   - {run: host1 jinja.import_yaml ports.yaml, expect: {host1: {web: 81}}}
   - {run: host1 mysql.quote_identifier 'a`b', expect: {host1: "`a``b`"}}
   - {host: "python3 /srv/daemon.py >/dev/null 2>&1 & until curl -s 127.0.0.1:2375; do sleep 0.1; done", exit: 0}
+  - {run: host1 docker.search nginx, contains: [the web server]}
   - {run: host1 docker.version, contains: ['"Version": "20.10.24"']}
-  - {run: host1 sys.doc mysql.db_create, contains: [mysql.db_create(name]}
+  - {run: host1 sys.doc mysql.tokenize_grant, contains: [mysql.tokenize_grant(grant]}

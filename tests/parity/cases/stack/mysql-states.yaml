@@ -1,6 +1,6 @@
 about: MariaDB's accounts, databases and grants are made, changed and dropped, and the functions read and change them.
 lab: --systemd
-extensions: [python3-pymysql, python3-sqlparse]
+extensions: true
 salt: It compares grants as text, and gives False or success where the server refused. The stated steps hold brine to more.
 files:
   pillar/top.sls: "base: {'*': [login]}"
