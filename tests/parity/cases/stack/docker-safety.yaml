@@ -109,6 +109,7 @@ steps:
   - {run: host1 docker.networks names=net, contains: [10.8.0.0/24]}
   - {run: host1 docker.inspect_network net, contains: ['"Name": "db"']}
   - {run: host1 docker.inspect_container alone, contains: ['"Networks": {}']}
+  - {run: host1 docker.inspect net, contains: ['"Driver": "bridge"']}
   - {run: host1 docker.ps, contains: [/linked, Time_Created_Local]}
   - {run: host1 docker.images, contains: ['box:latest', MiB]}
   - {run: host1 docker.info, contains: ['"ContainersRunning": 6']}

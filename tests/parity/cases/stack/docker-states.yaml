@@ -92,7 +92,7 @@ files:
       ('run_container', {'image': 'box:1', 'name': 'two', 'cap_drop': 'MKNOD', 'command': 'echo said'}),
       ('logs', {'name': 'two'}), ('pid', {'name': 'two'}),
       ('create_volume', {'name': 'vol'}), ('inspect_volume', {'name': 'vol'}), ('volumes', {'filters': {'name': 'vol'} }),
-      ('inspect', {'name': 'vol'}), ('remove_volume', {'name': 'vol'}),
+      ('remove_volume', {'name': 'vol'}),
       ('tag', {'name': 'box:1', 'repository': 'other'}), ('list_tags', {}),
     ] %}
     {{ loop.index }} {{ function }}:
