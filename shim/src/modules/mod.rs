@@ -6,6 +6,7 @@
 mod acl;
 mod aliases;
 mod alternatives;
+mod apache;
 mod archive;
 mod cmd;
 mod cp;
@@ -52,4 +53,5 @@ mod test;
 mod timezone;
 mod user;
 mod virtualenv;
+mod webutil;
 mod x509;
