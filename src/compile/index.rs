@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use brine_data::{glob, suggest};
+use brine_data::{Value, glob, suggest};
 use brine_wire::RequisiteKind;
 
 use super::requisites::Reference;
@@ -19,6 +19,7 @@ pub struct Index {
 impl Index {
     pub fn new(states: &[Low]) -> Self {
         let mut index = Self { by_kind: HashMap::new() };
+        let circular = named_from_within(states);
         for (position, Low { chunk, included_from, .. }) in states.iter().enumerate() {
             let name = chunk.name().to_string();
             for kind in [&chunk.module, "id"] {
@@ -28,7 +29,7 @@ impl Index {
                 }
             }
             // An SLS stands for the states that it includes too.
-            for sls in included_from.iter().chain([&chunk.sls]) {
+            for sls in included_from.iter().filter(|sls| !circular.contains(sls)).chain([&chunk.sls]) {
                 index.add("sls", sls, position);
             }
         }
@@ -77,6 +78,20 @@ impl Index {
             None => "; include the SLS that declares it".into(),
         }
     }
+}
+
+/// Each SLS that a state which it included waits for. It stands only for the states written in it, since that state
+/// would otherwise wait for itself.
+fn named_from_within(states: &[Low]) -> HashSet<&String> {
+    let mut found = HashSet::new();
+    for low in states.iter().filter(|low| !low.included_from.is_empty()) {
+        let waits = RequisiteKind::WRITTEN.into_iter().filter(|(_, kind)| *kind != RequisiteKind::Listen);
+        let items = waits.filter_map(|(key, _)| low.chunk.args.get(key)).flat_map(Value::as_items);
+        for name in items.filter_map(|item| item.get("sls")?.as_str()) {
+            found.extend(low.included_from.iter().find(|sls| *sls == name));
+        }
+    }
+    found
 }
 
 /// `no_log` hides a state's name, but not its ID.
