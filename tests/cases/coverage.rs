@@ -34,7 +34,7 @@ fn called() -> Called {
     let calls_in_files = finder(r#"(?:['"]|salt\.|- |\[\{)(NAME)(?:['"(:])"#);
 
     let mut called = Called::default();
-    for case in ["tests/parity/cases", "tests/projects"].into_iter().flat_map(Case::all_below) {
+    for case in ["tests/parity/cases", "tests/lab/vm/cases", "tests/projects"].into_iter().flat_map(Case::all_below) {
         for step in case.steps.iter().filter(|step| checks_output(step)) {
             let line = [&step.run, &step.runner, &step.shell].into_iter().flatten().next().map_or("", String::as_str);
             let states = single_states(line);
@@ -55,7 +55,8 @@ fn called() -> Called {
     }
 
     let rows = finder(r"state: (NAME)");
-    for table in fs::read_dir(format!("{}/tests/lab/rules", crate::CHECKOUT)).unwrap() {
+    let tables_in = |folder| fs::read_dir(format!("{}/{folder}", crate::CHECKOUT)).unwrap();
+    for table in ["tests/lab/rules", "tests/lab/vm/rules"].into_iter().flat_map(tables_in) {
         let path = table.unwrap().path();
         if path.extension().is_some_and(|extension| extension == "yaml") {
             called.states.extend(rows(&fs::read_to_string(path).unwrap()));

@@ -26,6 +26,7 @@ from typing import Any, Literal
 import yaml
 
 HERE = Path(__file__).resolve().parent
+VM_TABLES = HERE.parent / "vm/rules"
 SUITE = os.environ.get("LAB_SUITE")
 IMAGE = Path(os.environ.get("LAB_CACHE", "/var/cache/brine-lab")) / (f"image-{SUITE}" if SUITE else "image")
 LAB = Path("/run/lab")
@@ -38,6 +39,8 @@ NOISE = ["var/log/*", "var/lib/systemd/*", "var/lib/sudo/*"]
 # An undo leaves brine's own files.
 OWN = ["var/lib/brine", "var/lib/brine/*", "var/cache/brine", "var/cache/brine/*"]
 KILLED_UNDOS = 3
+# The lab cannot see a virtual machine's disk, so that lists these folders itself.
+ON_VM = "etc opt root srv usr/local var/lib/selinux"
 PROJECT_FILES = {
     "Saltfile": f"salt-ssh:\n  config_dir: conf\n  roster_file: {LAB}/roster\n",
     "conf/master": f"root_dir: {PROJECT}\ncachedir: {PROJECT}/cache\n"
@@ -135,6 +138,8 @@ def shims() -> list[int]:
 
 class Player:
     """Plays one table, inside the lab."""
+
+    kills = KILLED_UNDOS
 
     def __init__(self, program: str, table: Table) -> None:
         self.program, self.table = program, table
@@ -267,12 +272,14 @@ class Player:
         active = [row for row in rows if row.acts != "never"]
         yield from self.run_each("setup", [(row, row.setup) for row in rows])
         yield from self.undo_round("first run", rows, kills=0)
-        yield from self.undo_round("first run, killed", rows, KILLED_UNDOS)
+        if self.kills:
+            yield from self.undo_round("first run, killed", rows, self.kills)
         yield from self.round("first run", rows, active)
         yield from self.round("second run", steady, [])
         yield from self.run_each("drift", [(row, row.drift) for row in rows])
         yield from self.undo_round("after drift", rows, kills=0)
-        yield from self.undo_round("after drift, killed", rows, KILLED_UNDOS)
+        if self.kills:
+            yield from self.undo_round("after drift, killed", rows, self.kills)
         yield from self.round("after drift", rows, active)
         yield from self.round("after repair", steady, [])
 
@@ -283,6 +290,30 @@ class Player:
         for row in self.table.rows:
             if row.alone:
                 yield from self.cycle([row])
+
+
+class VmPlayer(Player):
+    """Its undos are not killed, since the lab cannot see the processes of a virtual machine."""
+
+    kills = 0
+
+    def listing(self, of_all: str, of_files: str, observe: str) -> dict[str, object]:
+        """The two formats are those of find's -printf."""
+        find = f"find {ON_VM} -type f -printf '%p\\t{of_all} {of_files}\\n' -o -printf '%p\\t{of_all}\\n'"
+        done = self.on_host(f"cd /; {find}; printf '\\0'; {observe}")
+        done.check_returncode()
+        files, _, observed = done.stdout.partition("\0")
+        found = dict(line.split("\t", 1) for line in files.splitlines())
+        kept = [name for name in found if not any(fnmatch.fnmatch(name, pattern) for pattern in self.table.ignore)]
+        return {**{name: found[name] for name in kept}, "what is observed": observed}
+
+    def snapshot(self) -> dict[str, object]:
+        return self.listing("%M %U %G %Z %l", "%s %C@", self.table.observe)
+
+    def substance(self) -> dict[str, object]:
+        """The store of SELinux's policy is built anew by each change, so `observe_undo` stands for it."""
+        found = self.listing("%M %U %G %Z %l", "%s %T@", self.table.observe_undo)
+        return {name: value for name, value in found.items() if not name.startswith(("var/lib/selinux", "etc/selinux/default"))}
 
 
 def unlisted(program: str, tables: list[Table]) -> Iterator[str]:
@@ -307,8 +338,9 @@ def main() -> int:
     paths: list[Path] = args.files or sorted(HERE.glob("*.yaml"))
     tables = [Table.load(path) for path in paths]
     if args.inside:
-        player = Player(program, tables[0])
-        faults = list(player.play() if args.files else unlisted(program, tables))
+        player = (VmPlayer if "--vm" in tables[0].lab else Player)(program, tables[0])
+        on_vm = [Table.load(path) for path in VM_TABLES.glob("*.yaml")]
+        faults = list(player.play() if args.files else unlisted(program, tables + on_vm))
         subject = f"{paths[0].stem}, with {player.killed} undos killed" if args.files else "every state has a row"
         print("FAIL" if faults else "ok  ", subject)
         print("".join(f"    {fault}\n" for fault in faults), end="")
