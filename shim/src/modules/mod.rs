@@ -29,6 +29,7 @@ mod ini;
 mod kmod;
 mod locale;
 mod r#loop;
+mod lvm;
 mod module;
 mod mount;
 mod mysql;

@@ -1,15 +1,18 @@
-//! The `disk` functions: disks and the space on them, through `df` and `blkid`.
+//! The `disk` functions: disks, the space on them and their file systems.
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{CallError, Context, Result};
+use brine_wire::{CallError, Context, Kwargs, Result};
 
-use crate::Probe;
+use super::device::{self, Details, Format};
+use super::tuning::{self, Setting};
 use crate::host::process::Command;
 use crate::modules::mount;
 use crate::registry::module;
+use crate::{Host, Probe};
 
-module!(Function "disk": usage, inodeusage, percent, blkid, fstype, get_fstype_from_path);
+module!(Function "disk": usage, inodeusage, percent, blkid, fstype, get_fstype_from_path, dump, tune, wipe, format,
+    resize2fs);
 
 /// `df` as a mapping by mount point. `flags` are its one-letter options.
 fn df(probe: &Probe, flags: &str, columns: [&str; 4]) -> Result<Dict> {
@@ -79,4 +82,50 @@ fn fstype(probe: &Probe, device: String) -> Result<String> {
 #[function(reads_only)]
 fn get_fstype_from_path(_probe: &Probe, path: String) -> Result<Option<String>> {
     Ok(mount::holding(&path).map(|mount| mount.fstype))
+}
+
+/// What `blockdev` says of a device: all of it, or the keys in `args`, such as `getra`.
+#[function(reads_only)]
+fn dump(probe: &Probe, device: String, args: Vec<String>) -> Result<Dict> {
+    let all = tuning::dump(probe, &device)?;
+    if args.is_empty() {
+        return Ok(all);
+    }
+    args.iter().map(|key| Ok((key, all.get_str(key).context(|| format!("blockdev has no {key}"))?))).collect()
+}
+
+/// Change the settings of `blockdev.tuned`, and return them as `disk.dump` does.
+#[function]
+fn tune(host: &Host, device: String, settings: Kwargs) -> Result<Dict> {
+    device::check_exists(&device)?;
+    let settings = Setting::all(&settings.0)?;
+    for setting in &settings {
+        setting.apply(host, &device)?;
+    }
+    dump(host, device, settings.iter().map(|setting| setting.query.into()).collect())
+}
+
+/// Erase every signature on a device that is not in use, and so lose its data.
+#[function]
+fn wipe(host: &Host, device: String) -> Result<bool> {
+    device::wipe(host, &device).map(|()| true)
+}
+
+/// Make a file system on a device. Only `force` overwrites data.
+#[function]
+fn format(
+    host: &Host,
+    device: String,
+    #[default("ext4")] fs_type: String,
+    #[flatten] details: Details,
+    #[default(false)] force: bool,
+) -> Result<bool> {
+    Format::new(host, &device, &fs_type, details, force)?.run(host).map(|()| true)
+}
+
+/// Grow an ext file system to the size of its device.
+#[function]
+fn resize2fs(host: &Host, device: String) -> Result<bool> {
+    device::check_exists(&device)?;
+    host.run(&Command::new("resize2fs").arg(device))?.checked().map(|_| true)
 }
