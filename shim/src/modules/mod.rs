@@ -42,6 +42,7 @@ mod ps;
 mod random;
 mod salt;
 mod saltutil;
+mod selinux;
 mod service;
 mod shadow;
 mod ssh;

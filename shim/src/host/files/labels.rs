@@ -7,6 +7,10 @@ use brine_wire::Level;
 use crate::Host;
 use crate::host::process::Command;
 
+pub(super) fn is_enabled() -> bool {
+    Path::new("/sys/fs/selinux/enforce").exists()
+}
+
 impl Host {
     /// Gives each path the label that the policy wants for it, on a host that has `restorecon`.
     ///

@@ -23,6 +23,8 @@ pub struct Staged {
     old: Option<(PathBuf, Metadata)>,
     /// In seconds and nanoseconds, where it is not to be now.
     modified: Option<(i64, i64)>,
+    /// It gets the SELinux label that the policy wants, even where the old file had another.
+    relabels: bool,
     host: Host,
 }
 
@@ -35,6 +37,7 @@ impl Host {
     /// Gives the file at `path`, or at the end of a link there, this content. What `access` leaves out is kept.
     pub fn write_file(&self, path: &Path, content: impl AsRef<[u8]>, access: Access) -> Result<()> {
         let mut staged = self.stage(&follow(path)?)?;
+        staged.relabel_if_new();
         staged.write_all(content.as_ref()).context(|| format!("cannot write {}", path.display()))?;
         staged.commit(access)
     }
@@ -68,6 +71,7 @@ impl Host {
                     path: path.into(),
                     old,
                     modified: None,
+                    relabels: false,
                     host: self.clone(),
                 })
             }
@@ -79,6 +83,7 @@ impl Host {
                     path: path.into(),
                     old,
                     modified: None,
+                    relabels: false,
                     host: self.clone(),
                 })
             }
@@ -115,6 +120,15 @@ impl Staged {
         self.modified = Some(time);
     }
 
+    pub fn relabel(&mut self) {
+        self.relabels = true;
+    }
+
+    /// The kernel labels a new file by its temporary name, for which the policy has no rule.
+    pub fn relabel_if_new(&mut self) {
+        self.relabels = self.old.is_none() && super::labels::is_enabled();
+    }
+
     /// Puts it in the place of the old file. What `access` leaves out is taken from that.
     pub fn commit(mut self, access: Access) -> Result<()> {
         let place = Place::of(&self.path)?;
@@ -132,7 +146,11 @@ impl Staged {
             None if is_kernel_file(&self.path) => tell_kernel(&mut self.file, &place, access),
             None => overwrite(&mut self.file, &place, access),
         };
-        written.context(|| format!("cannot write {}{}", self.path.display(), super::attributes::hint(&self.path)))
+        written.context(|| format!("cannot write {}{}", self.path.display(), super::attributes::hint(&self.path)))?;
+        if self.relabels {
+            self.host.restore_labels(&[&self.path]);
+        }
+        Ok(())
     }
 
     /// The mode is set last, as a change of owner clears the set-id bits and an ACL brings a mode with it.

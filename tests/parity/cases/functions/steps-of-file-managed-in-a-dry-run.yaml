@@ -18,7 +18,7 @@ steps:
   - {host: "cat /srv/seen /srv/file | xargs; stat -c '%U %a' /srv/file", contains: [old new, deploy 600]}
   - {run: host1 file.check_perms /srv/file None root None 644 test=True, contains: ['"result": null']}
   - {run: host1 file.check_perms /srv/file None nonesuch None None, exit: nonzero, contains: [User nonesuch is not available]}
-  - {run: host1 file.check_perms /srv/file None None None None setype=etc_t, exit: nonzero, contains: [does not support]}
+  - {run: host1 file.check_perms /srv/file None None None None setype=etc_t, exit: nonzero, contains: [SELinux is disabled], anywhere: false}
   - {run: "host1 file.get_managed /srv/file None http://127.0.0.1:1/x '' None None None None None base None None", contains: [set source_hash]}
   - {run: "host1 file.check_managed /srv/file None '' None root None None None None None None base", contains: ['user: root']}
   - {run: "host1 file.check_managed_changes /srv/file None '' None None None 644 None None None None base", expect: {host1: {mode: '0644'}}}

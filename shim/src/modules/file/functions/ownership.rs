@@ -11,10 +11,12 @@ use super::inspect::metadata;
 use crate::Host;
 use crate::host::files::{self, Access, Account, Attributes, Mode, Perms, UserPath};
 use crate::host::process::Command;
+use crate::host::values;
+use crate::modules::selinux::label::{self, Label};
 use crate::registry::module;
 
 module!(Function "file": get_user, get_group, get_uid, get_gid, get_mode, set_mode, chown, lchown, chgrp, uid_to_user,
-    gid_to_group, user_to_uid, group_to_gid, lsattr, chattr, get_selinux_context, restorecon);
+    gid_to_group, user_to_uid, group_to_gid, lsattr, chattr, get_selinux_context, set_selinux_context, restorecon);
 
 /// Return the name of the owner of a path.
 #[function(reads_only)]
@@ -133,11 +135,27 @@ fn chattr(host: &Host, paths: Varargs, operator: String, attributes: Attributes)
 /// Return the SELinux label of a path.
 #[function(reads_only)]
 fn get_selinux_context(path: UserPath) -> Result<String> {
-    let mut label = [0; 4096];
-    Ok(match rustix::fs::getxattr(&path.0, "security.selinux", &mut label[..]) {
-        Ok(length) => String::from_utf8_lossy(&label[..length]).trim_end_matches('\0').into(),
-        Err(_) => format!("No selinux context information is available for {}", path.0.display()),
-    })
+    let missing = || format!("No selinux context information is available for {}", path.0.display());
+    Ok(label::of(&path.0).unwrap_or_else(missing))
+}
+
+/// Set parts of the SELinux label of a path, and return the label. `persist` also makes it a rule of the policy.
+#[function]
+fn set_selinux_context(
+    host: &Host,
+    path: UserPath,
+    user: Option<String>,
+    role: Option<String>,
+    r#type: Option<String>,
+    range: Option<String>,
+    #[default(false)] persist: bool,
+) -> Result<String> {
+    let label = Label([user, role, r#type, range].map(values::given));
+    if label.is_empty() {
+        fail!("give at least one of user, role, type and range");
+    }
+    label.set(host, &path.0, persist)?;
+    get_selinux_context(path)
 }
 
 /// Give a path its default SELinux label, and return whether that worked.

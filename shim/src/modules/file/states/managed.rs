@@ -12,6 +12,7 @@ use super::contents::Contents;
 use super::wanted::{ModeChoice, WantedFile, mode_to_keep};
 use super::writing::Writing;
 use crate::host::files::{self, AbsPath, Attributes, Mode};
+use crate::modules::selinux::label::Label;
 use crate::plan::shapes::{bind, blocked_if, warn_of_unused};
 use crate::registry::module;
 use crate::source::TemplateArgs;
@@ -45,6 +46,8 @@ struct Managed {
     create: bool,
     #[flatten]
     writing: Writing,
+    #[default(())]
+    selinux: Label,
     extra: Kwargs,
 }
 
@@ -69,9 +72,10 @@ struct Fetched {
 ///
 /// With `use_etag`, a download is kept and fetched again only when it changes. `signature` and `source_hash_sig` name a
 /// GPG signature of the source and of its list of hashes, or are True for an inline one.
+///
+/// `selinux` is a mapping with any of `seuser`, `serole`, `setype` and `serange`.
 #[state(
     prefetch = prefetch,
-    lacks(selinux),
     ignores(win_owner, win_perms, win_deny_perms, win_inheritance, win_perms_reset)
 )]
 fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
@@ -102,7 +106,7 @@ fn managed(probe: &Probe, #[flatten] args: Managed) -> Result<Plan> {
         dir_mode: args.dir_mode,
         writing: args.writing,
     };
-    let plan = blocked_if(wanted.plan(probe)?, fetched.mismatch);
+    let plan = blocked_if(args.selinux.after(wanted.plan(probe)?, path), fetched.mismatch);
     let plan = cache::keeping(plan, fetched.fresh);
     Ok(if args.template.is_on() { plan } else { warn_of_unused(plan, &args.extra.0, &managed::DEFINITION.signature) })
 }

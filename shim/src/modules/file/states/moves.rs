@@ -83,6 +83,7 @@ fn copy(
 /// Returns the owner and mode that the copy had before it got the wanted ones.
 fn copy_file(host: &Host, original: &Path, path: &Path, perms: &Perms) -> Result<Metadata> {
     let mut staged = host.stage(path)?;
+    staged.relabel_if_new();
     staged.copy_from(original)?;
     let as_created = staged.metadata()?;
     staged.commit(perms.access()?)?;

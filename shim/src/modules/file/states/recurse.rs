@@ -13,6 +13,7 @@ use super::wanted::{ModeChoice, WantedFile};
 use super::writing::Writing;
 use super::{Owner, clean, managed};
 use crate::host::files::{self, AbsPath, Mode, Perms};
+use crate::modules::selinux::label::Label;
 use crate::plan::shapes::{bind, blocked_if, remark, warn_of_unused};
 use crate::registry::module;
 use crate::source::TemplateArgs;
@@ -37,6 +38,8 @@ struct Recurse {
     replace: bool,
     #[flatten]
     writing: Writing,
+    #[default(())]
+    selinux: Label,
     extra: Kwargs,
 }
 
@@ -46,7 +49,7 @@ struct Recurse {
 /// `include_pat` and `exclude_pat` are globs, or regular expressions after `E@`. `clean` removes what else is there.
 #[state(
     prefetch = prefetch,
-    lacks(selinux, signature, source_hash_sig, signed_by_any, signed_by_all, create = true),
+    lacks(signature, source_hash_sig, signed_by_any, signed_by_all, create = true),
     ignores(keep_source, makedirs, win_owner, win_perms, win_deny_perms, win_inheritance)
 )]
 fn recurse(probe: &Probe, #[flatten] args: Recurse) -> Result<Plan> {
@@ -217,8 +220,9 @@ impl Recurse {
 
         if self.choice.clean && self.replace && path.is_dir() {
             let forecast = format!("Replacing directory {} with a file", path.display());
-            return Ok(after_removing(path, wanted.create(probe, files::shown(path), forecast)?));
+            let plan = after_removing(path, wanted.create(probe, files::shown(path), forecast)?);
+            return Ok(self.selinux.after(plan, path));
         }
-        wanted.plan(probe)
+        Ok(self.selinux.after(wanted.plan(probe)?, path))
     }
 }

@@ -236,8 +236,8 @@ impl WantedFile {
             content.copy(host.controller(), &mut staged).map_err(|error| error.within(self.path.display()))?;
         }
         let as_created = staged.metadata()?;
+        staged.relabel();
         staged.commit(self.perms.access()?)?;
-        host.restore_labels(&[&self.path]);
         Ok(as_created)
     }
 

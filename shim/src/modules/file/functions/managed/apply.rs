@@ -128,7 +128,7 @@ impl Request {
             dir_mode: typed("dir_mode", &self.dir_mode)?,
             writing,
         };
-        wanted.plan(probe)
+        Ok(self.selinux.label().after(wanted.plan(probe)?, &self.name.0))
     }
 }
 
@@ -137,7 +137,6 @@ impl Request {
 /// In a dry run it changes nothing, and the result is None.
 #[function]
 fn manage_file(host: &Host, #[flatten] request: Request) -> Result<Dict> {
-    request.selinux.refuse()?;
     let host = &host.in_saltenv(request.saltenv.as_deref());
     let mode = run_mode(host, request.test)?;
     let outcome = plan::settle(request.plan(host).unwrap_or_else(Plan::from), mode, host);

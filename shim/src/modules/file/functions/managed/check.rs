@@ -39,6 +39,7 @@ impl Comparison {
         content: Option<Content>,
         perms: Perms,
         attrs: Option<Attributes>,
+        selinux: &Selinux,
     ) -> Result<Outcome> {
         let writing = Writing::plain(self.follow_symlinks != Some(false), self.new_file_diff, self.cosmetics.clone());
         let has_source = content.is_some();
@@ -52,7 +53,7 @@ impl Comparison {
             dir_mode: None,
             writing,
         };
-        let outcome = plan::settle(wanted.plan(host)?, Mode::Test, host);
+        let outcome = plan::settle(selinux.label().after(wanted.plan(host)?, path), Mode::Test, host);
         if outcome.verdict == Verdict::Failed {
             fail!("{}", outcome.comment);
         }
@@ -103,6 +104,7 @@ impl Declared {
         keep_mode: bool,
         verify_ssl: bool,
         comparison: &Comparison,
+        selinux: &Selinux,
         Keywords { use_etag, signing, extra }: Keywords,
     ) -> Result<Outcome> {
         let Self { name: AbsPath(path), source_hash, source_hash_name, skip_verify, ownership, .. } = self;
@@ -121,7 +123,7 @@ impl Declared {
                 perms = with_mode_of(host, perms, &origin.url)?;
             }
         }
-        comparison.forecast(host, &path, content, perms, ownership.attrs()?)
+        comparison.forecast(host, &path, content, perms, ownership.attrs()?, selinux)
     }
 }
 
@@ -147,9 +149,8 @@ fn check_managed(
     verify_ssl: bool,
     #[flatten] keywords: Keywords,
 ) -> Result<Value> {
-    selinux.refuse()?;
     let name = files::shown(&declared.name.0);
-    let outcome = declared.forecast(host, false, verify_ssl, &comparison, keywords);
+    let outcome = declared.forecast(host, false, verify_ssl, &comparison, &selinux, keywords);
     or_refusal(outcome.map(|outcome| result_and_comment(&name, &outcome.changes).into()))
 }
 
@@ -174,8 +175,7 @@ fn check_managed_changes(
     #[flatten]
     keywords: Keywords,
 ) -> Result<Value> {
-    selinux.refuse()?;
-    let outcome = declared.forecast(host, keep_mode, verify_ssl, &comparison, keywords);
+    let outcome = declared.forecast(host, keep_mode, verify_ssl, &comparison, &selinux, keywords);
     or_refusal(outcome.map(|outcome| comparison.changes(outcome)))
 }
 
@@ -194,7 +194,6 @@ fn check_file_meta(
     #[default(true)] verify_ssl: bool,
     #[flatten] comparison: Comparison,
 ) -> Result<Value> {
-    selinux.refuse()?;
     let host = &host.in_saltenv(saltenv.as_deref());
     let content = match contents {
         Some(contents) => Some(inline(contents)),
@@ -205,6 +204,6 @@ fn check_file_meta(
             fetched.content(host, &name.0, verification)?
         }
     };
-    let outcome = comparison.forecast(host, &name.0, content, ownership.perms()?, ownership.attrs()?)?;
+    let outcome = comparison.forecast(host, &name.0, content, ownership.perms()?, ownership.attrs()?, &selinux)?;
     Ok(comparison.changes(outcome))
 }

@@ -11,6 +11,7 @@ use brine_wire::{CallError, FromArg, Mode as RunMode, Outcome, Result, Verdict};
 
 use crate::Host;
 use crate::host::files::{Attributes, Perms};
+use crate::modules::selinux::label::Label;
 
 /// Modules pass None, empty text or False for each that they leave alone.
 #[derive(Params)]
@@ -43,7 +44,6 @@ fn typed<T: FromArg>(name: &str, value: &Option<Value>) -> Result<Option<T>> {
     converted.map_err(|expected| CallError::bad_argument(format_args!("the argument '{name}' must be {expected}")))
 }
 
-/// They stand among the positional arguments, and so must be declared to be refused.
 #[derive(Params)]
 struct Selinux {
     seuser: Option<Value>,
@@ -53,11 +53,8 @@ struct Selinux {
 }
 
 impl Selinux {
-    fn refuse(&self) -> Result<()> {
-        if [&self.seuser, &self.serole, &self.setype, &self.serange].into_iter().any(|part| given(part).is_some()) {
-            return Err(CallError::unsupported("brine does not support seuser, serole, setype and serange"));
-        }
-        Ok(())
+    fn label(&self) -> Label {
+        Label([&self.seuser, &self.serole, &self.setype, &self.serange].map(|part| given(part).map(Value::to_string)))
     }
 }
 

@@ -32,11 +32,11 @@ fn check_perms(
     #[flatten] selinux: Selinux,
     #[keyword] test: Option<bool>,
 ) -> Result<Returned> {
-    selinux.refuse()?;
     let shown = files::shown(&name.0);
     let path = if follow_symlinks { files::follow(&name.0)? } else { name.0 };
     let found = files::lstat(&path)?.context(|| format!("Path not found: {shown}"))?;
-    let plan = plan_access(host, path, &found, ownership.perms()?, ownership.attrs()?)?;
+    let plan = plan_access(host, path.clone(), &found, ownership.perms()?, ownership.attrs()?)?;
+    let plan = selinux.label().after(plan, &path);
     let outcome = plan::settle(plan, run_mode(host, test)?, host);
 
     let mut values = old_values(&ownership, &found);
