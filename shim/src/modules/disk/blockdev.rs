@@ -13,7 +13,7 @@ use crate::{Plan, Probe, Report};
 module!(State "blockdev": formatted, tuned);
 
 /// Make sure that a device has a file system of this type. It fails if the device holds other data, unless `force` is set.
-#[state]
+#[state(loose)]
 fn formatted(
     probe: &Probe,
     name: String,

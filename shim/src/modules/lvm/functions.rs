@@ -71,7 +71,7 @@ fn pvcreate(
     match present.first() {
         Some(device) if !r#override => fail!("Device \"{}\" is already an LVM physical volume.", device.name),
         Some(_) if new.is_empty() => {}
-        _ => physical::claim(host, "pvcreate", options(&extra.0, PV_OPTIONS)?, &new, force)?,
+        _ => physical::claim(host, "pvcreate", options(host, &extra.0, PV_OPTIONS), &new, force)?,
     }
     Ok(true)
 }
@@ -125,7 +125,13 @@ fn vgcreate(
     if physical::volumes_in(host, &vgname)?.is_some() {
         fail!("the volume group {vgname} already exists");
     }
-    physical::create_group(host, &vgname, options(&extra.0, VG_OPTIONS)?, &physical::devices(host, &devices)?, force)
+    physical::create_group(
+        host,
+        &vgname,
+        options(host, &extra.0, VG_OPTIONS),
+        &physical::devices(host, &devices)?,
+        force,
+    )
 }
 
 fn volumes_in(host: &Host, vgname: &str) -> Result<String> {
@@ -151,7 +157,7 @@ fn vgremove(host: &Host, vgname: String, #[default(false)] force: bool) -> Resul
 fn lvcreate(host: &Host, lvname: String, #[flatten] layout: Layout, extra: Kwargs) -> Result<Dict> {
     check_name("the volume's name", &lvname)?;
     let origin = values::given(layout.snapshot.clone());
-    layout.create(host, &lvname, &layout.arguments(&lvname, origin.as_deref(), &extra.0)?)
+    layout.create(host, &lvname, &layout.arguments(host, &lvname, origin.as_deref(), &extra.0)?)
 }
 
 /// Remove a logical volume. Only `force=True` removes its snapshots or thin volumes; False spares an active volume.

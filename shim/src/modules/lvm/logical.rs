@@ -177,8 +177,8 @@ impl Layout {
     }
 
     /// Those of `lvcreate`, for a volume that is a snapshot of `origin` if there is one.
-    pub fn arguments(&self, name: &str, origin: Option<&str>, extra: &Dict) -> Result<Vec<String>> {
-        let mut arguments = options(extra, OPTIONS)?;
+    pub fn arguments(&self, probe: &Probe, name: &str, origin: Option<&str>, extra: &Dict) -> Result<Vec<String>> {
+        let mut arguments = options(probe, extra, OPTIONS);
         match (self.thinvolume, self.thinpool, self.amount()?) {
             (true, true, _) => fail!("Please set only one of thinvolume or thinpool to True"),
             (true, _, Some(Amount::Size(size))) => arguments.extend(["--thin".into(), format!("--virtualsize={size}")]),

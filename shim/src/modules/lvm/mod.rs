@@ -8,7 +8,7 @@ mod physical;
 mod states;
 
 use brine_data::{Dict, Value};
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, Level, Result};
 
 use crate::engine::GUARD_SETTINGS;
 use crate::host::process::Command;
@@ -47,7 +47,7 @@ fn display(probe: &Probe, command: &str, name: &str, titles: &[&str]) -> Result<
 }
 
 /// Keyword arguments as options of LVM. `known` has their names, with spaces between them.
-fn options(given: &Dict, known: &str) -> Result<Vec<String>> {
+fn options(probe: &Probe, given: &Dict, known: &str) -> Vec<String> {
     let mut options = Vec::new();
     for (name, value) in given {
         let name = name.to_string();
@@ -55,7 +55,9 @@ fn options(given: &Dict, known: &str) -> Result<Vec<String>> {
             continue;
         }
         if !known.split_whitespace().any(|option| option == name) {
-            return Err(CallError::bad_argument(format_args!("there is no option '{name}'; there are: {known}")));
+            // Salt passes over it, and public formulas count on that.
+            probe.log(Level::Warning, format!("the argument '{name}' has no effect; LVM is given only: {known}"));
+            continue;
         }
         match value {
             _ if SWITCHES.contains(&name.as_str()) => options.extend(value.is_truthy().then(|| format!("--{name}"))),
@@ -63,7 +65,7 @@ fn options(given: &Dict, known: &str) -> Result<Vec<String>> {
             _ => options.push(format!("--{name}={value}")),
         }
     }
-    Ok(options)
+    options
 }
 
 /// To LVM, an empty name can mean all, one with `@` all that have a tag, and one with a slash another volume.

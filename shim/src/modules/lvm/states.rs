@@ -32,7 +32,7 @@ fn act(verb: &'static str, subject: String, action: impl FnOnce(&Host) -> Result
 /// Other arguments are options of `pvcreate`, such as `dataalignment`.
 #[state]
 fn pv_present(probe: &Probe, name: String, #[default(false)] force: bool, extra: Kwargs) -> Result<Plan> {
-    let options = options(&extra.0, PV_OPTIONS)?;
+    let options = options(probe, &extra.0, PV_OPTIONS);
     let mut devices = physical::devices(probe, std::slice::from_ref(&name))?;
     devices.retain(|device| device.group.is_none());
     if devices.is_empty() {
@@ -74,7 +74,7 @@ fn vg_present(
     #[default(false)] force: bool,
     extra: Kwargs,
 ) -> Result<Plan> {
-    let options = options(&extra.0, VG_OPTIONS)?;
+    let options = options(probe, &extra.0, VG_OPTIONS);
     let devices = physical::devices(probe, &devices)?;
     if physical::volumes_in(probe, &name)?.is_none() {
         physical::check_free(probe, &devices, force)?;
@@ -138,7 +138,7 @@ fn lv_present(
         if let Some(amount) = amount {
             amount.extents(1)?;
         }
-        let arguments = layout.arguments(&name, origin.as_deref(), &extra.0)?;
+        let arguments = layout.arguments(probe, &name, origin.as_deref(), &extra.0)?;
         return Ok(act("Create", subject, move |host| layout.create(host, &name, &arguments).map(Value::from)));
     };
 

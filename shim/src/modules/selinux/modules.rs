@@ -125,7 +125,7 @@ fn module_remove(probe: &Probe, name: String) -> Result<Plan> {
 }
 
 /// Enable or disable a policy module. `install` first installs it from `source`, and `remove` removes it instead.
-#[state(name = "module")]
+#[state(name = "module", loose)]
 fn policy_module(
     probe: &Probe,
     name: String,

@@ -23,7 +23,7 @@ files:
     disks: {lvm.vg_present: [{devices: [/dev/vdb, /dev/link]}]}
     odd: {lvm.lv_present: [{vgname: disks}, {size: 10M}, {stripes: 2}]}
     mirror: {lvm.lv_present: [{vgname: disks}, {size: 0.01G}, {mirrors: 1}]}
-    rest: {lvm.lv_present: [{vgname: disks}, {extents: 10%FREE}]}
+    rest: {lvm.lv_present: [{vgname: disks}, {extents: 10%FREE}, {verbose: true}]}
     /dev/disks/rest: {blockdev.formatted: [{fs_type: fat}, {fat: 16}]}
   states/forced.sls: |
     /dev/disks/gpt: {blockdev.formatted: [{force: true}]}
@@ -68,7 +68,7 @@ steps:
     contains: [/dev/link is set to be added to disks, /dev/disks/rest does not exist]
   - host: cd /dev; (cksum disks/*; pvs; lvs) | diff /srv/before - && cat /mnt/file && umount /mnt
     expect: [kept]
-  - {run: host1 state.apply rounded, contains: [added to disks, has been formatted with fat]}
+  - {run: host1 state.apply rounded, contains: [added to disks, has been formatted with fat, "'verbose' has no effect"]}
   - {run: host1 state.apply rounded, contains: [odd already present, mirror already present], lacks: [Created, Resized, has been]}
   - {run: host1 state.apply forced, contains: ['"old": "PMBR, gpt"', Resized Logical Volume ext4]}
   - host: e2fsck -fn /dev/disks/ext4 >/dev/null && wipefs -i -O TYPE /dev/disks/gpt /dev/vdc && ls /dev/disks | xargs
