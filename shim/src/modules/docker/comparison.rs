@@ -221,7 +221,9 @@ pub fn differences(
     let network_mode = text_at(container, "HostConfig/NetworkMode");
     let borrows_name = network_mode == "host" || network_mode.starts_with("container:");
     let is_docker_s_choice = |key: &str, old: &Value, new: &Value| match key {
-        _ if NEED_THE_KERNEL.iter().any(|(limit, flag)| *limit == key && at(&info, flag).as_bool() == Some(false)) => true,
+        _ if NEED_THE_KERNEL.iter().any(|(limit, flag)| *limit == key && at(&info, flag).as_bool() == Some(false)) => {
+            true
+        }
         "MemorySwappiness" => text_at(&info, "CgroupVersion") == "2",
         "CgroupnsMode" => !old.is_truthy(),
         _ if new.is_truthy() => false,
