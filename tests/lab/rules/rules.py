@@ -190,7 +190,8 @@ class Player:
         results = self.brine("state.apply", "rows", *options)
         if not isinstance(results, dict) or not all(isinstance(result, dict) for result in results.values()):
             sys.exit(f"the rows did not run: {results}")
-        by_id = {result["__id__"]: result for result in results.values()}
+        # A state's part, such as the file of a certificate, follows it under the same ID.
+        by_id = {result["__id__"]: result for result in sorted(results.values(), key=lambda one: -one["__run_num__"])}
         return [by_id[name] for name in ids]
 
     def round(self, stage: str, rows: list[Row], acting: list[Row]) -> Iterator[str]:

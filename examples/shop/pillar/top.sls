@@ -1,0 +1,4 @@
+base:
+  '*': [shop]
+  ca: [signing]
+  'app* or db': [database]

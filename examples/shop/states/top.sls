@@ -1,0 +1,6 @@
+base:
+  '*': [firewall]
+  ca: [authority]
+  lb: [balancer]
+  'app*': [app]
+  db: [database]
