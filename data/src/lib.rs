@@ -14,6 +14,7 @@ pub mod toml;
 pub mod traverse;
 mod twister;
 mod value;
+pub mod words;
 pub mod yaml;
 
 pub use dict::Dict;

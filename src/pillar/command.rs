@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use brine_data::{Dict, Value, json, yaml};
+use brine_data::{Dict, Value, json, words, yaml};
 use brine_wire::{Context, Result, fail};
 
 #[derive(Clone, Copy)]
@@ -16,9 +16,7 @@ pub fn load(language: Language, line: &str, id: &str) -> Result<Dict> {
     // As in Salt, only `cmd_yaml` has a shell.
     let words: Vec<String> = match language {
         Language::Yaml => vec!["/bin/sh".into(), "-c".into(), line.replace("%s", &shell_words::quote(id))],
-        Language::Json => {
-            shell_words::split(line).context(|| line)?.iter().map(|word| word.replace("%s", id)).collect()
-        }
+        Language::Json => words::split(line).context(|| line)?.iter().map(|word| word.replace("%s", id)).collect(),
     };
     let text = output_of(&words)?;
     let data = match language {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use brine_data::{Dict, Value, merge, suggest};
+use brine_data::{Dict, Value, merge, suggest, words};
 use brine_shim::host::umask::Umask;
 use brine_wire::{CallError, FromArg, Identity, Result};
 
@@ -200,8 +200,7 @@ impl<'a> Reader<'a> {
     fn pre_flight(&self) -> Result<Option<PreFlight>> {
         let settings = &self.config.connecting;
         let words: String = self.get("ssh_pre_flight_args")?.unwrap_or_default();
-        let args =
-            shell_words::split(&words).map_err(|error| self.refuse("ssh_pre_flight_args", &error.to_string()))?;
+        let args = words::split(&words).map_err(|error| self.refuse("ssh_pre_flight_args", &error.to_string()))?;
         let Some(script) = self.get_or("ssh_pre_flight", &settings.ssh_pre_flight)? else { return Ok(None) };
         Ok(Some(PreFlight { script: user_file::expand_home(&script), args, always: settings.ssh_run_pre_flight }))
     }

@@ -36,9 +36,17 @@ fn certificate_managed_wrapper(
     if let Some(mut key) = source.private_key_managed.filter(|key| !key.is_empty()) {
         let path = key.get("name").context(|| "private_key_managed needs a name")?.to_string();
         certificate.extend(dict! { "private_key" => &path, "private_key_passphrase" => key.get("passphrase") });
-        let requisite = if key.flag("new") { "prereq" } else { "require_in" };
-        key.insert(requisite, vec![Value::from(dict! { "x509" => &certificate_id })]);
-        states.insert(format!("{path}_key"), declaration("x509.private_key_managed", key));
+        let of_certificate = Value::from(vec![Value::from(dict! { "x509" => &certificate_id })]);
+        let mut id = format!("{path}_key");
+        if key.remove("new").is_some_and(|new| new.is_truthy()) {
+            // That state runs only before a renewal, so a second one sees to the owner and the mode.
+            let mut renewal = key.clone();
+            renewal.extend(dict! { "new" => true, "prereq" => &of_certificate });
+            states.insert(&id, declaration("x509.private_key_managed", renewal));
+            id += "_file";
+        }
+        key.extend(dict! { "keep" => true, "require_in" => of_certificate });
+        states.insert(id, declaration("x509.private_key_managed", key));
     } else if source.private_key.is_some() || source.public_key.is_some() || source.csr.is_some() {
         certificate.extend(dict! {
             "private_key" => source.private_key,

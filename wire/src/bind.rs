@@ -131,6 +131,20 @@ impl FromArg for bool {
     }
 }
 
+/// A switch that destroys data or loosens security. Unlike a `bool`, it is off for text such as `'False'` or `None`,
+/// which is what a template makes of a value that is not set.
+#[derive(Clone, Copy)]
+pub struct Consent(pub bool);
+
+impl FromArg for Consent {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        Ok(Self(match value.as_str() {
+            Some(text) => text.eq_ignore_ascii_case("true") || text.parse().is_ok_and(|number: i64| number > 0),
+            None => value.is_truthy(),
+        }))
+    }
+}
+
 /// A number or a boolean gives its text, since YAML types a bare `8080` or `true`.
 impl FromArg for String {
     fn from_arg(value: Value) -> Result<Self, String> {

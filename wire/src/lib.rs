@@ -16,7 +16,7 @@ mod run;
 mod signature;
 
 pub use args::{Args, typed_word};
-pub use bind::{Binder, FromArg, Kwargs, Params, Varargs};
+pub use bind::{Binder, Consent, FromArg, Kwargs, Params, Varargs};
 pub use definition::{Contends, Function, Lookup, Module, ModuleTraits, Traits};
 pub use error::{CallError, Context, ErrorKind, Result};
 pub use files::{Blob, Digest, Template, TemplateSource, Tree};

@@ -7,6 +7,11 @@ use crate::host::os;
 use crate::host::process::{Command, Output};
 
 impl Probe {
+    /// A container may be allowed a firewall, and yet no namespace.
+    pub fn can_rehearse(&self) -> bool {
+        self.rehearse(&[]).is_ok()
+    }
+
     /// Runs the commands in a network namespace that ends with them, and gives the output of the last. They may change
     /// that network and nothing else.
     pub fn rehearse(&self, commands: &[Command]) -> Result<Output> {

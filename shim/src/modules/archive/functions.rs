@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use brine_data::{Value, dict};
+use brine_data::{Value, dict, words};
 use brine_macros::{Params, function};
 use brine_wire::{CallError, Context, Result, fail};
 
@@ -319,7 +319,7 @@ fn cmd_unzip(
     if runas.is_none() {
         check_links(host, &Archive { path: zip_file.clone().into(), format: Format::Zip }, Path::new(&dest))?;
     }
-    let command = Command::new("unzip").args(shell_words::split(&options).context(|| "options")?);
+    let command = Command::new("unzip").args(words::split(&options).context(|| "options")?);
     let command =
         command.args([&zip_file, "-d", &dest]).args((!excludes.0.is_empty()).then_some("-x")).args(excludes.0);
     Ok(trim_output.apply(run_for_lines(host, command, &[&dest], None, runas)?, Format::Zip))

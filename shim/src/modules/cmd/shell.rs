@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, Value, dict, words};
 use brine_macros::Params;
 use brine_wire::{CallError, Context, FromArg, Result, fail};
 
@@ -218,13 +218,8 @@ fn is_shell(path: &str) -> bool {
     Path::new(path).is_file() && !path.ends_with("/nologin") && !path.ends_with("/false")
 }
 
-/// Words as a shell reads them, where a `#` starts no comment.
 pub fn split(line: &str) -> Result<Vec<String>> {
-    // `shell_words` knows comments, so each `#` hides behind a character that no argument can hold.
-    const HASH: char = '\0';
-    let words = shell_words::split(&line.replace('#', &HASH.to_string()));
-    let words = words.map_err(|error| CallError::bad_argument(format_args!("cannot split the command: {error}")))?;
-    Ok(words.into_iter().map(|word| word.replace(HASH, "#")).collect())
+    words::split(line).map_err(|error| CallError::bad_argument(format_args!("cannot split the command: {error}")))
 }
 
 /// A list, or text with commas.

@@ -2,7 +2,7 @@
 
 use brine_data::dict;
 use brine_macros::state;
-use brine_wire::{Kwargs, Result};
+use brine_wire::{Consent, Kwargs, Result};
 
 use super::device::{self, Details, Format};
 use super::tuning::{self, Setting};
@@ -18,13 +18,13 @@ fn formatted(
     probe: &Probe,
     name: String,
     #[default("ext4")] fs_type: String,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
     #[flatten] details: Details,
 ) -> Result<Plan> {
     if !fs_type.is_empty() && device::has_file_system(probe, &name, &fs_type)? {
         return Ok(Plan::settled(format!("{name} already formatted with {fs_type}")));
     }
-    let format = Format::new(probe, &name, &fs_type, details, force)?;
+    let format = Format::new(probe, &name, &fs_type, details, force.0)?;
     let old = device::signatures(probe, &name)?.join(", ");
     let loss = if old.is_empty() { String::new() } else { format!("and destroy its data ({old})") };
     let forecast = remark(format!("Changes to {name} will be applied {loss}"));

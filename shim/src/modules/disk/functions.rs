@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{CallError, Context, Kwargs, Result};
+use brine_wire::{CallError, Consent, Context, Kwargs, Result};
 
 use super::device::{self, Details, Format};
 use super::tuning::{self, Setting};
@@ -118,9 +118,9 @@ fn format(
     device: String,
     #[default("ext4")] fs_type: String,
     #[flatten] details: Details,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
 ) -> Result<bool> {
-    Format::new(host, &device, &fs_type, details, force)?.run(host).map(|()| true)
+    Format::new(host, &device, &fs_type, details, force.0)?.run(host).map(|()| true)
 }
 
 /// Grow an ext file system to the size of its device.

@@ -22,6 +22,11 @@ pub fn state_of(container: &Value) -> &'static str {
     }
 }
 
+/// Docker counts it as running while it waits to start it once more.
+pub fn keeps_ending(container: &Value) -> bool {
+    at(container, "State/Restarting").is_truthy()
+}
+
 pub fn name_of(container: &Value) -> &str {
     text_at(container, "Name").trim_start_matches('/')
 }

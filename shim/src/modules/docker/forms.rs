@@ -4,7 +4,7 @@
 
 use std::net::IpAddr;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, Value, dict, words};
 use brine_wire::{Context, Result, fail};
 
 use super::{at, text_at};
@@ -106,7 +106,7 @@ pub fn texts(value: &Value) -> Result<Value> {
 pub fn command(value: &Value) -> Result<Value> {
     match value {
         Value::List(_) => texts(value),
-        _ => Ok(shell_words::split(&text(value)?.to_string()).context(|| "its quotes")?.into()),
+        _ => Ok(words::split(&text(value)?.to_string()).context(|| "its quotes")?.into()),
     }
 }
 

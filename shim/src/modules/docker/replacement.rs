@@ -96,7 +96,11 @@ impl Wanted {
 
     /// Starts it, and with `must_last` fails unless it still runs a moment later.
     pub fn start(&self, host: &Host, container: &Value, must_last: bool) -> Result<()> {
-        let action = if state_of(container) == "paused" { "unpause" } else { "start" };
+        let action = match state_of(container) {
+            "paused" => "unpause",
+            _ if containers::keeps_ending(container) => "restart",
+            _ => "start",
+        };
         let failed = |error: CallError| error.within(format_args!("Failed to start container '{}'", self.name));
         act(host, &self.docker, container, action).map_err(failed)?;
         if !must_last {
@@ -106,7 +110,7 @@ impl Wanted {
         let Some(now) = again(host, &self.docker, container)? else {
             fail!("Container is not running: it ended at once, and removed itself");
         };
-        let has_restarted = action == "start" && at(&now, "RestartCount").is_truthy();
+        let has_restarted = action != "unpause" && at(&now, "RestartCount").is_truthy();
         if state_of(&now) != "running" || has_restarted {
             let printed = containers::logs(host, &self.docker, &now, "stdout=1&stderr=1&tail=5").unwrap_or_default();
             let status =

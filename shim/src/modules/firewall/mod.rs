@@ -28,6 +28,16 @@ fn is_of_state(key: &str) -> bool {
     is_option(key) || key.starts_with("__") || REQUISITES.contains(&stem) || matches!(key, "name" | "save")
 }
 
+/// `state` is a word of Salt's own, and never reaches a rule, which would then match every connection.
+fn check_no_connection_state(arguments: &Dict) -> Result<()> {
+    let given = arguments.get("state").map(|state| state.to_string().to_lowercase()).unwrap_or_default();
+    let is_state = |word| ["new", "established", "related", "invalid", "untracked"].contains(&word);
+    if given.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(is_state) {
+        return Err(CallError::bad_argument("a rule cannot have the argument 'state'; write connstate"));
+    }
+    Ok(())
+}
+
 /// The keywords that make up a rule. Two are declared, which `state.lint` would take for a misspelt `watch` and `name`.
 #[derive(Params)]
 struct RuleOptions {
@@ -39,6 +49,12 @@ struct RuleOptions {
 }
 
 impl RuleOptions {
+    /// For a state. The engine keeps `state` from it, so that is looked up as it was declared.
+    fn of_state(self, probe: &Probe) -> Result<Dict> {
+        probe.chunk().map_or(Ok(()), |chunk| check_no_connection_state(&chunk.args))?;
+        Ok(self.all())
+    }
+
     fn all(self) -> Dict {
         let mut all = self.others.0;
         all.extend(self.matches.map(|matches| ("match".into(), matches)));

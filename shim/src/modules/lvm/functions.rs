@@ -4,7 +4,7 @@ use std::fs;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Context, Kwargs, Result, fail};
+use brine_wire::{Consent, Context, Kwargs, Result, fail};
 
 use super::logical::{self, Amount, Layout, Volume};
 use super::physical::{self, PV_OPTIONS, VG_OPTIONS};
@@ -63,7 +63,7 @@ fn pvcreate(
     host: &Host,
     devices: Vec<String>,
     #[default(true)] r#override: bool,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
     extra: Kwargs,
 ) -> Result<bool> {
     let (present, new): (Vec<_>, Vec<_>) =
@@ -71,7 +71,7 @@ fn pvcreate(
     match present.first() {
         Some(device) if !r#override => fail!("Device \"{}\" is already an LVM physical volume.", device.name),
         Some(_) if new.is_empty() => {}
-        _ => physical::claim(host, "pvcreate", options(host, &extra.0, PV_OPTIONS), &new, force)?,
+        _ => physical::claim(host, "pvcreate", options(host, &extra.0, PV_OPTIONS), &new, force.0)?,
     }
     Ok(true)
 }
@@ -97,9 +97,9 @@ fn pvremove(
     host: &Host,
     devices: Vec<String>,
     #[default(true)] r#override: bool,
-    #[default(true)] force: bool,
+    #[default(true)] force: Consent,
 ) -> Result<bool> {
-    change_each(host, "pvremove", &devices, r#override, force)
+    change_each(host, "pvremove", &devices, r#override, force.0)
 }
 
 /// Fit physical volumes to their devices. Without `override`, a device that is none is an error.
@@ -108,9 +108,9 @@ fn pvresize(
     host: &Host,
     devices: Vec<String>,
     #[default(true)] r#override: bool,
-    #[default(true)] force: bool,
+    #[default(true)] force: Consent,
 ) -> Result<bool> {
-    change_each(host, "pvresize", &devices, r#override, force)
+    change_each(host, "pvresize", &devices, r#override, force.0)
 }
 
 /// Make a volume group. Only `force` overwrites data on its devices.
@@ -119,7 +119,7 @@ fn vgcreate(
     host: &Host,
     vgname: String,
     devices: Vec<String>,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
     extra: Kwargs,
 ) -> Result<Dict> {
     if physical::volumes_in(host, &vgname)?.is_some() {
@@ -130,7 +130,7 @@ fn vgcreate(
         &vgname,
         options(host, &extra.0, VG_OPTIONS),
         &physical::devices(host, &devices)?,
-        force,
+        force.0,
     )
 }
 
@@ -140,16 +140,16 @@ fn volumes_in(host: &Host, vgname: &str) -> Result<String> {
 
 /// Add devices to a volume group. Only `force` overwrites data on them.
 #[function]
-fn vgextend(host: &Host, vgname: String, devices: Vec<String>, #[default(false)] force: bool) -> Result<Dict> {
+fn vgextend(host: &Host, vgname: String, devices: Vec<String>, #[default(false)] force: Consent) -> Result<Dict> {
     volumes_in(host, &vgname)?;
-    physical::extend_group(host, &vgname, &physical::devices(host, &devices)?, force)
+    physical::extend_group(host, &vgname, &physical::devices(host, &devices)?, force.0)
 }
 
 /// Remove a volume group. Only `force` removes the logical volumes in it.
 #[function]
-fn vgremove(host: &Host, vgname: String, #[default(false)] force: bool) -> Result<String> {
-    physical::check_empty(&vgname, &volumes_in(host, &vgname)?, force)?;
-    physical::remove_group(host, &vgname, force)
+fn vgremove(host: &Host, vgname: String, #[default(false)] force: Consent) -> Result<String> {
+    physical::check_empty(&vgname, &volumes_in(host, &vgname)?, force.0)?;
+    physical::remove_group(host, &vgname, force.0)
 }
 
 /// Make a logical volume, or with `snapshot`, a snapshot of the volume of that name.
@@ -162,7 +162,8 @@ fn lvcreate(host: &Host, lvname: String, #[flatten] layout: Layout, extra: Kwarg
 
 /// Remove a logical volume. Only `force=True` removes its snapshots or thin volumes; False spares an active volume.
 #[function]
-fn lvremove(host: &Host, lvname: String, vgname: String, force: Option<bool>) -> Result<String> {
+fn lvremove(host: &Host, lvname: String, vgname: String, force: Option<Consent>) -> Result<String> {
+    let force = force.map(|force| force.0);
     let volume = Volume::find(host, &vgname, &lvname)?.context(|| format!("{vgname} has no volume {lvname}"))?;
     volume.check_alone(force == Some(true))?;
     volume.remove(host, &lvname, force != Some(false))
@@ -175,10 +176,10 @@ fn lvresize(
     size: Option<String>,
     lvpath: String,
     extents: Option<String>,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
     #[default(false)] resizefs: bool,
 ) -> Result<Dict> {
-    logical::resize(host, &lvpath, Amount::required(Amount::new(size, extents)?.as_ref())?, force, resizefs)
+    logical::resize(host, &lvpath, Amount::required(Amount::new(size, extents)?.as_ref())?, force.0, resizefs)
 }
 
 /// Grow the logical volume at `lvpath`, and with `resizefs` its file system.
@@ -192,6 +193,6 @@ fn lvextend(
     #[default(false)] resizefs: bool,
 ) -> Result<Dict> {
     let said = format!("Logical volume \"{lvpath}\" successfully extended.");
-    lvresize(host, size, lvpath, extents, false, resizefs)?;
+    lvresize(host, size, lvpath, extents, Consent(false), resizefs)?;
     Ok(dict! { "Output from lvextend" => said })
 }

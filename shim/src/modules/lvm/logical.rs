@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use brine_data::{Dict, dict};
 use brine_macros::Params;
-use brine_wire::{CallError, Context, Result, fail};
+use brine_wire::{CallError, Consent, Context, Result, fail};
 
 use super::{change, check_name, display, listing, options};
 use crate::host::values;
@@ -163,7 +163,7 @@ pub struct Layout {
     #[default(false)]
     thinpool: bool,
     #[default(false)]
-    pub force: bool,
+    pub force: Consent,
 }
 
 impl Layout {
@@ -194,7 +194,7 @@ impl Layout {
     }
 
     pub fn create(&self, host: &Host, name: &str, arguments: &[String]) -> Result<Dict> {
-        change(host, "lvcreate", self.force, arguments).map_err(|error| {
+        change(host, "lvcreate", self.force.0, arguments).map_err(|error| {
             if !error.message.contains("wipe signatures") {
                 return error;
             }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use brine_data::Value;
 use brine_macros::state;
-use brine_wire::{CallError, Kwargs, Result, fail};
+use brine_wire::{CallError, Consent, Kwargs, Result, fail};
 
 use super::logical::{self, Layout, Volume};
 use super::physical::{self, PV_OPTIONS, VG_OPTIONS};
@@ -31,16 +31,16 @@ fn act(verb: &'static str, subject: String, action: impl FnOnce(&Host) -> Result
 ///
 /// Other arguments are options of `pvcreate`, such as `dataalignment`.
 #[state]
-fn pv_present(probe: &Probe, name: String, #[default(false)] force: bool, extra: Kwargs) -> Result<Plan> {
+fn pv_present(probe: &Probe, name: String, #[default(false)] force: Consent, extra: Kwargs) -> Result<Plan> {
     let options = options(probe, &extra.0, PV_OPTIONS);
     let mut devices = physical::devices(probe, std::slice::from_ref(&name))?;
     devices.retain(|device| device.group.is_none());
     if devices.is_empty() {
         return Ok(Plan::settled(format!("Physical Volume {name} already present")));
     }
-    physical::check_free(probe, &devices, force)?;
+    physical::check_free(probe, &devices, force.0)?;
     Ok(act("Create", format!("Physical Volume {name}"), move |host| {
-        physical::claim(host, "pvcreate", options, &devices, force).map(|()| true.into())
+        physical::claim(host, "pvcreate", options, &devices, force.0).map(|()| true.into())
     }))
 }
 
@@ -71,15 +71,15 @@ fn vg_present(
     probe: &Probe,
     name: String,
     devices: Vec<String>,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
     extra: Kwargs,
 ) -> Result<Plan> {
     let options = options(probe, &extra.0, VG_OPTIONS);
     let devices = physical::devices(probe, &devices)?;
     if physical::volumes_in(probe, &name)?.is_none() {
-        physical::check_free(probe, &devices, force)?;
+        physical::check_free(probe, &devices, force.0)?;
         return Ok(act("Create", format!("Volume Group {name}"), move |host| {
-            physical::create_group(host, &name, options, &devices, force).map(Value::from)
+            physical::create_group(host, &name, options, &devices, force.0).map(Value::from)
         }));
     }
 
@@ -92,10 +92,10 @@ fn vg_present(
     if others.is_empty() {
         return Ok(Plan::settled(comment));
     }
-    physical::check_free(probe, &others, force)?;
+    physical::check_free(probe, &others, force.0)?;
     let names: Vec<_> = others.iter().map(|device| device.name.as_str()).collect();
     Ok(Plan::pending(remark(format!("{} is set to be added to {name}", names.join(", "))), move |host, report| {
-        physical::extend_group(host, &name, &others, force)?;
+        physical::extend_group(host, &name, &others, force.0)?;
         for device in others {
             report.change(device.name, format!("added to {name}"));
         }
@@ -106,13 +106,13 @@ fn vg_present(
 
 /// Remove a volume group. It fails while the group has logical volumes, unless `force` is set.
 #[state]
-fn vg_absent(probe: &Probe, name: String, #[default(false)] force: bool) -> Result<Plan> {
+fn vg_absent(probe: &Probe, name: String, #[default(false)] force: Consent) -> Result<Plan> {
     let Some(volumes) = physical::volumes_in(probe, &name)? else {
         return Ok(Plan::settled(format!("Volume Group {name} already absent")));
     };
-    physical::check_empty(&name, &volumes, force)?;
+    physical::check_empty(&name, &volumes, force.0)?;
     Ok(act("Remove", format!("Volume Group {name}"), move |host| {
-        physical::remove_group(host, &name, force).map(Value::from)
+        physical::remove_group(host, &name, force.0).map(Value::from)
     }))
 }
 
@@ -147,7 +147,7 @@ fn lv_present(
     let Some(extents) = amount.extents(volume.extent_size)? else { return Ok(settled) };
     let shrinks = match volume.compared_with(extents) {
         Ordering::Equal => return Ok(settled),
-        Ordering::Greater if !layout.force => fail!("To reduce a Logical Volume option 'force' must be True."),
+        Ordering::Greater if !layout.force.0 => fail!("To reduce a Logical Volume option 'force' must be True."),
         order => order == Ordering::Greater,
     };
     Ok(act("Resize", subject, move |host| {
@@ -157,10 +157,10 @@ fn lv_present(
 
 /// Remove a logical volume, and the data on it. It fails while that has snapshots or thin volumes, unless `force` is set.
 #[state]
-fn lv_absent(probe: &Probe, name: String, vgname: String, #[default(false)] force: bool) -> Result<Plan> {
+fn lv_absent(probe: &Probe, name: String, vgname: String, #[default(false)] force: Consent) -> Result<Plan> {
     let Some(volume) = Volume::find(probe, &vgname, &name)? else {
         return Ok(Plan::settled(format!("Logical Volume {name} already absent")));
     };
-    volume.check_alone(force)?;
+    volume.check_alone(force.0)?;
     Ok(act("Remove", format!("Logical Volume {name}"), move |host| volume.remove(host, &name, true).map(Value::from)))
 }

@@ -2,11 +2,11 @@
 
 use brine_data::Dict;
 use brine_macros::Params;
-use brine_wire::{Result, fail};
+use brine_wire::{Consent, Result, fail};
 
 use super::client::{Server, is_denied};
 use super::secret::{self, NATIVE};
-use super::{Consent, column, literal};
+use super::{column, literal};
 use crate::Probe;
 
 pub struct Account {

@@ -187,7 +187,7 @@ impl Server {
         let command = Command::new(program)
             .arg(format!("--defaults-file={}", file.display()))
             .args(["--xml", "-vv", "--binary-mode", "--skip-reconnect", "--local-infile=0", "--connect-timeout=30"])
-            .arg("--default-character-set=utf8mb4")
+            .args(["--default-character-set=utf8mb4", "--init-command=SET autocommit = 1"])
             .args(self.setting(probe, "db")?.map(|name| format!("--database={name}")))
             .stdin(sql);
         let output = run(&command)?;
@@ -217,5 +217,11 @@ impl Server {
     /// Runs the user's own statements, in the server's own mode.
     pub fn run_script(&self, host: &Host, sql: &[u8]) -> Result<Answer> {
         self.converse(host, sql.strip_prefix(b"\xef\xbb\xbf").unwrap_or(sql), &|command| host.run(command))
+    }
+
+    /// As [`Self::run_script`], but the server gets the text whole, with the `;` of a procedure's body and its comments.
+    pub fn run_query(&self, host: &Host, sql: &str) -> Result<Answer> {
+        let options = ["--comments".into(), format!("--delimiter=//{:x}", fastrand::u32(..))];
+        self.converse(host, sql.as_bytes(), &|command| host.run(&command.clone().args(&options)))
     }
 }

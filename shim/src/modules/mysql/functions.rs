@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Result, fail};
+use brine_wire::{Consent, Result, fail};
 
 use super::accounts::{Account, Login, is_account};
 use super::client::{Server, is_denied};
 use super::grants::{self, Grant, Tls};
 use super::output::Answer;
-use super::{Consent, column, databases, identifier, literal};
+use super::{column, databases, identifier, literal};
 use crate::registry::module;
 use crate::source::{self, Verification};
 use crate::{Host, Probe};
@@ -36,9 +36,9 @@ fn with_numbers(mut row: Dict) -> Dict {
 }
 
 /// Runs the user's statements, and adds the time that they took to what `shape` makes of the answer.
-pub fn timed(host: &Host, server: &Server, sql: &[u8], shape: &dyn Fn(&Answer) -> Dict) -> Result<Dict> {
+pub fn timed(run: &dyn Fn() -> Result<Answer>, shape: &dyn Fn(&Answer) -> Dict) -> Result<Dict> {
     let start = Instant::now();
-    let answer = server.run_script(host, sql)?;
+    let answer = run()?;
     let seconds = start.elapsed().as_secs_f64();
     let human = if seconds < 0.2 { format!("{:.1}ms", seconds * 1000.0) } else { format!("{seconds:.2}s") };
     let mut result = dict! { "query time" => dict! { "human" => human, "raw" => format!("{seconds:.5}") } };
@@ -64,14 +64,14 @@ fn query(
     #[flatten] server: Server,
 ) -> Result<Dict> {
     check_flags(&client_flags)?;
-    timed(host, &server.with("db", &database), query.as_bytes(), &|answer| answer.of_query(false))
+    timed(&|| server.with("db", &database).run_query(host, &query), &|answer| answer.of_query(false))
 }
 
 /// Run the SQL of a file or a URL, up to the first statement that fails.
 #[function]
 fn file_query(host: &Host, database: String, file_name: String, #[flatten] server: Server) -> Result<Dict> {
     let sql = source::fetch(host, &file_name, None, &Verification::NONE)?.read(host.controller())?;
-    timed(host, &server.with("db", &database), &sql, &Answer::of_file)
+    timed(&|| server.with("db", &database).run_script(host, &sql), &Answer::of_file)
 }
 
 /// Return the server's version.

@@ -2,11 +2,11 @@
 
 use brine_data::Value;
 use brine_macros::Params;
-use brine_wire::{CallError, Context, FromArg, Result, fail};
+use brine_wire::{CallError, Consent, Context, FromArg, Result, fail};
 
 use super::accounts::Account;
 use super::client::Server;
-use super::{Consent, column, identifier, literal};
+use super::{column, identifier, literal};
 use crate::{Host, Probe};
 
 const ALL: &str = "ALL PRIVILEGES";
@@ -225,10 +225,13 @@ impl Tls {
     pub fn due(&self, account: &Account) -> Option<String> {
         let row = account.row.as_ref().filter(|_| !self.kind.is_empty())?;
         let details = || TLS_DETAILS.iter().zip(&self.details);
-        if column(row, "ssl_type") == self.kind && details().all(|((_, name), value)| column(row, name) == value) {
+        let named = details().filter(|(_, value)| !value.is_empty());
+        // What the account requires beyond this stays.
+        let strictness = |kind| ["ANY", "X509", "SPECIFIED"].iter().position(|known| *known == kind);
+        let is_strict_enough = strictness(column(row, "ssl_type")) >= strictness(self.kind);
+        if is_strict_enough && named.clone().all(|((_, name), value)| column(row, name) == value) {
             return None;
         }
-        let named = details().filter(|(_, value)| !value.is_empty());
         let required = match self.kind {
             "ANY" => "SSL".into(),
             "X509" => "X509".into(),
@@ -269,7 +272,11 @@ impl Grant {
         }
         // Every account has that one.
         wanted.retain(|privilege| privilege.name != USAGE);
-        let object = if self.escape { Object::escaped(&self.database) } else { Object::parse(&tokens(&self.database)) };
+        let object = match self.escape {
+            true => Object::escaped(&self.database),
+            // Salt passes it through Python's `%` formatting.
+            false => Object::parse(&tokens(&self.database.replace("%%", "%"))),
+        };
         let mut object = object.context(|| format!("'{}' must be of the form db.table or db.*", self.database))?;
 
         let account = Account::find(probe, server.clone(), self.user.clone(), self.host.clone())?;
@@ -344,16 +351,27 @@ impl Standing {
         if self.is_held() {
             return Ok(Vec::new());
         }
-        let (on, to) = (self.object.sql(), self.account.quoted());
-        let (option, plain): (Vec<_>, Vec<_>) = self.wanted.iter().partition(|wanted| wanted.name == GRANT_OPTION);
+        let grant = self.grant_of(&self.wanted);
+        Ok(match (revoke_first, self.has_any_on(&self.object)) {
+            // A grant that the server refuses stops this before anything is lost.
+            (true, true) => {
+                let revoke = format!("REVOKE {ALL} ON {} FROM {}", self.object.sql(), self.account.quoted());
+                vec![grant.clone(), revoke, grant]
+            }
+            // The new grant would hide one that was made by hand, so it takes over that one's privileges.
+            (false, false) => {
+                let hidden = self.held.iter().filter(|(on, _)| *on == self.object.unescaped());
+                hidden.map(|(_, privileges)| self.grant_of(privileges)).chain([grant]).collect()
+            }
+            _ => vec![grant],
+        })
+    }
+
+    fn grant_of(&self, privileges: &[Privilege]) -> String {
+        let (option, plain): (Vec<_>, Vec<_>) = privileges.iter().partition(|one| one.name == GRANT_OPTION);
         let names = if plain.is_empty() { USAGE.into() } else { listed(&plain) };
         let with = if option.is_empty() { "" } else { " WITH GRANT OPTION" };
-        let grant = format!("GRANT {names} ON {on} TO {to}{with}");
-        if revoke_first && self.has_any_on(&self.object) {
-            // A grant that the server refuses stops this before anything is lost.
-            return Ok(vec![grant.clone(), format!("REVOKE {ALL} ON {on} FROM {to}"), grant]);
-        }
-        Ok(vec![grant])
+        format!("GRANT {names} ON {} TO {}{with}", self.object.sql(), self.account.quoted())
     }
 
     /// Takes away whichever of the privileges are held, under either spelling of the database.
@@ -362,7 +380,12 @@ impl Standing {
         objects.dedup();
         let mut statements = Vec::new();
         for object in objects {
-            let held = self.wanted.iter().filter(|wanted| self.holds(&object, wanted));
+            // Revoking a table's privilege takes it from the columns too.
+            let is_on_a_column = |wanted: &Privilege| {
+                let mut held = self.held.iter().filter(|(on, _)| *on == object).flat_map(|(_, privileges)| privileges);
+                held.any(|held| held.column.is_some() && wanted.covers(held))
+            };
+            let held = self.wanted.iter().filter(|wanted| self.holds(&object, wanted) || is_on_a_column(wanted));
             // ALL PRIVILEGES cannot stand in a list.
             let (option, plain): (Vec<_>, Vec<_>) = held.partition(|wanted| wanted.name == GRANT_OPTION);
             for group in [plain, option].iter().filter(|group| !group.is_empty()) {

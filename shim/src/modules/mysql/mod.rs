@@ -12,8 +12,7 @@ mod output;
 mod secret;
 mod states;
 
-use brine_data::{Dict, Value};
-use brine_wire::FromArg;
+use brine_data::Dict;
 
 /// A name, quoted for SQL.
 fn identifier(name: &str) -> String {
@@ -28,17 +27,4 @@ fn literal(text: &str) -> String {
 /// A column of a row; empty where it is NULL.
 fn column<'a>(row: &'a Dict, name: &str) -> &'a str {
     row.get_str(name).unwrap_or_default()
-}
-
-/// A switch that loosens security. Unlike a `bool`, it is off for text such as `'False'`.
-#[derive(Clone, Copy)]
-struct Consent(bool);
-
-impl FromArg for Consent {
-    fn from_arg(value: Value) -> Result<Self, String> {
-        Ok(Self(match value.as_str() {
-            Some(text) => text.eq_ignore_ascii_case("true") || text.parse().is_ok_and(|number: i64| number > 0),
-            None => value.is_truthy(),
-        }))
-    }
 }

@@ -35,6 +35,8 @@ struct Password {
 impl Password {
     fn new(text: String, options: String) -> Result<Self> {
         values::one_line("the password", &text)?;
+        // That one only says that the password is an argument.
+        let options = options.replace('b', "");
         if let Some(letter) = options.chars().find(|letter| !letter.is_ascii_digit() && !"mBCdspr".contains(*letter)) {
             return Err(CallError::bad_argument(format_args!(
                 "'{letter}' is no option of htpasswd that chooses a hash; use m, B, 2, 5, d, s or p"

@@ -126,6 +126,9 @@ impl Draft {
         let mut private_key = spec.private_key(probe, "private_key")?;
         let named_key = match (&private_key, spec.get("public_key")) {
             (Some(key), _) => Some(key.public.clone()),
+            (None, Some(value)) if spec.get("signing_private_key") == Some(value) => {
+                signer.as_ref().map(|signer| signer.public.clone())
+            }
             (None, Some(value)) => Some(PublicKey::load("public_key", value)?),
             (None, None) => request.as_ref().map(|request| request.key.clone()),
         };

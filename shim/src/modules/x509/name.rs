@@ -60,6 +60,16 @@ impl Name {
         let mut body = Vec::new();
         for (key, _) in ATTRIBUTES {
             if let Some(value) = attributes.get(key).filter(|value| !value.is_none()) {
+                if value.is_container() {
+                    fail!(
+                        "{key} must be one value; for several, give the subject as a list such as [{key}=a, {key}=b]"
+                    );
+                }
+                if let Value::Bool(_) = value {
+                    fail!(
+                        "{key} must be text; put NO in quotes, and likewise other words that YAML takes for a boolean"
+                    );
+                }
                 body.extend(der::wrap(der::SET, &attribute(key, &value.to_string())?));
             }
         }

@@ -7,6 +7,8 @@ files:
     format {{ kind }}: {blockdev.formatted: [{name: /dev/disks/{{ kind }}}, {fs_type: ext2}]}
     claim {{ kind }}: {lvm.pv_present: [{name: /dev/disks/{{ kind }}}]}
     {% endfor %}
+    not set: {blockdev.formatted: [{name: /dev/disks/swap}, {force: {{ pillar.get('force') }}}]}
+    quoted: {lvm.pv_present: [{name: /dev/disks/swap}, {force: 'False'}]}
     format a volume: {blockdev.formatted: [{name: /dev/vdb}]}
     new group: {lvm.vg_present: [{name: other}, {devices: [/dev/vdd, /dev/vdc]}]}
     old group: {lvm.vg_present: [{name: disks}, {devices: [/dev/vdc]}]}

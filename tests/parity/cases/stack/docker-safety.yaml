@@ -122,6 +122,26 @@ steps:
   - {run: host1 docker.resolve_image_id made:v1, expect: {host1: false}}
   - {run: host1 docker.load /srv/box.tar again v1, contains: ['again:v1']}
 
+  # Docker counts a container that keeps ending as running.
+  - run: &ending host1 state.apply ending
+    files:
+      states/ending.sls: |
+        ending:
+          docker_container.running:
+            - {image: box}
+            - {cap_drop: MKNOD}
+            - {restart_policy: always}
+            - {binds: '/srv/context:/c'}
+            - {force: {{ pillar.get('force') }}}
+            - command: 'sh -c "test -e /c/mended && sleep 999" #ops'
+    exit: nonzero
+    contains: [ended at once]
+  - {host: "sleep 3; timeout 20 sh -c 'until docker ps | grep -q Restarting; do sleep 0.1; done'", exit: 0}
+  - {run: *ending, exit: nonzero, contains: [ended at once], lacks: [Replaced]}
+  - {host: touch /srv/context/mended; docker restart -t0 ending, exit: 0}
+  - {run: *ending, contains: [already configured]}
+  - {host: "docker inspect -f '{{index .Config.Cmd 3}}' ending", expect: ['#ops']}
+
   # A default on the daemon's command line is one that brine cannot foresee.
   - host: |
       docker rm -f $(docker ps -aq)

@@ -78,26 +78,26 @@ files:
     {% set one = {'name': 'one'} %}
     {% set link = {'container': 'one', 'net_id': 'net'} %}
     {% for function, arguments in [
-      ('create', {'image': 'box:1', 'name': 'first', 'cap_drop': 'MKNOD', 'port_bindings': '8081:80'}),
-      ('rename', {'name': 'first', 'new_name': 'one'}), ('exists', one), ('start', one), ('start', one), ('state', one),
-      ('port', {'name': 'one', 'private_port': 99}), ('list_containers', {}), ('pause', one), ('stop', one),
-      ('unpause', one), ('restart', one), ('signal', {'name': 'one', 'signal': 'CONT'}),
-      ('run', {'name': 'one', 'cmd': 'env'}), ('run_all', {'name': 'one', 'cmd': 'cat', 'stdin': 'in'}),
-      ('run_stdout', {'name': 'one', 'cmd': 'echo out'}), ('run_stderr', {'name': 'one', 'cmd': 'echo out'}),
-      ('retcode', {'name': 'one', 'cmd': 'echo'}),
-      ('create_network', {'name': 'net'}), ('connect_container_to_network', link), ('connected', {'name': 'net'}),
-      ('disconnect_container_from_network', {'container': 'one', 'network_id': 'net'}),
-      ('remove_network', {'network_id': 'net'}), ('stop', one), ('start', one), ('kill', one),
-      ('wait', {'name': 'one', 'ignore_already_stopped': true}),
-      ('run_container', {'image': 'box:1', 'name': 'two', 'cap_drop': 'MKNOD', 'command': 'echo said'}),
-      ('logs', {'name': 'two'}), ('pid', {'name': 'two'}),
-      ('create_volume', {'name': 'vol'}), ('inspect_volume', {'name': 'vol'}), ('volumes', {'filters': {'name': 'vol'} }),
-      ('remove_volume', {'name': 'vol'}),
-      ('tag', {'name': 'box:1', 'repository': 'other'}), ('list_tags', {}),
+      ('docker.create', {'image': 'box:1', 'name': 'first', 'cap_drop': 'MKNOD', 'port_bindings': '8081:80'}),
+      ('docker.rename', {'name': 'first', 'new_name': 'one'}), ('docker.exists', one), ('docker.start', one), ('docker.start', one), ('docker.state', one),
+      ('docker.port', {'name': 'one', 'private_port': 99}), ('docker.list_containers', {}), ('docker.pause', one), ('docker.stop', one),
+      ('docker.unpause', one), ('docker.restart', one), ('docker.signal', {'name': 'one', 'signal': 'CONT'}),
+      ('docker.run', {'name': 'one', 'cmd': 'env'}), ('docker.run_all', {'name': 'one', 'cmd': 'cat', 'stdin': 'in'}),
+      ('docker.run_stdout', {'name': 'one', 'cmd': 'echo out'}), ('docker.run_stderr', {'name': 'one', 'cmd': 'echo out'}),
+      ('docker.retcode', {'name': 'one', 'cmd': 'echo'}),
+      ('docker.create_network', {'name': 'net'}), ('docker.connect_container_to_network', link), ('docker.connected', {'name': 'net'}),
+      ('docker.disconnect_container_from_network', {'container': 'one', 'network_id': 'net'}),
+      ('docker.remove_network', {'network_id': 'net'}), ('docker.stop', one), ('docker.start', one), ('docker.kill', one),
+      ('docker.wait', {'name': 'one', 'ignore_already_stopped': true}),
+      ('docker.run_container', {'image': 'box:1', 'name': 'two', 'cap_drop': 'MKNOD', 'command': 'echo said'}),
+      ('docker.logs', {'name': 'two'}), ('docker.pid', {'name': 'two'}),
+      ('docker.create_volume', {'name': 'vol'}), ('docker.inspect_volume', {'name': 'vol'}), ('docker.volumes', {'filters': {'name': 'vol'} }),
+      ('docker.remove_volume', {'name': 'vol'}),
+      ('docker.tag', {'name': 'box:1', 'repository': 'other'}), ('docker.list_tags', {}),
     ] %}
-    {{ loop.index }} {{ function }}:
+    {{ loop.index }} {{ function.split('.')[1] }}:
       module.run:
-        - docker.{{ function }}: [{% for key, value in arguments.items() %}{{ {key: value} | json }}, {% endfor %}]
+        - {{ function }}: [{% for key, value in arguments.items() %}{{ {key: value} | json }}, {% endfor %}]
     {% endfor %}
 steps:
   - host: |

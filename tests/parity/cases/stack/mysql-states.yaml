@@ -43,23 +43,24 @@ files:
       'plugin': ['name', 'soname'],
     } %}
     {% for call in [
-      ['db_create', 'made', 'latin1'], ['db_create', 'made'], ['db_get', 'made'], ['alter_db', 'made', 'ascii', 'ascii_bin'],
-      ['db_exists', 'made'], ['db_list'], ['db_remove', 'made'], ['db_remove', 'made'], ['db_get', 'made'],
-      ['db_tables', 'shop_db'], ['db_tables', 'made'], ['db_check', 'shop_db'], ['db_repair', 'shop_db', 'items'],
-      ['db_optimize', 'shop_db'],
-      ['user_create', 'ann', '%', 'one'], ['user_create', 'ann', '%', 'one'], ['user_exists', 'ann', '%', 'one'],
-      ['user_chpass', 'ann', '%', 'two'], ['user_exists', 'ann', '%', 'one'], ['user_exists', 'ann'],
-      ['verify_login', 'ann', 'two'], ['verify_login', 'ann', 'one'], ['user_list'],
-      ['grant_add', 'select, drop', 'shop_db.items', 'ann', '%'], ['grant_exists', 'drop', 'shop_db.items', 'ann', '%'],
-      ['grant_revoke', 'drop', 'shop_db.items', 'ann', '%'], ['grant_exists', 'drop', 'shop_db.items', 'ann', '%'],
-      ['user_grants', 'ann', '%'], ['user_remove', 'ann', '%'], ['user_grants', 'ann', '%'], ['user_info', 'ann'],
-      ['plugin_add', 'ed25519', 'auth_ed25519.so'], ['plugin_status', 'ed25519'], ['plugin_remove', 'ed25519'],
-      ['plugin_status', 'ed25519'], ['get_master_status'], ['get_slave_status'], ['slave_lag'],
+      ['mysql.db_create', 'made', 'latin1'], ['mysql.db_create', 'made'], ['mysql.db_get', 'made'], ['mysql.alter_db', 'made', 'ascii', 'ascii_bin'],
+      ['mysql.db_exists', 'made'], ['mysql.db_list'], ['mysql.db_remove', 'made'], ['mysql.db_remove', 'made'], ['mysql.db_get', 'made'],
+      ['mysql.db_tables', 'shop_db'], ['mysql.db_tables', 'made'], ['mysql.db_check', 'shop_db'], ['mysql.db_repair', 'shop_db', 'items'],
+      ['mysql.db_optimize', 'shop_db'],
+      ['mysql.user_create', 'ann', '%', 'one'], ['mysql.user_create', 'ann', '%', 'one'], ['mysql.user_exists', 'ann', '%', 'one'],
+      ['mysql.user_chpass', 'ann', '%', 'two'], ['mysql.user_exists', 'ann', '%', 'one'], ['mysql.user_exists', 'ann'],
+      ['mysql.verify_login', 'ann', 'two'], ['mysql.verify_login', 'ann', 'one'], ['mysql.user_list'],
+      ['mysql.grant_add', 'select, drop', 'shop_db.items', 'ann', '%'], ['mysql.grant_exists', 'drop', 'shop_db.items', 'ann', '%'],
+      ['mysql.grant_revoke', 'drop', 'shop_db.items', 'ann', '%'], ['mysql.grant_exists', 'drop', 'shop_db.items', 'ann', '%'],
+      ['mysql.user_grants', 'ann', '%'], ['mysql.user_remove', 'ann', '%'], ['mysql.user_grants', 'ann', '%'], ['mysql.user_info', 'ann'],
+      ['mysql.plugin_add', 'ed25519', 'auth_ed25519.so'], ['mysql.plugin_status', 'ed25519'], ['mysql.plugin_remove', 'ed25519'],
+      ['mysql.plugin_status', 'ed25519'], ['mysql.get_master_status'], ['mysql.get_slave_status'], ['mysql.slave_lag'],
     ] %}
-    {% set names = arguments.get(call[0]) or arguments.get(call[0].split('_')[0]) %}
-    {{ loop.index }} {{ call[0] }}:
+    {% set function = call[0].split('.')[1] %}
+    {% set names = arguments.get(function) or arguments.get(function.split('_')[0]) %}
+    {{ loop.index }} {{ function }}:
       module.run:
-        - mysql.{{ call[0] }}: [{% for value in call[1:] %}{{ {names[loop.index0]: value} | json }}, {% endfor %}]
+        - {{ call[0] }}: [{% for value in call[1:] %}{{ {names[loop.index0]: value} | json }}, {% endfor %}]
     {% endfor %}
   states/meaning.sls: |
     old: {mysql_database.present: [{character_set: UTF8}, {collate: utf8_bin}]}
@@ -140,6 +141,23 @@ steps:
   - {run: host1 mysql.processlist, contains: [SHOW FULL PROCESSLIST]}
   - {run: host1 mysql.plugins_list, contains: ['"name": "InnoDB"']}
   - {run: host1 mysql.user_info app, contains: ['"max_questions": 0']}
+  # A write lasts where the server does not commit by itself, and a query goes whole.
+  - host: >-
+      mariadb old -e "SET GLOBAL autocommit = 0; CREATE USER hand REQUIRE SUBJECT '/CN=a';
+      GRANT SELECT (name) ON shop_db.items TO hand; GRANT SELECT, UPDATE ON shop_db.* TO hand; GRANT DROP ON \`o%\`.* TO hand"
+    exit: 0
+  - {run: "host1 mysql.query old 'INSERT t VALUES (77); INSERT t VALUES (78);'", contains: ['"rows affected": 2']}
+  - {run: "host1 mysql.query old 'SELECT 1; SELEKT 2'", exit: nonzero, contains: [MySQL Error 1064]}
+  - {run: "host1 mysql.query old 'CREATE PROCEDURE p() BEGIN SELECT 1; SELECT /* kept */ 2; END'", contains: [rows affected]}
+  - {host: "mariadb old -Ne 'SELECT MAX(n) FROM t; SHOW CREATE PROCEDURE p'", contains: ['78', /* kept */]}
+  # A grant loosens no requirement, and hides no privilege.
+  - run: "host1 state.single mysql_grants.present x grant=delete database=shop_db.* user=hand host=% ssl_option='[{SSL: true}]'"
+    contains: [has been added]
+  - {run: host1 state.single mysql_grants.absent x grant=select database=shop_db.items user=hand host=%, contains: [been revoked]}
+  - {run: "host1 state.single mysql_grants.absent x grant=drop 'database=`o%%`.*' escape=False user=hand host=%", contains: [been revoked]}
+  - host: mariadb -Nre 'SHOW GRANTS FOR hand'
+    contains: [REQUIRE SUBJECT, 'SELECT, UPDATE, DELETE ON `shop\_db`']
+    lacks: [items, DROP]
   # Root sets its own password, and is then let in by that.
   - {run: &root "host1 state.single mysql_user.present root password='a \"b\" \\ #c'", contains: [has been changed]}
   - {run: *root, contains: [with the desired password]}

@@ -85,3 +85,28 @@ steps:
   - {run: host1 state.single ipset.set_absent nets, exit: 20, contains: [in use]}
   - {run: host1 state.single ipset.present x set_name=nets entry=192.0.2.0/33, exit: 20, contains: [does not suit the set]}
   - {host: ipset save | grep -c ^add; iptables -S FORWARD | wc -l, expect: ['3', '2']}
+  # A rule with a comment is found, a range takes the networks within it, and no file is saved that nft cannot load.
+  - host: |
+      for comment in telnet other; do nft add rule ip spare b tcp dport 23 accept comment $comment; done
+      ipset add nets 192.0.2.0/25; ipset add nets 192.0.2.128/25; iptables -A FORWARD -m recent --set --name x
+    exit: 0
+  - {run: host1 state.single nftables.delete x table=spare chain=b proto=tcp dport=23 jump=accept comment=telnet, contains: [locale]}
+  - {run: host1 state.single ipset.absent x set_name=nets entry=192.0.2.0-192.0.2.255, contains: [removed from set]}
+  - {host: nft list chain ip spare b; ipset save, contains: ['comment "other"'], lacks: [telnet, 192.0.2.]}
+  - {run: host1 state.single nftables.flush x table=spare chain=b save=/etc/saved.nft, exit: 20, contains: [were not saved]}
+  - {host: '! ls /etc/saved.nft', exit: 0}
+  - run: host1 state.apply wide
+    files:
+      states/wide.sls: |
+        nft: {nftables.append: [{table: spare}, {chain: b}, {state: established}, {jump: accept}]}
+        ip: {iptables.append: [{chain: INPUT}, {state: 'RELATED,ESTABLISHED'}, {jump: ACCEPT}]}
+    exit: 20
+    contains: [write connstate]
+    lacks: ['"result": true']
+  # A host that may have a firewall and no namespace.
+  - {host: setpriv --bounding-set -sys_admin /usr/sbin/sshd -p 2222 -o PidFile=none, exit: 0}
+  - {shell: "echo 'bound: {host: 10.77.0.11, port: 2222, priv: /run/lab/key}' >>roster", exit: 0}
+  - {run: -i bound state.single nftables.append x table=spare chain=b proto=tcp dport=26 jump=accept, contains: [locale]}
+  - {run: -i bound state.single nftables.delete x table=spare chain=b proto=tcp dport=smtp jump=accept, exit: 20, contains: [cannot tell]}
+  - {run: -i bound state.single nftables.delete x table=spare chain=b proto=tcp dport=26 jump=accept, contains: [locale]}
+  - {run: -i bound state.single ipset.absent x set_name=nets entry=198.51.100.1/32, exit: 20, contains: [cannot tell]}

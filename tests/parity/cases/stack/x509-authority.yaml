@@ -42,7 +42,7 @@ files:
         - subjectAltName: DNS:bücher.example
   states/wrapped.sls: |
     {{ salt['x509.certificate_managed_wrapper']('/srv/w.crt', ca_server='host1', signing_policy='web',
-         private_key_managed={'name': '/srv/w.key', 'algo': 'ed25519', 'new': true},
+         private_key_managed={'name': '/srv/w.key', 'algo': 'ed25519', 'new': pillar.get('new', true)},
          certificate_managed={'CN': 'wrapped', 'days_remaining': pillar.get('days', 7)}, test=opts.get('test')) | yaml(false) }}
   states/forged.sls: |
     forged:
@@ -91,6 +91,10 @@ steps:
   - {run: host2 state.apply wrapped, contains: ['x509_|-/srv/w.key_key_|', 'x509_|-/srv/w.crt_crt_|', The certificate has been created]}
   - {run: host2 state.apply wrapped, lacks: [created]}
   - {run: "host2 state.apply wrapped pillar='{days: 300}'", contains: [The private key has been recreated, The certificate has been recreated]}
+  - {host: chmod 644 /srv/w.key, number: 2, expect: []}
+  - {run: host2 state.apply wrapped, contains: ['"mode": "0400"'], lacks: [created]}
+  - {host: openssl genpkey -algorithm ed448 >/srv/w.key, number: 2, expect: []}
+  - {run: "host2 state.apply wrapped pillar='{new: false}'", contains: [The certificate has been recreated], lacks: [key has been]}
   - {run: host2 x509.verify_private_key /srv/w.key /srv/w.crt, expect: {host2: true}}
   # A new authority has its certificates replaced.
   - {host: rm /srv/pki/ca.key, expect: []}

@@ -44,7 +44,7 @@ steps:
   - {run: host1 x509.get_public_key 'top secret!', exit: nonzero, contains: [neither a file], lacks: [top secret]}
   - shell: |
       try() { $PROGRAM host1 state.single x509.certificate_managed /srv/self.crt signing_private_key=/srv/crlf.key "$@" --out=json || true; }
-      try keyUsage=keyCertSgn; try subjectAltName=web.example; try 'subjectAltName=DNS:a.example b.example'; try C=NO
+      try keyUsage=keyCertSgn; try subjectAltName=web.example; try 'subjectAltName=DNS:a.example b.example'; try C=NO; try 'OU=[x, y]'
       try private_key=/srv/note.txt; try nsComment=hello; try digest=md5; try "not_after='2001-01-01 00:00:00'"
       test -e /run/lab/hosts/host1/root/srv/self.crt || echo nothing was written
       try subjectAltname=DNS:a.example days_valid=30; try "not_after='2090-01-01 00:00:00'"
@@ -53,6 +53,7 @@ steps:
       - lacks its kind, as in DNS:web.example
       - separate several names with commas
       - put NO in quotes
+      - OU must be one value
       - needs a signing_cert
       - 'nsComment: neither Salt nor brine writes it'
       - Invalid value 'md5' for digest
@@ -61,6 +62,11 @@ steps:
       - the argument 'subjectAltname' is unknown and has no effect
       - so every run renews it
       - '"not_after": "2090-01-01 00:00:00"'
+  - {host: openssl genrsa -out /srv/small.key 1024; chmod 400 /srv/small.key, exit: 0}
+  - {run: host1 state.single x509.private_key_managed /srv/small.key keysize=1024, contains: [in the correct state]}
+  - {run: host1 state.single x509.private_key_managed /srv/no.key keysize=1024 test=True, exit: 20, contains: [must be either 2048]}
+  - run: host1 state.single x509.certificate_managed /srv/small.crt signing_private_key=/srv/small.key public_key=/srv/small.key CN=a
+    contains: [has been created]
   - {host: mv /usr/bin/openssl /root, expect: []}
   - {run: host1 state.single x509.private_key_managed /srv/crlf.key algo=ec overwrite=True, exit: 20, contains: ["the program 'openssl' does not exist"]}
   - {run: host1 x509.expires /srv/pss.crt, expect: {host1: false}}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use brine_data::words;
 use brine_macros::Params;
 use brine_wire::{Context, Result, fail};
 
@@ -69,7 +70,7 @@ pub fn top_paths(root: &Path, members: &[Member]) -> BTreeSet<String> {
 
 impl Unpacking {
     fn words(&self) -> Result<Vec<String>> {
-        shell_words::split(self.options.as_deref().unwrap_or_default()).context(|| "options")
+        words::split(self.options.as_deref().unwrap_or_default()).context(|| "options")
     }
 
     pub fn check(&self, archive: &Archive) -> Result<()> {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use brine_data::{Dict, Value, dict, glob};
 use brine_macros::function;
-use brine_wire::{Result, fail};
+use brine_wire::{Consent, Result, fail};
 
 use super::{by_id, filtering, get, inspect_one};
 use crate::modules::docker::api::{Docker, encoded};
@@ -150,7 +150,7 @@ fn run_container(host: &Host, image: String, name: Option<String>, #[flatten] jo
 fn rm(
     host: &Host,
     name: String,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
     #[default(false)] volumes: bool,
     #[keyword]
     #[default(false)]
@@ -158,7 +158,7 @@ fn rm(
     timeout: Option<u32>,
 ) -> Result<Value> {
     let (docker, found) = container(host, &name)?;
-    if state_of(&found) != "stopped" && !force {
+    if state_of(&found) != "stopped" && !force.0 {
         if !stop {
             fail!("Container '{name}' is running, use force=True to forcibly remove this container");
         }

@@ -2,7 +2,7 @@
 
 use brine_data::{Value, dict};
 use brine_macros::state;
-use brine_wire::{CallError, Result, fail};
+use brine_wire::{CallError, Consent, Result, fail};
 
 use super::check_networks;
 use crate::modules::docker::api::Docker;
@@ -98,13 +98,13 @@ fn stopped(
 
 /// Remove a container, and keep its volumes. One that runs needs `force`.
 #[state]
-fn absent(probe: &Probe, name: String, #[default(false)] force: bool) -> Result<Plan> {
+fn absent(probe: &Probe, name: String, #[default(false)] force: Consent) -> Result<Plan> {
     let docker = Docker::new(probe)?;
     let Some(container) = docker.find(probe, "containers", &name)? else {
         return Ok(Plan::settled(format!("Container '{name}' does not exist")));
     };
     let is_stopped = state_of(&container) == "stopped";
-    if !is_stopped && !force {
+    if !is_stopped && !force.0 {
         // An earlier state may yet stop it.
         return Err(CallError::blocked("Container is running, set force to True to forcibly remove it"));
     }

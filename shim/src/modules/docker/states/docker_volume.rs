@@ -2,7 +2,7 @@
 
 use brine_data::{Value, dict};
 use brine_macros::state;
-use brine_wire::{Context, Result, fail};
+use brine_wire::{Consent, Context, Result, fail};
 
 use crate::modules::docker::api::{Docker, encoded};
 use crate::modules::docker::{dict_at, forms, text_at};
@@ -24,7 +24,7 @@ fn present(
     name: String,
     driver: Option<String>,
     #[default(())] driver_opts: Value,
-    #[default(false)] force: bool,
+    #[default(false)] force: Consent,
 ) -> Result<Plan> {
     let options = forms::options(&driver_opts).context(|| "driver_opts")?;
     let docker = Docker::new(probe)?;
@@ -32,7 +32,7 @@ fn present(
     let forecast = match (&found, &driver) {
         (None, _) => format!("The volume '{name}' will be created"),
         (Some(found), Some(driver)) if driver != text_at(found, "Driver") => {
-            if !force {
+            if !force.0 {
                 let has = text_at(found, "Driver");
                 fail!("Driver for existing volume '{name}' ('{has}') does not match '{driver}', and force is False");
             }

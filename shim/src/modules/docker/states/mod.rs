@@ -1,10 +1,10 @@
 //! The `docker_*` states, one file for each of Salt's modules; `docker_container.running` has its own.
 
 mod docker_container;
+mod docker_container_running;
 mod docker_image;
 mod docker_network;
 mod docker_volume;
-mod running;
 
 use brine_data::Dict;
 use brine_wire::{CallError, Result};

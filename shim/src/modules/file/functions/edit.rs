@@ -4,7 +4,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use brine_data::{Dict, Value};
+use brine_data::{Dict, Value, words};
 use brine_macros::function;
 use brine_wire::{Context, Result, Varargs};
 
@@ -227,7 +227,7 @@ fn sed(
     let script = format!("{address}{}s/{before}/{after}/{flags}", if negate_match { "!" } else { "" });
 
     let command = Command::new("sed").arg(format!("-i{}", backup.0.unwrap_or_default()));
-    let command = command.args(shell_words::split(&options).context(|| "options")?).arg(script).arg("--").arg(path.0);
+    let command = command.args(words::split(&options).context(|| "options")?).arg(script).arg("--").arg(path.0);
     Ok(run_all_result(&host.run(&command)?).into())
 }
 
@@ -240,7 +240,7 @@ fn patch(
     #[default("")] options: String,
     #[default(false)] dry_run: bool,
 ) -> Result<Dict> {
-    let given = shell_words::split(&options).context(|| "options")?;
+    let given = words::split(&options).context(|| "options")?;
     let options = [vec!["--forward".into(), "--reject-file=-".into()], given].concat();
     let command = patch_command(&originalfile, &options).args([Path::new("-i"), &patchfile]);
     Ok(run_all_result(&host.run(&command.args(dry_run.then_some("--dry-run")))?))

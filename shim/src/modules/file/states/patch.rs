@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use brine_data::Dict;
+use brine_data::{Dict, words};
 use brine_macros::{Params, state};
 use brine_wire::{CallError, Context, Result, fail};
 
@@ -44,7 +44,7 @@ fn patch(probe: &Probe, #[flatten] args: Patch) -> Result<Plan> {
     }
     files::resolve(&path)?;
 
-    let mut options = shell_words::split(&args.options).context(|| "options")?;
+    let mut options = words::split(&args.options).context(|| "options")?;
     if let Some(option) = options.iter().find(|option| RESERVED.iter().any(|reserved| option.starts_with(reserved))) {
         fail!("The following CLI options are not allowed: {option}");
     }

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, Value, dict, words};
 use brine_wire::{Context, FromArg, Result, fail};
 
 use super::writing::Writing;
@@ -258,7 +258,7 @@ impl WantedFile {
             let old = files::lstat(&self.path)?.filter(Metadata::is_file);
             host.set_access(&copy, old.map_or(access, |old| access.over(&old)))?;
 
-            let words = shell_words::split(&line.to_string()).context(|| "check_cmd")?;
+            let words = words::split(&line.to_string()).context(|| "check_cmd")?;
             let (program, args) = words.split_first().context(|| "check_cmd is blank")?;
             let command = Command { gets_salt_call: true, ..Command::new(program).args(args).arg(&copy) };
             let output = host.inspect(&command)?;

@@ -8,6 +8,7 @@ mod reversals;
 mod states;
 
 use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
 
 use brine_data::{Dict, Value};
 use brine_wire::{CallError, FromArg, Result};
@@ -187,6 +188,22 @@ impl Set {
             None => vec![entry.clone()],
         };
         Ok(entries.iter().map(expanded).collect())
+    }
+
+    /// The networks that lie within a range of addresses, other than those that are `known`. They need not be the ones
+    /// that ipset would make of the range.
+    fn within_range(&self, range: &Entry, known: &[Entry]) -> Vec<Entry> {
+        let number = |address: &str| address.parse::<Ipv4Addr>().ok().map(u32::from);
+        let bounds = range.member.split_once('-').and_then(|(first, last)| Some(number(first)?..=number(last)?));
+        let Some(bounds) = bounds else { return Vec::new() };
+        let is_within = |member: &str| {
+            let (address, bits) = member.split_once('/').unwrap_or((member, "32"));
+            let first = number(address)?;
+            let last = first | u32::MAX.checked_shr(bits.parse().ok()?).unwrap_or(0);
+            Some(bounds.contains(&first) && bounds.contains(&last))
+        };
+        let is_new = |found: &&Entry| known.iter().all(|other| other.member != found.member);
+        self.members.iter().filter(|found| is_within(&found.member) == Some(true)).filter(is_new).cloned().collect()
     }
 
     fn add(&self, host: &Host, members: &[Entry]) -> Result<()> {

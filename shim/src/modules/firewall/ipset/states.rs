@@ -1,5 +1,7 @@
 //! The `ipset` states.
 
+use std::net::IpAddr;
+
 use brine_data::Dict;
 use brine_macros::{Params, state};
 use brine_wire::{CallError, Kwargs, Result, fail};
@@ -105,6 +107,14 @@ fn absent(probe: &Probe, #[flatten] wanted: Entries, options: Kwargs) -> Result<
     let (mut due, mut forecast, mut done) = (Vec::new(), String::new(), String::new());
     for (entry, mut members) in entries.iter().zip(set.expand(probe, &entries)?) {
         members.retain(|entry| set.member(&entry.member).is_some());
+        members.extend(set.within_range(entry, &members));
+        let is_plain = entry.member.parse::<IpAddr>().is_ok_and(|address| address.to_string() == entry.member);
+        if members.is_empty() && !is_plain && !set.members.is_empty() && !probe.can_rehearse() {
+            let member = &entry.member;
+            fail!(
+                "with no network namespace to try it in, brine cannot tell whether the set has {member} in other words"
+            );
+        }
         if members.is_empty() {
             let line = format!("ipset entry for {} not present in set {set_name} for {family}\n", entry.line());
             forecast += &line;

@@ -7,7 +7,7 @@ use brine_wire::{CallError, Result};
 use super::Chain;
 use crate::Probe;
 use crate::host::values;
-use crate::modules::firewall::{is_of_state, words};
+use crate::modules::firewall::{check_no_connection_state, is_of_state, words};
 
 /// These must follow the target that defines them.
 const TARGET_OPTIONS: &str = "j jump add-set and-mark and-tos checksum-fill clamp-mss-to-pmtu clustermac ctevents \
@@ -102,6 +102,7 @@ impl Builder {
 }
 
 pub fn build(arguments: &Dict) -> Result<String> {
+    check_no_connection_state(arguments)?;
     let mut arguments: Dict = arguments.iter().filter(|(key, _)| !is_of_state(&key.to_string())).collect();
     let is_ipsec = arguments.get_str("match") == Some("policy");
     for (alias, key) in [("target", "jump"), ("proto", if is_ipsec { "proto" } else { "protocol" })] {

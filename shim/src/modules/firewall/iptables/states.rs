@@ -182,19 +182,19 @@ fn planned(probe: &Probe, edits: Vec<Edit>, is_list: bool, files: Vec<SavedRules
 /// `iptables.build_rule`; `rules` lists several, and `save` is True or a file.
 #[state]
 fn append(probe: &Probe, #[flatten] place: Place, #[flatten] rule: RuleOptions) -> Result<Plan> {
-    edited(probe, Verb::Append, place, rule.all())
+    edited(probe, Verb::Append, place, rule.of_state(probe)?)
 }
 
 /// As `append`, at `position`. A negative one counts from the end.
 #[state]
 fn insert(probe: &Probe, #[flatten] place: Place, #[flatten] rule: RuleOptions) -> Result<Plan> {
-    edited(probe, Verb::Insert, place, rule.all())
+    edited(probe, Verb::Insert, place, rule.of_state(probe)?)
 }
 
 /// Delete every copy of a rule. With a `position` and no rule, delete whichever rule is there.
 #[state]
 fn delete(probe: &Probe, #[flatten] place: Place, #[flatten] rule: RuleOptions) -> Result<Plan> {
-    edited(probe, Verb::Delete, place, rule.all())
+    edited(probe, Verb::Delete, place, rule.of_state(probe)?)
 }
 
 /// Make a chain exist.

@@ -70,7 +70,12 @@ fn dump(probe: &Probe) -> Result<String> {
             rules.extend(["\n", &table]);
         }
     }
-    Ok(rules + "\n")
+    rules.push('\n');
+    // nft loads all of a file or none, so the host would boot with no firewall.
+    if let Err(error) = probe.inspect(&script(&rules).arg("--check"))?.checked() {
+        fail!("the rules were not saved, as nft could not load them again; iptables may have made some: {error}");
+    }
+    Ok(rules)
 }
 
 fn saved_file(named: Option<PathBuf>) -> SavedRules {
@@ -188,18 +193,22 @@ impl Chain {
         }
         // Either the rule is wrong, or it needs this host's interfaces, or there are no namespaces here.
         match probe.inspect(&script(&addition).arg("--check"))?.checked() {
-            Ok(_) => Ok(Vec::from_iter(rule.split(' ').filter(|word| !word.is_empty())).join(" ")),
+            Ok(_) => Ok(rule::plainly(rule)),
             Err(error) if error.message.contains("No such file") => Err(CallError::blocked(error.message)),
             Err(error) => Err(error),
         }
     }
 
-    /// The handles of a rule's copies. A rule that needs something that is missing has none.
+    /// The handles of a rule's copies, whatever their comments. A rule that needs something that is missing has none.
     fn copies(&self, probe: &Probe, table: &Listing, rule: &str) -> Result<Vec<String>> {
         let Some(chain) = table.chain(&self.name) else { return Ok(Vec::new()) };
         match self.listed_form(probe, table, rule) {
             Err(error) if error.kind == brine_wire::ErrorKind::Blocked => Ok(Vec::new()),
-            listed => Ok(chain.handles_of(&listed?)),
+            listed => {
+                let listed = listed?;
+                let copies = chain.rules.iter().filter(|rule| rule.text == listed || rule.and_comment().0 == listed);
+                Ok(copies.map(|rule| rule.handle.clone()).collect())
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use brine_wire::{CallError, Result};
 
 use super::Family;
 use crate::host::values;
-use crate::modules::firewall::is_of_state;
+use crate::modules::firewall::{check_no_connection_state, is_of_state};
 
 /// Each argument with what it adds, in the order of the rule. `$` is its value, `IP` the family and `PROTO` the protocol.
 const MATCHES: [(&str, &str); 15] = [
@@ -54,6 +54,7 @@ fn value_text(key: &str, value: &Value) -> String {
 
 /// An unknown argument is refused. Without it, the rule would match more than was meant.
 pub fn build(family: &Family, arguments: &Dict) -> Result<String> {
+    check_no_connection_state(arguments)?;
     let known = || MATCHES.iter().chain(&ACTIONS).map(|(key, _)| *key).chain(OTHERS);
     for key in arguments.keys().map(Value::to_string) {
         if !is_of_state(&key) && !known().any(|known| known == key) {
@@ -82,6 +83,18 @@ pub fn build(family: &Family, arguments: &Dict) -> Result<String> {
     }
     parts.extend(ACTIONS.iter().filter_map(part));
     Ok(parts.join(" "))
+}
+
+/// As near to nft's own words as can be told without asking it: single spaces, and no braces around one element.
+pub fn plainly(rule: &str) -> String {
+    let mut words = Vec::new();
+    for word in rule.split(' ').filter(|word| !word.is_empty()) {
+        match words[..] {
+            [.., "{", _] if word == "}" => drop(words.remove(words.len() - 2)),
+            _ => words.push(word),
+        }
+    }
+    words.join(" ")
 }
 
 /// What followed a line break or a semicolon would be a command of its own, which no undo knows of.

@@ -6,6 +6,14 @@ pub struct Rule {
     pub handle: String,
 }
 
+impl Rule {
+    /// The text without its comment, and that.
+    pub fn and_comment(&self) -> (&str, Option<&str>) {
+        let parts = self.text.strip_suffix('"').and_then(|text| text.rsplit_once(" comment \""));
+        parts.map_or((&self.text, None), |(text, comment)| (text, Some(comment)))
+    }
+}
+
 /// A chain, a set, or another thing that a table holds.
 #[derive(Clone, Default)]
 pub struct Block {

@@ -6,6 +6,7 @@ use brine_data::{Dict, Value};
 use brine_macros::{Params, state};
 use brine_wire::{CallError, Result, fail};
 
+use super::ruleset::Rule;
 use super::{Chain, Family, Removed, Table, reversals, rule, saved_file};
 use crate::modules::firewall::saving::{named_file, then_saved};
 use crate::modules::firewall::{RuleOptions, pending};
@@ -79,7 +80,7 @@ fn append(
     #[flatten] saving: Saving,
     #[flatten] rule: RuleOptions,
 ) -> Result<Plan> {
-    let mut rule = rule.all();
+    let mut rule = rule.of_state(probe)?;
     rule.remove("position");
     saving.after(probe, added(probe, place, &chain, "add", None, &rule)?)
 }
@@ -94,7 +95,10 @@ fn insert(
     #[flatten] saving: Saving,
     #[flatten] rule: RuleOptions,
 ) -> Result<Plan> {
-    saving.after(probe, added(probe, place, &chain, "insert", position.filter(|handle| *handle > 0), &rule.all())?)
+    saving.after(
+        probe,
+        added(probe, place, &chain, "insert", position.filter(|handle| *handle > 0), &rule.of_state(probe)?)?,
+    )
 }
 
 /// Delete every copy of a rule. With a `position` and no rule, delete the rule that has that handle.
@@ -108,16 +112,27 @@ fn delete(
     #[flatten] rule: RuleOptions,
 ) -> Result<Plan> {
     let chain = place.chain(&chain)?;
-    let rule = rule::build(&place.family, &rule.all())?;
+    let arguments = rule.of_state(probe)?;
+    let rule = rule::build(&place.family, &arguments)?;
     let (name, family) = (&place.name, &place.family.given);
     let table = chain.table.read(probe)?.unwrap_or_default();
-    let handles = match position.map(|handle| handle.to_string()) {
-        Some(handle) if rule.is_empty() => {
-            let mut rules = table.chain(&chain.name).into_iter().flat_map(|found| &found.rules);
-            Vec::from_iter(rules.any(|found| found.handle == handle).then_some(handle))
-        }
+    let rules = table.chain(&chain.name).map(|found| &found.rules[..]).unwrap_or_default();
+    let candidates = match position {
+        Some(handle) if rule.is_empty() => vec![handle.to_string()],
         _ => chain.copies(probe, &table, &rule)?,
     };
+    if candidates.is_empty() && !rules.is_empty() && !probe.can_rehearse() {
+        fail!(
+            "with no network namespace to try it in, brine cannot tell whether the chain has this rule in other words"
+        );
+    }
+    // A rule that a state added has no comment.
+    let comment = arguments.get("comment").map(Value::to_string);
+    let is_meant = |found: &&Rule| {
+        let both = comment.as_deref().zip(found.and_comment().1);
+        candidates.contains(&found.handle) && both.is_none_or(|(given, own)| given == own)
+    };
+    let handles = Vec::from_iter(rules.iter().filter(is_meant).map(|found| found.handle.clone()));
     let plan = if handles.is_empty() {
         Plan::settled(format!("nftables rule for {name} already absent for {family} ({rule})"))
     } else {

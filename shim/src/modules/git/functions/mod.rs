@@ -5,7 +5,7 @@ mod inspect;
 
 use std::path::Path;
 
-use brine_data::Value;
+use brine_data::{Value, words};
 use brine_macros::Params;
 use brine_wire::{Context, FromArg, Result};
 
@@ -20,7 +20,7 @@ pub struct Words(Vec<String>);
 impl FromArg for Words {
     fn from_arg(value: Value) -> Result<Self, String> {
         match value {
-            Value::Str(text) => shell_words::split(&text).map(Self).map_err(|_| "words with balanced quotes".into()),
+            Value::Str(text) => words::split(&text).map(Self).map_err(|_| "words with balanced quotes".into()),
             other => Vec::from_arg(other).map(Self),
         }
     }

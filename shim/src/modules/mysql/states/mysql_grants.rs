@@ -2,7 +2,7 @@
 
 use brine_data::dict;
 use brine_macros::state;
-use brine_wire::Result;
+use brine_wire::{Consent, Result};
 
 use crate::modules::mysql::client::Server;
 use crate::modules::mysql::grants::{Grant, Tls};
@@ -20,7 +20,7 @@ fn present(
     probe: &Probe,
     name: String,
     #[flatten] grant: Grant,
-    #[default(false)] revoke_first: bool,
+    #[default(false)] revoke_first: Consent,
     #[default(false)] ssl_option: Tls,
     #[flatten] server: Server,
 ) -> Result<Plan> {
@@ -28,7 +28,7 @@ fn present(
     let what = format!("Grant {} on {} to {}", grant.grant, grant.database, standing.account.shown());
     // The privileges must not be usable without TLS even for a moment.
     let mut statements = Vec::from_iter(ssl_option.due(&standing.account));
-    statements.extend(standing.granting(revoke_first)?);
+    statements.extend(standing.granting(revoke_first.0)?);
     if statements.is_empty() {
         return Ok(Plan::settled(format!("{what} is already present")));
     }

@@ -71,7 +71,12 @@ impl Output {
     }
 }
 
-fn plan(probe: &Probe, database: &str, sql: Content, options: Options) -> Result<Plan> {
+enum Sql {
+    Query(String),
+    File(Content),
+}
+
+fn plan(probe: &Probe, database: &str, sql: Sql, options: Options) -> Result<Plan> {
     let Options { output, grain, key, overwrite, check_db_exists, client_flags, server } = options;
     check_flags(&client_flags)?;
     let (output, kind, place) = match output {
@@ -106,7 +111,11 @@ fn plan(probe: &Probe, database: &str, sql: Content, options: Options) -> Result
     };
     let server = server.with("db", database);
     Ok(Plan::pending(remark(format!("Query would execute, {storing}")), move |host, report| {
-        let result = timed(host, &server, &sql.read(host.controller())?, &|answer| answer.of_query(true))?;
+        let run = || match &sql {
+            Sql::Query(query) => server.run_query(host, query),
+            Sql::File(file) => server.run_script(host, &file.read(host.controller())?),
+        };
+        let result = timed(&run, &|answer| answer.of_query(true))?;
         report.change("query", change);
         report.say(Value::from(result.clone()).to_string());
         output.store(host, result)
@@ -117,7 +126,7 @@ fn plan(probe: &Probe, database: &str, sql: Content, options: Options) -> Result
 /// that is missing.
 #[state(loose)]
 fn run(probe: &Probe, _name: String, database: String, query: String, #[flatten] options: Options) -> Result<Plan> {
-    plan(probe, &database, Content::Bytes(query.into()), options)
+    plan(probe, &database, Sql::Query(query), options)
 }
 
 /// As `run`, with the SQL of a file or a URL.
@@ -132,5 +141,5 @@ fn run_file(
     if query_file.starts_with('/') && !Path::new(&query_file).exists() {
         return Err(CallError::blocked(format_args!("File {query_file} does not exist")));
     }
-    plan(probe, &database, source::fetch(probe, &query_file, None, &Verification::NONE)?, options)
+    plan(probe, &database, Sql::File(source::fetch(probe, &query_file, None, &Verification::NONE)?), options)
 }

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
-use brine_wire::{Result, fail};
+use brine_wire::{Consent, Result, fail};
 
 use super::authority::Signing;
 use super::bundle::{Bundle, Encoding, Found, Packing};
@@ -35,32 +35,41 @@ struct WantedKey {
     #[default("pem")]
     encoding: Encoding,
     #[default(false)]
-    new: bool,
+    new: Consent,
     #[default(false)]
-    overwrite: bool,
+    overwrite: Consent,
     #[default(false)]
     pkcs12_encryption_compat: bool,
+    #[keyword]
+    #[default(false)]
+    keep: bool,
     /// The older name of `keysize`.
     bits: Option<u32>,
 }
 
 /// Make sure that a file holds a private key, with mode 0400 unless `mode` says otherwise.
 ///
-/// A key of another `algo` or `keysize` is replaced, and with `new` any key. A file that cannot be read as a key is
-/// replaced only with `overwrite`.
+/// A key of another `algo` or `keysize` is replaced, unless `keep` is set; with `new` any key is. A file that cannot be
+/// read as a key is replaced only with `overwrite`.
 #[state(ignores(cipher, verbose, text))]
 fn private_key_managed(probe: &Probe, #[flatten] file: ManagedFile, #[flatten] wanted: WantedKey) -> Result<Plan> {
     file.with_default_mode("0400").plan(probe, "private key", &|file, old| {
-        let kind = KeyKind::new(wanted.algo.clone(), wanted.bits.or(wanted.keysize))?;
+        let kind = KeyKind::new(wanted.algo.clone(), wanted.bits.or(wanted.keysize));
         let encoding = wanted.encoding.for_key()?;
         let (changes, kept) = match old {
             None => (file.whole("created"), None),
-            Some(_) if wanted.new => (file.whole("replaced"), None),
-            Some(old) => wanted.compare(file, &kind, PrivateKey::open(probe, old, wanted.passphrase())?)?,
+            Some(_) if wanted.new.0 => (file.whole("replaced"), None),
+            Some(old) => {
+                wanted.compare(file, kind.as_ref().ok(), PrivateKey::open(probe, old, wanted.passphrase())?)?
+            }
         };
+        // A key that is there may have a size that no new one may.
+        if kept.is_none() {
+            kind.as_ref().map_err(Clone::clone)?;
+        }
         let (passphrase, legacy) = (wanted.passphrase().map(String::from), wanted.pkcs12_encryption_compat);
         let make = Box::new(move |host: &Host| {
-            let key = kept.map_or_else(|| PrivateKey::generate(host, &kind), Ok)?;
+            let key = kept.map_or_else(|| PrivateKey::generate(host, &kind?), Ok)?;
             key.encode(host, encoding, passphrase.as_deref(), legacy)
         });
         Ok(Content { changes, existed: old.is_some(), make })
@@ -73,9 +82,9 @@ impl WantedKey {
     }
 
     /// The changes, and the key if it can stay.
-    fn compare(&self, file: &ManagedFile, kind: &KeyKind, found: Opened) -> Result<(Dict, Option<PrivateKey>)> {
+    fn compare(&self, file: &ManagedFile, kind: Option<&KeyKind>, found: Opened) -> Result<(Dict, Option<PrivateKey>)> {
         const REMEDY: &str = "Pass overwrite: true to force regeneration";
-        let (key, encoding, was_encrypted) = match (found, self.overwrite, self.passphrase()) {
+        let (key, encoding, was_encrypted) = match (found, self.overwrite.0, self.passphrase()) {
             (Opened::Key { key, encoding, was_encrypted }, ..) => (key, encoding, was_encrypted),
             (Opened::NoKey, true, _) => return Ok((file.whole("created"), None)),
             (Opened::Locked, true, _) => {
@@ -91,10 +100,14 @@ impl WantedKey {
         };
 
         let mut changes = Dict::new();
-        if key.public.algorithm() != Some(&kind.algorithm) {
-            changes.insert("algo", &kind.algorithm);
-        } else if key.public.size() != kind.size {
-            changes.insert("keysize", kind.size);
+        if self.keep {
+            return Ok((changes, Some(key)));
+        }
+        let size = kind.map_or(self.bits.or(self.keysize), |kind| kind.size);
+        if key.public.algorithm() != Some(&self.algo) {
+            changes.insert("algo", &self.algo);
+        } else if key.public.size() != size {
+            changes.insert("keysize", size);
         }
         let kept = changes.is_empty().then_some(key);
         if self.passphrase().is_some() && !was_encrypted {

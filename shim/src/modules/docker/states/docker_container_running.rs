@@ -2,7 +2,7 @@
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
-use brine_wire::{Chunk, Result, fail};
+use brine_wire::{Chunk, Consent, Result, fail};
 
 use super::check_networks;
 use crate::modules::docker::api::Docker;
@@ -22,7 +22,7 @@ struct Arguments {
     image: String,
     #[keyword]
     #[default(false)]
-    force: bool,
+    force: Consent,
     #[default("force")]
     watch_action: String,
     #[default(true)]
@@ -47,7 +47,7 @@ fn running(probe: &Probe, #[flatten] arguments: Arguments) -> Result<Plan> {
 fn woken(probe: &Probe, #[flatten] arguments: Arguments) -> Result<Plan> {
     let (name, signal) = (arguments.name.clone(), arguments.watch_action.clone());
     if signal == "force" {
-        return plan(probe, Arguments { force: true, ..arguments });
+        return plan(probe, Arguments { force: Consent(true), ..arguments });
     }
     let docker = Docker::with_timeout(probe, arguments.client_timeout)?;
     let Some(container) = docker.find(probe, "containers", &name)?.filter(|found| state_of(found) == "running") else {
@@ -104,7 +104,7 @@ fn plan(probe: &Probe, arguments: Arguments) -> Result<Plan> {
     let image_id = found_image.as_ref().map_or(false.into(), |found| at(found, "Id").clone());
     let wanted = Wanted { docker, name: name.clone(), image, settings, networks, shutdown_timeout };
     let Some(old) = old else {
-        let changes = if force {
+        let changes = if force.0 {
             dict! { "forced_update" => true }
         } else {
             dict! { "image" => old_and_new((), image_id) }
@@ -115,7 +115,7 @@ fn plan(probe: &Probe, arguments: Arguments) -> Result<Plan> {
 
     let mut differences = Dict::new();
     let changes = match found_image.filter(|_| image_id == *at(&old, "Image")) {
-        _ if force => dict! { "forced_update" => true },
+        _ if force.0 => dict! { "forced_update" => true },
         None => dict! { "image" => old_and_new(at(&old, "Image"), image_id) },
         Some(image) => {
             differences =
@@ -200,12 +200,8 @@ fn replace(
 /// The container is the right one, and may need only its networks or a start.
 fn keep(plan: Plan, wanted: Wanted, container: Value, start: bool) -> Plan {
     let networks = endpoints::changes(&container, &wanted.networks);
-    let must_start = start && state_of(&container) != "running";
-    // A failure would keep a watched file's mended content from reaching it.
-    let plan = match at(&container, "State/Restarting").is_truthy() {
-        true => plan.warning("the container keeps ending, and Docker keeps starting it again; see docker.logs"),
-        false => plan,
-    };
+    let keeps_ending = containers::keeps_ending(&container);
+    let must_start = start && (keeps_ending || state_of(&container) != "running");
     if networks.is_empty() && !must_start {
         return plan;
     }
@@ -226,6 +222,9 @@ fn keep(plan: Plan, wanted: Wanted, container: Value, start: bool) -> Plan {
             endpoints::reconcile(host, &wanted.docker, text_at(&container, "Id"), &wanted.networks, &mut note);
         if must_start {
             outcome = outcome.and_then(|()| wanted.start(host, &container, true));
+            if keeps_ending && outcome.is_ok() {
+                report.change("state", old_and_new("restarting", "running"));
+            }
         }
         outcome.and(conclude(host, report, &wanted, Some(&container), Dict::new(), done))
     })
