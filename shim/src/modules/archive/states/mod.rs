@@ -64,7 +64,7 @@ struct Extracted {
 ///
 /// With `overwrite` it acts on every run, and with `source_hash_update` also when the hash has changed. `options` go to
 /// tar or unzip. The owner is enforced on everything below the archive's top level.
-#[state(loose, prefetch = prefetch, ignores(list_options), lacks(template))]
+#[state(loose, prefetch = prefetch, ignores(list_options, recurse), lacks(template))]
 fn extracted(probe: &Probe, #[flatten] args: Extracted) -> Result<Plan> {
     args.validate()?;
     let mark = Mark::new(&args.name.0, &args.source);

@@ -1,6 +1,7 @@
 //! The `docker.*` functions. One that the daemon refuses fails with the daemon's message.
 
 mod containers;
+mod dockercompose;
 mod exec;
 mod images;
 mod networks;
