@@ -68,6 +68,7 @@ impl Package {
             .env("CARGO_TARGET_DIR", &self.target_dir)
             .env("CARGO_BUILD_BUILD_DIR", &self.target_dir)
             .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+            .env("BRINE_FOR_HOSTS", "1")
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .env_remove("CLIPPY_ARGS")
             .status()?;

@@ -62,7 +62,7 @@ impl Options {
         quote!(::brine_wire::Signature {
             name: #name,
             aliases: &[#(#aliases),*],
-            doc: concat!(#(#doc, "\n"),*),
+            doc: ::brine_wire::Signature::doc_if_kept(concat!(#(#doc, "\n"),*)),
             describe: |params| { #(#describe)* },
             lacks: #lacks,
             ignores: &[#(#ignores),*],

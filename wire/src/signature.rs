@@ -50,6 +50,11 @@ impl Signature {
         params
     }
 
+    /// Only the controller shows it, so the executable that goes to the hosts is built without.
+    pub const fn doc_if_kept(doc: &'static str) -> &'static str {
+        if option_env!("BRINE_FOR_HOSTS").is_some() { "" } else { doc }
+    }
+
     /// The documentation, without the space that starts each line of a doc comment.
     pub fn text(&self) -> String {
         Vec::from_iter(self.doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line))).join("\n")
