@@ -40,17 +40,22 @@ files:
       ('selinux.install_semod', ['/tmp/lab.cil']), ('selinux.setsemod', ['lab', 'Disabled']),
       ('selinux.getsemod', ['lab']), ('selinux.remove_semod', ['lab']), ('selinux.list_semod', []),
       ('selinux.filetype_id_to_string', [{'filetype': 'l'}]), ('selinux.fcontext_get_policy', ['/etc/shadow.*']),
-      ('selinux.fcontext_add_policy', ['/srv/www/logs', {'sel_type': 'var_log_t'}]),
+      ('selinux.fcontext_add_policy', [{'name': '/srv/www/logs', 'sel_type': 'var_log_t'}]),
       ('selinux.fcontext_policy_is_applied', ['/srv/www/logs']), ('selinux.fcontext_apply_policy', ['/srv/www/logs']),
       ('selinux.fcontext_delete_policy', ['/srv/www/logs']),
-      ('selinux.port_add_policy', ['udp/7990-7999', {'sel_type': 'http_port_t'}]),
-      ('selinux.port_modify_policy', ['udp/7990-7999', {'sel_type': 'ssh_port_t'}]),
+      ('selinux.port_add_policy', [{'name': 'udp/7990-7999', 'sel_type': 'http_port_t'}]),
+      ('selinux.port_modify_policy', [{'name': 'udp/7990-7999', 'sel_type': 'ssh_port_t'}]),
       ('selinux.port_get_policy', ['udp/7990-7999']), ('selinux.port_delete_policy', ['udp/7990-7999']),
-      ('file.set_selinux_context', ['/srv/www', {'type': 'etc_t', 'range': 's0:c1'}]),
+      ('file.set_selinux_context', [{'path': '/srv/www', 'type': 'etc_t', 'range': 's0:c1'}]),
       ('file.get_selinux_context', ['/srv/page']), ('grains.get', ['selinux']),
     ] %}
     call {{ loop.index }}:
-      module.run: [{'{{ function }}': {{ arguments | json }}}]
+      module.run:
+        - {{ function }}: [
+          {%- for one in arguments %}
+            {%- if one is mapping %}{% for key, value in one.items() %}{{ {key: value} | json }}, {% endfor %}
+            {%- else %}{{ one | json }}, {% endif %}
+          {%- endfor %}]
     {% endfor %}
 steps:
   - host: mkdir -p /srv/www/logs; touch '/srv/www/a page' /srv/page; echo '(type lab_t)' >/tmp/lab.cil

@@ -42,8 +42,8 @@ files:
       ('disk.dump', ['/dev/vde']), ('disk.wipe', ['/dev/vde']),
       ('lvm.pvcreate', ['/dev/vdd,/dev/vde']), ('lvm.vgcreate', ['vg', '/dev/vdd']),
       ('lvm.vgextend', ['vg', '/dev/vde']), ('lvm.pvresize', ['/dev/vde']),
-      ('lvm.lvcreate', ['lv', 'vg', {'size': '32M', 'pv': '/dev/vde'}]),
-      ('disk.format', ['/dev/vg/lv', {'fs_type': 'ext2'}]),
+      ('lvm.lvcreate', [{'lvname': 'lv', 'vgname': 'vg', 'size': '32M', 'pv': '/dev/vde'}]),
+      ('disk.format', [{'device': '/dev/vg/lv', 'fs_type': 'ext2'}]),
       ('lvm.lvextend', [{'size': '+8M', 'lvpath': '/dev/vg/lv'}]), ('lvm.lvresize', [{'extents': 12, 'lvpath': '/dev/vg/lv'}]),
       ('disk.resize2fs', ['/dev/vg/lv']), ('lvm.pvdisplay', [{'pvname': '/dev/vde', 'real': True}]),
       ('lvm.vgdisplay', []), ('lvm.lvdisplay', [{'lvname': '/dev/vg/lv'}]), ('lvm.lvdisplay', [{'lvname': '/dev/vg/no', 'quiet': True}]),
@@ -51,7 +51,12 @@ files:
       ('lvm.pvremove', [['/dev/vdd', '/dev/vde']]),
     ] %}
     call {{ loop.index }}:
-      module.run: [{'{{ function }}': {{ arguments | json }}}]
+      module.run:
+        - {{ function }}: [
+          {%- for one in arguments %}
+            {%- if one is mapping %}{% for key, value in one.items() %}{{ {key: value} | json }}, {% endfor %}
+            {%- else %}{{ one | json }}, {% endif %}
+          {%- endfor %}]
     {% endfor %}
 steps:
   # Debian's policy keeps LVM from resizing a file system.
