@@ -34,6 +34,7 @@ mod module;
 mod mount;
 mod mysql;
 mod network;
+mod options;
 mod pip;
 mod pkg;
 mod pkgrepo;

@@ -3,14 +3,14 @@
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use brine_data::{Value, json};
-use brine_wire::{Args, CallError, Context, Question, Result, fail};
+use brine_wire::{CallError, Context, Result, fail};
 
 use super::{short, text_at};
 use crate::host::process::Command;
+use crate::modules::options;
 use crate::registry::{ASKED_AHEAD, AskedAhead};
 use crate::source::url::redact;
 use crate::{Host, Probe};
@@ -19,19 +19,10 @@ const USUAL_URL: &str = "unix:///var/run/docker.sock";
 /// How often a wait for the daemon looks whether the run's time is up.
 const TICK: Option<Duration> = Some(Duration::from_secs(1));
 
-/// The `docker.*` options of the config and the pillar, asked for once a run.
-#[derive(Default)]
-struct Options(OnceLock<Result<Value>>);
-
-fn all_options() -> Args {
-    Args::positional(["docker.*"]).with("wildcard", true)
-}
+const SETTINGS: &str = "docker.*";
 
 #[linkme::distributed_slice(ASKED_AHEAD)]
-static ASKED: AskedAhead = AskedAhead {
-    modules: "docker",
-    questions: || vec![Question::Call { function: "config.option".into(), args: all_options() }],
-};
+static ASKED: AskedAhead = AskedAhead { modules: "docker", questions: || vec![options::question(SETTINGS)] };
 
 trait Stream: Read + Write {}
 impl<T: Read + Write> Stream for T {}
@@ -81,8 +72,7 @@ pub struct Docker {
 
 impl Docker {
     pub fn new(probe: &Probe) -> Result<Self> {
-        let ask = || Ok(probe.controller().call("config.option", all_options())?.value);
-        let options = probe.memo::<Options>().0.get_or_init(ask).clone()?;
+        let options = options::matching(probe, SETTINGS)?;
         let option = |name| options.get(name).filter(|value| value.is_truthy()).map(Value::to_string);
         if option("docker.machine").is_some() {
             fail!("brine does not support the setting 'docker.machine'");

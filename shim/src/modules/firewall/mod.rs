@@ -52,14 +52,10 @@ impl RuleOptions {
     /// For a state. The engine keeps `state` from it, so that is looked up as it was declared.
     fn of_state(self, probe: &Probe) -> Result<Dict> {
         probe.chunk().map_or(Ok(()), |chunk| check_no_connection_state(&chunk.args))?;
-        Ok(self.all())
-    }
-
-    fn all(self) -> Dict {
         let mut all = self.others.0;
         all.extend(self.matches.map(|matches| ("match".into(), matches)));
         all.extend(self.list_name.map(|name| ("name_".into(), name)));
-        all
+        Ok(all)
     }
 }
 
@@ -78,7 +74,7 @@ fn version(probe: &Probe, program: &str) -> Result<String> {
     said.split_whitespace().nth(1).map(String::from).context(|| format!("{program} names no version"))
 }
 
-/// Splits at white space outside quotes. Unlike in a shell, `#` starts no comment, which would cut a rule short.
+/// Splits at white space outside quotes. Unlike `words::split`, it keeps a quoted backslash before `$` or a backtick.
 fn words(text: &str) -> Result<Vec<String>> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;

@@ -2,14 +2,14 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, Binder, CallError, Context, Param, Params, Question, Result, fail};
+use brine_wire::{Binder, CallError, Context, Param, Params, Result, fail};
 
 use super::output::Answer;
 use crate::host::process::{Command, Output};
 use crate::host::{accounts, files};
+use crate::modules::options;
 use crate::registry::{ASKED_AHEAD, AskedAhead};
 use crate::{Host, Probe, text};
 
@@ -56,19 +56,10 @@ impl Params for Server {
     }
 }
 
-/// The `mysql.*` options of the config and the pillar, asked for once a run.
-#[derive(Default)]
-struct Defaults(OnceLock<Result<Value>>);
-
-fn all_options() -> Args {
-    Args::positional(["mysql.*"]).with("wildcard", true)
-}
+const SETTINGS: &str = "mysql.*";
 
 #[linkme::distributed_slice(ASKED_AHEAD)]
-static ASKED: AskedAhead = AskedAhead {
-    modules: "mysql",
-    questions: || vec![Question::Call { function: "config.option".into(), args: all_options() }],
-};
+static ASKED: AskedAhead = AskedAhead { modules: "mysql", questions: || vec![options::question(SETTINGS)] };
 
 /// A line of an option file.
 fn option(name: &str, value: &Value) -> Result<String> {
@@ -130,9 +121,7 @@ impl Server {
     fn setting(&self, probe: &Probe, name: &str) -> Result<Option<Value>> {
         let mut value = self.0.get(name).cloned();
         if value.is_none() && !self.0.contains_key("default_file") {
-            let memo = probe.memo::<Defaults>();
-            let ask = || Ok(probe.controller().call("config.option", all_options())?.value);
-            value = memo.0.get_or_init(ask).clone()?.get(&format!("mysql.{name}")).cloned();
+            value = options::matching(probe, SETTINGS)?.get(&format!("mysql.{name}")).cloned();
         }
         Ok(value.filter(Value::is_truthy))
     }

@@ -1,5 +1,6 @@
 //! The `ipset` states.
 
+use std::cell::LazyCell;
 use std::net::IpAddr;
 
 use brine_data::Dict;
@@ -104,12 +105,13 @@ fn absent(probe: &Probe, #[flatten] wanted: Entries, options: Kwargs) -> Result<
     let Some(set) = Set::read(probe, &set_name)? else {
         return Ok(Plan::settled(format!("ipset set {set_name} does not exist for {family}")));
     };
+    let can_rehearse = LazyCell::new(|| probe.can_rehearse());
     let (mut due, mut forecast, mut done) = (Vec::new(), String::new(), String::new());
     for (entry, mut members) in entries.iter().zip(set.expand(probe, &entries)?) {
         members.retain(|entry| set.member(&entry.member).is_some());
         members.extend(set.within_range(entry, &members));
         let is_plain = entry.member.parse::<IpAddr>().is_ok_and(|address| address.to_string() == entry.member);
-        if members.is_empty() && !is_plain && !set.members.is_empty() && !probe.can_rehearse() {
+        if members.is_empty() && !is_plain && !set.members.is_empty() && !*can_rehearse {
             let member = &entry.member;
             fail!(
                 "with no network namespace to try it in, brine cannot tell whether the set has {member} in other words"
