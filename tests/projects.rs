@@ -58,7 +58,7 @@ fn new_home(prefix: &str) -> tempfile::TempDir {
 
 fn output_in(folder: &Path, command: &mut Command) -> Output {
     command.current_dir(folder).env("HOME", folder).env("PROGRAM", env!("CARGO_BIN_EXE_brine"));
-    command.env_remove("SSH_AUTH_SOCK").stdin(Stdio::null()).output().unwrap()
+    command.env("SHELL", "/bin/sh").env_remove("SSH_AUTH_SOCK").stdin(Stdio::null()).output().unwrap()
 }
 
 fn brine(folder: &Path, arguments: &[&str]) -> Output {
