@@ -101,7 +101,7 @@ pub fn load(context: &dyn RenderContext, roots: Roots, env: &str, name: &str) ->
         if !seen.insert(url.path.clone()) {
             continue;
         }
-        let source = Source::read(roots, env, &url.path, &path)?;
+        let source = Source::of_roots(context, roots, &url, &path)?;
         let mut document = render::document(context, source, None, dict! { "sls" => "" })?;
         let mut sections = document.take_mapping()?;
         // They go on the stack backwards, so that the first is read first.

@@ -9,8 +9,11 @@ use brine_wire::{Context, Result};
 
 /// The text of a UTF-8 file, without the byte order mark that some editors add.
 pub fn read(path: &Path) -> Result<String> {
-    let text = read_whole(path)?;
-    Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
+    read_whole(path).map(without_mark)
+}
+
+pub fn without_mark(text: String) -> String {
+    text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text)
 }
 
 pub fn read_whole(path: &Path) -> Result<String> {
@@ -18,13 +21,13 @@ pub fn read_whole(path: &Path) -> Result<String> {
 }
 
 /// Replaces a file atomically. An existing file keeps its mode; a new one is private.
-pub fn replace(path: &Path, text: &str) -> Result<()> {
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> io::Result<()> {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(content.as_ref())?;
         if let Ok(old) = path.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }
@@ -32,6 +35,13 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
         Ok(())
     };
     write().context(|| format!("cannot write {}", path.display()))
+}
+
+/// With its links resolved, as far as it exists.
+pub fn real_path(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let (existing, real) = path.ancestors().find_map(|above| Some((above, above.canonicalize().ok()?)))?;
+    Some(real.components().chain(path.strip_prefix(existing).ok()?.components()).collect())
 }
 
 pub fn home() -> PathBuf {

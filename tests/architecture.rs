@@ -24,6 +24,8 @@ const LAYERS: &[&str] = &[
     "compile",
     "python",
     "project",
+    "facts",
+    "review",
     "output",
     "transport",
     "session",

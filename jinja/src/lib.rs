@@ -42,6 +42,10 @@ pub trait Salt: Send + Sync {
     }
     fn pillar(&self) -> Result<Arc<Dict>, CallError>;
     fn opts(&self) -> Arc<Dict>;
+    /// The template is about to look for this file, which the renderer may have from an earlier render.
+    fn note_import(&self, _path: &str) -> Result<(), CallError> {
+        Ok(())
+    }
     /// The template changed `pillar` in place. Called before the next `call`, and when the render ends.
     fn replace_pillar(&self, pillar: Dict);
     /// The same for `grains`; keys that are left out stay as they are.

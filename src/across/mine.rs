@@ -9,6 +9,7 @@ use brine_data::{Dict, Value};
 use brine_wire::{Args, CallError, Result, fail};
 
 use super::{Asker, select};
+use crate::facts::is_never_recorded;
 use crate::fleet::{Fleet, MineKey, Offer, Remote, Target};
 use crate::scope::{Scope, registry};
 use crate::{matching, parallel};
@@ -35,6 +36,8 @@ pub fn get(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<D
             Ok(offer) if is_open_to(&offer, asker)? => {
                 values.insert(&remote.id, &offer.value);
             }
+            // To leave the host out would be a guess.
+            Err(error) if is_never_recorded(&error) => return Err(error),
             // One host's error may tell of its pillar, which is not for another to see.
             Err(_) if strict && asker.serves_host() => fail!("{} cannot give '{name}'; see the log", remote.id),
             Err(error) if strict => fail!("{} cannot give '{name}': {error}", remote.id),
@@ -67,7 +70,11 @@ pub fn forget(scope: &Scope) {
 fn offer_of(fleet: &Arc<Fleet>, remote: &Arc<Remote>, name: &str) -> Result<Arc<Offer>> {
     fleet.mine.values.get(MineKey::new(&remote.id, name), || {
         let fetched = Scope::of_host(fleet, remote, |host| run(host, name, &definition_of(fleet, remote, name)?));
-        let warn = |error: &CallError| tracing::warn!("{}: left out of the mine's '{name}': {error}", remote.id);
+        let warn = |error: &CallError| {
+            if !is_never_recorded(error) {
+                tracing::warn!("{}: left out of the mine's '{name}': {error}", remote.id);
+            }
+        };
         fetched.map(Arc::new).inspect_err(warn)
     })
 }
@@ -103,7 +110,7 @@ fn run(host: &Scope, name: &str, definition: &Value) -> Result<Offer> {
     let kind = args.keywords.remove("allow_tgt_type").map_or_else(|| "glob".into(), |kind| kind.to_string());
     let readers = args.keywords.remove("allow_tgt").filter(Value::is_truthy);
 
-    let returned = host.without_other_hosts().call(&function, args)?;
+    let returned = host.without_other_hosts().for_rendering().call(&function, args)?;
     // A false answer is a value. The output of a command that failed is not.
     if returned.retcode != 0 && returned.value.as_str().is_some() {
         fail!("{function} ended with retcode {}", returned.retcode);

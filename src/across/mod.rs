@@ -65,6 +65,20 @@ pub fn with_roster<T>(scope: &Scope, kind: &str, work: impl FnOnce(&Scope) -> Re
     done
 }
 
+/// Does `work` for the same host under the trees of a git revision. It also gets what takes the copy's path out of a text.
+pub fn at_revision<T>(
+    scope: &Scope,
+    revision: &str,
+    work: impl FnOnce(&Scope, &dyn Fn(&str) -> String) -> Result<T>,
+) -> Result<T> {
+    let revision = scope.fleet.at_revision(revision)?;
+    let work = |then: &Scope| work(&scope.pass_on(then.clone()), &|text| revision.checkout.respell(text));
+    match scope.remote() {
+        Some(remote) => Scope::of_host(&revision.fleet, &remote.twin(), work),
+        None => work(&Scope::of_controller(&revision.fleet)),
+    }
+}
+
 /// A host may not choose a roster: `scan` would turn the controller on any address.
 pub fn refuse_other_roster(scope: &Scope, kind: Option<String>) -> Result<()> {
     let own_kind = roster::kind(scope.config());

@@ -111,6 +111,9 @@ pub fn select_for_operator(fleet: &Arc<Fleet>, target: &Target) -> Result<Select
     let mut selection = select(fleet, target, Asker::Operator)?;
 
     if roster::is_scan(config) {
+        if config.review.offline {
+            fail!("the scan roster does not work with --offline");
+        }
         let found = roster::scan(&config.targets, &target.expression, &|| fleet.is_interrupted())?;
         selection.hosts = found.iter().map(|(id, listing)| fleet.add_unlisted(id, listing)).collect();
     } else if selection.hosts.is_empty() && target.kind == "glob" && !glob::is_pattern(&written) {

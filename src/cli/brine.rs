@@ -1,25 +1,26 @@
 //! `brine TARGET FUNCTION`: one function or shell command on the targeted hosts.
 
+use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use brine_data::{Dict, dict};
-use brine_wire::{Args, CallError, Result, Returned, Traits};
-use parking_lot::Mutex;
+use brine_wire::{Args, CallError, Result};
 
+use super::command::Command;
+use super::job::{Call, Job};
 use super::last_run::LastRun;
 use super::manual::About;
-use super::parser::{self, Program};
-use super::{confirm, raw_shell, say};
+use super::parser::Program;
+use super::plans::{self, Planner};
+use super::{confirm, say};
 use crate::config::Config;
 use crate::config::settings::{
-    Connecting, Loading, Output, PerHost, Project, Running, Safety, Targets, WITHOUT_EFFECT,
+    Connecting, Loading, Output, PerHost, Plans, Project, Review, Running, Safety, Targets, WITHOUT_EFFECT,
 };
-use crate::config::values::Seconds;
-use crate::fleet::{Fleet, HostReport, Remote, Rollout, Selection, Status, Target};
-use crate::output::Printer;
-use crate::runner::reactor;
-use crate::scope::{Scope, registry};
+use crate::fleet::{Fleet, Remote, Selection, Target};
+use crate::output::{Printer, Shape};
+use crate::review::Plan;
+use crate::scope::{Scope, needs_host, registry};
 use crate::{across, roster};
 
 pub const PROGRAM: Program = Program {
@@ -30,10 +31,12 @@ pub const PROGRAM: Program = Program {
     examples: "\
 Examples:
   brine '*' test.ping                          Which hosts of the roster answer
-  brine '*' state.lint                         What brine lacks in each host's tree
+  brine '*' state.lint                         What is wrong in each host's tree, or brine lacks
   brine 'web*' state.apply test=True           A dry run: shows what would change, and changes nothing
   brine 'web*' state.apply                     Apply what the top file gives each host
   brine -b 10% --failhard '*' state.apply app  One SLS, in batches, until a host fails
+  brine --save-plan app.plan '*' state.apply   A dry run that --plan app.plan can then apply
+  brine --offline '*' state.diff origin/main   What the working tree changes for each host
   brine --rerun failed state.apply             Again, where the last run did not succeed
   brine root@192.0.2.7 -r 'uptime'             A shell command, on a host that no roster lists
 
@@ -44,6 +47,8 @@ test=True is for the state functions. A function that has no dry run refuses it,
         Targets::GROUP,
         Running::GROUP,
         Safety::GROUP,
+        Review::GROUP,
+        Plans::GROUP,
         PerHost::GROUP,
         Connecting::GROUP,
         Output::GROUP,
@@ -53,80 +58,87 @@ test=True is for the state functions. A function that has no dry run refuses it,
     functions: registry::all_signatures,
 };
 
-pub enum Job {
-    Shell(String),
-    Call(String, Args),
-}
-
-impl Job {
-    pub fn run(&self, fleet: &Arc<Fleet>, remote: &Arc<Remote>) -> Result<Returned> {
-        match self {
-            Self::Shell(command) => fleet.visit(remote, || remote.run_raw(fleet, command)),
-            Self::Call(function, args) => Scope::of_host(fleet, remote, |host| {
-                host.connect()?;
-                host.call_for_operator(function, args.clone())
-            }),
-        }
-    }
-
-    pub fn traits(&self) -> Traits {
-        match self {
-            Self::Shell(_) => Traits::NONE,
-            Self::Call(function, _) => registry::traits(function),
-        }
-    }
-
-    fn is_dry(&self) -> bool {
-        match self {
-            Self::Shell(_) => false,
-            Self::Call(_, args) => self.traits().always_dry || args.keywords.flag("test") || args.keywords.flag("mock"),
-        }
-    }
-
-    fn name(&self) -> &str {
-        if let Self::Call(function, _) = self { function } else { "--raw-shell" }
-    }
-}
-
 pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
-    let started = Instant::now();
     let config = &fleet.project.config;
+    fleet.project.read_once();
     if config.targets.list_hosts {
         return list_hosts(fleet);
     }
+    if let Some(path) = &config.plans.apply_plan {
+        return apply_plan(fleet, path, words);
+    }
+    if words.first().is_some_and(|word| registry::traits(word).needs_no_host) && config.targets.rerun.is_none() {
+        return answer_without_host(fleet, &Job::read(config, words)?);
+    }
     let (target, job) = read_words(fleet, words)?;
     check_covered(config, &job)?;
-    let printer = Printer::new(&config.output, &fleet.progress, job.traits().runs_states)?;
-    let mut selection = select(fleet, &target)?;
+    Scope::of_controller(fleet).check_works_offline(job.name())?;
+    if let Some(path) = &config.plans.save_plan {
+        return save_plan(fleet, &target, &job, path);
+    }
+
+    let mut command = Command::new(fleet, job.name(), job.shape(), job.is_dry())?;
+    let mut selection = narrowed(fleet, || across::select_for_operator(fleet, &target))?;
     if job.traits().pushes_files {
         fleet.accept_pushes();
     }
-    let held_back =
-        if config.running.confirm { confirm::preview_and_ask(fleet, &mut selection, &job)? } else { Vec::new() };
+    if config.review.confirm {
+        let (confirmed, held_back) = confirm::preview_and_ask(fleet, &mut selection, job.with_dry_run("--confirm")?)?;
+        command.roll_out(&selection, held_back, &|remote| confirmed.run(fleet, remote), &|_| {});
+    } else {
+        command.roll_out(&selection, Vec::new(), &|remote| job.run(fleet, remote), &|_| {});
+    }
+    if job.name() == "state.lint" {
+        command.say_of_successes("state.lint found nothing wrong");
+    }
+    command.conclude()
+}
 
-    let statuses = Mutex::new(Vec::new());
-    let report = |host: HostReport| {
-        fleet.progress.host_finished(&host.id, host.succeeded());
-        tracing::info!("{}: {} {:?}", host.id, job.name(), host.status);
-        printer.add_host(&host.id, host.value);
-        statuses.lock().push((host.id, host.status));
+fn save_plan(fleet: &Arc<Fleet>, target: &Target, job: &Job, path: &Path) -> Result<bool> {
+    let planner = Planner::new(target, job.with_dry_run("--save-plan")?)?;
+    let mut command = Command::new(fleet, job.name(), job.shape(), true)?;
+    let selection = narrowed(fleet, || across::select_for_operator(fleet, target))?;
+    command.roll_out(&selection, Vec::new(), &|remote| planner.run(fleet, remote), &|host| planner.note(host));
+    let succeeded = command.conclude()?;
+    planner.save(fleet, path)?;
+    Ok(succeeded)
+}
+
+fn apply_plan(fleet: &Arc<Fleet>, path: &Path, words: &[String]) -> Result<bool> {
+    let config = &fleet.project.config;
+    if !words.is_empty() || config.running.raw_shell {
+        return Err(CallError::bad_argument("--plan takes no target, function or argument; they are in the plan"));
+    }
+    if config.review.offline {
+        return Err(needs_host("--plan"));
+    }
+    let plan = Plan::read(path)?;
+    let function = plan.call.split(' ').next().unwrap_or_default();
+    check_covered(config, &Job::Call(Call { function: function.into(), args: Args::default() }))?;
+    let mut command = Command::new(fleet, function, Shape::States, false)?;
+    let mut selection = narrowed(fleet, || plans::select(fleet, &plan))?;
+    let mut held_back = Vec::new();
+    if config.review.confirm {
+        confirm::require_terminal()?;
+        confirm::show(fleet, plan.results())?;
+        if !confirm::ask(fleet, &format!("Apply this plan to {} host(s)?", selection.hosts.len()))? {
+            held_back.extend(selection.hosts.drain(..).map(|remote| confirm::declined(&remote.id)));
+        }
+    }
+    command.roll_out(&selection, held_back, &|remote| plans::apply(fleet, remote, &plan), &|_| {});
+    command.conclude()
+}
+
+/// As in `brine sys.doc file.managed`. The result stands under `local`, as that of salt-call does.
+fn answer_without_host(fleet: &Arc<Fleet>, job: &Job) -> Result<bool> {
+    let Job::Call(Call { function, args }) = job else {
+        return Err(CallError::bad_argument("give a target before the command"));
     };
-    fleet.progress.add(selection.len() + held_back.len());
-    for host in held_back {
-        report(host);
-    }
-    fleet.roll_out(&selection, rollout(config), &|remote| job.run(fleet, remote), &report);
-    fleet.progress.end();
-    printer.finish_hosts();
-
-    let statuses = statuses.into_inner();
-    if let Err(error) = remember(config, &job, &statuses) {
-        tracing::warn!("--rerun will not know of this run: {error}");
-    }
-    sum_up(fleet, &statuses, started.elapsed());
-    let reacted = reactor::react(fleet);
+    let printer = Printer::new(&fleet.project.config.output, &fleet.progress, Shape::Data)?;
+    let returned = Scope::of_controller(fleet).call_for_operator(function, args.clone())?;
+    printer.print(&dict! { "local" => returned.value }.into());
     printer.close()?;
-    Ok(reacted && statuses.iter().all(|(_, status)| *status == Status::Succeeded))
+    Ok(returned.retcode == 0)
 }
 
 /// An operator must not believe that a call is under guard.
@@ -154,7 +166,7 @@ fn read_words(fleet: &Arc<Fleet>, words: &[String]) -> Result<(Target, Job)> {
         _ => ("*", words),
     };
     let target = Target { kind: config.targets.selected_target_option.clone(), expression: expression.into() };
-    Ok((target, read_job(config, rest)?))
+    Ok((target, Job::read(config, rest)?))
 }
 
 /// With `--rerun`, the target may be left out.
@@ -163,38 +175,15 @@ fn lacks_target(fleet: &Arc<Fleet>, words: &[String]) -> bool {
     fleet.project.config.targets.rerun.is_some() && (words.len() == 1 || words.first().is_some_and(is_function))
 }
 
-fn read_job(config: &Config, words: &[String]) -> Result<Job> {
-    let Some((function, args)) = words.split_first() else {
-        return Err(CallError::bad_argument("give a target and a function, as in: brine '*' test.ping"));
-    };
-    if config.running.raw_shell {
-        return Ok(Job::Shell(raw_shell::command(words)?));
-    }
-    // The shell turns an unquoted `*` into the names of files, the second of which then stands here.
-    if !function.contains('.') || function.contains(' ') {
-        let advice = "quote a target that has a * in it, and use -r for a shell command";
-        return Err(CallError::bad_argument(format_args!("'{function}' is no function such as test.ping; {advice}")));
-    }
-    Ok(Job::Call(function.clone(), parser::arguments(args, config)))
-}
-
-fn rollout(config: &Config) -> Rollout {
-    let settings = &config.running;
-    Rollout {
-        batch_size: settings.batch,
-        batch_wait: settings.batch_wait.map_or(Duration::ZERO, |Seconds(wait)| wait),
-        max_failures: settings.max_failures,
-    }
-}
-
-fn select(fleet: &Arc<Fleet>, target: &Target) -> Result<Selection> {
+/// The hosts of `select` that `--rerun` and `--subset` leave.
+fn narrowed(fleet: &Fleet, select: impl FnOnce() -> Result<Selection>) -> Result<Selection> {
     let config = &fleet.project.config;
     // The record is read first, as choosing hosts may connect to them.
     let again = match config.targets.rerun {
         Some(which) => Some(LastRun::load(config)?.hosts(which)),
         None => None,
     };
-    let mut selection = across::select_for_operator(fleet, target)?;
+    let mut selection = select()?;
     if let Some(again) = again {
         selection.hosts.retain(|remote| again.contains(&remote.id));
         selection.undecided.retain(|(remote, _)| again.contains(&remote.id));
@@ -208,21 +197,9 @@ fn select(fleet: &Arc<Fleet>, target: &Target) -> Result<Selection> {
     Ok(selection)
 }
 
-fn remember(config: &Config, job: &Job, statuses: &[(String, Status)]) -> Result<()> {
-    let record = LastRun::new(job.name(), statuses);
-    if config.targets.rerun.is_none() {
-        return record.save(config);
-    }
-    // The dry run of a rerun repairs nothing, so the record stays for the real one.
-    if job.is_dry() {
-        return Ok(());
-    }
-    record.keeping(LastRun::load(config)?, statuses).save(config)
-}
-
 fn list_hosts(fleet: &Arc<Fleet>) -> Result<bool> {
     let config = &fleet.project.config;
-    let printer = Printer::new(&config.output, &fleet.progress, false)?;
+    let printer = Printer::new(&config.output, &fleet.progress, Shape::Data)?;
     let hosts = across::all_hosts(fleet)?;
     let address = |remote: &Remote| match remote.entry() {
         Ok(entry) => entry.endpoint.host.clone(),
@@ -232,23 +209,4 @@ fn list_hosts(fleet: &Arc<Fleet>) -> Result<bool> {
     printer.print(&dict! { roster::name(config) => addresses }.into());
     printer.close()?;
     Ok(hosts.iter().all(|remote| remote.entry().is_ok()))
-}
-
-/// On a pipe it speaks only of hosts that the rollout did not reach.
-fn sum_up(fleet: &Fleet, statuses: &[(String, Status)], took: Duration) {
-    let with =
-        |wanted| statuses.iter().filter(|(_, status)| *status == wanted).map(|(id, _)| id.as_str()).collect::<Vec<_>>();
-    if fleet.progress.is_shown() && statuses.len() > 1 {
-        let succeeded = with(Status::Succeeded).len();
-        say(&format!("\n{succeeded} of {} hosts succeeded in {:.1} s.", statuses.len(), took.as_secs_f64()));
-        for (label, ids) in [("Failed", with(Status::Failed)), ("Unreachable", with(Status::Unreachable))] {
-            if !ids.is_empty() {
-                say(&format!("{label}: {}", ids.join(", ")));
-            }
-        }
-    }
-    let not_reached = with(Status::NotReached);
-    if !not_reached.is_empty() {
-        say(&format!("Not reached: {}", not_reached.join(", ")));
-    }
 }

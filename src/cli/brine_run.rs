@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use brine_wire::{CallError, Result};
+use brine_wire::{CallError, Result, Traits};
 
 use super::manual::About;
 use super::parser::{self, Program};
-use super::say;
-use crate::config::settings::{Connecting, Loading, Output, Project, Safety};
+use super::{confirm, say};
+use crate::config::settings::{Connecting, Loading, Output, Project, Review, Safety};
 use crate::fleet::Fleet;
-use crate::output::Printer;
+use crate::output::{Printer, Shape};
 use crate::runner::{self, reactor};
-use crate::scope::{Scope, registry};
+use crate::scope::{Scope, needs_host, registry};
 
 pub const PROGRAM: Program = Program {
     name: "brine-run",
@@ -24,7 +24,15 @@ Examples:
   brine-run state.orchestrate deploy test=True            A dry run: shows what would change, and changes nothing
   brine-run state.orchestrate deploy pillar='{tag: v2}'   The real run, with a pillar value
   brine-run queue.process_runner all queue=jobs           Run the jobs of a queue",
-    groups: &[Loading::GROUP, Project::GROUP, Safety::GROUP, Connecting::GROUP, Output::GROUP, About::GROUP],
+    groups: &[
+        Loading::GROUP,
+        Project::GROUP,
+        Safety::GROUP,
+        Review::GROUP,
+        Connecting::GROUP,
+        Output::GROUP,
+        About::GROUP,
+    ],
     functions: registry::runner_signatures,
 };
 
@@ -41,8 +49,25 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     if !runner::may_be_python(&scope, name) {
         runner::find(name)?;
     }
-    let printer = Printer::new(&config.output, &fleet.progress, false)?;
-    let returned = runner::call(&scope, name, parser::arguments(words, config));
+    let traits = registry::runner(name).map_or(Traits::NONE, |runner| runner.traits);
+    if config.review.offline && !traits.offline && !traits.pure {
+        return Err(needs_host(name));
+    }
+    let args = parser::arguments(words, config);
+    // A `confirm` in the settings is for `brine`, whose section a script of brine-run's reads too.
+    let is_confirmed = config.is_from_flag("confirm");
+    if is_confirmed && !traits.runs_states {
+        let problem = format!("--confirm needs a dry run, which {name} lacks; state.orchestrate has one");
+        return Err(CallError::bad_argument(problem));
+    }
+    let asks = is_confirmed && !args.keywords.flag("test");
+    if asks {
+        confirm::require_terminal()?;
+        fleet.project.read_once();
+    }
+
+    let printer = Printer::new(&config.output, &fleet.progress, Shape::Data)?;
+    let returned = if asks { confirm::orchestrate(&scope, name, args) } else { runner::call(&scope, name, args) };
     fleet.progress.end();
     match &returned {
         Ok(returned) => printer.print(&returned.value),

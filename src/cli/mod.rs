@@ -2,10 +2,13 @@
 
 mod brine;
 mod brine_run;
+mod command;
 mod confirm;
+mod job;
 mod last_run;
 mod manual;
 mod parser;
+mod plans;
 mod raw_shell;
 mod reference;
 
@@ -31,6 +34,7 @@ use parser::Program;
 
 /// The exit statuses. 20 is salt-ssh's.
 const NOT_STARTED: u8 = 2;
+const CHANGED: u8 = 10;
 const FAILED: u8 = 20;
 const INTERRUPTED: u8 = 130;
 
@@ -68,30 +72,36 @@ fn exit_status(program: &Program, work: Work, flags: Written, words: &[String]) 
         manual::print(program, &subject)?;
         return Ok(0);
     }
+    let config = Config::load(flags, program.section)?;
+    let progress = Progress::new();
+    output::start_logging(&config.output, &progress);
+    config.check_keys()?;
+    if let Some(path) = &config.plans.show_plan {
+        plans::show(&config.output, &progress, path)?;
+        return Ok(0);
+    }
     let runtime = Runtime::new().context(|| "cannot start")?;
-    let fleet = open(program, flags, &runtime)?;
+    let fleet = open(config, progress, &runtime)?;
     let succeeded = work(&fleet, words);
     fleet.progress.end();
     fleet.close();
     runtime.shutdown_background();
     let status = if fleet.is_interrupted() {
         INTERRUPTED
-    } else if succeeded? {
-        0
-    } else {
+    } else if !succeeded? {
         FAILED
+    } else if fleet.project.config.review.detailed_exitcode && fleet.has_drift() {
+        CHANGED
+    } else {
+        0
     };
     // Freeing what a large run built up takes time that the exit saves.
     std::mem::forget(fleet);
     Ok(status)
 }
 
-fn open(program: &Program, flags: Written, runtime: &Runtime) -> Result<Arc<Fleet>> {
-    let mut config = Config::load(flags, program.section)?;
-    let progress = Progress::new();
-    output::start_logging(&config.output, &progress);
-    config.check_keys()?;
-    if config.connecting.ssh_askpass {
+fn open(mut config: Config, progress: Progress, runtime: &Runtime) -> Result<Arc<Fleet>> {
+    if config.connecting.ssh_askpass && !config.review.offline {
         config.connecting.ssh_passwd = Ok(Some(ask_password()?)).into();
     }
     // Each host in hand takes a descriptor, and a ProxyCommand three.

@@ -1,6 +1,7 @@
 //! Reads a command line into settings and words.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 
 use brine_data::Value;
 use brine_wire::{Args, Signature, dry_run, typed_word};
@@ -13,9 +14,22 @@ use crate::config::{Config, Origin, Written};
 
 pub const WORDS: &str = "words";
 
+/// The flags that came after the first release, for one program or both, and that share their start with an older one.
+const NEWER: [&str; 8] = [
+    "--confirm",
+    "--detailed-exitcode",
+    "--facts-dir",
+    "--no-journal",
+    "--reconnect-timeout",
+    "--run-timeout",
+    "--save-plan",
+    "--undo-on-failure",
+];
+
 const EXIT_STATUSES: &str = "\
 Exit status:
   0    Everything succeeded; in a dry run, also where something would change
+  10   With --detailed-exitcode, in place of 0: something changed, or would
   20   A host, a state or a reaction failed, or a function's retcode was not 0
   2    Bad usage or settings, a target that matches nothing, or results that cannot be written
   130  Interrupted";
@@ -70,7 +84,7 @@ impl Program {
     /// It exits after a usage error, or the help.
     pub fn parse(&self) -> (Written, Vec<String>) {
         let (words, shell_words) = raw_shell::split(self, std::env::args_os().collect());
-        let matches = self.command().try_get_matches_from(words).unwrap_or_else(|error| self.explain(error).exit());
+        let matches = self.matches(words).unwrap_or_else(|error| self.explain(error).exit());
 
         // Of two flags for one setting, the later counts.
         let mut flags = self.flags();
@@ -82,6 +96,25 @@ impl Program {
             }
         }
         (written, matches.get_many(WORDS).into_iter().flatten().cloned().chain(shell_words).collect())
+    }
+
+    /// An abbreviation that a newer flag has made ambiguous keeps its meaning.
+    fn matches(&self, mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
+        loop {
+            let error = match self.command().try_get_matches_from(&words) {
+                Err(error) if error.kind() == ErrorKind::UnknownArgument => error,
+                other => return other,
+            };
+            let short = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+            let names = self.flags().into_iter().flat_map(|declared| declared.flag.names.iter().copied());
+            let older = names.filter(|name| short.len() > 2 && name.starts_with(&short) && !NEWER.contains(name));
+            let [name] = Vec::from_iter(older)[..] else { return Err(error) };
+            let is_it = |word: &&mut OsString| word.to_string_lossy().split('=').next() == Some(&short);
+            match words.iter_mut().find(is_it).filter(|_| name != short) {
+                Some(word) => *word = word.to_string_lossy().replacen(&short, name, 1).into(),
+                None => return Err(error),
+            }
+        }
     }
 
     /// Points from other tools' flags for a dry run to brine's way of asking for one.

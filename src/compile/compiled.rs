@@ -57,6 +57,22 @@ impl Compiled {
         self.steps.iter().map(|step| describe(&self.states[step.state])).collect()
     }
 
+    /// As [`High::survey`] gives them.
+    pub fn surveyed(&self) -> Vec<Low> {
+        let mut states = self.states.clone();
+        states.iter_mut().for_each(Low::drop_written_requisites);
+        states
+    }
+
+    /// Each state once, in order, with its requisites as written.
+    pub fn into_written(self) -> Vec<Chunk> {
+        let order: IndexSet<usize> = self.steps.iter().filter(|step| !step.is_dry_run).map(|step| step.state).collect();
+        let mut states: Vec<_> = self.states.into_iter().map(Some).collect();
+        let mut chunks: Vec<_> = order.iter().filter_map(|position| Some(states[*position].take()?.chunk)).collect();
+        chunks.iter_mut().for_each(|chunk| chunk.args.set_ordered(false));
+        chunks
+    }
+
     /// The states in run order. With `only`, those that it picks and what they depend on.
     pub fn into_run(mut self, only: Option<&dyn Fn(&Chunk) -> bool>) -> Result<Ordered, Errors> {
         // salt-ssh sorts the sorted list again on the host, which breaks some ties differently.

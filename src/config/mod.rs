@@ -28,7 +28,7 @@ pub use written::{Origin, Written};
 use crate::secrets::{self, Stores};
 use crate::user_file;
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
-use settings::{Git, Python, Secrets, States, Targets};
+use settings::{Git, Plans, Python, Review, Secrets, States, Targets};
 use values::DataFolder;
 
 #[derive(Clone)]
@@ -43,6 +43,8 @@ pub struct Config {
     pub targets: Targets,
     pub running: Running,
     pub safety: Safety,
+    pub review: Review,
+    pub plans: Plans,
     /// As they hold for the controller. Each roster entry has its own.
     pub per_host: PerHost,
     pub hosts: Hosts,
@@ -82,6 +84,8 @@ impl Config {
             targets: Targets::resolve(&written)?,
             running: Running::resolve(&written)?,
             safety: Safety::resolve(&written)?,
+            review: Review::resolve(&written)?,
+            plans: Plans::resolve(&written)?,
             per_host: PerHost::resolve(&written)?,
             hosts: Hosts::resolve(&written)?,
             connecting: Connecting::resolve(&written)?,
@@ -97,6 +101,7 @@ impl Config {
     /// Refuses, or warns of, each key that brine would pass over. Call it once the log is set up.
     pub fn check_keys(&self) -> Result<()> {
         misspelt::check(&self.written)?;
+        self.check_review()?;
         lacking::check(self)
     }
 
@@ -135,6 +140,10 @@ impl Config {
     pub fn shown_to_hosts(&self) -> Dict {
         let shown = settings::all().filter(|setting| setting.shown_to_hosts);
         shown.filter_map(|setting| Some((setting.key, self.written.get(setting.key)?))).collect()
+    }
+
+    pub fn is_from_flag(&self, key: &str) -> bool {
+        matches!(self.written.location(key).origin, Some(Origin::Flag(_)))
     }
 
     /// The files that the settings were read from.

@@ -162,6 +162,7 @@ pub enum Format {
     Fitting,
     Nested,
     Grouped,
+    Markdown,
     Json,
     Yaml,
     Text,
@@ -173,10 +174,11 @@ pub enum Format {
 }
 
 impl Format {
-    const BY_NAME: [(&str, Self); 11] = [
+    const BY_NAME: [(&str, Self); 12] = [
         ("highstate", Self::Fitting),
         ("nested", Self::Nested),
         ("grouped", Self::Grouped),
+        ("markdown", Self::Markdown),
         ("json", Self::Json),
         ("yaml", Self::Yaml),
         ("txt", Self::Text),

@@ -4,32 +4,32 @@ mod gitfs;
 mod listing;
 mod mount;
 mod sls;
+mod snapshot;
 mod url;
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brine_data::regex::Regex;
 use brine_data::{Dict, Value, dict, glob};
 use brine_shim::host::files::name_from_text;
-use brine_wire::{Blob, CallError, Context, Digest, Result};
+use brine_wire::{CallError, Context, Result};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 pub use listing::Listing;
 pub use mount::Mount;
 pub use sls::{MAX_INCLUDE_DEPTH, Sls};
+pub use snapshot::Kept;
 pub use url::Url;
 
 use crate::config::settings::Files;
 use crate::config::{Config, remotes};
 use crate::git::Repositories;
-use crate::once::Once;
 use crate::user_file;
 use gitfs::Gitfs;
+use snapshot::Snapshot;
 
 /// The environment that stands for any other.
 const ANY_ENV: &str = "__env__";
@@ -42,6 +42,8 @@ pub struct FileServer {
     backends: Vec<Backend>,
     /// The folders of `Backend::Roots`.
     envs: IndexMap<String, Vec<PathBuf>>,
+    /// The same with their globs.
+    written_roots: Dict,
     ignored_globs: Vec<String>,
     ignored_patterns: Vec<Regex>,
     follows_links: bool,
@@ -49,7 +51,7 @@ pub struct FileServer {
     private: Vec<PathBuf>,
     /// Unlike what else is private, it is not served even by a root that lies in it.
     git_cache: Option<PathBuf>,
-    blobs: Once<(PathBuf, Stamp), Blob>,
+    snapshot: Snapshot,
     listings: Mutex<HashMap<(String, String), Arc<Listing>>>,
 }
 
@@ -62,15 +64,6 @@ enum Backend {
 enum Layer {
     Folder(PathBuf),
     Git(Mount),
-}
-
-/// Tells whether a file changed since this run hashed it.
-#[derive(PartialEq, Eq, Hash)]
-struct Stamp {
-    inode: u64,
-    size: u64,
-    /// In seconds and nanoseconds. Unlike the time of modification, no program can set it back.
-    changed: (i64, i64),
 }
 
 /// One of the project's two trees.
@@ -87,9 +80,10 @@ impl FileServer {
             Roots::Files => (&settings.file_roots, "/srv/salt"),
             Roots::Pillar => (&settings.pillar_roots, "/srv/pillar"),
         };
+        let written_roots = setting.value.clone().unwrap_or_else(|| dict! { "base" => usual_root });
         let mut envs = IndexMap::new();
-        for (env, written) in setting.value.clone().unwrap_or_else(|| dict! { "base" => usual_root }) {
-            let folders = folders_of(&written)
+        for (env, written) in &written_roots {
+            let folders = folders_of(written)
                 .map_err(|kind| setting.refuse(format_args!("each root of '{env}' must be a path, not {kind}")))?;
             envs.insert(env.to_string(), folders);
         }
@@ -99,10 +93,11 @@ impl FileServer {
             setting: setting.key().into(),
             backends: vec![Backend::Roots],
             envs,
+            written_roots,
             ignored_globs: settings.file_ignore_glob.clone(),
             ignored_patterns: compiled.map_err(|error| patterns.refuse(error))?,
             follows_links: settings.fileserver_followsymlinks && !settings.fileserver_ignoresymlinks,
-            private: private.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            private: private.iter().filter_map(|path| user_file::real_path(path)).collect(),
             ..Self::default()
         })
     }
@@ -189,6 +184,10 @@ impl FileServer {
         self.envs.values().flatten()
     }
 
+    pub fn written_roots(&self) -> Dict {
+        self.written_roots.clone()
+    }
+
     /// The setting as templates see it in `opts`.
     pub fn describe(&self) -> Dict {
         self.envs.iter().map(|(env, roots)| (env, roots.iter().collect::<Value>())).collect()
@@ -208,6 +207,10 @@ impl FileServer {
 
     /// The file in the first root that has it.
     pub fn find(&self, url: &Url) -> Result<Option<PathBuf>> {
+        self.snapshot.find(url, || self.search(url))
+    }
+
+    fn search(&self, url: &Url) -> Result<Option<PathBuf>> {
         for layer in self.layers(&url.saltenv)? {
             let found = match layer {
                 Layer::Folder(root) => self.find_below(&root, url)?,
@@ -229,17 +232,6 @@ impl FileServer {
             return Err(never_served(&url.path));
         }
         Ok(Some(path))
-    }
-
-    /// Hashes a file once a run, however many hosts want it.
-    pub fn blob(&self, path: &Path) -> Result<Blob> {
-        let reading = || format!("cannot read {}", path.display());
-        let found = path.metadata().context(reading)?;
-        let stamp = Stamp { inode: found.ino(), size: found.len(), changed: (found.ctime(), found.ctime_nsec()) };
-        self.blobs.get((path.into(), stamp), || {
-            let (digest, size) = File::open(path).and_then(Digest::of_reader).context(reading)?;
-            Ok(Blob { digest, size, mode: found.mode() & 0o7777 })
-        })
     }
 
     fn is_ignored(&self, path: &Path, relative: &str) -> bool {

@@ -1,9 +1,12 @@
 //! A `salt://` URL, as a place below the roots.
 
+use std::fmt;
+
 use brine_shim::source::url::redact;
 use brine_wire::{CallError, Result};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Url {
     pub saltenv: String,
     /// Relative, with no `.` or `..`; empty for the roots themselves.
@@ -30,5 +33,12 @@ impl Url {
         let (path, saltenv) = rest.split_once("?saltenv=").unwrap_or((rest, saltenv));
         // In Salt, a leading `|` says that the path is to be taken literally.
         Self::new(saltenv, path.strip_prefix('|').unwrap_or(path))
+    }
+}
+
+impl fmt::Display for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "salt://{}", self.path)?;
+        if self.saltenv == "base" { Ok(()) } else { write!(f, "?saltenv={}", self.saltenv) }
     }
 }

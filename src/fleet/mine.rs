@@ -17,6 +17,14 @@ pub struct Mine {
     pub matches: Once<MineKey, bool>,
 }
 
+impl Mine {
+    pub fn forget(&self) {
+        self.values.forget(|_| true);
+        self.definitions.forget(|_| true);
+        self.matches.forget(|_| true);
+    }
+}
+
 #[derive(PartialEq, Eq, Hash)]
 pub struct MineKey {
     pub host: String,

@@ -6,6 +6,7 @@ mod mine;
 mod remote;
 mod report;
 mod returning;
+mod revisions;
 mod rollout;
 mod workers;
 
@@ -29,6 +30,7 @@ pub use report::{HostReport, Status};
 pub use rollout::Rollout;
 
 use crate::config::Config;
+use crate::facts::Facts;
 use crate::git::Repositories;
 use crate::output::{self, Progress};
 use crate::parallel;
@@ -43,6 +45,7 @@ pub struct Fleet {
     pub progress: Progress,
     pub mine: mine::Mine,
     pub events: events::Events,
+    pub facts: Arc<Facts>,
     pub runtime: Handle,
     /// The id of the controller itself.
     pub own_id: String,
@@ -62,15 +65,24 @@ pub struct Fleet {
     keeps_connections: AtomicBool,
     idle_connections: AtomicUsize,
     pushes_asked_for: AtomicBool,
+    /// Whether anything has changed or would, for `--detailed-exitcode`.
+    has_drift: Arc<AtomicBool>,
+    revisions: revisions::Revisions,
+    /// Its trees are those of a git revision, so its hosts' grains may not be today's.
+    pub is_of_revision: bool,
 }
 
 impl Fleet {
     pub fn new(project: Project, runtime: Handle, progress: Progress, interrupted: watch::Receiver<bool>) -> Arc<Self> {
+        Arc::new(Self::unshared(project, runtime, progress, interrupted))
+    }
+
+    fn unshared(project: Project, runtime: Handle, progress: Progress, interrupted: watch::Receiver<bool>) -> Self {
         let settings = &project.config.project;
         let hostname = || rustix::system::uname().nodename().to_string_lossy().into_owned();
         // A question for a passphrase must not be drawn over.
         let display = progress.clone();
-        Arc::new(Self {
+        Self {
             own_id: settings.id.clone().unwrap_or_else(hostname) + "_master",
             max_procs: settings.ssh_max_procs.max(1),
             began: Instant::now(),
@@ -86,25 +98,45 @@ impl Fleet {
             keeps_connections: AtomicBool::new(!project.reactors.is_empty()),
             idle_connections: AtomicUsize::new(0),
             pushes_asked_for: AtomicBool::new(false),
+            facts: Facts::new(&project.config).into(),
+            has_drift: Arc::default(),
+            revisions: revisions::Revisions::default(),
+            is_of_revision: false,
             project,
             progress,
             runtime,
             interrupted,
-        })
+        }
     }
 
     /// Another with the same settings, which remembers nothing of files or hosts.
     pub fn fresh(&self) -> Result<Arc<Self>> {
         self.reopened(self.project.config.forgetting_secrets()?, Arc::new(Repositories::new(&self.project.config)?))
+            .map(Arc::new)
     }
 
     pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {
-        self.reopened(config, self.project.git.clone())
+        self.reopened(config, self.project.git.clone()).map(Arc::new)
     }
 
-    fn reopened(&self, config: Config, git: Arc<Repositories>) -> Result<Arc<Self>> {
+    fn reopened(&self, config: Config, git: Arc<Repositories>) -> Result<Self> {
         let project = self.project.open_again(config, git)?;
-        Ok(Self::new(project, self.runtime.clone(), self.progress.clone(), self.interrupted.clone()))
+        let other = Self::unshared(project, self.runtime.clone(), self.progress.clone(), self.interrupted.clone());
+        Ok(Self { has_drift: self.has_drift.clone(), ..other })
+    }
+
+    /// After a wait in which anything may have changed.
+    pub fn read_again(&self) {
+        self.project.forget_files();
+        self.mine.forget();
+    }
+
+    pub fn note_drift(&self) {
+        self.has_drift.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_drift(&self) -> bool {
+        self.has_drift.load(Ordering::Relaxed)
     }
 
     /// What names this command's runs in the hosts' journals: `--jid`, or else its time in UTC, as Salt writes it.
@@ -190,6 +222,7 @@ impl Fleet {
 
     /// Closes the connections that were kept.
     pub fn close(&self) {
+        self.revisions.close();
         let listed = self.roster.get().into_iter().flatten().flat_map(|listed| listed.hosts.values().cloned());
         let mut open: Vec<_> = listed.chain(self.unlisted.lock().values().cloned()).collect();
         open.retain(|remote| remote.is_open());

@@ -73,6 +73,11 @@ impl Remote {
         })
     }
 
+    /// The same host, with no connection.
+    pub fn twin(&self) -> Arc<Self> {
+        Self::new(self.id.clone(), self.written.clone())
+    }
+
     /// A bad entry fails only its own host.
     pub fn entry(&self) -> Result<&Entry> {
         self.entry.get_or_init(|| self.read(Entry::new)).as_ref().map_err(CallError::clone)
@@ -112,7 +117,7 @@ impl Remote {
         Ok(link.session.insert(Arc::new(session)).clone())
     }
 
-    pub(super) fn open_session(&self) -> Option<Arc<Session>> {
+    pub fn open_session(&self) -> Option<Arc<Session>> {
         self.link.lock().session.clone()
     }
 
@@ -155,6 +160,9 @@ impl Remote {
         }
         if let Some(connection) = link.connection.lock().clone() {
             return Ok(connection);
+        }
+        if fleet.project.config.review.offline {
+            return Err(CallError::bad_argument("--offline connects to no host"));
         }
         let entry = self.entry()?;
         for warning in &entry.warnings {

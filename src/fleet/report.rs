@@ -42,6 +42,8 @@ impl HostReport {
             (None, ErrorKind::UnknownFunction) => ("unknown_function", Status::Failed),
             (None, ErrorKind::BadArgument | ErrorKind::UnknownNodegroup) => ("bad_argument", Status::Failed),
             (None, ErrorKind::Unsupported) => ("unsupported", Status::Failed),
+            (None, ErrorKind::Unreviewed) => ("refused", Status::Failed),
+            (None, ErrorKind::Unrecorded) => ("not_recorded", Status::Failed),
             (None, ErrorKind::Failed | ErrorKind::Blocked) => ("failed", Status::Failed),
         };
         Self::error(&remote.id, kind, &error.message, status)

@@ -1,9 +1,10 @@
 //! Git repositories as sources of files, through the `git` program.
 //!
-//! Nothing is checked out. A file is copied from git's objects when it is first wanted, so no filter, attribute or
+//! Nothing of a remote is checked out. A file is copied from git's objects when it is first wanted, so no filter, attribute or
 //! link can change what is served, and a ref that nobody reads costs nothing.
 
 mod cache;
+mod checkout;
 mod login;
 mod objects;
 mod program;
@@ -18,6 +19,7 @@ use std::time::Duration;
 use brine_data::Value;
 use brine_wire::Result;
 
+pub use checkout::{Checkout, top_of};
 pub use remote::Remote;
 pub use repository::{RefType, Repository};
 pub use tree::{Folder, Node};

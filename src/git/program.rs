@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal};
 
 /// The bare repository, in a remote's folder of the cache.
 pub const GIT_DIR: &str = "repository";
-pub const CANNOT_RUN: &str = "cannot run git, which gitfs and the git pillar need on this machine";
+pub const CANNOT_RUN: &str = "cannot run git, which gitfs, the git pillar and state.diff need on this machine";
 pub const TIMED_OUT: &str = "timed out, with no progress for the seconds of git_timeout";
 
 /// The starts of the `GIT_` variables that say how to reach a server. The others are about some repository, or trace.

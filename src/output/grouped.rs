@@ -3,14 +3,17 @@
 use brine_data::{Dict, Value};
 use indexmap::IndexMap;
 
+use super::{Shape, difference};
+
 /// These differ between hosts that did the same.
 const INCIDENTAL: [&str; 3] = ["start_time", "duration", "pid"];
 
 /// Each key lists its hosts, and each value is that of the first.
-pub fn group(hosts: &Dict) -> Dict {
+pub fn group(hosts: &Dict, shape: Shape) -> Dict {
     let mut groups: IndexMap<String, Group> = IndexMap::new();
     for (id, value) in hosts.sorted() {
-        let group = groups.entry(essence(value, false).repr()).or_insert(Group { ids: Vec::new(), value });
+        let key = if shape == Shape::Difference { difference::essence(value) } else { essence(value, false).repr() };
+        let group = groups.entry(key).or_insert(Group { ids: Vec::new(), value });
         group.ids.push(id.to_string());
     }
     groups.into_values().map(|group| (group.title(), group.value)).collect()

@@ -1,8 +1,10 @@
 //! Results on stdout, in Salt's formats; logs and progress on stderr.
 
+mod difference;
 mod grouped;
 mod highstate;
 mod logging;
+mod markdown;
 mod nested;
 mod pprint;
 mod printer;
@@ -10,6 +12,7 @@ mod progress;
 mod text;
 
 use brine_data::{Dict, Value, json, yaml};
+use brine_wire::Traits;
 
 pub use logging::{log, start_logging};
 pub use printer::{Printer, wants_colour};
@@ -23,30 +26,49 @@ use text::Lines;
 /// A wider indent would only let one setting fill the memory.
 const MAX_INDENT: i32 = 80;
 
+/// What a host's value is, as far as its function tells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Data,
+    /// With these two, a list of texts is the errors of a tree that did not compile.
+    States,
+    Difference,
+}
+
+impl Shape {
+    pub fn of(traits: Traits) -> Self {
+        match traits {
+            Traits { runs_states: true, .. } => Self::States,
+            Traits { compares: true, .. } => Self::Difference,
+            _ => Self::Data,
+        }
+    }
+}
+
 pub struct Outputter {
     format: Format,
     /// Negative for none at all.
     indent: Option<i32>,
     colour: bool,
     states: highstate::Style,
-    /// Whether a list is the errors of states that did not compile.
-    runs_states: bool,
+    shape: Shape,
 }
 
 impl Outputter {
-    pub fn new(settings: &Output, colour: bool, runs_states: bool) -> Self {
+    pub fn new(settings: &Output, colour: bool, shape: Shape) -> Self {
+        let groups = shape == Shape::Difference && settings.format == Format::Fitting;
         Self {
-            format: settings.format,
+            format: if groups { Format::Grouped } else { settings.format },
             indent: settings.output_indent.map(|indent| indent.min(MAX_INDENT)),
             colour,
             states: highstate::Style::new(settings),
-            runs_states,
+            shape,
         }
     }
 
     /// Whether it must see every host's result before it prints any.
     fn needs_all(&self) -> bool {
-        self.format == Format::Grouped
+        matches!(self.format, Format::Grouped | Format::Markdown)
     }
 
     /// Empty, or ending in a newline. `data` is usually a mapping of hosts to their results.
@@ -63,10 +85,15 @@ impl Outputter {
             (Format::Pprint | Format::Text, _) => {
                 pprint::format(data, usize::try_from(self.indent.unwrap_or(1)).unwrap_or(1))
             }
-            (Format::Grouped, Value::Dict(hosts)) => self.hosts(&grouped::group(hosts), self.runs_states),
+            (Format::Grouped, Value::Dict(hosts)) => self.hosts(&grouped::group(hosts, self.shape), self.shape),
+            (Format::Markdown, Value::Dict(hosts)) => match orchestration(hosts) {
+                Some(controller) => markdown::format(controller, Shape::States),
+                None => markdown::format(&grouped::group(hosts, self.shape), self.shape),
+            },
+            (Format::Markdown, _) => markdown::data(data),
             (Format::Fitting, Value::Dict(hosts)) => match orchestration(hosts) {
-                Some(controller) => self.hosts(controller, true),
-                None => self.hosts(hosts, self.runs_states),
+                Some(controller) => self.hosts(controller, Shape::States),
+                None => self.hosts(hosts, self.shape),
             },
             (Format::Fitting | Format::Nested | Format::Grouped, _) => {
                 let mut lines = Lines::new(self.colour);
@@ -91,10 +118,12 @@ impl Outputter {
         yaml::dump(&unordered, &yaml::Style { flow, indent, ..yaml::Style::default() })
     }
 
-    fn hosts(&self, hosts: &Dict, are_states: bool) -> String {
+    fn hosts(&self, hosts: &Dict, shape: Shape) -> String {
         let mut lines = Lines::new(self.colour);
         for (id, value) in hosts.sorted() {
-            if are_states && highstate::fits(value) {
+            if shape == Shape::Difference && difference::fits(value) {
+                difference::write(&mut lines, &id.to_string(), value);
+            } else if shape != Shape::Data && highstate::fits(value) {
                 self.states.write(&mut lines, &id.to_string(), value);
             } else {
                 nested::write_entry(&mut lines, id, value, 0);

@@ -7,7 +7,7 @@ use brine_data::{Dict, Value, dict};
 use brine_wire::{Context, Result};
 use parking_lot::Mutex;
 
-use super::{Outputter, Progress};
+use super::{Outputter, Progress, Shape};
 use crate::config::settings::Output;
 
 pub struct Printer {
@@ -25,11 +25,11 @@ struct Sink {
 
 impl Printer {
     /// A file that cannot be written is found out before any host is touched.
-    pub fn new(settings: &Output, progress: &Progress, runs_states: bool) -> Result<Self> {
+    pub fn new(settings: &Output, progress: &Progress, shape: Shape) -> Result<Self> {
         let file = &settings.output_file;
         let append = settings.output_file_append;
         let colour = wants_colour(settings, file.is_none() && io::stdout().is_terminal());
-        let outputter = Outputter::new(settings, colour, runs_states);
+        let outputter = Outputter::new(settings, colour, shape);
         let out: Box<dyn Write + Send> = match file {
             Some(path) => {
                 let file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path);

@@ -5,6 +5,7 @@ use std::fmt::Write;
 /// By its ANSI code.
 #[derive(Clone, Copy)]
 pub enum Colour {
+    Plain = 39,
     Red = 31,
     Green = 32,
     Yellow = 33,

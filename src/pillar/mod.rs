@@ -25,6 +25,7 @@ use crate::fileserver::FileServer;
 use crate::git::Repositories;
 use crate::matching::Subject;
 use crate::render::RenderContext;
+use crate::secrets::Placeholders;
 use external::{External, InPython};
 
 /// What making pillar needs of the world around it.
@@ -65,6 +66,7 @@ pub struct Sources {
     external: Vec<External>,
     /// What `pillar_opts` adds.
     master: Option<Dict>,
+    placeholders: Placeholders,
 }
 
 impl Sources {
@@ -74,6 +76,7 @@ impl Sources {
             tops: config.states.clone(),
             external: External::configured(config, git, in_python)?,
             master: config.pillar.pillar_opts.then(|| config.public()),
+            placeholders: config.placeholders(),
         })
     }
 

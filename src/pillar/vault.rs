@@ -23,7 +23,9 @@ impl VaultPillar {
     /// As in Salt, a path with no secret adds nothing. Any other failure is the host's, where Salt would go on.
     pub fn load(&self, context: &dyn PillarContext) -> Result<Dict> {
         self.paths.load(context, |_, path| {
-            let secret = self.stores.vault()?.read(&SecretPath::new(path)?, None)?;
+            let path = SecretPath::new(path)?;
+            let read = self.stores.vault().and_then(|vault| vault.read(&path, None));
+            let secret = context.sources().placeholders.or_nothing(read)?;
             Ok(secret.map(|secret| secret.fields))
         })
     }

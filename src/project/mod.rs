@@ -1,6 +1,7 @@
 //! The user's project as it lies on the controller. All hosts of a run share it.
 
 mod reactors;
+mod revision;
 
 use std::sync::Arc;
 
@@ -38,6 +39,7 @@ impl Project {
         let mut private = config.sources().to_vec();
         private.extend(pillar_files.all_roots().cloned());
         private.extend([config.roster_file(), config.gpg_keydir(), config.pki_dir()]);
+        private.extend(config.facts_folders());
         private.extend(config.secret_files());
         let files = FileServer::new(&config.files, Roots::Files, &private)?.with_backends(&config, &git)?;
 
@@ -58,6 +60,19 @@ impl Project {
     /// The same project as it is now, under these settings.
     pub fn open_again(&self, config: Config, git: Arc<Repositories>) -> Result<Self> {
         Self::with_git(git, config, self.python.setup.controller_functions.clone())
+    }
+
+    /// From now on, each file of the roots stays as it was when it was first read.
+    pub fn read_once(&self) {
+        self.files.read_once();
+        self.pillar_files.read_once();
+    }
+
+    /// Each file of the roots is read again when it is next wanted.
+    pub fn forget_files(&self) {
+        self.files.forget();
+        self.pillar_files.forget();
+        self.renderers.jinja.forget();
     }
 
     pub fn tree(&self, roots: Roots) -> &Arc<FileServer> {

@@ -9,6 +9,7 @@ use brine_wire::{CallError, Context, Result, fail};
 use super::program;
 use crate::config::settings::Secrets;
 use crate::once::Once;
+use crate::secrets::Placeholders;
 
 const BEGIN: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
 const END: &str = "-----END AGE ENCRYPTED FILE-----";
@@ -20,6 +21,7 @@ type Permit<'a> = &'a dyn Fn(&str) -> Result<()>;
 
 pub struct Age {
     identity_file: Option<PathBuf>,
+    placeholders: Placeholders,
     /// Each message is decrypted once a run, however many hosts use it.
     decrypted: Once<Vec<u8>, Vec<u8>>,
 }
@@ -31,8 +33,8 @@ pub fn is_armored(text: &str) -> bool {
 }
 
 impl Age {
-    pub fn new(settings: &Secrets) -> Self {
-        Self { identity_file: settings.age_identity_file.clone(), decrypted: Once::default() }
+    pub fn new(settings: &Secrets, placeholders: Placeholders) -> Self {
+        Self { identity_file: settings.age_identity_file.clone(), placeholders, decrypted: Once::default() }
     }
 
     pub fn decrypt_all(&self, mut data: Value, permit: Permit<'_>) -> Result<Value> {
@@ -42,10 +44,11 @@ impl Age {
 
     /// A whole file, armored or not.
     pub fn decrypt_file(&self, bytes: &[u8]) -> Result<Vec<u8>> {
-        match str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}').trim()) {
+        let plain = match str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}').trim()) {
             Ok(text) if is_armored(text) => self.decrypt(text.as_bytes()),
             _ => self.decrypt(bytes),
-        }
+        };
+        self.placeholders.or_nothing(plain)
     }
 
     /// An error names the keys that lead to the message.
@@ -77,7 +80,7 @@ impl Age {
             let body = without_breaks(body);
             permit(&body)?;
             plain.extend(before.bytes());
-            plain.extend(self.decrypt(&armor(&body))?);
+            plain.extend(self.placeholders.or_text(self.decrypt(&armor(&body)), &body)?);
             text = after;
         }
         plain.extend(text.trim_end_matches(['\r', '\n']).bytes());

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::program;
 use crate::once::Once;
+use crate::secrets::Placeholders;
 
 const BEGIN: &str = "-----BEGIN PGP MESSAGE-----";
 const END: &str = "-----END PGP MESSAGE-----";
@@ -21,13 +22,14 @@ static NEXT_TURN: AtomicUsize = AtomicUsize::new(0);
 
 pub struct Keyring {
     folder: PathBuf,
+    placeholders: Placeholders,
     /// Each message is decrypted once a run, however many hosts use it.
     decrypted: Once<String, Vec<u8>>,
 }
 
 impl Keyring {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, decrypted: Once::default() }
+    pub fn new(folder: PathBuf, placeholders: Placeholders) -> Self {
+        Self { folder, placeholders, decrypted: Once::default() }
     }
 
     /// An error names the keys that lead to the message.
@@ -71,7 +73,7 @@ impl Keyring {
             }
             Ok(output.stdout)
         };
-        self.decrypted.get(message.clone(), decrypt)
+        self.decrypted.get(message.clone(), || self.placeholders.or_text(decrypt(), &message))
     }
 
     fn run_gpg(&self, message: &str) -> io::Result<Output> {

@@ -13,7 +13,6 @@ use super::{RenderContext, Source};
 use crate::config::Located;
 use crate::config::settings::Jinja;
 use crate::fileserver::{FileServer, Url};
-use crate::user_file;
 
 /// A renderer keeps the files that it has parsed, so templates share one where they can.
 pub struct Engines {
@@ -88,6 +87,11 @@ impl Engines {
         self.renderers.lock().entry(key).or_insert_with_key(new).clone()
     }
 
+    /// Each import is read again when it is next wanted.
+    pub fn forget(&self) {
+        self.renderers.lock().clear();
+    }
+
     /// The files that templates have imported so far.
     pub fn imported(&self) -> BTreeSet<PathBuf> {
         self.imported.lock().clone()
@@ -121,6 +125,6 @@ impl Loader for Imports {
     fn load(&self, path: &str) -> Result<Option<String>> {
         let Some(path) = self.files.find(&Url::new(&self.saltenv, path)?)? else { return Ok(None) };
         self.seen.lock().insert(path.clone());
-        user_file::read(&path).map(Some)
+        self.files.text(&path).map(Some)
     }
 }

@@ -23,17 +23,22 @@ use brine_wire::{Args, PythonKind, Result, fail};
 pub use pipe::document;
 pub use python::{PythonStage, check_engine, template as python_template};
 pub use source::Source;
-pub use source_map::Place;
 use source_map::SourceMap;
+pub use source_map::{Place, has_word};
 
 use crate::config::Config;
-use crate::fileserver::{FileServer, Roots, Sls};
+use crate::fileserver::{FileServer, Roots, Sls, Url};
 
 /// What rendering needs of the world around it.
 pub trait RenderContext {
     fn renderers(&self) -> &Renderers;
 
     fn tree(&self, roots: Roots) -> &Arc<FileServer>;
+
+    /// A file of the file roots is about to be read. It fails for one that is not as it was reviewed.
+    fn note_use(&self, _url: &Url) -> Result<()> {
+        Ok(())
+    }
 
     /// What a template of this source reaches as `salt`, `grains`, `pillar` and `opts`.
     fn salt(&self, source: &Source) -> Arc<dyn Salt>;
@@ -76,9 +81,9 @@ impl Renderers {
         Ok(Self {
             default_pipe: renderer.value.clone(),
             jinja: jinja::Engines::new(&config.jinja)?,
-            gpg: gpg::Keyring::new(config.gpg_keydir()),
-            age: age::Age::new(&config.secrets),
-            sops: sops::Sops::new(&config.secrets),
+            gpg: gpg::Keyring::new(config.gpg_keydir(), config.placeholders()),
+            age: age::Age::new(&config.secrets, config.placeholders()),
+            sops: sops::Sops::new(&config.secrets, config.placeholders()),
         })
     }
 }
@@ -120,5 +125,5 @@ pub fn sls(context: &dyn RenderContext, roots: Roots, sls: &Sls, mut variables: 
         "tplfile" => &sls.url.path,
         "tplpath" => std::path::absolute(&sls.path).ok(),
     });
-    document(context, Source::read(roots, &sls.url.saltenv, &sls.url.path, &sls.path)?, None, variables)
+    document(context, Source::of_roots(context, roots, &sls.url, &sls.path)?, None, variables)
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use brine_data::json;
+use brine_data::{Value, json, yaml};
 use brine_wire::{Context, Result, fail};
 
 use super::{program, sealed};
 use crate::config::settings::Secrets;
 use crate::once::Once;
-use crate::secrets::SOPS_VALUE;
+use crate::secrets::{Placeholders, SOPS_VALUE, placeholder};
 
 /// sops's names for what it has encrypted.
 #[derive(Clone, Copy)]
@@ -49,16 +49,32 @@ pub fn is_encrypted(text: &str) -> bool {
 
 pub struct Sops {
     age_identity_file: Option<PathBuf>,
+    placeholders: Placeholders,
     /// Each file is decrypted once a run, however many hosts use it.
     decrypted: Once<(String, &'static str), String>,
 }
 
 impl Sops {
-    pub fn new(settings: &Secrets) -> Self {
-        Self { age_identity_file: settings.age_identity_file.clone(), decrypted: Once::default() }
+    pub fn new(settings: &Secrets, placeholders: Placeholders) -> Self {
+        Self { age_identity_file: settings.age_identity_file.clone(), placeholders, decrypted: Once::default() }
     }
 
     pub fn decrypt(&self, text: &str, format: Format, output: Format) -> Result<String> {
+        let plain = self.run_sops(text, format, output);
+        if plain.is_ok() || !self.placeholders.0 {
+            return plain;
+        }
+        // sops leaves the keys in the clear. JSON is YAML too.
+        match (format, yaml::load(text)) {
+            (Format::Yaml | Format::Json, Ok(Value::Dict(data))) => {
+                let style = json::Style { indent: Some(2), ..json::Style::default() };
+                self.placeholders.or_else(plain, || json::dump(&placeholder::for_sops(data).into(), &style))
+            }
+            _ => self.placeholders.or_nothing(plain),
+        }
+    }
+
+    fn run_sops(&self, text: &str, format: Format, output: Format) -> Result<String> {
         self.decrypted.get((text.into(), output.name()), || {
             let mut sops = Command::new("sops");
             sops.args(["--decrypt", "--input-type", format.name(), "--output-type", output.name(), "/dev/stdin"]);

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use brine_wire::Result;
 
-use crate::fileserver::Roots;
+use super::RenderContext;
+use crate::fileserver::{FileServer, Roots, Url};
 use crate::user_file;
 
 pub struct Source {
@@ -26,10 +27,19 @@ pub struct Source {
 
 impl Source {
     /// The template of a managed file, which keeps its byte order mark.
-    pub fn read_whole(saltenv: &str, name: &str, path: &Path) -> Result<Self> {
-        Ok(Self::of_file(Roots::Files, saltenv, name, path, user_file::read_whole(path)?))
+    pub fn of_template(files: &FileServer, url: &Url, path: &Path) -> Result<Self> {
+        Ok(Self::of_file(Roots::Files, &url.saltenv, &url.path, path, files.whole_text(path)?))
     }
 
+    /// The file that `url` has led to.
+    pub fn of_roots(context: &dyn RenderContext, roots: Roots, url: &Url, path: &Path) -> Result<Self> {
+        if roots == Roots::Files {
+            context.note_use(url)?;
+        }
+        Ok(Self::of_file(roots, &url.saltenv, &url.path, path, context.tree(roots).text(path)?))
+    }
+
+    /// A file that lies elsewhere.
     pub fn read(roots: Roots, saltenv: &str, name: &str, path: &Path) -> Result<Self> {
         Ok(Self::of_file(roots, saltenv, name, path, user_file::read(path)?))
     }

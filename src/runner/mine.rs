@@ -10,7 +10,7 @@ use crate::scope::registry::module;
 module!(Runner "mine": get);
 
 /// Return each matching host's value of a mine function.
-#[function]
+#[function(offline)]
 fn get(
     scope: &Scope,
     tgt: Value,

@@ -10,7 +10,7 @@ use crate::scope::registry::module;
 module!(Runner "pillar": show_pillar);
 
 /// Return a host's pillar, or with no id the controller's.
-#[function]
+#[function(offline)]
 fn show_pillar(
     scope: &Scope,
     minion: Option<String>,

@@ -10,7 +10,7 @@ use crate::scope::registry::module;
 module!(Runner "state": orchestrate, orchestrate_show_sls);
 
 /// Apply SLS files on the controller. It takes `test`, `pillar`, `pillarenv` and `exclude`, as `state.apply` does.
-#[function(relays, aliases(orch, sls))]
+#[function(relays, runs_states, aliases(orch, sls))]
 fn orchestrate(scope: &Scope, mods: Value, saltenv: Option<Value>, settings: Kwargs) -> Result<Returned> {
     scope.fleet.keep_connections();
     let Returned { value, retcode } = scope.call("state.sls", with_names(mods, saltenv, settings))?;
@@ -20,7 +20,7 @@ fn orchestrate(scope: &Scope, mods: Value, saltenv: Option<Value>, settings: Kwa
 }
 
 /// Return the steps of an orchestration, and run none.
-#[function(relays, aliases(orch_show_sls))]
+#[function(relays, offline, aliases(orch_show_sls))]
 fn orchestrate_show_sls(scope: &Scope, mods: Value, saltenv: Option<Value>, settings: Kwargs) -> Result<Returned> {
     let Returned { value, retcode } = scope.call("state.show_sls", with_names(mods, saltenv, settings))?;
     Ok(Returned::with_retcode(dict! { scope.id() => value }, retcode))

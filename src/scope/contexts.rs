@@ -9,7 +9,7 @@ use brine_wire::{Args, PythonKind, Result};
 use super::{Scope, registry};
 use crate::compile::{CompileContext, Matches};
 use crate::config::settings::States;
-use crate::fileserver::{FileServer, Roots};
+use crate::fileserver::{FileServer, Roots, Url};
 use crate::matching::Subject;
 use crate::pillar::{PillarContext, Sources};
 use crate::render::{PythonStage, RenderContext, Renderers, Source};
@@ -23,8 +23,12 @@ impl RenderContext for Scope {
         self.pillar_tree.as_ref().filter(|_| roots == Roots::Pillar).unwrap_or(self.project().tree(roots))
     }
 
+    fn note_use(&self, url: &Url) -> Result<()> {
+        Scope::note_use(self, url)
+    }
+
     fn salt(&self, source: &Source) -> Arc<dyn Salt> {
-        let scope = self.in_saltenv(&source.saltenv);
+        let scope = self.in_saltenv(&source.saltenv).for_rendering();
         Arc::new(if source.from_host { scope.with_only_own_secrets() } else { scope })
     }
 
@@ -139,6 +143,10 @@ impl Salt for Scope {
 
     fn opts(&self) -> Arc<Dict> {
         Scope::opts(self)
+    }
+
+    fn note_import(&self, path: &str) -> Result<()> {
+        if self.review.is_some() { Scope::note_use(self, &Url::new(&self.saltenv, path)?) } else { Ok(()) }
     }
 
     fn replace_pillar(&self, pillar: Dict) {

@@ -9,12 +9,19 @@ use super::{Scope, registry};
 impl Scope {
     /// For a call from a command line, or from an orchestration step or a reaction that stands for one.
     pub fn call_for_operator(&self, name: &str, args: Args) -> Result<Returned> {
+        self.check_works_offline(name)?;
         // What only looks things up can do no harm, and its targets may look like anything.
         let is_lookup = registry::function(name).is_some_and(|function| function.traits.pure);
         if !is_lookup || self.may_be_python(name) {
             self.guard(self.kind_of(name), name, registry::signature(name), &args)?;
         }
         self.call(name, args)
+    }
+
+    /// The record has answers that templates were given, which must not pass for something that was done just now.
+    pub fn check_works_offline(&self, name: &str) -> Result<()> {
+        let works = || registry::function(name).is_some_and(|function| function.traits.pure || function.traits.offline);
+        if self.config().review.offline && !works() { Err(super::needs_host(name)) } else { Ok(()) }
     }
 
     /// For the arguments of a state that is given on a command line.

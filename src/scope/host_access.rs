@@ -12,8 +12,6 @@
 //! | Be rebooted, and go on with its run | A state of that run says so: `run/rebooting` |
 //! | Push a file | The operator allows it, and only into the host's own folder: `pushed` |
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -56,6 +54,15 @@ impl Answerer {
     }
 
     pub fn reply_to(&self, question: Question) -> Result<Answer> {
+        self.reply_under_review(question).0
+    }
+
+    /// Also says whether the answer is a template that the plan does not have.
+    pub(super) fn reply_under_review(&self, question: Question) -> (Result<Answer>, bool) {
+        self.scope.note_answer(question, |question| self.reply(question))
+    }
+
+    fn reply(&self, question: Question) -> Result<Answer> {
         let scope = &self.scope;
         let python = &scope.project().python;
         match question {
@@ -93,7 +100,7 @@ impl Answerer {
     }
 
     fn find(&self, url: &Url) -> Result<Answer> {
-        match self.scope.project().files.find(url)? {
+        match self.scope.find_file(url)? {
             Some(path) => Ok(Answer::Blob(self.let_read(&path)?)),
             None => Ok(Answer::Absent),
         }
@@ -108,6 +115,11 @@ impl Answerer {
         if !listing.exists {
             return Ok(Answer::Absent);
         }
+        if self.scope.review.is_some() {
+            for name in listing.files.keys() {
+                self.scope.note_use(&Url::new(&url.saltenv, &format!("{}/{name}", url.path))?)?;
+            }
+        }
         let files = listing.files.iter().map(|(name, path)| Ok((name.clone(), self.let_read(path)?)));
         Ok(Answer::Tree(Tree {
             files: files.collect::<Result<_>>()?,
@@ -117,8 +129,9 @@ impl Answerer {
     }
 
     fn let_read(&self, path: &Path) -> Result<Blob> {
-        let blob = self.scope.project().files.blob(path)?;
-        self.scope.readable.add_file(path, &blob);
+        let kept = self.scope.project().files.kept(path)?;
+        let blob = kept.blob;
+        self.scope.readable.add_file(path, kept);
         Ok(blob)
     }
 
@@ -138,17 +151,20 @@ impl Answerer {
             TemplateSource::Text { name, text } => (scope.inline_source(&name, text), TEXT_MODE),
             TemplateSource::Url(written) => {
                 let url = Url::parse(&written, &saltenv)?;
-                let path = scope.project().files.find(&url)?;
+                let path = scope.find_file(&url)?;
                 let path = path.context(|| format!("Source file {written} not found in saltenv '{}'", url.saltenv))?;
                 if engine != "jinja" && scope.serves_host() && !scope.readable.may_run(&url, &engine) {
                     fail!(
                         "{written} would run on the controller, and no state of this run has it as a {engine} template"
                     );
                 }
-                let mode = path.metadata().context(|| path.display())?.permissions().mode() & 0o7777;
-                match Source::read_whole(&url.saltenv, &url.path, &path) {
+                let files = &scope.project().files;
+                let mode = files.blob(&path)?.mode;
+                match Source::of_template(files, &url, &path) {
                     // A folder of templates may hold a picture too, which goes as it is.
-                    Err(_) if fs::read(&path).is_ok_and(|bytes| is_no_template(&bytes)) => return self.let_read(&path),
+                    Err(_) if files.bytes(&path).is_ok_and(|bytes| is_no_template(&bytes)) => {
+                        return self.let_read(&path);
+                    }
                     source => (source?, mode),
                 }
             }

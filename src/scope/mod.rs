@@ -8,6 +8,7 @@ mod contexts;
 mod dispatch;
 mod guard;
 mod host_access;
+mod misspelt;
 mod opts;
 mod planted;
 mod plugins;
@@ -16,6 +17,8 @@ mod pushed;
 mod python;
 mod readable;
 pub mod registry;
+mod rehearsal;
+mod reviewed;
 pub mod run;
 mod secrets;
 
@@ -32,10 +35,14 @@ use crate::fleet::{Fleet, Remote};
 use crate::pillar::{self, NotRendered};
 use crate::project::Project;
 use crate::render::Source;
+use crate::review::Review;
 use crate::roster::Entry;
-use backend::{Backend, OverSsh, ThisMachine};
+pub use backend::needs_host;
+use backend::{Backend, OverSsh, Recorded, ThisMachine};
+pub use misspelt::Misspelt;
 pub use plugins::required;
 use readable::Readable;
+pub use rehearsal::Rehearsal;
 
 /// How deep calls may nest through templates and hosts.
 const MAX_DEPTH: usize = 24;
@@ -59,6 +66,8 @@ pub struct Scope {
     readable: Arc<Readable>,
     vouched: Arc<secrets::Vouched>,
     planted: Arc<planted::Planted>,
+    /// Under a plan, or for making one.
+    review: Option<Arc<Review>>,
 }
 
 /// On whose behalf a call is made.
@@ -84,6 +93,8 @@ struct Limits {
     collects_grains: bool,
     /// A host has a say in it, so it reads no secret but that host's.
     only_own_secrets: bool,
+    /// It is a template's, so what the host answers is recorded.
+    is_rendering: bool,
 }
 
 /// Where a scope comes from.
@@ -94,7 +105,16 @@ impl Scope {
 
     /// Does work for a host, whose connection opens when first needed and stays open meanwhile.
     pub fn of_host<T>(fleet: &Arc<Fleet>, remote: &Arc<Remote>, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        fleet.visit(remote, || work(&Self::new(fleet, Arc::new(OverSsh(remote.clone())))))
+        if fleet.project.config.review.offline {
+            return fleet.visit(remote, || work(&Self::new(fleet, Arc::new(Recorded(remote.clone())))));
+        }
+        fleet.visit(remote, || {
+            let backend = Arc::new(OverSsh(remote.clone()));
+            let scope = Self::new(fleet, backend.clone());
+            let done = work(&scope);
+            backend.save_facts(&scope);
+            done
+        })
     }
 
     fn new(fleet: &Arc<Fleet>, backend: Arc<dyn Backend>) -> Self {
@@ -113,6 +133,7 @@ impl Scope {
             readable: Arc::default(),
             vouched: Arc::default(),
             planted: Arc::default(),
+            review: None,
         };
         if let Some(saltenv) = scope.configured_saltenv() {
             scope.saltenv = saltenv;
@@ -123,9 +144,10 @@ impl Scope {
 
     /// Puts `other` under this call's limits. A dry run stays one, wherever the call goes.
     pub fn pass_on(&self, other: Self) -> Self {
-        let Limits { depth, without_other_hosts, only_own_secrets, .. } = self.limits;
-        let test = self.is_test().then_some(true);
-        Self { limits: Limits { depth, without_other_hosts, only_own_secrets, ..other.limits }, test, ..other }
+        let Limits { depth, without_other_hosts, only_own_secrets, is_rendering, .. } = self.limits;
+        let limits = Limits { depth, without_other_hosts, only_own_secrets, is_rendering, ..other.limits };
+        let review = self.review.clone().filter(|_| self.role != Role::Pillar);
+        Self { limits, test: self.is_test().then_some(true), review, ..other }
     }
 
     /// The controller's own scope, for a runner.
@@ -161,6 +183,12 @@ impl Scope {
     /// For work that must not ask other hosts: a roster, and what the mine itself runs.
     pub fn without_other_hosts(&self) -> Self {
         Self { limits: Limits { without_other_hosts: true, ..self.limits }, ..self.clone() }
+    }
+
+    /// For the calls of a template, and for what the mine runs in place of one.
+    pub fn for_rendering(mut self) -> Self {
+        self.limits.is_rendering = true;
+        self
     }
 
     /// For rendering pillar, which sees neither the pillar that it makes nor what templates did to the grains.
@@ -226,6 +254,11 @@ impl Scope {
         self.role == Role::Host
     }
 
+    /// Whether the function in hand is the very one that the operator named.
+    pub fn is_direct_call(&self) -> bool {
+        self.limits.depth <= 1 && !self.limits.is_rendering && self.role == Role::Operator
+    }
+
     pub fn may_ask_other_hosts(&self) -> bool {
         !self.limits.without_other_hosts
     }
@@ -283,8 +316,13 @@ impl Scope {
 
     /// Pillar that is being made has nothing to refresh, and would start over without end.
     pub fn refresh_pillar(&self) {
-        if self.role != Role::Pillar {
-            self.pillar.refresh();
+        if self.role == Role::Pillar {
+            return;
         }
+        // A state may have written a file of pillar. Under review, only what was reviewed counts.
+        if self.review.is_none() {
+            self.project().pillar_files.forget();
+        }
+        self.pillar.refresh();
     }
 }

@@ -99,7 +99,7 @@ impl Scope {
             "path" => &source.label,
             "holds_secrets" => source.holds_secrets,
         };
-        let scope = self.deeper()?.in_saltenv(&source.saltenv);
+        let scope = self.deeper()?.in_saltenv(&source.saltenv).for_rendering();
         let label = format!("the {renderer} renderer");
         scope.with_plugins(&Rendering { scope: &scope, files }, &label, Dict::clone(&scope.opts()), |plugins| {
             plugins.render(details)
@@ -188,6 +188,8 @@ impl Dispatcher for Rendering<'_> {
     }
 
     fn find_import(&self, url: &str) -> Result<Option<PathBuf>> {
-        self.files.find(&Url::parse(url, &self.scope.saltenv)?)
+        let url = Url::parse(url, &self.scope.saltenv)?;
+        self.scope.note_use(&url)?;
+        self.files.find(&url)
     }
 }

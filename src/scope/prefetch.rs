@@ -23,14 +23,22 @@ pub fn answers(scope: &Scope, chunks: &[Chunk], first: usize) -> Result<Vec<Pref
     let controller = Controller::new(recorder.clone(), &scope.saltenv);
     for (position, chunk) in chunks.iter().enumerate().skip(first) {
         recorder.position.store(position, Ordering::Relaxed);
-        let controller = controller.in_saltenv(chunk.source_saltenv());
-        match registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.prefetch) {
-            Some(prefetch) => drop(prefetch(&controller, &chunk.args)),
-            None => chunk.args.values().for_each(|value| find_urls(&controller, value)),
-        }
+        let _ = ask_as_state(&controller, chunk);
     }
     let answers = std::mem::take(&mut *recorder.answers.lock());
     Ok(answers.into_values().collect())
+}
+
+/// Asks what the state will ask, as far as that needs no host.
+pub(super) fn ask_as_state(controller: &Controller, chunk: &Chunk) -> Result<()> {
+    let controller = controller.in_saltenv(chunk.source_saltenv());
+    match registry::state(&chunk.module, &chunk.function).ok().and_then(|state| state.prefetch) {
+        Some(prefetch) => prefetch(&controller, &chunk.args),
+        None => {
+            chunk.args.values().for_each(|value| find_urls(&controller, value));
+            Ok(())
+        }
+    }
 }
 
 /// For a state that does not say what it will ask. It may need any file that its arguments name.

@@ -14,7 +14,7 @@ use brine_shim::source::is_on_controller;
 use brine_wire::{Blob, Chunk, Context, Digest, Question, Result, fail};
 use parking_lot::Mutex;
 
-use crate::fileserver::Url;
+use crate::fileserver::{Kept, Url};
 
 /// How much rendered text is held for one host in one call.
 const MAX_RENDERED: usize = 1 << 30;
@@ -31,7 +31,7 @@ pub struct Readable {
 #[derive(Clone)]
 enum Content {
     File(PathBuf),
-    Rendered(Arc<[u8]>),
+    Bytes(Arc<[u8]>),
 }
 
 impl Readable {
@@ -51,8 +51,9 @@ impl Readable {
         self.runnable.lock().iter().any(|(named, its_engine)| its_engine == engine && covers(named))
     }
 
-    pub fn add_file(&self, path: &Path, blob: &Blob) {
-        self.contents.lock().insert(blob.digest, Content::File(path.into()));
+    pub fn add_file(&self, path: &Path, kept: Kept) {
+        let content = kept.bytes.map_or_else(|| Content::File(path.into()), Content::Bytes);
+        self.contents.lock().insert(kept.blob.digest, content);
     }
 
     pub fn add_rendered(&self, text: &str, mode: u32) -> Result<Blob> {
@@ -60,7 +61,7 @@ impl Readable {
             fail!("the templates of this host give more than the limit of {MAX_RENDERED} bytes");
         }
         let digest = Digest::of(text.as_bytes());
-        self.contents.lock().insert(digest, Content::Rendered(text.as_bytes().into()));
+        self.contents.lock().insert(digest, Content::Bytes(text.as_bytes().into()));
         Ok(Blob { digest, size: text.len() as u64, mode })
     }
 
@@ -68,7 +69,7 @@ impl Readable {
         let content = self.contents.lock().get(digest).cloned();
         let length = length.min(Question::MAX_PART);
         match content.context(|| "this host was not offered that file")? {
-            Content::Rendered(bytes) => {
+            Content::Bytes(bytes) => {
                 let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)).unwrap_or_default();
                 Ok(rest[..rest.len().min(length as usize)].into())
             }

@@ -3,6 +3,7 @@
 //! Nothing is read before it is asked for, and nothing twice. Who may ask is for `scope::secrets` to say.
 
 mod pattern;
+pub mod placeholder;
 pub mod sdb;
 pub mod vault;
 
@@ -14,6 +15,7 @@ use brine_wire::{Args, CallError, Context, Result, fail};
 use parking_lot::Mutex;
 
 pub use pattern::Pattern;
+pub use placeholder::Placeholders;
 
 use crate::once::Once;
 use crate::user_file;

@@ -103,6 +103,12 @@ impl Inbox {
         grains.ok_or_else(|| self.ending())
     }
 
+    pub fn grains_within(&self, limit: Duration) -> Option<(Arc<Dict>, Arc<[String]>)> {
+        let mut state = self.state.lock();
+        self.changed.wait_while_for(&mut state, |state| state.grains.is_none() && state.ending.is_none(), limit);
+        state.grains.clone()
+    }
+
     pub fn has_ended(&self) -> bool {
         self.state.lock().ending.is_some()
     }

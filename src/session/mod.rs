@@ -156,8 +156,19 @@ impl Session {
 
     /// The latest grains, and the names of those that the shim has not looked up yet.
     pub fn grains(&self) -> Result<(Arc<Dict>, Arc<[String]>)> {
-        self.grains_wanted.get_or_init(|| self.send(&ToShim::WantGrains)).clone()?;
+        self.want_grains()?;
         self.inbox.grains()
+    }
+
+    /// Asks for them without waiting.
+    pub fn want_grains(&self) -> Result<()> {
+        self.grains_wanted.get_or_init(|| self.send(&ToShim::WantGrains)).clone()
+    }
+
+    /// Those that have come, or that were asked for and come soon.
+    pub fn grains_at_hand(&self) -> Option<(Arc<Dict>, Arc<[String]>)> {
+        const SOON: Duration = Duration::from_secs(3);
+        self.inbox.grains_within(if self.grains_wanted.get().is_some() { SOON } else { Duration::ZERO })
     }
 
     pub fn has_ended(&self) -> bool {

@@ -65,7 +65,7 @@ fn find(scope: &Scope, path: &str, saltenv: Option<String>) -> Result<Found> {
         return Ok(Found::Elsewhere);
     }
     let url = Url::parse(path, saltenv.as_ref().unwrap_or(&scope.saltenv))?;
-    Ok(scope.project().files.find(&url)?.map_or(Found::NotInRoots, Found::InRoots))
+    Ok(scope.find_file(&url)?.map_or(Found::NotInRoots, Found::InRoots))
 }
 
 /// A file to render, from wherever it is.
@@ -76,7 +76,7 @@ pub fn source(scope: &Scope, url: &str) -> Result<Source> {
     }
     let parsed = Url::parse(url, &scope.saltenv)?;
     let path = scope.project().files.find(&parsed)?.context(|| format!("there is no {url}"))?;
-    Source::read(Roots::Files, &parsed.saltenv, &parsed.path, &path)
+    Source::of_roots(scope, Roots::Files, &parsed, &path)
 }
 
 /// The path on the host, where `url` is no download.
@@ -110,7 +110,7 @@ fn ask_host(scope: &Scope, function: &str, url: &str) -> Result<Option<Value>> {
 #[function(for_hosts, pure)]
 fn get_file_str(scope: &Scope, path: String, saltenv: Option<String>) -> Result<Value> {
     match find(scope, &path, saltenv)? {
-        Found::InRoots(file) => Ok(match Value::from_bytes(std::fs::read(&file).context(|| file.display())?) {
+        Found::InRoots(file) => Ok(match Value::from_bytes(scope.project().files.bytes(&file)?.to_vec()) {
             Value::Str(text) => text.replace("\r\n", "\n").into(),
             bytes => bytes,
         }),

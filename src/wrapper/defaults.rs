@@ -7,7 +7,6 @@ use brine_wire::{Context, FromArg, Result, fail};
 use crate::fileserver::Url;
 use crate::scope::Scope;
 use crate::scope::registry::module;
-use crate::user_file;
 
 module!(Function "defaults": get, merge, update, deepcopy);
 
@@ -15,10 +14,10 @@ module!(Function "defaults": get, merge, update, deepcopy);
 #[function(for_hosts, pure)]
 fn get(scope: &Scope, key: String, #[default("")] default: Value) -> Result<Value> {
     let (formula, key) = key.split_once(':').unwrap_or((&key, ""));
-    let find = |format| scope.project().files.find(&Url::new(&scope.saltenv, &format!("{formula}/defaults.{format}"))?);
+    let find = |format| scope.find_file(&Url::new(&scope.saltenv, &format!("{formula}/defaults.{format}"))?);
     let data = match (find("yaml")?, find("json")?) {
-        (Some(path), _) => yaml::load(&user_file::read(&path)?).context(|| path.display())?,
-        (None, Some(path)) => json::load(&user_file::read(&path)?).context(|| path.display())?,
+        (Some(path), _) => yaml::load(&scope.project().files.text(&path)?).context(|| path.display())?,
+        (None, Some(path)) => json::load(&scope.project().files.text(&path)?).context(|| path.display())?,
         (None, None) => Value::None,
     };
     if key.is_empty() {

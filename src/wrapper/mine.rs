@@ -14,7 +14,7 @@ module!(Function "mine": get, valid, send, update);
 
 /// Return each matching host's value of a mine function; for a list of functions, one such mapping each.
 /// A host that cannot answer is left out, unless `strict` or the setting `mine_strict` is on.
-#[function(for_hosts, lacks(regular_minions, ssh_minions = true))]
+#[function(for_hosts, offline, lacks(regular_minions, ssh_minions = true))]
 fn get(
     scope: &Scope,
     tgt: Value,
@@ -40,7 +40,7 @@ fn get(
 }
 
 /// Return this host's `mine_functions`.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn valid(scope: &Scope) -> Result<Dict> {
     match scope.remote() {
         Some(remote) if scope.may_ask_other_hosts() => Ok(Dict::clone(&*mine::definitions(&scope.fleet, remote)?)),

@@ -6,7 +6,7 @@ use brine_wire::{Args, Binder, CallError, Params as _, Result};
 
 use crate::config::settings::Output;
 use crate::config::values::{Format, Names, StateOutput};
-use crate::output::Outputter;
+use crate::output::{Outputter, Shape};
 use crate::scope::Scope;
 use crate::scope::registry::{self, module};
 
@@ -52,7 +52,8 @@ fn out_format(scope: &Scope, data: Value, out: Option<String>, opts: Option<Dict
         state_output_exclude: Names(Vec::new()),
         ..scope.config().output.clone()
     };
-    Ok(Outputter::new(&settings, opts.force_color, runs_states).format(&data))
+    let shape = if runs_states { Shape::States } else { Shape::Data };
+    Ok(Outputter::new(&settings, opts.force_color, shape).format(&data))
 }
 
 fn lacking(what: &str, name: &str) -> CallError {

@@ -33,6 +33,9 @@ fn set(scope: &Scope, uri: Value, value: Value) -> Result<Value> {
     if !scope.may_read_secrets() {
         fail!("a host may not write to {uri}");
     }
+    if scope.config().review.offline {
+        fail!("{uri} is not written under --offline");
+    }
     let profile = profile_of_master(scope, reference.profile).ok_or_else(|| sdb::no_profile(reference.profile))?;
     scope.config().stores.write(&profile.settings, reference.key, value).context(|| &uri)
 }
@@ -96,7 +99,9 @@ fn profile_of_scope(scope: &Scope, name: &str) -> Result<Option<Profile>> {
 fn read(scope: &Scope, profile: &Profile, uri: &Value, key: &str) -> Result<Value> {
     let written = uri.to_string();
     let scope = if scope.is_from_grains(&written) { &scope.with_only_own_secrets() } else { scope };
-    let on_controller = |permit: &dyn Fn(&_) -> Result<()>| scope.config().stores.read(&profile.settings, key, permit);
+    let on_controller = |permit: &dyn Fn(&_) -> Result<()>| {
+        scope.config().placeholders().or_text(scope.config().stores.read(&profile.settings, key, permit), &written)
+    };
     let value = match Driver::of(&profile.settings) {
         Driver::Env if profile.is_on_host => {
             Ok(scope.call("environ.items", Args::default())?.value.get(key).cloned().unwrap_or_default())

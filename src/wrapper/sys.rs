@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use brine_data::{Dict, Value, glob};
 use brine_macros::function;
 use brine_shim::registry;
-use brine_wire::{PythonKind, PythonModule, Result, Signature, Varargs};
+use brine_wire::{ErrorKind, Level, PythonKind, PythonModule, Result, Signature, Varargs};
 
+use crate::output;
 use crate::scope::Scope;
 use crate::scope::registry::module;
 
@@ -50,7 +51,20 @@ fn picked(
     let open = python.of_kind(kind).filter(|file| file.open).flat_map(|file| file.names.iter().cloned());
     let wanted: BTreeSet<String> =
         claimed.filter_map(|name| Some(name.split_once('.')?.0.into())).chain(open).collect();
-    let custom = scope.all_custom(kind, wanted.into_iter().collect())?;
+    let wanted = Vec::from_iter(wanted);
+    let custom = match scope.all_custom(kind, wanted.clone()) {
+        Err(error)
+            if matches!(error.kind, ErrorKind::Disconnected | ErrorKind::Unrecorded) && scope.is_direct_call() =>
+        {
+            output::log(
+                Level::Warning,
+                scope.id(),
+                &format!("Python is described as it loads on the controller: {error}"),
+            );
+            scope.for_controller().all_custom(kind, wanted)?
+        }
+        described => described?,
+    };
     let custom = custom.into_iter().map(|(name, described)| (name.to_string(), Entry::Custom(described)));
     let built_in = built_in.into_iter().map(|(name, signature)| (name, Entry::BuiltIn(signature)));
     Ok(built_in.chain(custom).filter(|(name, _)| picks(patterns, name)).collect())
@@ -87,49 +101,49 @@ fn modules(entries: Entries) -> BTreeSet<String> {
 }
 
 /// Return the documentation of the named functions or modules.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn doc(scope: &Scope, names: Varargs) -> Result<Dict> {
     Ok(docs(functions(scope, &names.0)?))
 }
 
 /// Return the documentation of the named states or state modules.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn state_doc(scope: &Scope, names: Varargs) -> Result<Dict> {
     Ok(docs(states(scope, &names.0)?))
 }
 
 /// Return the arguments of the named functions.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn argspec(scope: &Scope, module: Option<Value>) -> Result<Dict> {
     Ok(argspecs(functions(scope, module.as_slice())?))
 }
 
 /// Return the arguments of the named states.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn state_argspec(scope: &Scope, module: Option<Value>) -> Result<Dict> {
     Ok(argspecs(states(scope, module.as_slice())?))
 }
 
 /// Return the names of the functions, of all modules or of those named.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn list_functions(scope: &Scope, names: Varargs) -> Result<Value> {
     Ok(functions(scope, &names.0)?.into_keys().collect())
 }
 
 /// Return the names of the states, of all modules or of those named.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn list_state_functions(scope: &Scope, names: Varargs) -> Result<Value> {
     Ok(states(scope, &names.0)?.into_keys().collect())
 }
 
 /// Return the names of the execution modules.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn list_modules(scope: &Scope, names: Varargs) -> Result<BTreeSet<String>> {
     Ok(modules(functions(scope, &names.0)?))
 }
 
 /// Return the names of the state modules.
-#[function(for_hosts, pure)]
+#[function(for_hosts, pure, needs_no_host)]
 fn list_state_modules(scope: &Scope, names: Varargs) -> Result<BTreeSet<String>> {
     Ok(modules(states(scope, &names.0)?))
 }

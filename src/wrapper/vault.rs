@@ -23,7 +23,11 @@ fn read_secret(
     version: Option<u64>,
 ) -> Result<Value> {
     let path = permitted(scope, &path)?;
-    let Some(secret) = scope.config().stores.vault()?.read(&path, version)? else {
+    let read = scope.config().stores.vault().and_then(|vault| vault.read(&path, version));
+    if let (Err(error), Some(key)) = (&read, &key) {
+        return scope.config().placeholders().or_text(Err(error.clone()), format!("{path} {key}"));
+    }
+    let Some(secret) = read? else {
         let which = version.map(|version| format!(" with version {version}")).unwrap_or_default();
         return or_missing(default, &format!("Vault has no secret {path}{which}"));
     };

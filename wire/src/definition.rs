@@ -29,6 +29,8 @@ pub struct ModuleTraits {
     pub undoable: bool,
     /// Its states leave the host as it is, whatever they report.
     pub changes_nothing: bool,
+    /// What its states report is no drift of the host: they check or wait, or set what lasts only for the run.
+    pub never_drifts: bool,
     /// A reaction of its states that fails stays owed.
     pub retries_reactions: bool,
     /// Its states reboot the host, which settles whatever they owed before.
@@ -45,6 +47,7 @@ impl ModuleTraits {
         stands_alone: false,
         undoable: false,
         changes_nothing: false,
+        never_drifts: false,
         retries_reactions: false,
         reboots: false,
         leaves_memo: false,
@@ -88,6 +91,12 @@ pub struct Traits {
     pub undoes: bool,
     /// It is a dry run whatever its arguments say.
     pub always_dry: bool,
+    /// Though not `pure`, it only reads the project and asks hosts, so a record of them can answer for it.
+    pub offline: bool,
+    /// It answers even where its host is down.
+    pub needs_no_host: bool,
+    /// Its value is the difference between two trees.
+    pub compares: bool,
     /// It compiles pillar again, which outdates the answers that the host was given before.
     pub renews_pillar: bool,
     /// It sends files to the controller, which accepts them if the operator runs it by name.
@@ -116,6 +125,9 @@ impl Traits {
         runs_states: false,
         undoes: false,
         always_dry: false,
+        offline: false,
+        needs_no_host: false,
+        compares: false,
         renews_pillar: false,
         pushes_files: false,
         always_in_mine: false,

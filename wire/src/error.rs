@@ -31,6 +31,10 @@ pub enum ErrorKind {
     Disconnected,
     /// `--run-timeout` has passed.
     TimedOut,
+    /// The run is not the one that was reviewed.
+    Unreviewed,
+    /// Under `--offline`, only the host could tell.
+    Unrecorded,
 }
 
 impl CallError {

@@ -24,9 +24,9 @@ pub use journal::{Fate, JournalSetup, Token, Undo};
 pub use message::{Answer, FromShim, Grains, Identity, Level, Lifeline, Question, Request, Returned, ToShim};
 pub use python::{OnController, PythonKind, PythonModule, PythonPackage, PythonSetup};
 pub use reboot::{Boot, Checkpoint, Progress};
-pub use run::{Chunk, Concurrency, JID_FORMAT, MASK, Mode, Outcome, Prefetched, Requisite, RequisiteKind};
+pub use run::{Chunk, Concurrency, JID_FORMAT, MASK, Mode, NEW_FILES, Outcome, Prefetched, Requisite, RequisiteKind};
 pub use run::{StateResult, StateRun, Summary, Verdict};
-pub use signature::{Param, ParamKind, Signature};
+pub use signature::{Param, ParamKind, STATE_KEYWORDS, Signature};
 
 /// The line that the shim prints once, after which its output holds only frames.
 pub const READY_MARKER: &str = "brine-shim: ready";

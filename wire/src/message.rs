@@ -78,6 +78,8 @@ pub enum Request {
     DescribePython { kind: PythonKind, modules: Vec<String> },
     /// Gives the same for one function, or else why Python does not have it.
     FindPython { kind: PythonKind, name: String },
+    /// Gives the bytes of the key that seals the host's part of a plan, or None.
+    PlanKey { may_make: bool },
 }
 
 impl Request {

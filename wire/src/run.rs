@@ -30,7 +30,12 @@ pub struct StateRun {
     pub journal: Option<JournalSetup>,
     /// Where to go on after a reboot.
     pub resume: Option<Checkpoint>,
+    /// A dry run also gives what each new file would hold, under [`NEW_FILES`].
+    pub shows_new_files: bool,
 }
+
+/// The key of a result that has a diff for each new file, by its path.
+pub const NEW_FILES: &str = "__new_files__";
 
 /// The answer to a question that states are expected to ask.
 #[derive(Clone, Debug, Serialize, Deserialize)]

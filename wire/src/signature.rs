@@ -6,6 +6,29 @@ use brine_data::{Dict, Value, dict, suggest};
 
 use crate::{Args, CallError, Result, dry_run};
 
+/// Those of the keywords that any state takes which are likely to be misspelt.
+pub const STATE_KEYWORDS: [&str; 19] = [
+    "names",
+    "require",
+    "require_in",
+    "watch",
+    "watch_in",
+    "onchanges",
+    "onchanges_in",
+    "onfail",
+    "prereq",
+    "listen",
+    "listen_in",
+    "unless",
+    "onlyif",
+    "creates",
+    "check_cmd",
+    "failhard",
+    "no_log",
+    "retry",
+    "runas",
+];
+
 pub struct Signature {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
@@ -88,8 +111,8 @@ impl Signature {
     }
 
     /// The warning for a keyword that it takes and does not use.
-    pub fn no_effect(&self, key: &str, value: &Value) -> String {
-        let hint = suggest::hint(key, names(&self.params()));
+    pub fn no_effect(&self, key: &str, value: &Value, also_taken: &[&'static str]) -> String {
+        let hint = suggest::hint(key, names(&self.params()).chain(also_taken.iter().copied()));
         // Within braces, what follows a comma in an unquoted secret becomes a key with no value.
         if hint.is_empty() && value.is_none() {
             return "an unknown argument with no value has no effect; put a value with a comma in quotes".into();
@@ -99,6 +122,11 @@ impl Signature {
 
     /// Checks the names of the keywords, and returns a warning for each that will have no effect.
     pub fn check(&self, args: &Args) -> Result<Vec<String>> {
+        self.check_beside(args, &[])
+    }
+
+    /// The same, where the caller takes further keywords that may have been meant.
+    pub fn check_beside(&self, args: &Args, also_taken: &[&'static str]) -> Result<Vec<String>> {
         let params = self.params();
         let takes_any = params.iter().any(|param| param.kind == ParamKind::Kwargs);
         // With a template, further keywords are its variables, whatever their names.
@@ -119,10 +147,10 @@ impl Signature {
                 continue;
             }
             if !self.loose {
-                let hint = suggest::hint(&key, names(&params));
+                let hint = suggest::hint(&key, names(&params).chain(also_taken.iter().copied()));
                 return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
             }
-            warnings.push(self.no_effect(&key, value));
+            warnings.push(self.no_effect(&key, value, also_taken));
         }
         Ok(warnings)
     }

@@ -87,6 +87,7 @@ fn find(run: &Run, name: &str) -> Result<Search> {
     }
     location.file = name.into();
 
+    run.host.note_import(&path)?;
     let Some(unit) = run.units.file(&path, &run.top_level.options)? else {
         return Ok(Search::Missing(if is_relative { format!("'{name}' ({path})") } else { format!("'{name}'") }));
     };

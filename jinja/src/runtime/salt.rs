@@ -82,6 +82,10 @@ impl Host {
         })
     }
 
+    pub fn note_import(&self, path: &str) -> Result<()> {
+        self.salt.note_import(path).map_err(fault)
+    }
+
     pub fn has_function(&self, name: &str) -> Result<bool> {
         self.salt.has_function(name).map_err(fault)
     }

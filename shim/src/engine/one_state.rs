@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, dict};
-use brine_wire::{Args, Binder, CallError, Chunk, Contends, Mode, Outcome, PythonKind, Result, StateRun, Verdict};
+use brine_wire::{Args, Binder, CallError, Chunk, Contends, Mode, Outcome, PythonKind, Result};
+use brine_wire::{STATE_KEYWORDS, StateRun, Verdict};
 
 use super::{Phase, conditions, options, slots};
 use crate::host::umask::Umask;
@@ -60,7 +61,8 @@ fn execute_built_in(host: &Host, chunk: &Chunk, state: &State, phase: Phase<'_>,
     python::states::warn_of_unused_override(host, &chunk.module);
 
     // The arguments are checked first, so that a mistake shows even where a condition holds the state back.
-    let checked = state.signature.check(&options::state_arguments(&chunk.args, &state.signature));
+    let checked =
+        state.signature.check_beside(&options::state_arguments(&chunk.args, &state.signature), &STATE_KEYWORDS);
     let warnings = checked.map_err(|error| error.within(chunk.state()))?;
 
     let state = match phase {

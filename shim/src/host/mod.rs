@@ -125,6 +125,12 @@ impl Probe {
         Host(Self { caller: Caller::SaltCall, witness: None, deadline, ..self.clone() })
     }
 
+    /// Whether the forecast of the state in hand is to have the contents of new files.
+    pub fn shows_new_files(&self) -> bool {
+        let is_wanted = self.turn.as_ref().is_some_and(|turn| turn.run.shows_new_files);
+        is_wanted && self.chunk().is_some_and(|chunk| !chunk.args.flag("no_log"))
+    }
+
     /// All states of the run.
     pub fn chunks(&self) -> &[Chunk] {
         self.turn.as_ref().map_or(&[], |turn| &turn.run.chunks)

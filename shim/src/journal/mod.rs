@@ -8,11 +8,13 @@
 //! | `debts` | Reactions that are owed |
 //! | `history`, `undo` | Reads a run's file; reverses the run |
 //! | `guard` | Undoes a run with no controller |
+//! | `plan_key` | Seals saved plans |
 
 pub mod debts;
 mod guard;
 mod history;
 mod log;
+mod plan_key;
 mod record;
 mod recorder;
 pub mod reversal;
@@ -22,6 +24,7 @@ mod undo;
 pub use guard::{WATCH, confirm, watch};
 pub use history::History;
 pub use log::RunLog;
+pub use plan_key::plan_key;
 pub use record::{Label, Watcher};
 pub use recorder::{Entry, Journal};
 pub use store::wipe;

@@ -1,4 +1,4 @@
-//! The journal's folder, which only its user can read, and which is made by the first change.
+//! The journal's folder, which only its user can read, and which is made by the first change or the first plan.
 //!
 //! | | |
 //! | --- | --- |
@@ -7,6 +7,7 @@
 //! | `guards/TOKEN.pending`, `.kept` or `.expired` | Empty. Renaming it decides the fate of a guarded run |
 //! | `owed/` | The [debts](super::debts) |
 //! | `results/LIFELINE` | The end of a run that its controller has missed |
+//! | `plan-key` | The 32 bytes of the [key](super::plan_key) |
 
 #![allow(clippy::disallowed_methods, reason = "these files are brine's own, and no change to the host")]
 
@@ -128,7 +129,7 @@ pub(super) fn remove_run(run: &Path) -> io::Result<()> {
     fs::remove_file(run)
 }
 
-/// For `--wipe`. A run that is in progress or under guard stays.
+/// For `--wipe`. A run that is in progress or under guard stays, and so does the key of plans.
 pub fn wipe() -> io::Result<()> {
     let failed = |error: io::Error| io::Error::other(format!("cannot remove {}: {error}", folder().display()));
     for run in runs().iter().filter(|run| !is_in_use(run)) {

@@ -12,7 +12,7 @@ use crate::plan::shapes::remark;
 use crate::plan::waiting::{repeat, seconds};
 use crate::registry::module;
 
-module!(State "loop" contends Nothing, changes_nothing: until_no_eval);
+module!(State "loop" contends Nothing, changes_nothing, never_drifts: until_no_eval);
 
 /// Call the function `name` every `period` seconds, until its answer and `expected` satisfy `compare_operator`:
 /// `eq`, `ne`, `lt`, `le`, `gt`, `ge` or `contains`.

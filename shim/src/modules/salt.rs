@@ -10,7 +10,9 @@ use crate::plan::shapes::remark;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "salt" contends Nothing, changes_nothing: state, function, runner, wait_for_event);
+module!(State "salt" contends Nothing, changes_nothing: function, runner);
+// The hosts of a `state` step tell of their own drift.
+module!(State "salt" contends Nothing, changes_nothing, never_drifts: state, wait_for_event);
 
 /// The arguments that say which hosts a step is for.
 #[derive(Clone, Params)]

@@ -38,7 +38,7 @@ impl Report {
     fn absorb(&mut self, other: Self) {
         merge::update(&mut self.changes, other.changes, false);
         self.say(other.comment);
-        self.extra.extend(other.extra);
+        merge::update(&mut self.extra, other.extra, false);
     }
 }
 
@@ -117,7 +117,8 @@ impl Plan {
             return self;
         }
         let comment = format!("#### {key} ####\n{}\n", part.forecast.comment);
-        self.then(Report::new(comment, nested(&key, part.forecast.changes)), move |host, report| {
+        let forecast = Report { comment, changes: nested(&key, part.forecast.changes), extra: part.forecast.extra };
+        self.then(forecast, move |host, report| {
             let mut of_part = Report::default();
             let done = carry_out(part.actions, host, &mut of_part);
             // The changes count even where a later step of the part failed.

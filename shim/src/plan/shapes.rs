@@ -1,7 +1,7 @@
 //! The shapes of plan that many states share.
 
 use brine_data::Dict;
-use brine_wire::{Binder, Params, Result, Signature};
+use brine_wire::{Binder, Params, Result, STATE_KEYWORDS, Signature};
 
 use crate::engine::{GUARD_SETTINGS, state_arguments};
 use crate::{Host, Plan, Report};
@@ -40,7 +40,7 @@ pub fn warn_of_unused(mut plan: Plan, extra: &Dict, signature: &Signature) -> Pl
         let key = key.as_str();
         let is_known = signature.ignores.contains(&key) || GUARD_SETTINGS.contains(&key) || signature.is_lacking(key);
         if !is_known {
-            plan = plan.warning(signature.no_effect(key, value));
+            plan = plan.warning(signature.no_effect(key, value, &STATE_KEYWORDS));
         }
     }
     plan

@@ -74,7 +74,7 @@ impl Custom<Dict> {
         }
     }
 
-    pub(crate) fn into_reply(self) -> Dict {
+    pub fn into_reply(self) -> Dict {
         match self {
             Self::Found(reply) => reply,
             Self::Absent(reason) => dict! { "absent" => reason },

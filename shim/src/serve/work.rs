@@ -68,6 +68,7 @@ fn carry_out(server: &Server, id: u64, request: Request, tickets: &Arc<Tickets>)
         Request::PythonGrains => python::collect_grains(&host("base")).map(Returned::from),
         Request::DescribePython { kind, modules } => python::describe(&host("base"), kind, modules).map(Returned::from),
         Request::FindPython { kind, name } => Ok(python::find(&host("base"), kind, &name)?.into_reply().into()),
+        Request::PlanKey { may_make } => Ok(journal::plan_key(may_make)?.map(brine_data::Value::Bytes).into()),
         Request::CompleteGrains => {
             machine.complete_grains();
             Ok(Returned::default())

@@ -236,7 +236,7 @@ impl Sources {
     ) -> Result<(String, Verification)> {
         let exists = |url: &str| match (Location::of(url)?, probe) {
             (Location::Controller, _) => Ok(controller.find(url)?.is_some()),
-            (_, None) => fail!("only the host can tell whether a source exists"),
+            (_, None) => Err(CallError::blocked("only the host can tell whether a source exists")),
             (Location::Host(path), Some(_)) => Ok(path.exists()),
             (Location::Web, Some(probe)) => http::exists(probe, url, verification.verify_ssl),
         };

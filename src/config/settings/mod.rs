@@ -6,6 +6,7 @@ mod output;
 mod project;
 mod python;
 mod queue;
+mod review;
 mod running;
 mod secrets;
 mod tree;
@@ -16,6 +17,7 @@ pub use output::Output;
 pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
 pub use python::Python;
 pub use queue::Queue;
+pub use review::{Plans, Review};
 pub use running::{Hosts, PerHost, Running, Safety, Targets};
 pub use secrets::Secrets;
 pub use tree::{Files, Jinja, Pillar, States};
@@ -30,6 +32,8 @@ pub const GROUPS: &[Group] = &[
     Targets::GROUP,
     Running::GROUP,
     Safety::GROUP,
+    Review::GROUP,
+    Plans::GROUP,
     PerHost::GROUP,
     Hosts::GROUP,
     Connecting::GROUP,

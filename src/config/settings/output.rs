@@ -10,7 +10,7 @@ use crate::config::values::{Format, Names, StateOutput};
 
 settings! {
     Output, "Output" {
-        /// highstate, nested, grouped, json, yaml, txt, raw, pprint, newline_values_only or quiet
+        /// highstate, nested, grouped, markdown, json, yaml, txt, raw, pprint, newline_values_only or quiet
         format as "output": Format = "highstate" => [text(&["--out", "--output"], "FORMAT")];
         /// Print all results as one document, at the end
         is_static as "static": bool => [on(&["--static", "-s"])];

@@ -57,8 +57,6 @@ settings! {
             text(&["--max-failures"], "N|N%"),
             sets(&["--failhard"], "0", "The same as --max-failures 0"),
         ];
-        /// Show what a state run would change, and ask before making it
-        confirm: bool => [on(&["--confirm"])];
         /// The limit on one call of custom Python; 0 for none
         python_timeout: u64 = 3600 => [text(&["--python-timeout"], "SECONDS")];
     }

@@ -1,6 +1,7 @@
 //! Where a scope's host is. Every answer that a scope needs of a host comes through this one trait.
 
 mod over_ssh;
+mod recorded;
 mod this_machine;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use brine_shim::python::Custom;
 use brine_wire::{Args, PythonKind, Result, Returned, StateRun, Undo};
 
 pub use over_ssh::OverSsh;
+pub use recorded::{Recorded, needs_host};
 pub use this_machine::ThisMachine;
 
 use super::Scope;
@@ -35,6 +37,9 @@ pub trait Backend: Send + Sync {
 
     /// The same for one function, with its `origin`. It fails if its file does not load.
     fn find_python(&self, scope: &Scope, kind: PythonKind, name: &str) -> Result<Custom<Dict>>;
+
+    /// The key that seals the host's part of a plan. `None` if it has none, and none is to be made.
+    fn plan_key(&self, scope: &Scope, may_make: bool) -> Result<Option<Vec<u8>>>;
 
     /// What must be done before a state can run. Its failure is the host's, and not the run's.
     fn prepare_run(&self, scope: &Scope) -> Result<()>;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_shim::python::Custom;
-use brine_wire::{Args, PythonKind, Request, Result, Returned, StateRun, Undo};
+use brine_wire::{Args, Digest, PythonKind, Request, Result, Returned, StateRun, Undo};
 
 use super::Backend;
+use super::recorded::Asked;
+use crate::facts::Sent;
 use crate::fleet::Remote;
 use crate::pillar;
 use crate::scope::Scope;
@@ -23,6 +25,26 @@ impl OverSsh {
     fn request(&self, scope: &Scope, request: Request) -> Result<Returned> {
         self.session(scope)?.request(request, &mut Answerer::for_host(scope)?)
     }
+
+    /// Keeps the answer for `--offline`, under the key of its `question`.
+    fn request_for_record(&self, scope: &Scope, question: Option<Digest>, request: Request) -> Result<Returned> {
+        let answer = self.request(scope, request);
+        if let Some(question) = question.filter(|_| scope.config().review.record_facts) {
+            scope.fleet.facts.note_answer(&self.0.id, question, &answer);
+        }
+        answer
+    }
+
+    /// At the end of a visit.
+    pub fn save_facts(&self, scope: &Scope) {
+        let Some(session) = self.0.open_session().filter(|_| scope.config().review.record_facts) else { return };
+        let Ok(entry) = self.0.entry() else { return };
+        // Without what `_grains` add, they would not be those that templates see.
+        let are_whole = !scope.python().has_grains() || session.custom_grains.get().is_some_and(Result::is_ok);
+        let grains = if are_whole && !scope.fleet.is_of_revision { session.grains_at_hand() } else { None };
+        let sent = grains.map(|(known, deferred)| Sent { known, deferred, given: &entry.identity.grains });
+        scope.fleet.facts.save(&self.0.id, sent);
+    }
 }
 
 impl Backend for OverSsh {
@@ -31,7 +53,10 @@ impl Backend for OverSsh {
     }
 
     fn connect(&self, scope: &Scope) -> Result<()> {
-        self.session(scope)?;
+        let session = self.session(scope)?;
+        if scope.config().review.record_facts && !scope.python().has_grains() && scope.fleet.facts.is_due(&self.0.id) {
+            session.want_grains()?;
+        }
         Ok(())
     }
 
@@ -48,22 +73,37 @@ impl Backend for OverSsh {
     }
 
     fn call(&self, scope: &Scope, function: &str, args: Args) -> Result<Returned> {
-        self.request(scope, Request::Call { function: function.into(), args, saltenv: scope.saltenv.clone() })
+        let question = if scope.limits.is_rendering { Asked::Call(function, &args).key(scope) } else { None };
+        let request = Request::Call { function: function.into(), args, saltenv: scope.saltenv.clone() };
+        self.request_for_record(scope, question, request)
     }
 
     fn describe_python(&self, scope: &Scope, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
-        match self.request(scope, Request::DescribePython { kind, modules })?.value {
+        let question = Asked::Describe(kind, &modules).key(scope);
+        match self.request_for_record(scope, question, Request::DescribePython { kind, modules })?.value {
             Value::Dict(functions) => Ok(functions),
             _ => Ok(Dict::new()),
         }
     }
 
     fn find_python(&self, scope: &Scope, kind: PythonKind, name: &str) -> Result<Custom<Dict>> {
-        Ok(Custom::of_reply(self.request(scope, Request::FindPython { kind, name: name.into() })?.value))
+        let request = Request::FindPython { kind, name: name.into() };
+        Ok(Custom::of_reply(self.request_for_record(scope, Asked::Find(kind, name).key(scope), request)?.value))
+    }
+
+    fn plan_key(&self, scope: &Scope, may_make: bool) -> Result<Option<Vec<u8>>> {
+        match self.request(scope, Request::PlanKey { may_make })?.value {
+            Value::Bytes(key) => Ok(Some(key)),
+            _ => Ok(None),
+        }
     }
 
     fn prepare_run(&self, scope: &Scope) -> Result<()> {
-        collect_custom_grains(scope, &*self.session(scope)?)
+        let session = self.session(scope)?;
+        if scope.config().review.record_facts {
+            session.want_grains()?;
+        }
+        collect_custom_grains(scope, &session)
     }
 
     fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<bool> {

@@ -48,8 +48,12 @@ impl Backend for ThisMachine {
         python::find(&Self::host(&scope.deeper()?), kind, name)
     }
 
-    fn prepare_run(&self, _: &Scope) -> Result<()> {
-        Ok(())
+    fn plan_key(&self, _: &Scope, _: bool) -> Result<Option<Vec<u8>>> {
+        fail!("only a host's run can be saved as a plan");
+    }
+
+    fn prepare_run(&self, scope: &Scope) -> Result<()> {
+        if scope.config().review.offline { Err(super::needs_host("an orchestration")) } else { Ok(()) }
     }
 
     /// An orchestration. It has a machine of its own, whose results are all this run's.

@@ -7,8 +7,8 @@ use brine_wire::{Answer, CallError, Checkpoint, ErrorKind, Outcome, Question, Re
 use indexmap::IndexSet;
 
 use super::{parts, rebooting};
-use crate::scope::Scope;
 use crate::scope::host_access::Answerer;
+use crate::scope::{Misspelt, Scope};
 use crate::session::Listener;
 
 /// Salt's retcodes.
@@ -68,6 +68,19 @@ impl Collector {
             start_time: String::new(),
             duration_ms: 0.0,
         });
+    }
+
+    /// `misspelt` has each state's, by its position. The state may have said so itself.
+    pub fn warn_of(&mut self, misspelt: Vec<Vec<Misspelt>>) {
+        let of_states = self.expected.iter().zip(misspelt).filter(|(_, misspelt)| !misspelt.is_empty());
+        for ((tag, _), misspelt) in of_states {
+            let Some(result) = self.results.iter_mut().find(|result| result.tag == *tag) else { continue };
+            let warnings = &mut result.outcome.warnings;
+            for Misspelt { key, problem } in misspelt {
+                warnings.retain(|warning| !warning.starts_with(&format!("the argument '{key}' is ")));
+                warnings.push(problem);
+            }
+        }
     }
 
     /// What the function returns, given how the run `ended`.
@@ -131,7 +144,14 @@ impl Listener for Collector {
     fn answer(&mut self, question: Question) -> Result<Answer> {
         match question {
             Question::MayReboot => self.bar_to_reboot.clone().map(|()| Answer::Done),
-            question => self.answerer.reply_to(question),
+            question => {
+                let (answer, is_surprise) = self.answerer.reply_under_review(question);
+                let scope = &self.answerer.scope;
+                if let (true, Some(review), Some(id)) = (is_surprise, &scope.review, &self.running) {
+                    review.note_surprise(scope.id(), id);
+                }
+                answer
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod collector;
 mod guarded;
 pub mod parts;
 mod rebooting;
+mod reviewed;
 
 use brine_shim::{engine, registry as shim};
 use brine_wire::{
@@ -12,30 +13,40 @@ use brine_wire::{
 
 use super::{Role, Scope, prefetch};
 use crate::output;
+use crate::review::Review;
 use collector::Collector;
 
 impl Scope {
     /// It fills in what the scope knows: the mode, the nesting, the journal and the prefetched answers.
     pub fn run_states(&self, mut run: StateRun) -> Result<Returned> {
-        let tags = engine::shown_tags(&run.chunks).into_iter().zip(run.chunks.iter().map(|chunk| chunk.id.clone()));
-        let mut collector = Collector::new(self, tags.collect())?;
         run.mode = self.mode();
         run.is_nested = self.serves_host();
         run.journal = self.journal_setup()?;
+        run.shows_new_files = self.own_review().is_some_and(Review::is_planning);
         if !run.is_nested {
             self.readable.add_runnable(&run.chunks);
         }
         self.prefetch(&mut run, 0)?;
         if self.fleet.is_interrupted() {
-            return collector.conclude(Err(CallError::failed("interrupted before any state ran")));
+            return Collector::new(self, Vec::new())?
+                .conclude(Err(CallError::failed("interrupted before any state ran")));
         }
         if self.role == Role::Pillar {
             fail!("pillar cannot run states");
         }
         self.backend.prepare_run(self)?;
         guarded::warn_of_lasting_changes(self, &run);
+        self.under_review(self.watch(&run), run, Self::perform)
+    }
 
+    fn perform(&self, mut run: StateRun) -> Result<Returned> {
+        run.mode = self.mode();
+        let tags = engine::shown_tags(&run.chunks);
+        let misspelt: Vec<_> = run.chunks.iter().map(|chunk| self.misspelt_arguments(chunk)).collect();
+        let ids = run.chunks.iter().map(|chunk| chunk.id.clone());
+        let mut collector = Collector::new(self, tags.into_iter().zip(ids).collect())?;
         let ended = self.run_to_end(run, &mut collector);
+        collector.warn_of(misspelt);
         collector.conclude(ended)
     }
 
@@ -79,8 +90,13 @@ impl Scope {
         if !self.settings().journal {
             fail!("the setting `journal` is off, so the last run may not be in it");
         }
+        let undo = |scope: &Self, jid| scope.perform_undo(Undo { jid, mode: scope.mode(), force, concurrency });
+        self.under_review(Default::default(), jid, undo)
+    }
+
+    fn perform_undo(&self, undo: Undo) -> Result<Returned> {
         let mut collector = Collector::new(self, Vec::new())?;
-        let ended = self.backend.undo(self, Undo { jid, mode: self.mode(), force, concurrency }, &mut collector);
+        let ended = self.backend.undo(self, undo, &mut collector);
         // The last result is that of the whole undo, under the name of the run.
         let Some(undone) = collector.last_name() else { return ended.and_then(|()| fail!("the host gave no result")) };
         let elsewhere = self.fleet.undone_jid.get_or_init(|| undone.clone());

@@ -4,7 +4,7 @@ use brine_data::{Dict, Value, dict};
 use brine_macros::function;
 use brine_wire::{Args, Binder, CallError, Chunk, Context, FromArg, Kwargs, Params, Result, Returned, StateRun};
 
-use super::{RunOptions, Subject, or_errors, require_pillar};
+use super::{RunOptions, Subject, lint, or_errors, require_pillar};
 use crate::compile::{Errors, High, Ordered};
 use crate::render::{self, Source};
 use crate::scope::Scope;
@@ -127,7 +127,7 @@ fn run(
     high: impl FnOnce(&Scope) -> Result<High, Errors>,
 ) -> Result<Returned> {
     let scope = &options.enter(scope)?;
-    let Ordered { chunks, requisites } = match high(scope).and_then(|high| high.compile()?.into_run(only)) {
+    let Ordered { chunks, requisites } = match high(scope).and_then(|high| compile(scope, high, only)) {
         Ok(ordered) => ordered,
         Err(errors) => return Ok(or_errors(Err::<Value, _>(errors))),
     };
@@ -140,6 +140,20 @@ fn run(
         concurrency: options.concurrency(scope),
         ..StateRun::default()
     })
+}
+
+fn compile(scope: &Scope, high: High, only: Option<&dyn Fn(&Chunk) -> bool>) -> Result<Ordered, Errors> {
+    if !scope.config().review.strict {
+        return high.compile()?.into_run(only);
+    }
+    let sls_files = high.files.clone();
+    let compiled = high.compile()?;
+    let findings = lint::findings(scope, &compiled.surveyed(), sls_files)?;
+    if !findings.is_empty() {
+        let heading = format!("--strict: no state was run, as lint has {} finding(s)", findings.len());
+        return Err(Errors([heading].into_iter().chain(findings).collect()));
+    }
+    compiled.into_run(only)
 }
 
 /// High data with one state.

@@ -1,6 +1,7 @@
 //! What the `state` functions share: their options, and the way from names to high data.
 
 mod apply;
+mod diff;
 mod lint;
 mod show;
 mod undo;

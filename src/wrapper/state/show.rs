@@ -28,7 +28,7 @@ fn sls_exists(scope: &Scope, mods: Value, #[keyword] saltenv: Option<String>) ->
 }
 
 /// Return whether the named SLS files declare every one of the IDs.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn id_exists(scope: &Scope, ids: Value, mods: Value, #[flatten] options: RunOptions) -> Result<bool> {
     let high = options.high(&options.enter(scope)?, Subject::Named(mods));
     // A list of errors would be true in a template.
@@ -37,13 +37,13 @@ fn id_exists(scope: &Scope, ids: Value, mods: Value, #[flatten] options: RunOpti
 }
 
 /// Return the states of the named SLS files, by ID.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_sls(scope: &Scope, mods: Value, saltenv: Option<String>, #[flatten] options: RunOptions) -> Result<Returned> {
     show(scope, RunOptions { saltenv, ..options }, Subject::Named(mods), |high| Ok(high.into_dict().into()))
 }
 
 /// Return the states of the named SLS files, in order.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_low_sls(
     scope: &Scope,
     mods: Value,
@@ -54,19 +54,19 @@ fn show_low_sls(
 }
 
 /// Return the states that the top file gives this host, by ID.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_highstate(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned> {
     show(scope, options, Subject::Top(None), |high| Ok(high.into_dict().into()))
 }
 
 /// Return the states that the top file gives this host, in order.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_lowstate(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned> {
     show(scope, options, Subject::Top(None), |high| Ok(high.compile()?.into_list()))
 }
 
 /// Return the names of the SLS files whose states a highstate would apply.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_states(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned> {
     show(scope, options, Subject::Top(None), |high| {
         let chunks = high.compile()?.into_run(None)?.chunks;
@@ -75,14 +75,14 @@ fn show_states(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned
 }
 
 /// Return the SLS names that the top file gives this host, by environment.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_top(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned> {
     let matches = options.matches(&options.enter(scope)?, &Subject::Top(None));
     Ok(or_errors(matches.map(Dict::from_iter)))
 }
 
 /// Return, for each environment, the SLS files that this host's highstate uses and those that it does not.
-#[function(for_hosts)]
+#[function(for_hosts, offline)]
 fn show_state_usage(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned> {
     show(scope, options, Subject::Top(None), |high| {
         let files = &scope.project().files;

@@ -131,7 +131,7 @@ impl ScriptCall {
         let Self { source, args, options, context, variables: Kwargs(mut variables) } = self;
         if options.template.template.is_none() {
             for (key, value) in &variables {
-                let warning = script::DEFINITION.signature.no_effect(&key.to_string(), value);
+                let warning = script::DEFINITION.signature.no_effect(&key.to_string(), value, &[]);
                 host.log(Level::Warning, format!("cmd.script: {warning}"));
             }
         }

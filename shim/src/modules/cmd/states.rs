@@ -99,7 +99,7 @@ fn script(probe: &Probe, #[flatten] source: ScriptSource, #[flatten] options: Op
         for_run.report(ran, format!("Command '{name}' run"), report)
     });
     for (key, value) in &unused {
-        plan = plan.warning(script::DEFINITION.signature.no_effect(&key.to_string(), value));
+        plan = plan.warning(script::DEFINITION.signature.no_effect(&key.to_string(), value, &[]));
     }
 
     Ok(match options.test_name() {

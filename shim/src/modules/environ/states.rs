@@ -7,7 +7,7 @@ use brine_wire::Result;
 use crate::registry::module;
 use crate::{Plan, Probe, Report};
 
-module!(State "environ", changes_nothing: setenv);
+module!(State "environ", changes_nothing, never_drifts: setenv);
 
 /// Set the variable `name`, or each in a mapping, for the rest of the run.
 ///

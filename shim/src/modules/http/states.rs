@@ -11,7 +11,7 @@ use crate::registry::module;
 use crate::source::url::redact;
 use crate::{Host, Plan};
 
-module!(State "http" contends Nothing, changes_nothing: query, wait_for_successful_query);
+module!(State "http" contends Nothing, changes_nothing, never_drifts: query, wait_for_successful_query);
 
 #[derive(Params)]
 struct Check {

@@ -70,6 +70,11 @@ impl<'a> Definitions<'a> {
             Err(error) if error.kind == ErrorKind::Failed => {
                 return Ok(Definition::Missing(format!("{name}: {error}")));
             }
+            // Only lint itself asks this of a state, so the record of a run does not have it.
+            Err(error) if error.kind == ErrorKind::Unrecorded => {
+                output::log(Level::Warning, self.scope.id(), &format!("{name} is not checked: {error}"));
+                return Ok(Definition::Unchecked);
+            }
             Err(error) => return Err(error),
         };
         if let Some(signature) = built_in(kind, name) {

@@ -1,6 +1,7 @@
-//! Finds what brine lacks in a host's tree, before the first run.
+//! Finds what is wrong in a host's tree, or what brine lacks for it, before a run.
 
 mod definitions;
+mod sources;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -11,62 +12,57 @@ use brine_macros::function;
 use brine_shim::engine::{is_option, state_arguments};
 use brine_shim::python::{declared_by, takes_any_keyword};
 use brine_shim::registry;
-use brine_wire::{Args, Chunk, PythonKind, Result, Returned, Signature};
+use brine_wire::{Args, Chunk, Level, PythonKind, Result, Returned, STATE_KEYWORDS, Signature};
 use indexmap::IndexSet;
 
 use super::{RunOptions, Subject};
 use crate::compile::{High, Low};
-use crate::fileserver::Url;
-use crate::render;
-use crate::scope::Scope;
 use crate::scope::registry::module;
-use crate::user_file;
+use crate::scope::{Misspelt, Scope};
+use crate::{output, render};
 use definitions::{Definition, Definitions};
+use sources::{Fault, Prospects};
 
 module!(Function "state": lint);
 
 /// `salt['a.b']` and `salt.a.b(`, also with Python's `__salt__`.
 const CALL: &str = r#"\b(?:salt|__salt__)(?:\[\s*['"](\w+\.\w+)['"]\s*\]|\.(\w+\.\w+)\()"#;
 
-/// The keywords that any state takes, and that are most often misspelt.
-const COMMON: [&str; 9] =
-    ["require", "require_in", "watch", "watch_in", "onchanges", "onchanges_in", "unless", "onlyif", "creates"];
-
-/// List, with file and line, each state, function and argument of this host's tree that brine lacks.
+/// List, with file and line, each fault of this host's tree, and each state, function and argument that brine lacks.
 ///
-/// It compiles the named SLS files, or the highstate, as a dry run would, and runs no state. What is borrowed is logged.
-#[function(for_hosts)]
+/// It compiles the named SLS files, or the highstate, and renders their templates as a dry run would. It runs no state.
+/// What is borrowed is logged.
+#[function(for_hosts, offline)]
 fn lint(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> Result<Returned> {
     let scope = &options.enter(scope)?.with_test(Some(true));
-    let mut lint =
-        Lint { scope, definitions: Definitions::new(scope), findings: IndexSet::new(), templates: BTreeSet::new() };
     let (high, errors) = match options.matches(scope, &Subject::of(mods)) {
         Ok(matches) => High::gather(scope, &matches),
         Err(errors) => (High::default(), errors),
     };
-    lint.findings.extend(errors.0);
+    let mut all = IndexSet::<_>::from_iter(errors.0);
     let sls_files = high.files.clone();
     let (states, errors) = high.survey();
-    lint.findings.extend(errors.0);
-    for state in &states {
+    all.extend(errors.0);
+    all.extend(findings(scope, &states, sls_files)?);
+    let retcode = i32::from(!all.is_empty());
+    Ok(Returned::with_retcode(all.into_iter().collect::<Value>(), retcode))
+}
+
+/// Those in states that have been compiled from `sls_files`.
+pub fn findings(scope: &Scope, states: &[Low], sls_files: Vec<PathBuf>) -> Result<IndexSet<String>> {
+    let mut lint = Lint {
+        scope,
+        definitions: Definitions::new(scope),
+        prospects: Prospects::of(states),
+        findings: IndexSet::new(),
+        templates: BTreeSet::new(),
+    };
+    for state in states {
         lint.check_state(state)?;
     }
     lint.check_templates(sls_files)?;
     lint.findings.extend(lint.definitions.conclude());
-    let retcode = i32::from(!lint.findings.is_empty());
-    Ok(Returned::with_retcode(lint.findings.into_iter().collect::<Value>(), retcode))
-}
-
-/// Where any keyword is taken, as for a template's variables, one that nearly is an argument is suspect.
-fn misspelling(key: &str, signature: &Signature) -> Option<String> {
-    let is_known = signature.declares(key) || signature.ignores.contains(&key) || signature.is_lacking(key);
-    // A short key is close to too many. `module.run` takes `m_name` for its function's `name`.
-    if is_known || key.len() <= 4 || (signature.relays && key.starts_with("m_")) {
-        return None;
-    }
-    let names = signature.params().into_iter().map(|param| param.name).chain(COMMON);
-    let meant = suggest::closest(key, names)?;
-    Some(format!("the argument '{key}' is unknown and has no effect; did you mean '{meant}'?"))
+    Ok(lint.findings)
 }
 
 /// The functions that a state's `unless`, `onlyif` and slots call, and those that the state itself does.
@@ -91,6 +87,7 @@ fn calls_of(chunk: &Chunk) -> Vec<(String, Args)> {
 struct Lint<'a> {
     scope: &'a Scope,
     definitions: Definitions<'a>,
+    prospects: Prospects,
     findings: IndexSet<String>,
     /// Those of managed files.
     templates: BTreeSet<PathBuf>,
@@ -103,7 +100,10 @@ impl Lint<'_> {
 
     fn check_state(&mut self, low: &Low) -> Result<()> {
         let chunk = &low.chunk;
-        match self.definitions.of(PythonKind::States, &chunk.state())? {
+        let definition = self.definitions.of(PythonKind::States, &chunk.state())?;
+        let is_built_in = matches!(definition, Definition::BuiltIn(_));
+        let earlier_findings = self.findings.len();
+        match definition {
             Definition::BuiltIn(signature) => {
                 self.check_arguments(low, &chunk.state(), signature, state_arguments(&chunk.args, signature));
                 self.check_provider(low)?;
@@ -116,7 +116,27 @@ impl Lint<'_> {
             self.check_call(low, &function, args)?;
         }
         self.check_template(low);
+        // A fault in its arguments would only show again.
+        let is_sound = self.findings.len() == earlier_findings;
+        self.check_sources(low, is_built_in && is_sound);
+        // Only now is it known what its template includes.
+        for Misspelt { key, problem } in self.scope.misspelt_arguments(chunk) {
+            self.report(low, &key, format_args!("{}: {problem}", chunk.state()));
+        }
         Ok(())
+    }
+
+    fn check_sources(&mut self, low: &Low, is_built_in: bool) {
+        for Fault { word, problem, is_doubtful } in
+            sources::faults(self.scope, &low.chunk, is_built_in, &self.prospects)
+        {
+            if is_doubtful {
+                let doubt = format!("'{}' will fail unless an earlier state mends this: {problem}", low.chunk.id);
+                output::log(Level::Warning, self.scope.id(), &doubt);
+            } else {
+                self.report(low, &word, problem);
+            }
+        }
     }
 
     /// A built-in state may leave its work to the site's functions of the same module.
@@ -145,13 +165,17 @@ impl Lint<'_> {
     }
 
     fn check_custom_arguments(&mut self, low: &Low, described: &Dict) {
+        let declared = declared_by(described);
         if takes_any_keyword(described) {
+            let keys = low.chunk.args.keys().filter_map(Value::as_str);
+            for Misspelt { key, problem } in keys.filter_map(|key| Misspelt::among(key, &declared)) {
+                self.report(low, &key, format_args!("{}: {problem}", low.chunk.state()));
+            }
             return;
         }
-        let declared = declared_by(described);
         for key in low.chunk.args.keys().map(Value::to_string).filter(|key| !is_option(key) && !declared.contains(key))
         {
-            let hint = suggest::hint(&key, &declared);
+            let hint = suggest::hint(&key, declared.iter().map(String::as_str).chain(STATE_KEYWORDS));
             self.report(low, &key, format_args!("{}: there is no argument '{key}'{hint}", low.chunk.state()));
         }
     }
@@ -160,8 +184,7 @@ impl Lint<'_> {
     fn check_arguments(&mut self, low: &Low, name: &str, signature: &Signature, args: Args) {
         for (key, value) in args.keywords {
             let key = key.to_string();
-            let problems = match signature.check(&Args::default().with(&key, value)) {
-                Ok(warnings) if warnings.is_empty() => Vec::from_iter(misspelling(&key, signature)),
+            let problems = match signature.check_beside(&Args::default().with(&key, value), &STATE_KEYWORDS) {
                 Ok(warnings) => warnings,
                 Err(error) => vec![error.message],
             };
@@ -180,13 +203,7 @@ impl Lint<'_> {
         if let Err(error) = render::check_engine(&engine.to_string(), self.scope.python().borrows) {
             return self.report(low, "template", error);
         }
-        let files = &self.scope.project().files;
-        let sources = low.chunk.args.get("source").map(Value::as_items).unwrap_or_default();
-        // A source may be one template, or a folder of them.
-        for url in sources.iter().filter_map(|url| Url::parse(url.as_str()?, &low.chunk.saltenv).ok()) {
-            self.templates.extend(files.find(&url).ok().flatten());
-            self.templates.extend(files.list(&url).iter().flat_map(|listing| listing.files.values().cloned()));
-        }
+        self.templates.extend(self.scope.sources_of(&low.chunk));
     }
 
     /// Reads the text of templates, so that branches which this host does not take are checked too.
@@ -195,7 +212,7 @@ impl Lint<'_> {
         let mut of_states = self.scope.project().renderers.jinja.imported();
         of_states.extend(sls_files);
         for path in of_states.union(&std::mem::take(&mut self.templates)) {
-            let text = user_file::read(path).unwrap_or_default();
+            let text = self.scope.project().files.text(path).unwrap_or_default();
             for (line, number) in text.lines().zip(1..).filter(|(line, _)| line.contains("salt")) {
                 for name in call.find_all(line)?.iter().filter_map(|call| Some(call.get(1).or(call.get(2))?.as_str())) {
                     // A managed file's template reaches no wrapper.

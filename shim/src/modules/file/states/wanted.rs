@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, Value, dict, words};
-use brine_wire::{Context, FromArg, Result, fail};
+use brine_wire::{Context, FromArg, NEW_FILES, Result, fail};
 
 use super::writing::Writing;
 use crate::host::files::{self, Attributes, Mode, Perms};
@@ -182,11 +182,14 @@ impl WantedFile {
             None => dict! { "newfile" => &name },
         };
 
+        let mut forecast = Report::new(forecast, predicted);
+        if let Some(content) = self.content.as_ref().filter(|_| diff.is_none() && probe.shows_new_files()) {
+            forecast.extra.insert(NEW_FILES, dict! { &name => self.writing.shown_whole(probe, content)? });
+        }
+
         let no_folder = if self.makedirs { None } else { super::missing_parent(&self.path) };
         let obstacle = self.perms.obstacle().or(no_folder);
-        let plan = Plan::pending(Report::new(forecast, predicted), move |host, report| {
-            self.write_new(host, &name, diff, report)
-        });
+        let plan = Plan::pending(forecast, move |host, report| self.write_new(host, &name, diff, report));
         Ok(blocked_if(plan, obstacle))
     }
 

@@ -101,6 +101,16 @@ impl Writing {
         }
     }
 
+    /// What a new file would hold, for a reviewer.
+    pub fn shown_whole(&self, probe: &Probe, new: &Content) -> Result<String> {
+        const LARGEST_SHOWN: u64 = 1 << 20;
+        let is_shown = self.placeholder(probe)?.is_none();
+        if is_shown && new.size() > LARGEST_SHOWN {
+            return Ok(format!("<{} bytes>", new.size()));
+        }
+        self.shown_diff(probe, &Content::Bytes(Vec::new()), new)
+    }
+
     /// The state's `backup` wins over the option `backup_mode`.
     pub fn backs_up(&self, host: &Host) -> Result<bool> {
         let option = host.memo::<BackupMode>();

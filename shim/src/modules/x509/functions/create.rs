@@ -53,7 +53,7 @@ fn warn_of_unknown(probe: &Probe, spec: &Spec, signature: &Signature) {
         if !signature.knows(&key.to_string()) {
             probe.log(
                 Level::Warning,
-                format!("x509.{}: {}", signature.name, signature.no_effect(&key.to_string(), value)),
+                format!("x509.{}: {}", signature.name, signature.no_effect(&key.to_string(), value, &[])),
             );
         }
     }

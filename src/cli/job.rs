@@ -1,0 +1,98 @@
+//! What `brine` does on each of its hosts.
+
+use std::sync::Arc;
+
+use brine_wire::{Args, CallError, Result, Returned, Traits};
+
+use super::{parser, raw_shell};
+use crate::config::Config;
+use crate::fleet::{Fleet, Remote};
+use crate::output::Shape;
+use crate::review::Review;
+use crate::scope::{Scope, registry};
+
+pub enum Job {
+    Shell(String),
+    Call(Call),
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub function: String,
+    pub args: Args,
+}
+
+impl Job {
+    /// From the words after the target.
+    pub fn read(config: &Config, words: &[String]) -> Result<Self> {
+        let Some((function, args)) = words.split_first() else {
+            return Err(CallError::bad_argument("give a target and a function, as in: brine '*' test.ping"));
+        };
+        if config.running.raw_shell {
+            return Ok(Self::Shell(raw_shell::command(words)?));
+        }
+        // The shell turns an unquoted `*` into the names of files, the second of which then stands here.
+        if !function.contains('.') || function.contains(' ') {
+            let advice = "quote a target that has a * in it, and use -r for a shell command";
+            return Err(CallError::bad_argument(format_args!(
+                "'{function}' is no function such as test.ping; {advice}"
+            )));
+        }
+        Ok(Self::Call(Call { function: function.clone(), args: parser::arguments(args, config) }))
+    }
+
+    pub fn run(&self, fleet: &Arc<Fleet>, remote: &Arc<Remote>) -> Result<Returned> {
+        match self {
+            Self::Shell(command) => fleet.visit(remote, || remote.run_raw(fleet, command)),
+            Self::Call(Call { function, args }) => Scope::of_host(fleet, remote, |host| {
+                if !self.traits().needs_no_host {
+                    host.connect()?;
+                }
+                host.call_for_operator(function, args.clone())
+            }),
+        }
+    }
+
+    pub fn traits(&self) -> Traits {
+        match self {
+            Self::Shell(_) => Traits::NONE,
+            Self::Call(call) => registry::traits(&call.function),
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        Shape::of(self.traits())
+    }
+
+    pub fn is_dry(&self) -> bool {
+        match self {
+            Self::Shell(_) => false,
+            Self::Call(Call { args, .. }) => {
+                self.traits().always_dry || args.keywords.flag("test") || args.keywords.flag("mock")
+            }
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        if let Self::Call(call) = self { &call.function } else { "--raw-shell" }
+    }
+
+    /// `flag` is the one that needs a dry run.
+    pub fn with_dry_run(&self, flag: &str) -> Result<&Call> {
+        match self {
+            Self::Call(call) if self.traits().runs_states => Ok(call),
+            _ => Err(CallError::failed(format_args!("{flag} needs a function with a dry run, such as state.apply"))),
+        }
+    }
+}
+
+impl Call {
+    pub fn dry(&self) -> Self {
+        Self { function: self.function.clone(), args: self.args.clone().with("test", true) }
+    }
+
+    pub fn under(&self, review: &Arc<Review>, host: &Scope) -> Result<Returned> {
+        host.connect()?;
+        host.reviewed(review)?.call_for_operator(&self.function, self.args.clone())
+    }
+}

@@ -1,0 +1,187 @@
+//! The record of what hosts have said, from which `--offline` answers: their grains, and their answers to templates.
+
+mod record;
+
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once, OnceLock};
+use std::time::{Duration, SystemTime};
+
+use brine_data::Dict;
+use brine_wire::{CallError, Context, Digest, ErrorKind, Result, Returned, frame};
+use parking_lot::Mutex;
+
+pub use record::Grains;
+use record::Record;
+
+use crate::config::Config;
+use crate::user_file;
+
+/// A command that needs no grains asks for them only if the record is older than this.
+const FRESH: Duration = Duration::from_secs(24 * 3600);
+const LARGEST_ANSWER: usize = 1 << 20;
+/// Every message of what the record lacks has these words, which outlast a template's error.
+const NEVER_RECORDED: &str = "was never recorded";
+
+pub struct Facts {
+    folders: Vec<PathBuf>,
+    hosts: Mutex<HashMap<String, Arc<HostFacts>>>,
+    warning: Once,
+}
+
+#[derive(Default)]
+struct HostFacts {
+    /// What this command has learnt, and not yet written.
+    news: Mutex<News>,
+    /// Under `--offline`.
+    record: OnceLock<Result<Record>>,
+    grains: OnceLock<Option<Arc<Grains>>>,
+}
+
+#[derive(Default)]
+struct News {
+    answers: HashMap<Digest, Result<Returned>>,
+    /// The last that were written.
+    grains: Option<Arc<Dict>>,
+}
+
+/// A host's grains as its shim has sent them.
+pub struct Sent<'a> {
+    pub known: Arc<Dict>,
+    pub deferred: Arc<[String]>,
+    /// By the roster and the settings.
+    pub given: &'a Dict,
+}
+
+pub fn never_recorded(id: &str, what: &str, advice: &str) -> CallError {
+    CallError::new(ErrorKind::Unrecorded, format_args!("{what} {NEVER_RECORDED} for {id}; {advice}"))
+}
+
+pub fn is_never_recorded(error: &CallError) -> bool {
+    error.kind == ErrorKind::Unrecorded || error.message.contains(NEVER_RECORDED)
+}
+
+impl Facts {
+    /// It touches no file.
+    pub fn new(config: &Config) -> Self {
+        Self { folders: config.facts_folders(), hosts: Mutex::default(), warning: Once::new() }
+    }
+
+    fn of(&self, id: &str) -> Arc<HostFacts> {
+        self.hosts.lock().entry(id.into()).or_default().clone()
+    }
+
+    /// The host's newest file, with its time.
+    fn file(&self, id: &str) -> Option<(SystemTime, PathBuf)> {
+        let paths = self.folders.iter().map(|folder| folder.join(file_name(id)));
+        paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).max()
+    }
+}
+
+/// Recording.
+impl Facts {
+    pub fn is_due(&self, id: &str) -> bool {
+        self.file(id).is_none_or(|(time, _)| time.elapsed().is_ok_and(|age| age > FRESH))
+    }
+
+    pub fn note_answer(&self, id: &str, question: Digest, answer: &Result<Returned>) {
+        let is_answer = |error: &CallError| !matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut);
+        let is_small = || frame::encode(answer).is_ok_and(|bytes| bytes.len() <= LARGEST_ANSWER);
+        if answer.as_ref().err().is_none_or(is_answer) && is_small() {
+            self.of(id).news.lock().answers.insert(question, answer.clone());
+        }
+    }
+
+    /// Writes what is new. A record that cannot be written stops no run.
+    pub fn save(&self, id: &str, grains: Option<Sent<'_>>) {
+        let host = self.of(id);
+        let mut news = host.news.lock();
+        let grains = grains.filter(|sent| !news.grains.as_ref().is_some_and(|last| Arc::ptr_eq(last, &sent.known)));
+        let file = self.file(id);
+        if grains.is_none() && news.answers.is_empty() && file.is_some() {
+            return;
+        }
+
+        // It holds only what hosts can say again, so one that cannot be read is begun anew.
+        let mut record = file.and_then(|(_, path)| Record::read(&path).ok()).unwrap_or_default();
+        for (question, answer) in news.answers.drain() {
+            record.set_answer(question, answer);
+        }
+        record.forget_old_answers();
+        if let Some(sent) = grains {
+            record.set_grains(&sent.known, &sent.deferred, sent.given);
+            news.grains = Some(sent.known);
+        }
+        if let Err(error) = record.to_bytes().and_then(|bytes| self.write(id, &bytes)) {
+            let advice = "set facts_dir, or record_facts: false";
+            self.warning.call_once(|| tracing::warn!("--offline will not know of this run: {error}; {advice}"));
+        }
+    }
+
+    fn write(&self, id: &str, bytes: &[u8]) -> Result<()> {
+        let mut written = Ok(());
+        for folder in &self.folders {
+            written = make_folder(folder).and_then(|()| user_file::replace(&folder.join(file_name(id)), bytes));
+            if written.is_ok() {
+                break;
+            }
+        }
+        written
+    }
+}
+
+/// Replaying.
+impl Facts {
+    fn with_record<T>(&self, id: &str, work: impl FnOnce(&HostFacts, &Record) -> T) -> Result<T> {
+        let read = || match self.file(id) {
+            Some((_, path)) => Record::read(&path),
+            None => {
+                let folder = self.folders.first().cloned().unwrap_or_default();
+                let problem = format!("{id} {NEVER_RECORDED} in {}", folder.display());
+                let advice = "make a dry run on it without --offline, or name the record's folder with --facts-dir";
+                Err(CallError::new(ErrorKind::Unrecorded, format_args!("{problem}; {advice}")))
+            }
+        };
+        let host = self.of(id);
+        let record = host.record.get_or_init(read).as_ref();
+        // A host with a damaged record must not pass for one that is down, and be left out of the mine.
+        let record = record.map_err(|error| CallError::new(ErrorKind::Unrecorded, error))?;
+        Ok(work(&host, record))
+    }
+
+    pub fn require_record(&self, id: &str) -> Result<()> {
+        self.with_record(id, |_, _| ())
+    }
+
+    pub fn grains(&self, id: &str, given: &Dict) -> Result<Option<Arc<Grains>>> {
+        self.with_record(id, |host, record| host.grains.get_or_init(|| record.grains(given).map(Arc::new)).clone())
+    }
+
+    pub fn answer(&self, id: &str, question: &Digest) -> Result<Option<Result<Returned>>> {
+        self.with_record(id, |_, record| record.answer(question))
+    }
+}
+
+/// An id may hold anything, and a file system may not tell case.
+fn file_name(id: &str) -> String {
+    const LONGEST: usize = 100;
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_.".contains(c);
+    let plain: String = id.trim_start_matches('.').chars().filter(|c| is_plain(*c)).take(LONGEST).collect();
+    if plain == id {
+        return format!("{id}.facts");
+    }
+    format!("{plain}+{:.16}.facts", Digest::of(id.as_bytes()).to_string())
+}
+
+/// It may lie within the project, and must not be committed by accident.
+fn make_folder(folder: &Path) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let made = fs::create_dir_all(folder.parent().unwrap_or(folder));
+    let made = made.and_then(|()| DirBuilder::new().recursive(true).mode(0o700).create(folder));
+    made.and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
+        .context(|| format!("cannot make {}", folder.display()))
+}
