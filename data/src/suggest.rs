@@ -14,3 +14,8 @@ pub fn closest<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -
 pub fn hint<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -> String {
     closest(given, known).map(|name| format!("; did you mean '{}'?", name.as_ref())).unwrap_or_default()
 }
+
+/// Whether one letter is wrong, missing or extra, or two have changed places.
+pub fn is_one_slip(given: &str, meant: &str) -> bool {
+    strsim::osa_distance(given, meant) == 1
+}

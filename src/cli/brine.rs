@@ -89,7 +89,7 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
         command.roll_out(&selection, Vec::new(), &|remote| job.run(fleet, remote), &|_| {});
     }
     if job.name() == "state.lint" {
-        command.say_of_successes("state.lint found nothing wrong");
+        command.say_of_successes("state.lint found nothing to report");
     }
     command.conclude()
 }
@@ -98,6 +98,9 @@ fn save_plan(fleet: &Arc<Fleet>, target: &Target, job: &Job, path: &Path) -> Res
     let planner = Planner::new(target, job.with_dry_run("--save-plan")?)?;
     let mut command = Command::new(fleet, job.name(), job.shape(), true)?;
     let selection = narrowed(fleet, || across::select_for_operator(fleet, target))?;
+    if selection.len() == 0 {
+        return Err(CallError::failed("there is no host to plan for"));
+    }
     command.roll_out(&selection, Vec::new(), &|remote| planner.run(fleet, remote), &|host| planner.note(host));
     let succeeded = command.conclude()?;
     planner.save(fleet, path)?;

@@ -38,7 +38,11 @@ impl Job {
                 "'{function}' is no function such as test.ping; {advice}"
             )));
         }
-        Ok(Self::Call(Call { function: function.clone(), args: parser::arguments(args, config) }))
+        let mut typed = parser::arguments(args, config);
+        if registry::traits(function).compares {
+            keep_revision_as_text(args, &mut typed);
+        }
+        Ok(Self::Call(Call { function: function.clone(), args: typed }))
     }
 
     pub fn run(&self, fleet: &Arc<Fleet>, remote: &Arc<Remote>) -> Result<Returned> {
@@ -94,5 +98,16 @@ impl Call {
     pub fn under(&self, review: &Arc<Review>, host: &Scope) -> Result<Returned> {
         host.connect()?;
         host.reviewed(review)?.call_for_operator(&self.function, self.args.clone())
+    }
+}
+
+/// A tag such as `1.10`, or a hash of digits, is no number.
+fn keep_revision_as_text(words: &[String], args: &mut Args) {
+    if let Some(revision) = words.iter().find_map(|word| word.strip_prefix("revision=")) {
+        args.keywords.insert("revision", revision);
+    } else if let Some(word) = words.iter().find(|word| Args::from_words([word]).keywords.is_empty())
+        && let Some(first) = args.positional.first_mut()
+    {
+        *first = word.into();
     }
 }

@@ -128,6 +128,9 @@ pub fn apply(fleet: &Arc<Fleet>, remote: &Arc<Remote>, plan: &Plan) -> Result<Re
         {
             fail!("the plan is sealed for another call than it shows");
         }
+        if host.is_test() && args.keywords.get("test").is_none() {
+            fail!("the setting `test` would make this a dry run; save the plan with test=False");
+        }
         Call { function, args }.under(&Arc::new(Review::against(survey)), host)
     })
 }

@@ -10,14 +10,14 @@ use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use brine_data::Dict;
-use brine_wire::{CallError, Context, Digest, ErrorKind, Result, Returned, frame};
+use brine_wire::{CallError, Context, Digest, ErrorKind, Result, frame};
 use parking_lot::Mutex;
 
-pub use record::Grains;
 use record::Record;
+pub use record::{Answered, Grains, Sent};
 
 use crate::config::Config;
-use crate::user_file;
+use crate::{once, user_file};
 
 /// A command that needs no grains asks for them only if the record is older than this.
 const FRESH: Duration = Duration::from_secs(24 * 3600);
@@ -37,22 +37,14 @@ struct HostFacts {
     news: Mutex<News>,
     /// Under `--offline`.
     record: OnceLock<Result<Record>>,
-    grains: OnceLock<Option<Arc<Grains>>>,
+    grains: once::Once<Option<Digest>, Option<Arc<Grains>>>,
 }
 
 #[derive(Default)]
 struct News {
-    answers: HashMap<Digest, Result<Returned>>,
+    answers: Vec<(Digest, Answered)>,
     /// The last that were written.
     grains: Option<Arc<Dict>>,
-}
-
-/// A host's grains as its shim has sent them.
-pub struct Sent<'a> {
-    pub known: Arc<Dict>,
-    pub deferred: Arc<[String]>,
-    /// By the roster and the settings.
-    pub given: &'a Dict,
 }
 
 pub fn never_recorded(id: &str, what: &str, advice: &str) -> CallError {
@@ -86,11 +78,11 @@ impl Facts {
         self.file(id).is_none_or(|(time, _)| time.elapsed().is_ok_and(|age| age > FRESH))
     }
 
-    pub fn note_answer(&self, id: &str, question: Digest, answer: &Result<Returned>) {
+    pub fn note_answer(&self, id: &str, question: Digest, answered: Answered) {
         let is_answer = |error: &CallError| !matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut);
-        let is_small = || frame::encode(answer).is_ok_and(|bytes| bytes.len() <= LARGEST_ANSWER);
-        if answer.as_ref().err().is_none_or(is_answer) && is_small() {
-            self.of(id).news.lock().answers.insert(question, answer.clone());
+        let is_small = || frame::encode(&answered).is_ok_and(|bytes| bytes.len() <= LARGEST_ANSWER);
+        if answered.answer.as_ref().err().is_none_or(is_answer) && is_small() {
+            self.of(id).news.lock().answers.push((question, answered));
         }
     }
 
@@ -106,12 +98,12 @@ impl Facts {
 
         // It holds only what hosts can say again, so one that cannot be read is begun anew.
         let mut record = file.and_then(|(_, path)| Record::read(&path).ok()).unwrap_or_default();
-        for (question, answer) in news.answers.drain() {
+        for (question, answer) in news.answers.drain(..) {
             record.set_answer(question, answer);
         }
         record.forget_old_answers();
         if let Some(sent) = grains {
-            record.set_grains(&sent.known, &sent.deferred, sent.given);
+            record.set_grains(&sent);
             news.grains = Some(sent.known);
         }
         if let Err(error) = record.to_bytes().and_then(|bytes| self.write(id, &bytes)) {
@@ -155,12 +147,12 @@ impl Facts {
         self.with_record(id, |_, _| ())
     }
 
-    pub fn grains(&self, id: &str, given: &Dict) -> Result<Option<Arc<Grains>>> {
-        self.with_record(id, |host, record| host.grains.get_or_init(|| record.grains(given).map(Arc::new)).clone())
+    pub fn grains(&self, id: &str, given: &Dict, python: Option<Digest>) -> Result<Option<Arc<Grains>>> {
+        self.with_record(id, |host, record| host.grains.get(python, || Ok(record.grains(given, python).map(Arc::new))))?
     }
 
-    pub fn answer(&self, id: &str, question: &Digest) -> Result<Option<Result<Returned>>> {
-        self.with_record(id, |_, record| record.answer(question))
+    pub fn answers(&self, id: &str, question: &Digest) -> Result<Vec<Answered>> {
+        self.with_record(id, |_, record| record.answers(question))
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use brine_data::Dict;
-use brine_wire::{Context, Digest, Result, Returned, fail, frame};
+use brine_wire::{Context, Digest, Question, Result, Returned, fail, frame};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -17,15 +17,21 @@ const VERSION: &str = "1";
 /// A call with the time in its arguments is a new one in every run, so the record must forget.
 const ANSWER_LIFE: SignedDuration = SignedDuration::from_hours(90 * 24);
 const MOST_ANSWERS: usize = 5000;
+/// Of the grains, and of the answer to one call.
+const MOST_VERSIONS: usize = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
-    grains: Option<HostGrains>,
-    answers: HashMap<Digest, Answered>,
+    /// The newest last. `state.diff` needs those of two versions of `_grains`.
+    grains: Vec<HostGrains>,
+    /// A call has one for each basis.
+    answers: HashMap<Digest, Vec<Answered>>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct HostGrains {
+    /// Of the site's Python that added to them.
+    python: Option<Digest>,
     known: Dict,
     /// Those that need a slow lookup, which no run has made.
     unknown: Vec<String>,
@@ -33,11 +39,32 @@ struct HostGrains {
     given: Dict,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Answered {
-    answer: Result<Returned>,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Answered {
+    pub answer: Result<Returned>,
+    /// What the host asked the controller on the way, such as its pillar, with a digest of each reply.
+    pub basis: Vec<(Question, Digest)>,
     /// In seconds since 1970.
     time: i64,
+}
+
+impl Answered {
+    pub fn new(answer: Result<Returned>, basis: Vec<(Question, Digest)>) -> Self {
+        Self { answer, basis, time: Timestamp::now().as_second() }
+    }
+
+    fn has_basis_of(&self, other: &Self) -> bool {
+        self.basis.iter().map(|(_, reply)| reply).eq(other.basis.iter().map(|(_, reply)| reply))
+    }
+}
+
+/// A host's grains as its shim has sent them.
+pub struct Sent<'a> {
+    pub known: Arc<Dict>,
+    pub deferred: Arc<[String]>,
+    /// By the roster and the settings.
+    pub given: &'a Dict,
+    pub python: Option<Digest>,
 }
 
 /// A host's grains under today's roster.
@@ -65,41 +92,61 @@ impl Record {
     }
 
     /// A slow grain that this run has not looked up keeps its earlier value.
-    pub fn set_grains(&mut self, known: &Dict, deferred: &[String], given: &Dict) {
-        let mut earlier = self.grains.take().map(|grains| grains.known).unwrap_or_default();
-        let mut grains = HostGrains { known: known.clone(), unknown: Vec::new(), given: given.clone() };
-        for name in deferred {
+    pub fn set_grains(&mut self, sent: &Sent<'_>) {
+        let earlier = self.grains.extract_if(.., |grains| grains.python == sent.python).last();
+        let mut earlier = earlier.map(|grains| grains.known).unwrap_or_default();
+        let (known, given) = (Dict::clone(&sent.known), sent.given.clone());
+        let mut grains = HostGrains { python: sent.python, known, unknown: Vec::new(), given };
+        for name in sent.deferred.iter() {
             match earlier.remove(name) {
                 Some(value) => drop(grains.known.insert(name, value)),
                 None => grains.unknown.push(name.clone()),
             }
         }
-        self.grains = Some(grains);
+        add_version(&mut self.grains, grains);
     }
 
     /// `given` is what the roster and the settings say now.
-    pub fn grains(&self, given: &Dict) -> Option<Grains> {
-        let recorded = self.grains.as_ref()?;
+    pub fn grains(&self, given: &Dict, python: Option<Digest>) -> Option<Grains> {
+        let recorded = self.grains.iter().find(|grains| grains.python == python)?;
         let mut known = recorded.known.clone();
-        known.retain(|name, _| name == "id" || !recorded.given.contains_key(name) || given.contains_key(name));
+        let mut unknown = recorded.unknown.clone();
+        // The host may have a grain of its own that the roster's hid.
+        for name in recorded.given.keys().map(ToString::to_string).filter(|name| name != "id") {
+            if !given.contains_key(name.as_str()) {
+                known.remove(&name);
+                unknown.push(name);
+            }
+        }
         known.extend(given.iter().filter(|(name, _)| *name != "id").collect::<Dict>());
-        let unknown = recorded.unknown.iter().filter(|name| !known.contains_key(name.as_str())).cloned().collect();
+        unknown.retain(|name| !known.contains_key(name.as_str()));
         Some(Grains { known: known.into(), unknown })
     }
 
-    pub fn set_answer(&mut self, question: Digest, answer: Result<Returned>) {
-        self.answers.insert(question, Answered { answer, time: Timestamp::now().as_second() });
+    pub fn set_answer(&mut self, question: Digest, answered: Answered) {
+        let versions = self.answers.entry(question).or_default();
+        versions.retain(|other| !other.has_basis_of(&answered));
+        add_version(versions, answered);
     }
 
-    pub fn answer(&self, question: &Digest) -> Option<Result<Returned>> {
-        self.answers.get(question).map(|answered| answered.answer.clone())
+    /// The newest first.
+    pub fn answers(&self, question: &Digest) -> Vec<Answered> {
+        self.answers.get(question).into_iter().flatten().rev().cloned().collect()
     }
 
     pub fn forget_old_answers(&mut self) {
-        let mut times: Vec<i64> = self.answers.values().map(|answered| answered.time).collect();
+        let mut times: Vec<i64> = self.answers.values().flatten().map(|answered| answered.time).collect();
         times.sort_unstable();
         let by_number = times.iter().rev().nth(MOST_ANSWERS).copied().unwrap_or_default();
         let by_age = Timestamp::now().as_second() - ANSWER_LIFE.as_secs();
-        self.answers.retain(|_, answered| answered.time >= by_number.max(by_age));
+        self.answers.retain(|_, versions| {
+            versions.retain(|answered| answered.time >= by_number.max(by_age));
+            !versions.is_empty()
+        });
     }
+}
+
+fn add_version<T>(versions: &mut Vec<T>, newest: T) {
+    versions.push(newest);
+    versions.drain(..versions.len().saturating_sub(MOST_VERSIONS));
 }

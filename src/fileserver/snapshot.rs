@@ -22,7 +22,7 @@ const MOST_KEPT: u64 = 128 << 20;
 pub(super) struct Snapshot {
     /// It is off for an orchestration, whose steps may write the files that later ones use.
     is_on: AtomicBool,
-    found: RwLock<HashMap<Url, PathBuf>>,
+    found: RwLock<HashMap<Url, Option<PathBuf>>>,
     files: Once<(PathBuf, Option<Stamp>), Kept>,
     bytes_kept: AtomicU64,
 }
@@ -48,12 +48,12 @@ impl Snapshot {
     }
 
     pub(super) fn find(&self, url: &Url, search: impl FnOnce() -> Result<Option<PathBuf>>) -> Result<Option<PathBuf>> {
-        if let Some(path) = self.found.read().get(url) {
-            return Ok(Some(path.clone()));
+        if let Some(found) = self.found.read().get(url) {
+            return Ok(found.clone());
         }
         let found = search()?;
-        if let Some(path) = found.as_ref().filter(|_| self.is_on()) {
-            self.found.write().insert(url.clone(), path.clone());
+        if self.is_on() {
+            self.found.write().insert(url.clone(), found.clone());
         }
         Ok(found)
     }
@@ -77,9 +77,9 @@ impl Snapshot {
 }
 
 impl FileServer {
-    /// From now on, a file stays as it was when it was first read.
-    pub fn read_once(&self) {
-        self.snapshot.is_on.store(true, Ordering::Relaxed);
+    /// While it is on, a file stays as it was when it was first read.
+    pub fn set_read_once(&self, is_on: bool) {
+        self.snapshot.is_on.store(is_on, Ordering::Relaxed);
     }
 
     /// Each file is read again when it is next wanted.

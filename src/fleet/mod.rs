@@ -68,8 +68,6 @@ pub struct Fleet {
     /// Whether anything has changed or would, for `--detailed-exitcode`.
     has_drift: Arc<AtomicBool>,
     revisions: revisions::Revisions,
-    /// Its trees are those of a git revision, so its hosts' grains may not be today's.
-    pub is_of_revision: bool,
 }
 
 impl Fleet {
@@ -101,7 +99,6 @@ impl Fleet {
             facts: Facts::new(&project.config).into(),
             has_drift: Arc::default(),
             revisions: revisions::Revisions::default(),
-            is_of_revision: false,
             project,
             progress,
             runtime,

@@ -33,8 +33,7 @@ impl Fleet {
             let (config, checkout) = self.project.at_revision(name)?;
             let fleet = self.reopened(config, self.project.git.clone())?;
             fleet.project.read_once();
-            let fleet =
-                Self { connector: self.connector.clone(), facts: self.facts.clone(), is_of_revision: true, ..fleet };
+            let fleet = Self { connector: self.connector.clone(), facts: self.facts.clone(), ..fleet };
             Ok(Arc::new(Revision { fleet: fleet.into(), checkout }))
         };
         self.revisions.0.lock().entry(name.into()).or_insert_with(open).clone()

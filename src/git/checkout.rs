@@ -39,7 +39,7 @@ impl Checkout {
             None,
         );
         let Ok(commit) = commit else {
-            let advice = "a shallow clone must fetch it first, and a hash of digits needs quotes within quotes";
+            let advice = "a shallow clone must fetch it first";
             fail!("the repository {} has no revision '{revision}'; {advice}", top.display());
         };
         let scratch = tempfile::Builder::new().prefix("brine-revision-").permissions(private()).tempdir();
@@ -57,8 +57,22 @@ impl Checkout {
     /// Where a path of the working tree is in the revision. `None` for one of no repository, or of another.
     pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         let real = user_file::real_path(path)?;
-        let within = real.strip_prefix(&self.top).ok()?;
-        (top_of(&real).ok()? == self.top).then(|| self.folder().join(within))
+        if !real.starts_with(&self.top) || top_of(&real).ok()? != self.top {
+            return None;
+        }
+        // A link within the repository may have led elsewhere then, so only those that lead into it are followed.
+        let path = std::path::absolute(path).ok()?;
+        let inside = |above: &Path| Some(user_file::real_path(above)?.strip_prefix(&self.top).ok()?.to_owned());
+        let ways_in = path.ancestors().map_while(|above| Some((above, inside(above)?)));
+        let (entrance, within) = ways_in.last()?;
+        Some(self.folder().join(within).join(path.strip_prefix(entrance).ok()?))
+    }
+
+    /// Whether the revision has this file of the working tree, with other content.
+    pub fn has_another(&self, file: &Path) -> bool {
+        self.counterpart(file)
+            .and_then(|then| fs::read(then).ok())
+            .is_some_and(|then| fs::read(file).ok() != Some(then))
     }
 
     /// Text in which the paths of the copy are those of the working tree.
@@ -85,24 +99,28 @@ impl Checkout {
             }
         }
 
+        self.mend_links(repository, to)?;
         let ignored =
             git(repository, &["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"], None)?;
         for path in ignored.split('\0').filter(|path| !path.is_empty()).map(|path| path.trim_end_matches('/')) {
             link(&repository.join(path), to, &to.join(path)).context(|| path.to_owned())?;
         }
-        self.mend_links(repository, to)
+        Ok(())
     }
 
-    /// A relative link that leaves the repository must lead where it does from the working tree.
+    /// A link that leaves the repository must lead where it does from the working tree, and any other to the copy.
     fn mend_links(&self, repository: &Path, to: &Path) -> Result<()> {
-        let entries = walkdir::WalkDir::new(to).into_iter().flatten();
-        for link in entries.filter(|entry| entry.path_is_symlink() && !entry.path().exists()) {
-            let (link, within) = (link.path(), link.path().strip_prefix(to).unwrap_or(link.path()));
+        for entry in walkdir::WalkDir::new(to).into_iter().flatten().filter(|entry| entry.path_is_symlink()) {
+            let link = entry.path();
             let target = fs::read_link(link).context(|| link.display())?;
-            let from_working_tree = repository.join(within).with_file_name(target).canonicalize();
-            if let Some(outside) = from_working_tree.ok().filter(|real| !real.starts_with(&self.top)) {
-                fs::remove_file(link).and_then(|()| symlink(outside, link)).context(|| link.display())?;
-            }
+            let original = repository.join(link.strip_prefix(to).unwrap_or(link));
+            let Some(real) = user_file::real_path(&original.with_file_name(&target)) else { continue };
+            let mended = match real.strip_prefix(&self.top) {
+                Ok(within) if target.is_absolute() => self.folder().join(within),
+                Err(_) if target.is_relative() && real.exists() && !link.exists() => real,
+                _ => continue,
+            };
+            fs::remove_file(link).and_then(|()| symlink(mended, link)).context(|| link.display())?;
         }
         Ok(())
     }

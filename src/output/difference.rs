@@ -2,7 +2,7 @@
 
 use brine_data::Value;
 
-use super::text::{Colour, Lines, split_lines};
+use super::text::{Colour, Lines};
 
 /// Whether the value lists states that differ, and not the errors of a tree that does not compile.
 pub fn fits(value: &Value) -> bool {
@@ -53,7 +53,8 @@ pub fn write(lines: &mut Lines, hosts: &str, value: &Value) {
         lines.add(4, Colour::Yellow, &title(entry));
         for (subject, diff) in parts(entry) {
             lines.add(8, Colour::Cyan, &format!("{subject}:"));
-            for line in split_lines(&diff) {
+            // A carriage return shows, as it may be all that has changed.
+            for line in diff.split_terminator('\n') {
                 let colour = match line.chars().next() {
                     Some('+') => Colour::Green,
                     Some(' ') => Colour::Plain,

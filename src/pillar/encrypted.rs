@@ -1,6 +1,5 @@
 //! The `sops` and `age` pillars: encrypted files of YAML or JSON.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use brine_data::{Dict, Value};
@@ -45,14 +44,14 @@ impl EncryptedFiles {
         let label = path.display().to_string();
         let text = match self.cipher {
             Cipher::Sops => {
-                let text = user_file::read(path)?;
+                let text = context.tree(Roots::Pillar).text(path)?;
                 if !sops::is_encrypted(&text) {
                     fail!("{label} is no YAML or JSON file that sops has encrypted");
                 }
                 text
             }
             Cipher::Age => {
-                let bytes = fs::read(path).context(|| format!("cannot read {label}"))?;
+                let bytes = context.tree(Roots::Pillar).bytes(path)?;
                 let plain = context.renderers().age.decrypt_file(&bytes).context(|| &label)?;
                 String::from_utf8(plain).ok().context(|| format!("{label}: what age has decrypted is not UTF-8"))?
             }

@@ -67,7 +67,7 @@ impl FileTree {
     }
 
     fn read_file(&self, context: &dyn PillarContext, path: &Path, key: &str) -> Result<Value> {
-        let mut bytes = fs::read(path).context(|| format!("cannot read {}", path.display()))?;
+        let mut bytes = context.tree(Roots::Pillar).bytes(path)?.to_vec();
         let keeps_newline = match &self.keep_newline {
             Value::List(patterns) => patterns.iter().any(|pattern| glob::matches(&pattern.to_string(), key)),
             flag => flag.is_truthy(),

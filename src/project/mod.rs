@@ -64,8 +64,15 @@ impl Project {
 
     /// From now on, each file of the roots stays as it was when it was first read.
     pub fn read_once(&self) {
-        self.files.read_once();
-        self.pillar_files.read_once();
+        self.files.set_read_once(true);
+        self.pillar_files.set_read_once(true);
+    }
+
+    /// The end of that.
+    pub fn read_when_needed(&self) {
+        self.files.set_read_once(false);
+        self.pillar_files.set_read_once(false);
+        self.forget_files();
     }
 
     /// Each file of the roots is read again when it is next wanted.

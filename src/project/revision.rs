@@ -14,6 +14,11 @@ impl Project {
     /// The settings hold only while the checkout lives.
     pub fn at_revision(&self, revision: &str) -> Result<(Config, Checkout)> {
         let checkout = Checkout::new(&self.repository()?, revision)?;
+        for file in self.config.sources().iter().chain([&self.config.roster_file()]) {
+            if checkout.has_another(file) {
+                tracing::warn!("{} differs from that of {revision}, and today's counts on both sides", file.display());
+            }
+        }
         let mut config = self.config.clone();
         config.files.file_roots.value = Some(moved_roots(&checkout, self.files.written_roots()));
         config.files.pillar_roots.value = Some(moved_roots(&checkout, self.pillar_files.written_roots()));

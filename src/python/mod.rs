@@ -9,6 +9,7 @@ mod statements;
 mod usage;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use brine_data::{Dict, Value};
 use brine_wire::{Context, Digest, OnController, PythonKind, PythonSetup, Result, frame};
@@ -30,6 +31,7 @@ pub struct Site {
     /// Those of them that hosts get.
     pub host_sources: Dict,
     host_digest: Option<Digest>,
+    function_digest: OnceLock<Option<Digest>>,
 }
 
 impl Site {
@@ -57,7 +59,25 @@ impl Site {
             state_aggregate: config.per_host.state_aggregate.clone(),
             on_controller: Some(on_controller.into()),
         };
-        Ok(Self { setup, packages, sources, host_digest: digest_of(&host_sources)?, host_sources })
+        Ok(Self {
+            setup,
+            packages,
+            sources,
+            host_digest: digest_of(&host_sources)?,
+            host_sources,
+            function_digest: OnceLock::new(),
+        })
+    }
+
+    /// Of all the site's code that a function or a grain may run on a host.
+    pub fn function_digest(&self) -> Option<Digest> {
+        let code = self.host_sources.iter().filter(|(path, _)| !path.to_string().starts_with("_states/"));
+        *self.function_digest.get_or_init(|| digest_of(&code.collect()).ok().flatten())
+    }
+
+    /// That of the code which adds to the grains, if there is any.
+    pub fn grains_digest(&self) -> Option<Digest> {
+        self.setup.has_grains().then(|| self.function_digest()).flatten()
     }
 
     /// Whether the site's own file may, or with `borrows` a lent one. Where that cannot be told, one may.

@@ -25,6 +25,9 @@ impl Survey {
     pub fn differences(&self, now: &Self) -> IndexSet<String> {
         let mut causes: IndexSet<_> =
             now.files.iter().filter_map(|(url, mark)| self.file_difference(url, *mark)).collect();
+        causes.extend(
+            self.pillar_files.differing(&now.pillar_files).into_iter().map(|path| format!("{path} has changed")),
+        );
         let mut effects = self.differing_answers(now);
         let mut suspects = IndexSet::new();
         let mut unshown = IndexSet::new();
@@ -56,6 +59,13 @@ impl Survey {
         }
         causes.extend(effects);
         causes
+    }
+
+    /// The keys of a host's pillar that are not as they were.
+    pub fn differing_pillar(&self, now: &Self, host: &str) -> Vec<String> {
+        let [planned, now] = [self, now].map(|survey| survey.runs.iter().find(|run| run.host == host));
+        let names = planned.zip(now).map(|(planned, now)| planned.pillar.differing(&now.pillar));
+        names.into_iter().flatten().map(String::from).collect()
     }
 
     /// Parallel steps may reach a host in any order. `earlier` is how many runs the host has had.

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use brine_data::Value;
+use brine_wire::{MASK, NEW_FILES};
 use serde::{Deserialize, Serialize};
+
+use super::mark::Marks;
 
 #[derive(Serialize, Deserialize)]
 pub struct Forecast {
@@ -12,6 +15,8 @@ pub struct Forecast {
     result: Option<bool>,
     changes: Value,
     comment: String,
+    /// What each new file would hold, by its path.
+    new_files: Marks,
     /// It would change the host, and does not only check or wait.
     pub is_drift: bool,
 }
@@ -27,6 +32,7 @@ impl Forecast {
                 // The hosts of a step have forecasts of their own.
                 changes: if is_state_step(&tag) { Value::None } else { result.get("changes").into() },
                 comment: Value::from(result.get("comment")).to_string(),
+                new_files: result.get(NEW_FILES).and_then(Value::as_dict).map(Marks::of_keys).unwrap_or_default(),
                 is_drift: drifting.contains(&tag),
             };
             (tag, forecast)
@@ -47,16 +53,36 @@ impl Forecast {
         if self.has_failed() || now.has_failed() {
             return self.has_failed() && now.has_failed();
         }
-        is_within(&now.changes, &self.changes) && words(&now.comment).is_subset(&words(&self.comment))
+        is_within(&now.changes, &self.changes)
+            && now.new_files.is_within(&self.new_files)
+            && words(&now.comment).is_subset(&words(&self.comment))
     }
 
     /// For the result of a real run, which words most changes in its own way.
-    pub fn foresaw(&self, result: &Value) -> bool {
-        let done = result.get("changes").and_then(|changes| changes.get("diff"));
-        match (self.changes.get("diff"), done) {
-            (Some(foreseen), Some(done)) if done != "New file" => foreseen == done,
-            _ => !self.has_failed(),
+    pub fn foresaw(&self, tag: &str, result: &Value) -> bool {
+        let done = result.get("changes").unwrap_or(&Value::None);
+        // A state that was in need of something could tell no more than that it would act.
+        if self.has_failed() || !self.changes.is_truthy() {
+            return !self.has_failed();
         }
+        if !(tag.starts_with("file_|-") && tag.ends_with("_|-recurse")) {
+            return is_diff_foreseen(&self.changes, done, tag.ends_with("_|-managed"));
+        }
+        done.as_dict().into_iter().flatten().all(|(path, change)| match self.changes.get(&path.to_string()) {
+            Some(foreseen) => is_diff_foreseen(foreseen, change, true),
+            None if path == "removed" => change.as_items().iter().all(|path| self.comment.contains(&path.to_string())),
+            None => false,
+        })
+    }
+}
+
+/// `always_has_diff` is for a state whose dry run shows every change of content.
+fn is_diff_foreseen(foreseen: &Value, done: &Value, always_has_diff: bool) -> bool {
+    match (foreseen.get("diff"), done.get("diff")) {
+        (_, Some(done)) if done == "New file" => foreseen.get("newfile").is_some() || !always_has_diff,
+        (Some(foreseen), Some(done)) => is_within(done, foreseen),
+        (None, Some(done)) => !always_has_diff || done == MASK,
+        (_, None) => true,
     }
 }
 
@@ -80,8 +106,16 @@ fn is_within(now: &Value, planned: &Value) -> bool {
             now.iter().all(|(key, change)| planned.get(key).is_some_and(|planned| is_within(change, planned)))
         }
         (Value::List(now), Value::List(planned)) => now.iter().all(|item| planned.contains(item)),
+        // The lines around a change may differ, as another state of the run may edit the same file.
+        (Value::Str(now), Value::Str(planned)) if now.starts_with("--- ") => {
+            changed_lines(now) == changed_lines(planned)
+        }
         _ => now == planned,
     }
+}
+
+fn changed_lines(diff: &str) -> Vec<&str> {
+    diff.lines().filter(|line| line.starts_with(['+', '-'])).collect()
 }
 
 fn words(comment: &str) -> HashSet<&str> {

@@ -55,6 +55,10 @@ impl Marks {
         }
     }
 
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.iter().all(|(name, mark)| other.0.get(name) == Some(mark))
+    }
+
     /// The names that only one has, or that have another mark.
     pub fn differing<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a str> {
         let names = self.0.keys().chain(other.0.keys());

@@ -29,8 +29,7 @@ use crate::fileserver::Url;
 use survey::{Answered, FileMark};
 
 const MOST_NAMED: usize = 12;
-const NOT_FORESEEN: &str =
-    "This change was not foreseen: the dry run did not show it, and an earlier state brought it about";
+const NOT_FORESEEN: &str = "This change was not foreseen: the dry run did not show it";
 
 /// Follows one call, from its first file to its last result.
 #[derive(Default)]
@@ -52,6 +51,10 @@ impl Review {
     /// The plan, while the run has yet to be held against it.
     pub fn pending_check(&self) -> Option<&Survey> {
         self.planned.as_ref().filter(|_| !self.is_applying())
+    }
+
+    pub fn planned(&self) -> Option<&Survey> {
+        self.planned.as_ref()
     }
 
     pub fn is_planning(&self) -> bool {
@@ -87,6 +90,38 @@ impl Review {
         let mark = found.map(FileMark::from);
         self.seen.lock().files.insert(url.clone(), mark);
         refuse(self.pending_check().and_then(|planned| planned.file_difference(url, mark)))
+    }
+
+    /// It fails for a call that the plan's compile did not make, before that can change anything.
+    pub fn note_call(&self, function: &str, call: Mark) -> Result<()> {
+        self.seen.lock().calls.insert(call);
+        let is_new = self.pending_check().is_some_and(|planned| !planned.calls.contains(&call));
+        refuse(is_new.then(|| format!("a state file calls {function} with other arguments, or did not call it")))
+    }
+
+    pub fn note_pillar_files(&self, marks: Marks) {
+        self.seen.lock().pillar_files = marks;
+    }
+
+    /// The real run must not read pillar that has changed, where the dry run read none. `keys` is empty for all of it.
+    pub fn permit_reading_pillar(&self, host: &str, question: Mark, keys: &[String]) -> Result<()> {
+        let Some(planned) =
+            self.planned.as_ref().filter(|planned| self.is_applying() && !planned.answers.contains_key(&question))
+        else {
+            return Ok(());
+        };
+        let is_below = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+        };
+        let is_read =
+            |name: &String| keys.is_empty() || keys.iter().any(|key| is_below(name, key) || is_below(key, name));
+        match planned.differing_pillar(&self.seen.lock(), host).into_iter().find(is_read) {
+            Some(name) => Err(CallError::new(
+                ErrorKind::Unreviewed,
+                format_args!("refused, as the pillar value '{name}' has changed since the review"),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Returns whether the plan has this very answer.
@@ -125,25 +160,15 @@ impl Review {
             let tag = tag.to_string();
             let id = Value::from(result.get("__id__")).to_string();
             let is_foreseen =
-                runs.iter().filter_map(|run| run.forecasts.get(&tag)).any(|forecast| forecast.foresaw(result))
+                runs.iter().filter_map(|run| run.forecasts.get(&tag)).any(|forecast| forecast.foresaw(&tag, result))
                     && !self.surprised.lock().contains(&(host.into(), id));
-            // What an undo adds to the results is no state of the run.
-            let is_of_run = result.get("__sls__").is_some_and(|sls| !sls.is_none())
-                || runs.iter().any(|run| run.outline.states.contains_key(&tag));
-            if let Some(result) = result.as_dict_mut().filter(|_| drifting.contains(&tag) && is_of_run && !is_foreseen)
-            {
+            if let Some(result) = result.as_dict_mut().filter(|_| drifting.contains(&tag) && !is_foreseen) {
                 let mut warnings = result.remove("warnings").unwrap_or_default().as_items().to_vec();
                 warnings.push(NOT_FORESEEN.into());
                 result.insert("warnings", warnings);
                 result.insert("not_foreseen", true);
             }
         }
-    }
-}
-
-impl Survey {
-    pub fn has_drift(&self) -> bool {
-        self.runs.iter().flat_map(|run| run.forecasts.values()).any(|forecast| forecast.is_drift)
     }
 }
 

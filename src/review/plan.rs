@@ -60,7 +60,11 @@ impl Plan {
             made: field("made")?.to_string(),
             target_kind: field("target_type")?.to_string(),
             target: field("target")?.clone(),
-            hosts: field("hosts")?.as_dict().cloned().context(|| format!("{name} is damaged: it lists no hosts"))?,
+            hosts: field("hosts")?
+                .as_dict()
+                .filter(|hosts| !hosts.is_empty())
+                .cloned()
+                .context(|| format!("{name} is damaged: it lists no hosts"))?,
         })
     }
 

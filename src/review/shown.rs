@@ -37,6 +37,12 @@ fn is_result(value: &Value) -> bool {
 fn one_state(tag: &str, mut result: Dict) -> Dict {
     result.remove("start_time");
     result.remove("duration");
+    // A template's error quotes its line, and the state may hide its file.
+    if let Some(Value::Str(comment)) = result.get_mut("comment") {
+        let is_quotation =
+            |line: &&str| line.trim_start().split_once(" | ").is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+        *comment = comment.split_inclusive('\n').filter(|line| !is_quotation(line)).collect();
+    }
     let new_files = result.remove(NEW_FILES);
     let Some(changes) = result.get_mut("changes").and_then(Value::as_dict_mut) else { return result };
 

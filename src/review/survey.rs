@@ -1,6 +1,6 @@
 //! All that a dry run used, and what it foresaw.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use brine_data::{Dict, Value};
 use brine_shim::engine::shown_tags;
@@ -21,7 +21,21 @@ pub struct Survey {
     pub python: Marks,
     /// By the marks of their questions.
     pub answers: BTreeMap<Mark, Answered>,
+    /// The calls of state files that may have changed a host.
+    pub calls: BTreeSet<Mark>,
+    /// Only those of an orchestration, by path.
+    pub pillar_files: Marks,
     pub runs: Vec<SurveyedRun>,
+}
+
+impl Survey {
+    pub fn has_drift(&self) -> bool {
+        self.runs.iter().flat_map(|run| run.forecasts.values()).any(|forecast| forecast.is_drift)
+    }
+
+    pub fn is_opaque_for(&self, host: &str) -> bool {
+        self.runs.iter().any(|run| run.host == host && run.is_opaque)
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -41,7 +41,12 @@ impl Scope {
         if traits.optional_shell && (self.serves_host() || self.runs_here()) {
             args.keywords.entry("python_shell".into()).or_insert(false.into());
         }
-        let returned = self.call(name, args)?;
+        self.note_call(name, &args)?;
+        let returned = self.call(name, args);
+        if !traits.pure {
+            self.note_shortfall(&returned);
+        }
+        let returned = returned?;
         if traits.hides_status && returned.retcode != 0 {
             let advice = "the template uses its output all the same; ignore_retcode=True says that this is meant";
             let warning = format!("{name} ended with status {}, and {advice}", returned.retcode);

@@ -10,7 +10,8 @@ use crate::fileserver::Url;
 use crate::render::has_word;
 
 /// What other tools call an argument of the file states.
-const FOREIGN: [(&str, &str); 2] = [("permissions", "mode"), ("src", "source")];
+const FOREIGN: [(&str, &str); 5] =
+    [("chmod", "mode"), ("file_mode", "mode"), ("permissions", "mode"), ("perms", "mode"), ("src", "source")];
 /// A key that is shorter is close to too many, unless its letters are only in the wrong order.
 const SHORTEST: usize = 5;
 
@@ -32,15 +33,19 @@ impl Misspelt {
             return None;
         }
         let meant = suggest::closest(key, names())?;
-        (key.len() >= SHORTEST || letters(key) == letters(meant)).then(|| Self::new(key, meant))
+        let is_slip = suggest::is_one_slip(key, meant) && (key.len() >= SHORTEST || letters(key) == letters(meant));
+        is_slip.then(|| Self::new(key, meant))
     }
 }
 
 impl Scope {
     pub fn misspelt_arguments(&self, chunk: &Chunk) -> Vec<Misspelt> {
         let keys = || chunk.args.keys().filter_map(Value::as_str).filter(|key| *key != "name" && !is_option(key));
-        if keys().next().is_none() || self.may_be_custom(PythonKind::States, &chunk.state()) {
+        if keys().next().is_none() {
             return Vec::new();
+        }
+        if self.may_be_custom(PythonKind::States, &chunk.state()) {
+            return self.misspelt_for_python(chunk, keys());
         }
         let Ok(state) = registry::state(&chunk.module, &chunk.function) else { return Vec::new() };
         let signature = &state.signature;
@@ -66,29 +71,60 @@ impl Scope {
         let misspelling = |key: &str| {
             let foreign =
                 FOREIGN.iter().find(|(word, own)| *word == key && declared.contains(own)).map(|(_, own)| *own);
-            let meant = foreign.or_else(|| suggest::closest(key, declared.iter().copied().chain(STATE_KEYWORDS)))?;
-            (!self.template_has_word(chunk, key)).then(|| Misspelt::new(key, meant))
+            let names = || declared.iter().copied().chain(STATE_KEYWORDS);
+            let lower = key.to_lowercase();
+            let meant =
+                foreign.or_else(|| names().find(|name| *name == lower)).or_else(|| suggest::closest(key, names()))?;
+            // Of a template that lies elsewhere nothing is known, but nobody names a variable `mdoe`.
+            let is_unread = self.template_reads(chunk, key).map_or(letters(key) == letters(meant), |reads| !reads);
+            is_unread.then(|| Misspelt::new(key, meant))
         };
         further.filter_map(misspelling).collect()
     }
 
-    /// By its text, so that a branch which this host does not take counts too. It may include any file that was imported.
-    fn template_has_word(&self, chunk: &Chunk, word: &str) -> bool {
-        if !chunk.args.flag("template") {
-            return false;
+    /// A state of the site's own that takes `**kwargs` has no use for a word that its file lacks.
+    fn misspelt_for_python<'a>(&self, chunk: &Chunk, keys: impl Iterator<Item = &'a str>) -> Vec<Misspelt> {
+        let file = self.python().claimant(PythonKind::States, &chunk.state());
+        let Some(Value::Bytes(source)) = file.and_then(|file| self.project().python.sources.get(file.path.as_str()))
+        else {
+            return Vec::new();
+        };
+        let source = String::from_utf8_lossy(source);
+        let Some((_, rest)) = source.split_once(&format!("def {}(", chunk.function)) else { return Vec::new() };
+        let parameters = rest.split_once("):").map_or("", |(parameters, _)| parameters);
+        if !parameters.contains("**") {
+            return Vec::new();
         }
+        let declared =
+            Vec::from_iter(parameters.split(',').filter_map(|one| Some(one.split(['=', ':']).next()?.trim())));
+        keys.filter(|key| !has_word(&source, key)).filter_map(|key| Misspelt::among(key, &declared)).collect()
+    }
+
+    /// By its text, so that a branch which this host does not take counts too. `None` if the text is not at hand.
+    fn template_reads(&self, chunk: &Chunk, word: &str) -> Option<bool> {
+        let Some(engine) = chunk.args.get("template").filter(|engine| engine.is_truthy()) else { return Some(false) };
         let files = &self.project().files;
-        let texts = Vec::from_iter(self.sources_of(chunk).iter().filter_map(|path| files.text(path).ok()));
-        let includes = texts.iter().any(|text| ["include", "extends", "context"].iter().any(|tag| has_word(text, tag)));
-        let imported = if includes { self.project().renderers.jinja.imported() } else { Default::default() };
-        let imported = imported.iter().filter_map(|path| files.text(path).ok());
-        texts.iter().cloned().chain(imported).any(|text| has_word(&text, word))
+        let mut texts = Vec::from_iter(self.sources_of(chunk).iter().filter_map(|path| files.text(path).ok()));
+        if texts.is_empty() {
+            // Only a source sees further keywords.
+            return chunk.args.keys().any(|key| key.to_string().starts_with("contents")).then_some(false);
+        }
+        let reads = |text: &String, word: &str| {
+            let has_usual_tags = engine == "jinja" && !text.contains("#jinja");
+            if has_usual_tags { tags_of(text).any(|tag| has_word(tag, word)) } else { has_word(text, word) }
+        };
+        // It may include any file that has been imported.
+        if texts.iter().any(|text| ["include", "extends", "import"].iter().any(|tag| reads(text, tag))) {
+            texts.extend(self.project().renderers.jinja.imported().iter().filter_map(|path| files.text(path).ok()));
+        }
+        Some(texts.iter().any(|text| reads(text, word)))
     }
 
     /// The files of the roots that a state may take as its source. One URL may lead to a folder of them.
     pub fn sources_of(&self, chunk: &Chunk) -> Vec<std::path::PathBuf> {
         let files = &self.project().files;
         let sources = chunk.args.get("source").unwrap_or(chunk.name()).as_items().iter();
+        let sources = sources.map(|item| item.as_single_entry().map_or(item, |(url, _hash)| url));
         let mut paths = Vec::new();
         for url in sources.filter_map(|url| Url::parse(url.as_str()?, chunk.source_saltenv()).ok()) {
             paths.extend(files.find(&url).ok().flatten());
@@ -104,6 +140,13 @@ fn has_use_for(signature: &Signature, key: &str) -> bool {
         || signature.is_lacking(key)
         || GUARD_SETTINGS.contains(&key)
         || (signature.relays && (key.starts_with("m_") || key.contains('.')))
+}
+
+/// What stands between Jinja's `{{` and `}}`, or `{%` and `%}`.
+fn tags_of(text: &str) -> impl Iterator<Item = &str> {
+    [("{{", "}}"), ("{%", "%}")].into_iter().flat_map(move |(start, end)| {
+        text.split(start).skip(1).map(move |rest| rest.rsplit_once(end).map_or(rest, |(tag, _)| tag))
+    })
 }
 
 fn letters(word: &str) -> Vec<u8> {

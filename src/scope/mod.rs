@@ -22,6 +22,7 @@ mod reviewed;
 pub mod run;
 mod secrets;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use brine_data::Dict;
@@ -42,7 +43,7 @@ use backend::{Backend, OverSsh, Recorded, ThisMachine};
 pub use misspelt::Misspelt;
 pub use plugins::required;
 use readable::Readable;
-pub use rehearsal::Rehearsal;
+pub use rehearsal::{Rehearsal, Reliance};
 
 /// How deep calls may nest through templates and hosts.
 const MAX_DEPTH: usize = 24;
@@ -66,6 +67,8 @@ pub struct Scope {
     readable: Arc<Readable>,
     vouched: Arc<secrets::Vouched>,
     planted: Arc<planted::Planted>,
+    /// In a rehearsal, whether a call of a template has failed or found nothing.
+    has_fallen_short: Option<Arc<AtomicBool>>,
     /// Under a plan, or for making one.
     review: Option<Arc<Review>>,
 }
@@ -133,6 +136,7 @@ impl Scope {
             readable: Arc::default(),
             vouched: Arc::default(),
             planted: Arc::default(),
+            has_fallen_short: None,
             review: None,
         };
         if let Some(saltenv) = scope.configured_saltenv() {

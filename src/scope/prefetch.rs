@@ -42,7 +42,7 @@ pub(super) fn ask_as_state(controller: &Controller, chunk: &Chunk) -> Result<()>
 }
 
 /// For a state that does not say what it will ask. It may need any file that its arguments name.
-fn find_urls(controller: &Controller, value: &Value) {
+pub(super) fn find_urls(controller: &Controller, value: &Value) {
     match value {
         Value::Str(url) if source::is_on_controller(url) => drop(controller.find(url)),
         Value::List(items) => items.iter().for_each(|item| find_urls(controller, item)),

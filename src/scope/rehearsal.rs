@@ -1,9 +1,10 @@
 //! Answers what one state will ask of the controller, with no run: for lint, and for the difference of two trees.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use brine_shim::controller::{Ask, Awaited};
-use brine_wire::{Answer, Blob, CallError, Chunk, Question, Result};
+use brine_wire::{Answer, Blob, CallError, Chunk, ErrorKind, Question, Result, Returned};
 use parking_lot::Mutex;
 
 use super::host_access::Answerer;
@@ -19,8 +20,16 @@ pub struct Rehearsal {
 pub struct Exchange {
     pub question: Question,
     pub answer: Result<Answer>,
-    /// The answer rests on how the host is now, which an earlier state may change.
-    pub needed_host: bool,
+    pub reliance: Reliance,
+}
+
+/// How far an answer rests on the host as it is now, which an earlier state may change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reliance {
+    None,
+    AskedHost,
+    /// The host lacks something that the template asked for.
+    HostFellShort,
 }
 
 impl Rehearsal {
@@ -34,10 +43,24 @@ impl Rehearsal {
 }
 
 impl Scope {
+    pub(super) fn note_shortfall(&self, returned: &Result<Returned>) {
+        let Some(flag) = self.has_fallen_short.as_ref().filter(|_| !self.limits.is_prefetching) else { return };
+        let falls_short = match returned {
+            Ok(returned) => returned.retcode != 0 || !returned.value.is_truthy(),
+            Err(error) => matches!(error.kind, ErrorKind::Failed | ErrorKind::Blocked),
+        };
+        flag.fetch_or(falls_short, Ordering::Relaxed);
+    }
+
     /// Templates may call the host, as they do in a dry run.
     pub fn rehearse(&self, chunk: &Chunk) -> Result<Rehearsal> {
         // The run that may follow has its own review, and its own limit on rendered text.
-        let scope = Self { readable: Arc::default(), review: None, ..self.with_test(Some(true)) };
+        let scope = Self {
+            readable: Arc::default(),
+            review: None,
+            has_fallen_short: Some(Arc::default()),
+            ..self.with_test(Some(true))
+        };
         if !self.serves_host() {
             scope.readable.add_runnable(std::slice::from_ref(chunk));
         }
@@ -49,7 +72,11 @@ impl Scope {
             scope: scope.clone(),
             exchanges: Mutex::default(),
         });
-        let fault = prefetch::ask_as_state(&brine_shim::Controller::new(prompter.clone(), &scope.saltenv), chunk).err();
+        let controller = brine_shim::Controller::new(prompter.clone(), chunk.source_saltenv());
+        let fault = prefetch::ask_as_state(&controller, chunk).err();
+        for key in ["source_hash", "signature", "source_hash_sig"] {
+            chunk.args.get(key).into_iter().for_each(|value| prefetch::find_urls(&controller, value));
+        }
         let exchanges = std::mem::take(&mut *prompter.exchanges.lock());
         Ok(Rehearsal { exchanges, fault, scope })
     }
@@ -67,16 +94,19 @@ impl Ask for Prompter {
         if let Some(key) = question.key() {
             self.scope.vouch_for(&question, key);
         }
-        let (answer, needed_host) = match self.without_host.reply_to(question.clone()) {
-            Ok(answer) => (Ok(answer), false),
+        let (answer, reliance) = match self.without_host.reply_to(question.clone()) {
+            Ok(answer) => (Ok(answer), Reliance::None),
             Err(first) => {
                 let second = self.with_host.reply_to(question.clone());
                 let is_same_fault = second.as_ref().is_err_and(|second| second.message == first.message);
-                (second, !is_same_fault)
+                let has_fallen_short =
+                    self.scope.has_fallen_short.iter().any(|flag| flag.swap(false, Ordering::Relaxed));
+                let asked = if has_fallen_short { Reliance::HostFellShort } else { Reliance::AskedHost };
+                (second, if is_same_fault { Reliance::None } else { asked })
             }
         };
         if !matches!(question, Question::Read { .. }) {
-            self.exchanges.lock().push(Exchange { question, answer: answer.clone(), needed_host });
+            self.exchanges.lock().push(Exchange { question, answer: answer.clone(), reliance });
         }
         Box::new(move || answer)
     }

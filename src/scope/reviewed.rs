@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use brine_wire::{Answer, Blob, Question, Result, Template, TemplateSource};
+use brine_wire::{Answer, Args, Blob, Question, Result, Template, TemplateSource};
 
 use super::{Role, Scope, registry};
 use crate::fileserver::Url;
@@ -41,6 +41,20 @@ impl Scope {
         }
     }
 
+    /// A state file's call to a host or to the controller's own machine, which is made even in a dry run.
+    pub(super) fn note_call(&self, function: &str, args: &Args) -> Result<()> {
+        match &self.review {
+            Some(review)
+                if self.role == Role::Operator
+                    && !registry::traits(function).only_reads()
+                    && registry::function(function).is_none() =>
+            {
+                review.note_call(function, Mark::of(&(self.id(), function, args)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn blob_at(&self, url: &Url) -> Result<Option<Blob>> {
         let files = &self.project().files;
         files.find(url)?.map(|path| files.blob(&path)).transpose()
@@ -58,7 +72,9 @@ impl Scope {
         };
         let is_template = matches!(question, Question::Render(_));
         let key = Mark::of(&(self.id(), &question));
-        let answer = reply(question);
+        let permitted =
+            pillar_read_by(&question).map_or(Ok(()), |keys| review.permit_reading_pillar(self.id(), key, &keys));
+        let answer = permitted.and_then(|()| reply(question));
         let mark = match &answer {
             // Files count by their own marks, and their modes only where a state keeps them.
             Ok(Answer::Blob(blob)) => Some(blob.digest.into()),
@@ -84,6 +100,26 @@ fn subject_of(question: &Question) -> Option<String> {
         Question::Call { function, .. } if registry::traits(function).pure || function == "mine.get" => {
             Some(format!("what {function} gives a state"))
         }
+        _ => None,
+    }
+}
+
+/// The keys that a question reads of pillar, if it reads any; none for all of them.
+fn pillar_read_by(question: &Question) -> Option<Vec<String>> {
+    match question {
+        Question::Call { function, args } if ["pillar.get", "config.get"].contains(&function.as_str()) => {
+            let key = args
+                .positional
+                .first()
+                .or(args.keywords.get("key"))
+                .filter(|_| !args.keywords.contains_key("delimiter"));
+            Some(Vec::from_iter(key.map(ToString::to_string)))
+        }
+        Question::Call { function, .. } => {
+            let traits = registry::traits(function);
+            (function.starts_with("pillar.") || traits.renders).then(Vec::new)
+        }
+        Question::Render(_) => Some(Vec::new()),
         _ => None,
     }
 }

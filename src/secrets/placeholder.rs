@@ -5,6 +5,8 @@ use brine_wire::{CallError, Digest, Result};
 
 use super::SOPS_VALUE;
 
+static WARNING: std::sync::Once = std::sync::Once::new();
+
 /// Whether placeholders are allowed.
 #[derive(Clone, Copy)]
 pub struct Placeholders(pub bool);
@@ -40,6 +42,12 @@ fn text_for(sealed: &[u8]) -> String {
     format!("SECRET-{:.8}", Digest::of(sealed).to_string())
 }
 
+/// It may pass for a port.
+fn number_for(sealed: &str) -> u32 {
+    let [first, second, ..] = Digest::of(sealed.as_bytes()).0;
+    u32::from(u16::from_be_bytes([first, second]).max(1))
+}
+
 /// The data of a file that sops has encrypted, with a placeholder of the right type for each value.
 pub fn for_sops(mut data: Dict) -> Dict {
     data.remove("sops");
@@ -51,9 +59,14 @@ fn replace_sops_values(value: &mut Value) {
     match value {
         Value::Str(text) if text.starts_with(SOPS_VALUE) => {
             *value = match text.rsplit_once(",type:").map(|(_, kind)| kind) {
-                Some("int]") => Value::Int(0),
-                Some("float]") => Value::Float(0.0),
-                Some("bool]") => Value::Bool(false),
+                Some("int]") => number_for(text).into(),
+                Some("float]") => Value::Float(number_for(text).into()),
+                Some("bool]") => {
+                    WARNING.call_once(|| {
+                        tracing::warn!("each boolean of sops stands as False, so a change to one does not show")
+                    });
+                    Value::Bool(false)
+                }
                 _ => text_for(text.as_bytes()).into(),
             };
         }

@@ -3,6 +3,8 @@ files:
   states/checks.sls: |
     alive: {loop.until_no_eval: [{name: test.ping}, {expected: true}]}
     touch rolled-back: {cmd.run: [{cwd: $HERE}, {onfail: [alive]}]}
+    touch told: {cmd.run: [{cwd: $HERE}, {onchanges: [touch rolled-back]}]}
+    wait: {module.run: [{test.sleep: [0]}]}
     VARIABLE: {environ.setenv: [{value: x}]}
     look: {module.run: [{file.file_exists: [$HERE/roster]}]}
   states/app.sls: '$HERE/app: file.managed'

@@ -43,6 +43,12 @@ steps:
     exit: 20
     contains: [more.sls, cmd.run was never recorded for one]
 
+  - files: {states/port.sls: "port-{{ salt['cmd.run']('echo {{ pillar.kernel }}', template='jinja') }}: test.nop"}
+    run: one state.show_sls port
+  - {run: --offline one state.show_sls port, contains: [port-Linux]}
+  - {files: {pillar/site.sls: 'kernel: Other'}, run: --offline one state.show_sls port, exit: 20, contains: [as they are now]}
+  - {files: {roster: '{one: {local: true}, two: {local: true}}'}, run: --offline one grains.get role, exit: 20, contains: ["the grain 'role'"]}
+
   # Nothing is done.
   - {run: "--offline one cmd.run 'echo late'", exit: 2, contains: [does not work with --offline]}
   - {run: --offline one state.apply app, exit: 2}
@@ -67,7 +73,7 @@ steps:
           version: 3.9.0
     run: --offline one pillar.items
     exit: 20
-  - {run: --offline --secret-placeholders one pillar.items, contains: ['"by_gpg": "SECRET-', '"password": "SECRET-', '"port": 0'], lacks: [3.9.0]}
+  - {run: --offline --secret-placeholders one pillar.items, contains: ['"by_gpg": "SECRET-', '"password": "SECRET-', '"port": '], lacks: [3.9.0, ENC]}
   - {run: --secret-placeholders one state.apply app, exit: 2, contains: [needs --offline]}
 
   - {files: {roster: 'down: {host: 127.0.0.1, port: 9}'}, run: down sys.doc test.ping, contains: [Return True]}

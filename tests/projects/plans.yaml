@@ -79,6 +79,38 @@ steps:
   - {files: {states/outer.sls: 'inner: {module.run: [{state.sls: [other]}]}'}, run: --save-plan a.plan one state.apply outer}
   - {files: {states/other.sls: ''}, run: --plan a.plan, exit: 20, contains: ['salt://other.sls has changed']}
 
+  - {files: {states/other.sls: "include: ['part.*']", states/part/a.sls: ''}, run: --save-plan a.plan one state.apply outer}
+  - {files: {states/part/b.sls: ''}, run: --plan a.plan, exit: 20, contains: ['salt://part/b.sls was not in the plan']}
+
+  # So may a script that no dry run renders, and a state file's own calls act while it is compiled.
+  - files:
+      states/late.sh: 'echo {{ pillar.unused }} >"$HERE/late"'
+      states/late.sls: "late: {module.run: [{cmd.script: [{source: 'salt://late.sh'}, {template: jinja}]}]}"
+      states/acts.sls: "{% do salt['cmd.run']('touch acted-' ~ pillar.unused, cwd='$HERE') %}"
+    run: --save-plan a.plan one state.apply late
+  - run: --save-plan b.plan one state.apply acts
+  - {files: {pillar/site.sls: '{app: {workers: 4, password: hunter2}, unused: 3}'}, run: --plan a.plan, exit: 20, contains: ["'unused' has changed"]}
+  - {run: --plan b.plan, exit: 20, contains: [calls cmd.run with other arguments]}
+  - shell: test ! -e late -a ! -e acted-3
+
+  # A new file is written as it was shown, wherever it comes from.
+  - files: {original: reviewed, states/copy.sls: '$HERE/copy: {file.managed: [{source: $HERE/original}]}'}
+    run: --save-plan a.plan one state.apply copy
+  - {files: {original: swapped}, run: --plan a.plan, exit: 20, contains: [now needs another change]}
+
+  # The plan showed only a mode, and two edits of one file are both foreseen.
+  - files:
+      both: "a=1\nb=1\n"
+      states/more.sls: |
+        echo other >original: {cmd.run: [{cwd: $HERE}]}
+        $HERE/original: {file.managed: [{contents: swapped}, {contents_newline: false}, {mode: '0600'}]}
+        a: {file.replace: [{name: $HERE/both}, {pattern: a=1}, {repl: a=2}]}
+        b: {file.replace: [{name: $HERE/both}, {pattern: b=1}, {repl: b=2}]}
+        new: {file.append: [{name: $HERE/appended}, {text: first line}]}
+    shell: '"$PROGRAM" --save-plan a.plan one state.apply more >/dev/null; grep -c "+first line" a.plan; "$PROGRAM" --plan a.plan --out json | grep -c not_foreseen'
+    expect: ['1', '1']
+  - {files: {roster: 'one: {local: true, minion_opts: {test: true}}'}, run: --plan a.plan, exit: 20, contains: [test=False]}
+
   - {run: --save-plan a.plan one state.apply missing, exit: 20}
   - {run: --plan a.plan, exit: 20, contains: [has no run for this host]}
   - {run: --save-plan a.plan one cmd.run true, exit: 2, contains: [needs a function with a dry run]}

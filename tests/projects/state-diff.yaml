@@ -50,4 +50,18 @@ steps:
     contains: ['### `one, two (2 hosts)`', "```diff\n@@", '#### ```` added: added']
   - {files: {states/new.sls: 'fresh: test.nop'}, run: db state.diff HEAD new, expect: {db: [{change: added, id: fresh, name: fresh, function: test.nop}]}}
   - {files: {states/app.conf: '{{ typo }}'}, run: one state.diff HEAD, exit: 20, contains: ["'typo' is undefined"]}
+  - files: {states/db.sls: "db: {docker_container.running: [{image: db}, {environment: [DB_PASSWORD=hunter2]}]}\nget: {git.latest: [{target: /srv/x}, {https_pass: hunter2}]}"}
+    run: db state.diff HEAD
+    contains: [DB_PASSWORD, https_pass]
+    lacks: [hunter2]
+
+  # The root is a link that the commit has moved, and the tag is no number.
+  - files:
+      master: "root_dir: .\nfile_roots: {base: [live]}\npillar_roots: {base: [pillar]}"
+      v1/tool: ''
+      v1/db.sls: "/srv/tool: {file.managed: [{source: 'salt://tool'}, {mode: keep}]}"
+    shell: |
+      ln -s v1 live; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm second; git tag 1.10
+      cp -R v1 v2; chmod +x v2/tool; rm live; ln -s v2 live
+  - {run: db state.diff 1.10 db, contains: [+executable]}
   - {run: one state.diff nowhere, exit: 20, contains: ["has no revision 'nowhere'"]}

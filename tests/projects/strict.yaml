@@ -9,7 +9,11 @@ files:
   states/files/asks: "{{ salt['cmd.run']('true') }}{{ typo }}"
   states/files/late: "{{ salt['file.read']('$HERE/first') }} {{ accumulator.lines[0] if accumulator is defined }}"
   states/files/gathered: '{{ accumulator.lines[0] }}'
+  states/files/after-call: "{{ salt['cmd.run']('echo a') }}\n{{ pillar['absent'] }}"
+  states/files/worded: '# a mod, in words'
   states/faults.sls: |
+    $HERE/h: {file.managed: [{source: 'salt://files/after-call'}, {template: jinja}]}
+    $HERE/i: {file.managed: [{source: 'salt://files/worded'}, {template: jinja}, {mod: '0600'}]}
     $HERE/a: {file.managed: [{source: 'salt://files/ap.conf'}]}
     $HERE/b: {file.managed: [{contents_pillar: 'app:pasword'}]}
     $HERE/c: {file.recurse: [{source: 'salt://files/tree'}, {template: jinja}]}
@@ -26,6 +30,11 @@ files:
     $HERE/gathered: {file.managed: [{source: 'salt://files/gathered'}, {template: jinja}]}
     $HERE/app: {file.managed: [{source: ['salt://files/none', 'salt://files/app.conf']}, {template: jinja}, {users: []}]}
     $HERE/fallback: {file.managed: [{source: ['salt://files/none', $HERE/first]}]}
+  states/unrun.sls: |
+    db: {postgres_database.present: [{template: template0}]}
+    repo: {pkgrepo.managed: [{gpgkey: 'https://example.com/key'}]}
+    /etc/a: {file.replace: [{pattern: 'salt://old'}, {repl: 'salt://new'}]}
+    /etc/b: {file.managed: [{source: /etc/template}, {template: jinja}, {users: []}]}
   states/held.sls: |
     $HERE/held: {file.managed: [{source: 'salt://files/app.conf'}, {template: jinja}, {gruop: root}, {unless: 'true'}]}
   states/steps.sls: 'step: {salt.state: [{tgt: here}, {sls: faults}]}'
@@ -42,10 +51,13 @@ steps:
       - have no salt://files/setup.sh
       - have no salt://two.tar
       - did you mean 'require'?
+      - "'$HERE/h': files/after-call:2"
+      - "'mod' is unknown"
     lacks: [found nothing]
   - {run: --strict here state.apply faults, exit: 20, contains: [no state was run, mdoe]}
   - {runner: --strict state.orchestrate steps, exit: 20, contains: [no state was run]}
   - shell: test ! -e e
-  - {run: here state.lint sound, expect: {here: []}, contains: [found nothing wrong for here, unless an earlier state mends]}
+  - {run: here state.lint sound, expect: {here: []}, contains: [found nothing to report for here, unless an earlier state mends]}
+  - {run: here state.lint unrun, expect: {here: []}}
   - {run: --strict here state.apply sound, lacks: [users]}
   - {run: here state.apply held, contains: ["did you mean 'group'?"]}

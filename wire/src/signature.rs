@@ -112,7 +112,7 @@ impl Signature {
 
     /// The warning for a keyword that it takes and does not use.
     pub fn no_effect(&self, key: &str, value: &Value, also_taken: &[&'static str]) -> String {
-        let hint = suggest::hint(key, names(&self.params()).chain(also_taken.iter().copied()));
+        let hint = suggest::hint(key, names(&self.params()).chain(self.ignores.iter().chain(also_taken).copied()));
         // Within braces, what follows a comma in an unquoted secret becomes a key with no value.
         if hint.is_empty() && value.is_none() {
             return "an unknown argument with no value has no effect; put a value with a comma in quotes".into();

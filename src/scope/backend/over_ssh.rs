@@ -7,8 +7,8 @@ use brine_shim::python::Custom;
 use brine_wire::{Args, Digest, PythonKind, Request, Result, Returned, StateRun, Undo};
 
 use super::Backend;
-use super::recorded::Asked;
-use crate::facts::Sent;
+use super::recorded::{Asked, Basis};
+use crate::facts::{Answered, Sent};
 use crate::fleet::Remote;
 use crate::pillar;
 use crate::scope::Scope;
@@ -28,10 +28,12 @@ impl OverSsh {
 
     /// Keeps the answer for `--offline`, under the key of its `question`.
     fn request_for_record(&self, scope: &Scope, question: Option<Digest>, request: Request) -> Result<Returned> {
-        let answer = self.request(scope, request);
-        if let Some(question) = question.filter(|_| scope.config().review.record_facts) {
-            scope.fleet.facts.note_answer(&self.0.id, question, &answer);
-        }
+        let Some(question) = question.filter(|_| scope.config().review.record_facts) else {
+            return self.request(scope, request);
+        };
+        let mut basis = Basis { answerer: Answerer::for_host(scope)?, replies: Vec::new() };
+        let answer = self.session(scope)?.request(request, &mut basis);
+        scope.fleet.facts.note_answer(&self.0.id, question, Answered::new(answer.clone(), basis.replies));
         answer
     }
 
@@ -41,8 +43,9 @@ impl OverSsh {
         let Ok(entry) = self.0.entry() else { return };
         // Without what `_grains` add, they would not be those that templates see.
         let are_whole = !scope.python().has_grains() || session.custom_grains.get().is_some_and(Result::is_ok);
-        let grains = if are_whole && !scope.fleet.is_of_revision { session.grains_at_hand() } else { None };
-        let sent = grains.map(|(known, deferred)| Sent { known, deferred, given: &entry.identity.grains });
+        let grains = if are_whole { session.grains_at_hand() } else { None };
+        let python = scope.project().python.grains_digest();
+        let sent = grains.map(|(known, deferred)| Sent { known, deferred, given: &entry.identity.grains, python });
         scope.fleet.facts.save(&self.0.id, sent);
     }
 }

@@ -4,16 +4,19 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_shim::python::Custom;
-use brine_wire::{Args, CallError, Digest, Level, PythonKind, Result, Returned, StateRun, Undo, frame};
+use brine_wire::{
+    Answer, Args, CallError, Digest, Level, PythonKind, Question, Result, Returned, StateRun, Undo, frame,
+};
 
 use super::Backend;
 use crate::facts::never_recorded;
 use crate::fleet::Remote;
 use crate::output;
-use crate::scope::Scope;
+use crate::scope::host_access::Answerer;
+use crate::scope::{Scope, registry};
 use crate::session::Listener;
 
-const TO_RECORD: &str = "state.lint without --offline records it";
+const TO_RECORD: &str = "the same command without --offline records it";
 
 /// A question whose answer the record keeps.
 pub enum Asked<'a> {
@@ -23,7 +26,7 @@ pub enum Asked<'a> {
 }
 
 impl Asked<'_> {
-    /// What a file of the site's Python has answered says nothing of another version of that file.
+    /// What the site's Python has answered says nothing of another version of it.
     pub fn key(&self, scope: &Scope) -> Option<Digest> {
         let source_of = |kind, name| {
             let file = scope.python().claimant(kind, name)?;
@@ -31,7 +34,9 @@ impl Asked<'_> {
         };
         let encoded = match *self {
             Self::Call(name, args) => {
-                frame::encode(&("call", name, args, &scope.saltenv, source_of(PythonKind::Modules, name)))
+                let is_custom = scope.may_be_custom(PythonKind::Modules, name);
+                let python = is_custom.then(|| scope.project().python.function_digest());
+                frame::encode(&("call", name, args, &scope.saltenv, python))
             }
             Self::Describe(kind, modules) => frame::encode(&("describe", kind, modules, scope.python().sources)),
             Self::Find(kind, name) => frame::encode(&("find", kind, name, source_of(kind, name))),
@@ -49,13 +54,59 @@ impl Asked<'_> {
     }
 }
 
+/// Answers a host's questions, and notes those on which its own answer then rests.
+pub struct Basis {
+    pub answerer: Answerer,
+    pub replies: Vec<(Question, Digest)>,
+}
+
+impl Listener for Basis {
+    fn answer(&mut self, question: Question) -> Result<Answer> {
+        let reads_project = match &question {
+            Question::Call { function, .. } => registry::traits(function).pure || function == "mine.get",
+            other => matches!(other, Question::Find { .. } | Question::List { .. } | Question::Render(_)),
+        };
+        let reply = self.answerer.reply_to(question.clone());
+        if reads_project {
+            let digest = digest_of(&question, &reply);
+            self.replies.push((question, digest));
+        }
+        reply
+    }
+}
+
+/// Without what differs from one command or one checkout to the next.
+fn digest_of(question: &Question, reply: &Result<Answer>) -> Digest {
+    let is_opts = matches!(question, Question::Call { function, .. } if function == "config.items");
+    let encoded = match reply {
+        Ok(Answer::Returned(Returned { value: Value::Dict(opts), .. })) if is_opts => {
+            frame::encode(&Vec::from_iter(opts.iter().filter(|(key, _)| *key != "test" && *key != "jid")))
+        }
+        Ok(Answer::Blob(blob)) => frame::encode(&blob.digest),
+        Ok(Answer::Tree(tree)) => {
+            frame::encode(&Vec::from_iter(tree.files.iter().map(|(name, blob)| (name, blob.digest))))
+        }
+        other => frame::encode(&other.as_ref().map_err(|error| error.kind)),
+    };
+    Digest::of(&encoded.unwrap_or_default())
+}
+
 pub struct Recorded(pub Arc<Remote>);
 
 impl Recorded {
     fn answer(&self, scope: &Scope, asked: &Asked<'_>) -> Result<Returned> {
         let id = &self.0.id;
-        let known = asked.key(scope).map(|key| scope.fleet.facts.answer(id, &key)).transpose()?.flatten();
-        known.unwrap_or_else(|| Err(never_recorded(id, &asked.subject(), TO_RECORD)))
+        let versions = asked.key(scope).map(|key| scope.fleet.facts.answers(id, &key)).transpose()?.unwrap_or_default();
+        let mut subject = asked.subject();
+        if !versions.is_empty() {
+            subject.insert_str(0, "with the pillar and the files as they are now, ");
+        }
+        let answerer = Answerer::for_host(scope)?;
+        let holds = |(question, reply): &(Question, Digest)| {
+            digest_of(question, &answerer.reply_to(question.clone())) == *reply
+        };
+        let found = versions.into_iter().find(|version| version.basis.iter().all(holds));
+        found.map_or_else(|| Err(never_recorded(id, &subject, TO_RECORD)), |version| version.answer)
     }
 }
 
@@ -72,8 +123,14 @@ impl Backend for Recorded {
     fn grains(&self, scope: &Scope, wanted: Option<&str>) -> Result<Arc<Dict>> {
         let id = &self.0.id;
         let advice = "grains.items without --offline records every grain";
-        let grains = scope.fleet.facts.grains(id, &self.0.entry()?.identity.grains)?;
-        let grains = grains.ok_or_else(|| never_recorded(id, "the list of grains", advice))?;
+        let python = scope.project().python.grains_digest();
+        let subject = if python.is_some() {
+            "with the site's Python as it is now, the list of grains"
+        } else {
+            "the list of grains"
+        };
+        let grains = scope.fleet.facts.grains(id, &self.0.entry()?.identity.grains, python)?;
+        let grains = grains.ok_or_else(|| never_recorded(id, subject, advice))?;
         let Some(name) = grains.unknown.iter().find(|name| wanted.is_none_or(|wanted| wanted == *name)) else {
             return Ok(grains.known.clone());
         };

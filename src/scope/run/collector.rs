@@ -70,16 +70,13 @@ impl Collector {
         });
     }
 
-    /// `misspelt` has each state's, by its position. The state may have said so itself.
-    pub fn warn_of(&mut self, misspelt: Vec<Vec<Misspelt>>) {
-        let of_states = self.expected.iter().zip(misspelt).filter(|(_, misspelt)| !misspelt.is_empty());
-        for ((tag, _), misspelt) in of_states {
-            let Some(result) = self.results.iter_mut().find(|result| result.tag == *tag) else { continue };
-            let warnings = &mut result.outcome.warnings;
-            for Misspelt { key, problem } in misspelt {
-                warnings.retain(|warning| !warning.starts_with(&format!("the argument '{key}' is ")));
-                warnings.push(problem);
-            }
+    /// The state may have said so itself.
+    pub fn warn_of(&mut self, tag: &str, misspelt: Vec<Misspelt>) {
+        let Some(result) = self.results.iter_mut().find(|result| result.tag == tag) else { return };
+        let warnings = &mut result.outcome.warnings;
+        for Misspelt { key, problem } in misspelt {
+            warnings.retain(|warning| !warning.starts_with(&format!("the argument '{key}' is ")));
+            warnings.push(problem);
         }
     }
 

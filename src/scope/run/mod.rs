@@ -2,6 +2,7 @@
 
 mod collector;
 mod guarded;
+mod opaque;
 pub mod parts;
 mod rebooting;
 mod reviewed;
@@ -13,7 +14,6 @@ use brine_wire::{
 
 use super::{Role, Scope, prefetch};
 use crate::output;
-use crate::review::Review;
 use collector::Collector;
 
 impl Scope {
@@ -22,7 +22,6 @@ impl Scope {
         run.mode = self.mode();
         run.is_nested = self.serves_host();
         run.journal = self.journal_setup()?;
-        run.shows_new_files = self.own_review().is_some_and(Review::is_planning);
         if !run.is_nested {
             self.readable.add_runnable(&run.chunks);
         }
@@ -41,12 +40,17 @@ impl Scope {
 
     fn perform(&self, mut run: StateRun) -> Result<Returned> {
         run.mode = self.mode();
+        run.shows_new_files = self.is_test() && self.own_review().is_some_and(|review| !review.is_applying());
         let tags = engine::shown_tags(&run.chunks);
-        let misspelt: Vec<_> = run.chunks.iter().map(|chunk| self.misspelt_arguments(chunk)).collect();
+        let suspects = tags.iter().zip(&run.chunks).filter(|(_, chunk)| !self.misspelt_arguments(chunk).is_empty());
+        let suspects: Vec<(String, Chunk)> = suspects.map(|(tag, chunk)| (tag.clone(), chunk.clone())).collect();
         let ids = run.chunks.iter().map(|chunk| chunk.id.clone());
         let mut collector = Collector::new(self, tags.into_iter().zip(ids).collect())?;
         let ended = self.run_to_end(run, &mut collector);
-        collector.warn_of(misspelt);
+        // Only now is it known what their templates include.
+        for (tag, chunk) in suspects {
+            collector.warn_of(&tag, self.misspelt_arguments(&chunk));
+        }
         collector.conclude(ended)
     }
 

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use brine_data::{Dict, Value, dict};
-use brine_shim::registry as shim;
-use brine_wire::{Chunk, Result, Returned, StateRun};
+use brine_wire::{Result, Returned, StateRun};
 
-use crate::config::settings::{Jinja, PerHost, States};
+use crate::config::settings::{Jinja, PerHost, Plans, States};
 use crate::fileserver::Url;
 use crate::review::{Checks, Forecast, Marks, Outline, Review, SurveyedRun};
 use crate::scope::{Scope, registry};
@@ -31,12 +30,16 @@ impl Scope {
 
     /// It costs nothing unless there is a review, or drift is asked for.
     pub(super) fn watch(&self, run: &StateRun) -> Watched {
-        let checks = || Checks::of(run, |name| registry::traits(name).only_reads() && !self.may_be_python(name));
+        let leaves_host = |name: &str| {
+            let traits = registry::traits(name);
+            (traits.only_reads() || traits.renews_pillar || name == "test.sleep") && !self.may_be_python(name)
+        };
+        let checks = || Checks::of(run, leaves_host);
         match self.own_review() {
             Some(_) => Watched {
                 checks: checks(),
                 outline: Outline::of(run),
-                has_opaque_state: run.chunks.iter().any(may_read_anything),
+                has_opaque_state: self.runs_here() || run.chunks.iter().any(|chunk| self.may_read_anything(chunk)),
             },
             None if self.config().review.detailed_exitcode => Watched { checks: checks(), ..Watched::default() },
             None => Watched::default(),
@@ -57,6 +60,7 @@ impl Scope {
             return Ok(returned);
         };
 
+        let tags: HashSet<String> = outline.states.keys().cloned().collect();
         if !review.is_applying() {
             let dry = perform(&self.with_test(Some(true)), work.clone())?;
             // Another run is in the way.
@@ -73,10 +77,16 @@ impl Scope {
                 return Ok(dry);
             }
             review.check()?;
+            // A step may build what a later one serves.
+            if self.runs_here() {
+                self.project().read_when_needed();
+            }
         }
 
         let mut returned = perform(self, work)?;
-        let drifting = checks.drifting(&returned.value);
+        let mut drifting = checks.drifting(&returned.value);
+        // An undo, and a state that leaves part of its work to another, add results that are no states of the run.
+        drifting.retain(|tag| tags.contains(tag) || tag.ends_with("_|-mod_watch"));
         review.mark_unforeseen(self.id(), &mut returned.value, &drifting);
         self.note_drift(&checks, &returned.value);
         Ok(returned)
@@ -89,8 +99,8 @@ impl Scope {
     }
 
     fn note_run(&self, review: &Review, run: SurveyedRun) -> Result<()> {
-        if run.is_opaque && review.is_planning() {
-            self.note_every_file()?;
+        if review.planned().map_or(run.is_opaque, |planned| planned.is_opaque_for(self.id())) {
+            self.note_every_file(review)?;
         }
         let (settings, other_settings) = self.settings_of_run();
         let mut pillar = Dict::clone(&*Self { pillar: self.pillar.as_compiled(), ..self.clone() }.pillar()?);
@@ -108,13 +118,27 @@ impl Scope {
         Ok(())
     }
 
-    fn note_every_file(&self) -> Result<()> {
-        let plan = self.config().plans.save_plan.as_deref().and_then(Path::file_name);
+    fn note_every_file(&self, review: &Review) -> Result<()> {
+        let Plans { save_plan, apply_plan, .. } = &self.config().plans;
+        let plan = save_plan.as_deref().or(apply_plan.as_deref()).and_then(Path::file_name);
+        let counts = |name: &str, path: &Path| !name.split('/').any(|part| part == ".git") && path.file_name() != plan;
         for (name, path) in &self.project().files.list(&Url::new(&self.saltenv, "")?)?.files {
-            if !name.split('/').any(|part| part == ".git") && path.file_name() != plan {
+            if counts(name, path) {
                 self.note_use(&Url::new(&self.saltenv, name)?)?;
             }
         }
+        if !self.runs_here() {
+            return Ok(());
+        }
+        // A step with no dry run does not say which hosts it reaches, so their pillar counts by its files.
+        let files = &self.project().pillar_files;
+        let mut digests = Dict::new();
+        for env in files.envs() {
+            for (_, path) in files.list(&Url::new(env, "")?)?.files.iter().filter(|(name, path)| counts(name, path)) {
+                digests.insert(path, files.blob(path)?.digest.to_string());
+            }
+        }
+        review.note_pillar_files(Marks::of_keys(&digests));
         Ok(())
     }
 
@@ -139,18 +163,4 @@ impl Scope {
         settings.retain(|key, _| !INCIDENTAL.iter().any(|name| key == *name));
         (settings, others)
     }
-}
-
-/// Whether a state may have the controller read files or pillar of which its dry run says nothing.
-fn may_read_anything(chunk: &Chunk) -> bool {
-    let reads_project = |function: &str| {
-        let traits = registry::traits(function);
-        traits.runs_states || traits.renders || ["cp.", "pillar."].iter().any(|module| function.starts_with(module))
-    };
-    let calls = shim::state(&chunk.module, &chunk.function).ok().and_then(|state| state.calls);
-    let calls = calls.map(|calls| calls(chunk)).unwrap_or_default();
-    calls.iter().any(|(function, _)| reads_project(function))
-        || (chunk.state() == "salt.function" && reads_project(&chunk.name().to_string()))
-        || chunk.state() == "salt.runner"
-        || (chunk.module == "cmd" && chunk.name().to_string().contains("salt-call"))
 }

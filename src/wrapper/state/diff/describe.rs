@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use brine_data::{Dict, Value, dict, yaml};
+use brine_shim::source::is_on_controller;
+use brine_shim::source::url::redact;
 use brine_shim::text::diff;
 use brine_wire::MASK;
 use similar::{Algorithm, DiffOp};
@@ -10,18 +12,18 @@ use similar::{Algorithm, DiffOp};
 use super::tree::{Served, State, Tree};
 
 const HIDDEN: &str = "<hidden>";
-/// An argument with one of these in its name holds a secret.
-const SECRET_WORDS: [&str; 5] = ["passw", "passphrase", "secret", "token", "private_key"];
+/// An argument or a variable with one of these in its name holds a secret.
+const SECRET_WORDS: [&str; 4] = ["pass", "secret", "token", "credential"];
 
 /// One entry for each state that differs: those of the new tree in its order, and then those that are gone.
-pub fn differences(old: &Tree, new: &Tree) -> Vec<Value> {
+pub fn differences(old: &Tree, new: &Tree, pillar_differs: bool) -> Vec<Value> {
     let moved = moved(old, new);
     let mut entries = Vec::new();
     for (tag, state) in new {
-        entries.extend(entry(old.get(tag), Some(state), moved.contains(tag)));
+        entries.extend(entry(old.get(tag), Some(state), moved.contains(tag), pillar_differs));
     }
     let removed = old.iter().filter(|(tag, _)| !new.contains_key(*tag));
-    entries.extend(removed.filter_map(|(_, state)| entry(Some(state), None, false)));
+    entries.extend(removed.filter_map(|(_, state)| entry(Some(state), None, false, false)));
     entries
 }
 
@@ -34,7 +36,7 @@ fn moved<'a>(old: &Tree, new: &'a Tree) -> HashSet<&'a String> {
     inserted.flat_map(|step| after[step.new_range()].iter().copied()).collect()
 }
 
-fn entry(old: Option<&State>, new: Option<&State>, has_moved: bool) -> Option<Value> {
+fn entry(old: Option<&State>, new: Option<&State>, has_moved: bool, pillar_differs: bool) -> Option<Value> {
     let state = new.or(old)?;
     let is_hidden = old.iter().chain(&new).any(|state| state.is_hidden);
     let hides_name = old.iter().chain(&new).any(|state| state.hides_name);
@@ -53,13 +55,18 @@ fn entry(old: Option<&State>, new: Option<&State>, has_moved: bool) -> Option<Va
             }
         }
     }
-    let faults = Vec::from_iter(new.iter().flat_map(|new| &new.faults).map(|fault| fault.message.as_str()));
-    let is_newly_broken = !faults.is_empty() && old.is_none_or(|old| old.faults.is_empty());
+    let faults = new.iter().flat_map(|new| &new.faults);
+    // The message quotes the template.
+    let faults = Vec::from_iter(
+        faults.map(|fault| if is_hidden { "it does not render; see state.lint" } else { &fault.message }),
+    );
+    let is_newly_broken = new.is_some_and(|new| new.is_newly_broken(old));
 
     let change = match (old, new) {
         (None, _) => "added",
         (_, None) => "removed",
         _ if !arguments.is_empty() || !files.is_empty() || is_newly_broken => "changed",
+        _ if pillar_differs && !faults.is_empty() => "unknown",
         _ if has_moved => "moved",
         _ => return None,
     };
@@ -84,10 +91,9 @@ fn arguments(old: Option<&State>, new: Option<&State>, is_hidden: bool) -> Strin
     let hides_all = old.iter().chain(&new).any(|state| state.arguments.flag("no_log"));
     // Any further keyword of a hidden file may be a variable of its template.
     let is_plain = |key: &str| ["source", "user", "group", "mode", "template", "show_changes"].contains(&key);
-    let is_secret = |key: &str| {
-        hides_all || (is_hidden && !is_plain(key)) || SECRET_WORDS.iter().any(|word| key.to_lowercase().contains(word))
-    };
+    let is_secret = |key: &str| hides_all || (is_hidden && !is_plain(key)) || names_secret(key);
     mask(&mut before, &mut after, &is_secret);
+    before.values_mut().chain(after.values_mut()).for_each(mask_within);
     let [before, after] =
         [before, after].map(|side| if side.is_empty() { String::new() } else { as_lines(&side.into()) });
     let lines = without_heading(&diff::unified(&before, &after));
@@ -108,6 +114,26 @@ fn mask(before: &mut Dict, after: &mut Dict, is_secret: &dyn Fn(&str) -> bool) {
             (Some(Value::Dict(old)), Some(Value::Dict(new))) => mask(old, new, is_secret),
             (old, new) => old.into_iter().chain(new).for_each(|value| mask_alone(value, is_secret)),
         }
+    }
+}
+
+fn names_secret(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.ends_with("key") || SECRET_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// For the secrets that no key names: `NAME=value`, the login of a URL, and debconf's answers.
+fn mask_within(value: &mut Value) {
+    match value {
+        Value::Str(text) if !text.contains('\n') => match text.split_once('=') {
+            Some((name, _)) if names_secret(name) && !name.contains([' ', '/']) => *text = format!("{name}={HIDDEN}"),
+            _ if text.contains("://") && !is_on_controller(text) && !text.contains(' ') => *text = redact(text),
+            _ => {}
+        },
+        Value::List(items) => items.iter_mut().for_each(mask_within),
+        Value::Dict(dict) if dict.get_str("type") == Some("password") => drop(dict.insert("value", HIDDEN)),
+        Value::Dict(dict) => dict.values_mut().for_each(mask_within),
+        _ => {}
     }
 }
 

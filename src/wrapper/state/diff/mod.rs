@@ -25,7 +25,7 @@ fn diff(scope: &Scope, revision: String, mods: Option<Value>, #[flatten] options
     let compiled = across::at_revision(scope, &revision, |then, respell| {
         let then = &options.enter(then)?.with_test(Some(true));
         let high = high_then(then, &options, mods.clone());
-        Ok(high.and_then(|high| tree::compile(then, high, respell)))
+        Ok(high.and_then(|high| Ok((tree::compile(then, high, respell)?, then.pillar()?))))
     })?;
     let old = compiled.map_err(|Errors(errors)| {
         Errors([format!("The tree does not compile at {revision}:")].into_iter().chain(errors).collect())
@@ -33,7 +33,10 @@ fn diff(scope: &Scope, revision: String, mods: Option<Value>, #[flatten] options
 
     let scope = &options.enter(scope)?.with_test(Some(true));
     let new = options.high(scope, Subject::of(mods)).and_then(|high| tree::compile(scope, high, &|text| text.into()));
-    Ok(or_errors(new.and_then(|new| compare(scope, &old?, &new))))
+    Ok(or_errors(new.and_then(|new| {
+        let (old, old_pillar) = old?;
+        compare(scope, &old, &new, old_pillar != scope.pillar()?)
+    })))
 }
 
 /// A named SLS that the revision lacks is new, and no fault.
@@ -50,7 +53,7 @@ fn high_then(scope: &Scope, options: &RunOptions, mods: Option<Value>) -> Result
 }
 
 /// It fails where the working tree has broken a template, or where a template could not be tried.
-fn compare(scope: &Scope, old: &Tree, new: &Tree) -> Result<Returned, Errors> {
+fn compare(scope: &Scope, old: &Tree, new: &Tree, pillar_differs: bool) -> Result<Returned, Errors> {
     let faults = old.values().chain(new.values()).flat_map(|state| &state.faults);
     let unrecorded =
         indexmap::IndexSet::<_>::from_iter(faults.filter(|fault| is_never_recorded(fault)).map(ToString::to_string));
@@ -59,7 +62,7 @@ fn compare(scope: &Scope, old: &Tree, new: &Tree) -> Result<Returned, Errors> {
     let mut is_broken = false;
     for (tag, state) in new {
         let Some(fault) = state.faults.first() else { continue };
-        if old.get(tag).is_none_or(|before| before.faults.is_empty()) {
+        if state.is_newly_broken(old.get(tag)) {
             is_broken = true;
         } else {
             let problem =
@@ -67,7 +70,7 @@ fn compare(scope: &Scope, old: &Tree, new: &Tree) -> Result<Returned, Errors> {
             output::log(Level::Warning, scope.id(), &problem);
         }
     }
-    let differences = describe::differences(old, new);
+    let differences = describe::differences(old, new, pillar_differs);
     if !differences.is_empty() {
         scope.fleet.note_drift();
     }

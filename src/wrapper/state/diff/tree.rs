@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use crate::compile::{Errors, High};
 use crate::fileserver::Url;
-use crate::scope::{Rehearsal, Scope};
+use crate::scope::{Rehearsal, Reliance, Scope};
 
 /// A file that is larger is compared by its digest alone.
 const LARGEST_SHOWN: u64 = 1 << 20;
@@ -25,8 +25,18 @@ pub struct State {
     pub files: BTreeMap<String, Served>,
     /// Why a template did not render.
     pub faults: Vec<CallError>,
+    /// Only for what its host lacks now.
+    pub waits_for_host: bool,
     pub is_hidden: bool,
     pub hides_name: bool,
+}
+
+impl State {
+    /// Whether it has a fault that it did not have `before`.
+    pub fn is_newly_broken(&self, before: Option<&Self>) -> bool {
+        let was_better = |before: &Self| before.faults.is_empty() || (before.waits_for_host && !self.waits_for_host);
+        !self.faults.is_empty() && before.is_none_or(was_better)
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -51,6 +61,8 @@ pub fn compile(scope: &Scope, high: High, respell: &dyn Fn(&str) -> String) -> R
         }
         let is_off = |key| chunk.args.get(key).is_some_and(|value| !value.is_truthy());
         let is_hidden = hides_all || chunk.args.flag("no_log") || is_off("show_changes") || is_off("show_diff");
+        let mut failed = rehearsal.exchanges.iter().filter(|exchange| exchange.answer.is_err()).peekable();
+        let waits_for_host = failed.peek().is_some() && failed.all(|exchange| exchange.reliance != Reliance::None);
         let faults = rehearsal.exchanges.into_iter().filter_map(|exchange| exchange.answer.err());
         let mut faults = Vec::from_iter(faults);
         faults.extend(rehearsal.fault.filter(|fault| faults.is_empty() && fault.kind != ErrorKind::Blocked));
@@ -60,7 +72,10 @@ pub fn compile(scope: &Scope, high: High, respell: &dyn Fn(&str) -> String) -> R
         // It shifts with every state that is added before this one.
         arguments.remove("order");
         arguments.values_mut().for_each(|value| respell_within(value, respell));
-        tree.insert(tag, State { id: chunk.id, function, arguments, files, faults, is_hidden, hides_name });
+        tree.insert(
+            tag,
+            State { id: chunk.id, function, arguments, files, faults, waits_for_host, is_hidden, hides_name },
+        );
     }
     Ok(tree)
 }
@@ -83,17 +98,39 @@ fn served(scope: &Scope, chunk: &Chunk, rehearsal: &Rehearsal) -> Result<BTreeMa
     };
     // A state with one source may take it from anywhere, and one with several must tell them apart.
     let has_one_source = chunk.args.contains_key("source") && chunk.module != "module";
-    let label = |url: &str| if has_one_source { name.clone() } else { url.into() };
+    let sources = Value::from(chunk.args.get("source")).to_string();
+    let label = |url: &str| if has_one_source && sources.contains(url) { name.clone() } else { url.into() };
+    let keeps_modes = ["mode", "file_mode"]
+        .iter()
+        .any(|key| chunk.args.get_str(key).is_some_and(|mode| mode.eq_ignore_ascii_case("keep")));
+    // git knows no more of a mode than that.
+    let mode = |path: &str, blob: &Blob| {
+        let words = if blob.mode & 0o100 == 0 { "not executable\n" } else { "executable\n" };
+        keeps_modes.then(|| (format!("{path} (its mode)"), Served::Text(words.into())))
+    };
 
     let mut files = BTreeMap::new();
     let mut rendered = BTreeMap::new();
     for exchange in &rehearsal.exchanges {
         match (&exchange.question, &exchange.answer) {
-            (Question::Find { url, .. }, Ok(Answer::Blob(blob))) => drop(files.insert(label(url), content(blob)?)),
+            (Question::Find { url, .. }, Ok(Answer::Blob(blob))) => {
+                files.insert(label(url), content(blob)?);
+                files.extend(mode(&label(url), blob));
+            }
             (Question::List { .. }, Ok(Answer::Tree(tree))) => {
+                let path_of = |relative: &str| format!("{}/{relative}", name.trim_end_matches('/'));
+                for (relative, target) in tree.symlinks.iter().filter(|_| chunk.args.flag("keep_symlinks")) {
+                    files.insert(
+                        path_of(relative),
+                        Served::Text(format!(
+                            "a link to {target}
+"
+                        )),
+                    );
+                }
                 for (relative, blob) in &tree.files {
-                    let path = format!("{}/{relative}", name.trim_end_matches('/'));
-                    files.entry(path).or_insert(content(blob)?);
+                    files.entry(path_of(relative)).or_insert(content(blob)?);
+                    files.extend(mode(&path_of(relative), blob));
                 }
             }
             (Question::Render(Template { source, context, saltenv, .. }), answer) => {

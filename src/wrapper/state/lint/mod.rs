@@ -196,8 +196,9 @@ impl Lint<'_> {
 
     fn check_template(&mut self, low: &Low) {
         let Some(engine) = low.chunk.args.get("template").filter(|engine| engine.is_truthy()) else { return };
-        // A state in Python may mean anything by it.
-        if self.scope.may_be_custom(PythonKind::States, &low.chunk.state()) && engine != "jinja" {
+        // Another state may mean anything by it, as a database does.
+        let has_engine = ["file", "cmd", "cron"].contains(&low.chunk.module.as_str());
+        if (!has_engine || self.scope.may_be_custom(PythonKind::States, &low.chunk.state())) && engine != "jinja" {
             return;
         }
         if let Err(error) = render::check_engine(&engine.to_string(), self.scope.python().borrows) {

@@ -8,10 +8,13 @@ use brine_wire::{CallError, Chunk, ErrorKind, Question};
 use crate::compile::Low;
 use crate::facts::is_never_recorded;
 use crate::fileserver::Url;
-use crate::scope::Scope;
+use crate::scope::{Reliance, Scope};
 
-/// Arguments whose text is data, whatever it looks like.
-const DATA: [&str; 8] = ["contents", "content", "text", "context", "defaults", "dataset", "args", "env"];
+/// The ends of the names of arguments that may name a file of the roots. In any other, a URL is only text.
+const SOURCE_ENDINGS: [&str; 8] = ["source", "sources", "_hash", "_sig", "signature", "_url", "_file", "requirements"];
+/// These take their name for their source, unless they have one.
+const NAMED_BY_SOURCE: [&str; 5] =
+    ["cmd.script", "cmd.wait_script", "cron.file", "file.cached", "selinux.module_install"];
 
 pub struct Fault {
     /// A word of the state, by which its line is found.
@@ -44,7 +47,7 @@ impl Prospects {
     }
 
     /// It goes by the message, which quotes the template's line.
-    fn may_mend(&self, error: &CallError, needed_host: bool) -> bool {
+    fn may_mend(&self, error: &CallError, reliance: Reliance) -> bool {
         let message = error.message.to_lowercase();
         if message.contains("'accumulator' is undefined") {
             return self.accumulator;
@@ -52,7 +55,14 @@ impl Prospects {
         if is_never_recorded(error) || message.contains("' is undefined") || message.contains("there is no template") {
             return false;
         }
-        (needed_host && self.host)
+        // What the host did answer may yet lack a key, such as an interface that the run adds.
+        let lacks_key = ["has no key", "has no attribute", "has no item"].iter().any(|words| message.contains(words));
+        let is_of_host = match reliance {
+            Reliance::None => false,
+            Reliance::AskedHost => lacks_key && !message.contains("pillar"),
+            Reliance::HostFellShort => true,
+        };
+        (is_of_host && self.host)
             || (self.grains && message.contains("grain"))
             || (self.pillar && message.contains("pillar"))
     }
@@ -64,21 +74,21 @@ pub fn faults(scope: &Scope, chunk: &Chunk, is_built_in: bool, prospects: &Prosp
     if !missing.is_empty() || state.is_none_or(|state| state.prefetch.is_none()) || has_slot(chunk) {
         return missing;
     }
-    let fault = |word: &str, error: &CallError, needed_host| Fault {
+    let fault = |word: &str, error: &CallError, reliance| Fault {
         word: word.into(),
         problem: error.message.clone(),
-        is_doubtful: prospects.may_mend(error, needed_host),
+        is_doubtful: prospects.may_mend(error, reliance),
     };
     let rehearsal = match scope.rehearse(chunk) {
         Ok(rehearsal) => rehearsal,
-        Err(error) => return vec![fault("source", &error, false)],
+        Err(error) => return vec![fault("source", &error, Reliance::None)],
     };
     let templates = rehearsal.exchanges.iter().filter(|exchange| matches!(exchange.question, Question::Render(_)));
     let mut faults: Vec<_> =
-        templates.filter_map(|one| Some(fault("template", one.answer.as_ref().err()?, one.needed_host))).collect();
+        templates.filter_map(|one| Some(fault("template", one.answer.as_ref().err()?, one.reliance))).collect();
     if let Some(error) = rehearsal.fault.filter(|error| faults.is_empty() && error.kind != ErrorKind::Blocked) {
         let word = ["contents_pillar", "dataset_pillar"].into_iter().find(|key| chunk.args.contains_key(*key));
-        faults.push(fault(word.unwrap_or(&chunk.function), &error, false));
+        faults.push(fault(word.unwrap_or(&chunk.function), &error, Reliance::None));
     }
     faults
 }
@@ -92,8 +102,12 @@ fn missing_sources(scope: &Scope, chunk: &Chunk, is_built_in: bool) -> Vec<Fault
     let mut faults = Vec::new();
     for (key, value) in &chunk.args {
         let key = key.to_string();
-        let is_label = key == "name" && (chunk.args.flag("source") || chunk.module == "test");
-        if DATA.contains(&key.as_str()) || is_label || (!is_built_in && key != "source") || key.contains('.') {
+        let is_source = match key.as_str() {
+            "source" => true,
+            "name" => !chunk.args.flag("source") && NAMED_BY_SOURCE.contains(&chunk.state().as_str()),
+            key => is_built_in && !key.contains('.') && SOURCE_ENDINGS.iter().any(|ending| key.ends_with(ending)),
+        };
+        if !is_source {
             continue;
         }
         let places: Vec<String> = value.as_items().iter().filter_map(|item| place_in(&key, item)).collect();
@@ -120,7 +134,7 @@ fn place_in(key: &str, item: &Value) -> Option<String> {
 
 fn why_missing(scope: &Scope, chunk: &Chunk, place: &str) -> Option<String> {
     if !is_on_controller(place) {
-        return None;
+        return place.starts_with("salt:").then(|| format!("'{place}' is no URL; write salt:// before the path"));
     }
     let files = &scope.project().files;
     let looked_up = Url::parse(place, chunk.source_saltenv()).and_then(|url| {

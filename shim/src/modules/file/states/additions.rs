@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::{Params, state};
-use brine_wire::{Args, Binder, Params as _, Result, fail};
+use brine_wire::{Args, Binder, NEW_FILES, Params as _, Result, fail};
 
 use super::accumulated::Accumulators;
 use super::edits::plan_edit;
@@ -128,7 +128,7 @@ fn append(
     let diff = text::diff::unified_lines(&text::split_lines(&file.text), &text::split_lines(&new), ["", ""]).join("\n");
     let diff = if show_changes { text::shown(&diff) } else { HIDDEN.into() };
     let addition = (!added.is_empty()).then(|| Addition { comment: format!("Appended {} lines", added.len()), diff });
-    plan_addition(file, new, addition, makedirs)
+    plan_addition(probe, file, new, addition, makedirs)
 }
 
 /// Add each item of `text`, or each source, to the start of a file, unless it is somewhere in the file.
@@ -157,16 +157,25 @@ fn prepend(
     let new = edit::joined(&added, &file.text) + &file.text;
     let diff = if show_changes { file.diff(&new) } else { HIDDEN.into() };
     let addition = (!added.is_empty()).then(|| Addition { comment: format!("Prepended {} lines", added.len()), diff });
-    plan_addition(file, new, addition, makedirs)
+    plan_addition(probe, file, new, addition, makedirs)
 }
 
 /// A missing file is created even where there is nothing to add.
-fn plan_addition(file: TextFile, new: String, addition: Option<Addition>, makedirs: bool) -> Result<Plan> {
+fn plan_addition(
+    probe: &Probe,
+    file: TextFile,
+    new: String,
+    addition: Option<Addition>,
+    makedirs: bool,
+) -> Result<Plan> {
     file.check_stays_text(&new)?;
     let name = file.path.display();
     let is_new = files::stat(&file.path)?.is_none();
 
-    let created = Report::new(format!("File {name} is set to be created"), dict! { "new" => &file.path });
+    let mut created = Report::new(format!("File {name} is set to be created"), dict! { "new" => &file.path });
+    if let Some(addition) = addition.as_ref().filter(|_| is_new && probe.shows_new_files()) {
+        created.extra.insert(NEW_FILES, dict! { &file.path => &addition.diff });
+    }
     let done = match addition {
         Some(Addition { comment, diff }) => Report::new(comment, dict! { "diff" => diff }),
         None if is_new => Report::new(format!("Created empty file {name}"), created.changes.clone()),
