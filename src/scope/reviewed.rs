@@ -97,6 +97,8 @@ fn subject_of(question: &Question) -> Option<String> {
         Question::Render(Template { source: TemplateSource::Url(url), .. }) => Some(format!("what {url} renders to")),
         Question::Render(_) => Some("what a template in a state's arguments, or on the host, renders to".into()),
         Question::List { url, .. } => Some(format!("the list of files in {url}")),
+        // It has the flags of this very command. The settings have marks of their own.
+        Question::Call { function, .. } if function == "config.items" => None,
         Question::Call { function, .. } if registry::traits(function).pure || function == "mine.get" => {
             Some(format!("what {function} gives a state"))
         }
