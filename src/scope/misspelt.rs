@@ -34,7 +34,10 @@ impl Misspelt {
         }
         let meant = suggest::closest(key, names())?;
         let is_slip = suggest::is_one_slip(key, meant) && (key.len() >= SHORTEST || letters(key) == letters(meant));
-        is_slip.then(|| Self::new(key, meant))
+        // With another first letter it is more likely another word, such as `match` beside `watch`.
+        let starts_alike =
+            key.chars().next() == meant.chars().next() || letters(key) == letters(meant) || meant.ends_with(key);
+        (is_slip && starts_alike).then(|| Self::new(key, meant))
     }
 }
 

@@ -33,6 +33,8 @@ files:
   states/unrun.sls: |
     db: {postgres_database.present: [{template: template0}]}
     repo: {pkgrepo.managed: [{gpgkey: 'https://example.com/key'}]}
+    ~newcomer/.profile: {file.managed: [{contents: x}]}
+    rule: {test.nop: [{match: tcp}]}
     /etc/a: {file.replace: [{pattern: 'salt://old'}, {repl: 'salt://new'}]}
     /etc/b: {file.managed: [{source: /etc/template}, {template: jinja}, {users: []}]}
   states/held.sls: |

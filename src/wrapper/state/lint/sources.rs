@@ -71,7 +71,7 @@ impl Prospects {
 pub fn faults(scope: &Scope, chunk: &Chunk, is_built_in: bool, prospects: &Prospects) -> Vec<Fault> {
     let missing = missing_sources(scope, chunk, is_built_in);
     let state = registry::state(&chunk.module, &chunk.function).ok().filter(|_| is_built_in);
-    if !missing.is_empty() || state.is_none_or(|state| state.prefetch.is_none()) || has_slot(chunk) {
+    if !missing.is_empty() || state.is_none_or(|state| state.prefetch.is_none()) || needs_host(chunk) {
         return missing;
     }
     let fault = |word: &str, error: &CallError, reliance| Fault {
@@ -93,9 +93,10 @@ pub fn faults(scope: &Scope, chunk: &Chunk, is_built_in: bool, prospects: &Prosp
     faults
 }
 
-/// Its value is known only when its state runs.
-fn has_slot(chunk: &Chunk) -> bool {
-    chunk.args.values().any(|value| value.to_string().contains("__slot__:"))
+/// Only the host can fill a slot, or find the home of a user.
+fn needs_host(chunk: &Chunk) -> bool {
+    chunk.name().to_string().starts_with('~')
+        || chunk.args.values().any(|value| value.to_string().contains("__slot__:"))
 }
 
 fn missing_sources(scope: &Scope, chunk: &Chunk, is_built_in: bool) -> Vec<Fault> {
