@@ -24,6 +24,8 @@ const STALL: Duration = Duration::from_millis(200);
 const LAST_STALL: Duration = Duration::from_secs(2);
 /// A controller that has its reply hangs up without a word. A connection that ends later than this was lost.
 const HANG_UP_TIME: Duration = Duration::from_secs(2);
+/// During a real run the controller speaks every second. After this much silence it may have given the connection up.
+const LONG_SILENCE: Duration = Duration::from_millis(2500);
 
 /// Counts the connections so far.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -53,10 +55,22 @@ struct State {
     is_stalled: bool,
     /// The open requests by id, each with whether it outlives a connection.
     requests: HashMap<u64, bool>,
-    /// The number of the last reply to such a request, and when it was sent.
-    last_reply: Option<(u64, Instant)>,
+    /// The last reply to such a request.
+    last_reply: Option<LastReply>,
+    /// When the controller last spoke on this connection, and when it ended a long silence during such a request.
+    heard: Option<Instant>,
+    silence_ended: Option<Instant>,
     /// The shim is about to end, and takes no other connection.
     is_closed: bool,
+}
+
+#[derive(Clone, Copy)]
+struct LastReply {
+    /// That of its frame.
+    number: u64,
+    sent: Instant,
+    /// The end of the connection then says nothing of whether it arrived.
+    follows_silence: bool,
 }
 
 /// What the controller may have missed.
@@ -109,6 +123,17 @@ impl Link {
         self.state.lock().sent.confirm(count);
     }
 
+    /// Bytes have come from the controller.
+    pub fn hear(&self) {
+        self.questions.hear();
+        let mut state = self.state.lock();
+        let is_in_run = state.requests.values().any(|outlives_connection| *outlives_connection);
+        let before = state.heard.replace(Instant::now());
+        if is_in_run && before.is_some_and(|before| before.elapsed() > LONG_SILENCE) {
+            state.silence_ended = state.heard;
+        }
+    }
+
     pub fn tell_received(&self) {
         let received = self.state.lock().received;
         self.notify(FromShim::Received(received));
@@ -143,7 +168,9 @@ impl Link {
         {
             let number = self.queue(&mut state, frame, false);
             if outlives_connection {
-                state.last_reply = Some((number, Instant::now()));
+                let follows_silence = state.heard.is_some_and(|heard| heard.elapsed() > LONG_SILENCE)
+                    || state.silence_ended.is_some_and(|ended| ended.elapsed() < LONG_SILENCE);
+                state.last_reply = Some(LastReply { number, sent: Instant::now(), follows_silence });
             }
         }
         if state.lost.is_some() {
@@ -191,9 +218,11 @@ impl Link {
         state.lost = None;
         state.is_stalled = false;
         // The hanging up of this connection is as good a sign as that of the first would have been.
-        if let Some((_, time)) = &mut state.last_reply {
-            *time = Instant::now();
+        if let Some(reply) = &mut state.last_reply {
+            *reply = LastReply { sent: Instant::now(), follows_silence: false, ..*reply };
         }
+        state.heard = Some(Instant::now());
+        state.silence_ended = None;
         self.has_output.notify_all();
         self.has_changed.notify_all();
         self.start_writer(output, state.connection).map(Some)
@@ -272,9 +301,10 @@ impl Link {
     pub fn wait_until_done(&self) -> Option<Unconfirmed> {
         let mut state = self.state.lock();
         self.has_changed.wait_while(&mut state, |state| state.lost.is_none() || !state.requests.is_empty());
-        let is_missed = state.last_reply.zip(state.lost).is_some_and(|((number, sent), lost)| {
-            number >= state.sent.first() && (lost < sent || lost > sent + HANG_UP_TIME)
-        });
+        let is_missed =
+            state.last_reply.zip(state.lost).is_some_and(|(LastReply { number, sent, follows_silence }, lost)| {
+                number >= state.sent.first() && (follows_silence || lost < sent || lost > sent + HANG_UP_TIME)
+            });
         if is_missed {
             let first = state.sent.first();
             return Some(Unconfirmed { received: state.received, first, frames: state.sent.after(first)? });

@@ -168,7 +168,7 @@ impl<R: Read> Read for Heard<'_, R> {
         let count = self.input.read(buffer)?;
         if count > 0 {
             self.unconfirmed += count as u64;
-            self.link.questions.hear();
+            self.link.hear();
         }
         Ok(count)
     }
