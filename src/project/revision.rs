@@ -35,8 +35,8 @@ impl Project {
     fn repository(&self) -> Result<PathBuf> {
         let roots = Vec::from_iter(self.files.all_roots().chain(self.pillar_files.all_roots()));
         let tops = Vec::from_iter(roots.iter().map(|root| top_of(root)));
-        let of_config = self.config.sources().iter().filter_map(|file| top_of(file.parent()?).ok());
-        let own = Vec::from_iter(of_config).into_iter().find(|top| tops.iter().flatten().any(|other| other == top));
+        let mut of_config = self.config.sources().iter().filter_map(|file| top_of(file.parent()?).ok());
+        let own = of_config.find(|top| tops.iter().flatten().any(|other| other == top));
         match own.or_else(|| tops.iter().flatten().next().cloned()) {
             Some(top) => Ok(top),
             None => tops

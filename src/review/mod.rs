@@ -23,7 +23,7 @@ pub use forecast::Forecast;
 pub use mark::{Mark, Marks};
 pub use plan::{Plan, Sealed};
 pub use shown::{drop_new_files, for_reviewer};
-pub use survey::{Outline, Survey, SurveyedRun};
+pub use survey::{Outline, Survey, SurveyedRun, keeps_mode};
 
 use crate::fileserver::Url;
 use survey::{Answered, FileMark};

@@ -107,7 +107,8 @@ impl Outline {
     }
 }
 
-fn keeps_mode(arguments: &Dict) -> bool {
+/// Whether a state gives its files the modes that they have in the roots.
+pub fn keeps_mode(arguments: &Dict) -> bool {
     let is_keep = |mode: &Value| mode.as_str().is_some_and(|mode| mode.eq_ignore_ascii_case("keep"));
     ["mode", "file_mode"].into_iter().filter_map(|key| arguments.get(key)).any(is_keep)
 }

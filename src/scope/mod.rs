@@ -311,6 +311,15 @@ impl Scope {
         Ok(self.pillar_or_cause()?)
     }
 
+    /// Pillar as it was compiled, without the settings and flags that `pillar_opts` adds.
+    fn pillar_from_sources(&self) -> Result<Dict> {
+        let mut pillar = Dict::clone(&*Self { pillar: self.pillar.as_compiled(), ..self.clone() }.pillar()?);
+        if self.config().pillar.pillar_opts {
+            pillar.remove("master");
+        }
+        Ok(pillar)
+    }
+
     /// For a caller that reports a fault in pillar in a form of its own.
     pub fn pillar_or_cause(&self) -> Result<Arc<Dict>, NotRendered> {
         let sources = &self.project().pillar_sources;

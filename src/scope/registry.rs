@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use brine_jinja::{Convention, Parameter};
 use brine_shim::registry as shim;
-use brine_wire::{Module, Signature, Traits};
+use brine_wire::{Args, Chunk, Module, Signature, Traits};
 use linkme::distributed_slice;
 
 use crate::Function;
@@ -47,6 +47,17 @@ pub fn traits(name: &str) -> Traits {
         Some(own) => own.traits,
         None => shim::function(name).map_or(Traits::NONE, |function| function.traits),
     }
+}
+
+/// Whether a function's answer comes from the project or the mine, so that it can change while the host does not.
+pub fn answers_from_project(name: &str) -> bool {
+    traits(name).pure || name == "mine.get"
+}
+
+/// The functions that a state's arguments name, if it is a state that calls any.
+pub fn calls_named_by(chunk: &Chunk) -> Option<Vec<(String, Args)>> {
+    let calls = shim::state(&chunk.module, &chunk.function).ok()?.calls?;
+    Some(calls(chunk))
 }
 
 /// The signature of a function of the controller's or the shim's.

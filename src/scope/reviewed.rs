@@ -99,7 +99,7 @@ fn subject_of(question: &Question) -> Option<String> {
         Question::List { url, .. } => Some(format!("the list of files in {url}")),
         // It has the flags of this very command. The settings have marks of their own.
         Question::Call { function, .. } if function == "config.items" => None,
-        Question::Call { function, .. } if registry::traits(function).pure || function == "mine.get" => {
+        Question::Call { function, .. } if registry::answers_from_project(function) => {
             Some(format!("what {function} gives a state"))
         }
         _ => None,

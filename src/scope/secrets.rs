@@ -69,11 +69,7 @@ impl Scope {
             return Ok(false);
         }
         // A host can add to the pillar that its calls see.
-        let mut pillar = Dict::clone(&*Self { pillar: self.pillar.as_compiled(), ..self.clone() }.pillar()?);
-        if self.config().pillar.pillar_opts {
-            pillar.remove("master");
-        }
-        Ok(has_it(&pillar) && !self.is_from_grains(reference))
+        Ok(has_it(&self.pillar_from_sources()?) && !self.is_from_grains(reference))
     }
 
     /// Whether a reference or an age message has stood in grains that the host sent.

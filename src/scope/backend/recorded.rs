@@ -63,7 +63,7 @@ pub struct Basis {
 impl Listener for Basis {
     fn answer(&mut self, question: Question) -> Result<Answer> {
         let reads_project = match &question {
-            Question::Call { function, .. } => registry::traits(function).pure || function == "mine.get",
+            Question::Call { function, .. } => registry::answers_from_project(function),
             other => matches!(other, Question::Find { .. } | Question::List { .. } | Question::Render(_)),
         };
         let reply = self.answerer.reply_to(question.clone());

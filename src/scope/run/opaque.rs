@@ -1,7 +1,6 @@
 //! Tells the states whose real run may read files or pillar of which their dry run says nothing.
 
 use brine_data::Value;
-use brine_shim::registry as shim;
 use brine_shim::source::is_on_controller;
 use brine_wire::{Args, Chunk, PythonKind};
 
@@ -11,8 +10,7 @@ const SALT_CALL: &str = "salt-call";
 
 impl Scope {
     pub(super) fn may_read_anything(&self, chunk: &Chunk) -> bool {
-        let calls = shim::state(&chunk.module, &chunk.function).ok().and_then(|state| state.calls);
-        let calls = calls.map(|calls| calls(chunk)).unwrap_or_default();
+        let calls = registry::calls_named_by(chunk).unwrap_or_default();
         self.may_be_custom(PythonKind::States, &chunk.state())
             || calls.iter().any(|(function, args)| self.call_reads_project(function, args))
             || has_distant_template(chunk)

@@ -103,11 +103,7 @@ impl Scope {
             self.note_every_file(review)?;
         }
         let (settings, other_settings) = self.settings_of_run();
-        let mut pillar = Dict::clone(&*Self { pillar: self.pillar.as_compiled(), ..self.clone() }.pillar()?);
-        // `pillar_opts` puts the flags there too.
-        if self.config().pillar.pillar_opts {
-            pillar.remove("master");
-        }
+        let pillar = self.pillar_from_sources()?;
         review.note_run(SurveyedRun {
             host: self.id().into(),
             settings: Marks::of_keys(&settings),

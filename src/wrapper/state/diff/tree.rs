@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use crate::compile::{Errors, High};
 use crate::fileserver::Url;
+use crate::review::keeps_mode;
 use crate::scope::{Rehearsal, Reliance, Scope};
 
 /// A file that is larger is compared by its digest alone.
@@ -100,9 +101,7 @@ fn served(scope: &Scope, chunk: &Chunk, rehearsal: &Rehearsal) -> Result<BTreeMa
     let has_one_source = chunk.args.contains_key("source") && chunk.module != "module";
     let sources = Value::from(chunk.args.get("source")).to_string();
     let label = |url: &str| if has_one_source && sources.contains(url) { name.clone() } else { url.into() };
-    let keeps_modes = ["mode", "file_mode"]
-        .iter()
-        .any(|key| chunk.args.get_str(key).is_some_and(|mode| mode.eq_ignore_ascii_case("keep")));
+    let keeps_modes = keeps_mode(&chunk.args);
     // git knows no more of a mode than that.
     let mode = |path: &str, blob: &Blob| {
         let words = if blob.mode & 0o100 == 0 { "not executable\n" } else { "executable\n" };
@@ -120,13 +119,7 @@ fn served(scope: &Scope, chunk: &Chunk, rehearsal: &Rehearsal) -> Result<BTreeMa
             (Question::List { .. }, Ok(Answer::Tree(tree))) => {
                 let path_of = |relative: &str| format!("{}/{relative}", name.trim_end_matches('/'));
                 for (relative, target) in tree.symlinks.iter().filter(|_| chunk.args.flag("keep_symlinks")) {
-                    files.insert(
-                        path_of(relative),
-                        Served::Text(format!(
-                            "a link to {target}
-"
-                        )),
-                    );
+                    files.insert(path_of(relative), Served::Text(format!("a link to {target}\n")));
                 }
                 for (relative, blob) in &tree.files {
                     files.entry(path_of(relative)).or_insert(content(blob)?);

@@ -17,7 +17,7 @@ use indexmap::IndexSet;
 
 use super::{RunOptions, Subject};
 use crate::compile::{High, Low};
-use crate::scope::registry::module;
+use crate::scope::registry::{calls_named_by, module};
 use crate::scope::{Misspelt, Scope};
 use crate::{output, render};
 use definitions::{Definition, Definitions};
@@ -76,11 +76,7 @@ fn calls_of(chunk: &Chunk) -> Vec<(String, Args)> {
         .flat_map(Value::as_items)
         .filter_map(|value| value.as_str()?.strip_prefix("__slot__:salt:"));
     calls.extend(slots.filter_map(|slot| Some((slot.split_once('(')?.0.trim().into(), Args::default()))));
-    if let Ok(state) = registry::state(&chunk.module, &chunk.function)
-        && let Some(named_calls) = state.calls
-    {
-        calls.extend(named_calls(chunk));
-    }
+    calls.extend(calls_named_by(chunk).unwrap_or_default());
     calls
 }
 
