@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -37,6 +38,17 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().context(|| format!("cannot write {}", path.display()))
 }
 
+/// It may lie within the project, and must not be committed by accident.
+pub fn make_private_folder(folder: &Path) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let made = fs::create_dir_all(folder.parent().unwrap_or(folder));
+    let made = made.and_then(|()| fs::DirBuilder::new().recursive(true).mode(0o700).create(folder));
+    made.and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
+        .context(|| format!("cannot make {}", folder.display()))
+}
+
 /// With its links resolved, as far as it exists.
 pub fn real_path(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
@@ -46,6 +58,10 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
 
 pub fn home() -> PathBuf {
     env::home_dir().unwrap_or_default()
+}
+
+pub fn own_cache() -> PathBuf {
+    home().join(".cache/brine")
 }
 
 pub fn expand_home(path: &str) -> PathBuf {

@@ -11,7 +11,9 @@ use fancy_regex::Regex;
 const LAYERS: &[&str] = &[
     "once",
     "parallel",
+    "profile",
     "secret",
+    "mask",
     "user_file",
     "secrets",
     "matching",
@@ -25,6 +27,8 @@ const LAYERS: &[&str] = &[
     "python",
     "project",
     "facts",
+    "postgres",
+    "history",
     "review",
     "output",
     "transport",

@@ -15,7 +15,9 @@ mod rewrite;
 mod runtime;
 mod units;
 
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use brine_data::{Dict, Value};
 use brine_wire::{Args, CallError, Lookup};
@@ -46,6 +48,12 @@ pub trait Salt: Send + Sync {
     fn note_import(&self, _path: &str) -> Result<(), CallError> {
         Ok(())
     }
+    /// Calls `run`, which runs a file that the template imports or includes.
+    fn around_file(&self, _path: &str, run: &mut dyn FnMut()) {
+        run();
+    }
+    /// A `{% profile %}` block has ended.
+    fn note_block(&self, _label: &str, _time: Duration) {}
     /// The template changed `pillar` in place. Called before the next `call`, and when the render ends.
     fn replace_pillar(&self, pillar: Dict);
     /// The same for `grains`; keys that are left out stay as they are.
@@ -76,6 +84,15 @@ pub struct Source<'a> {
     /// Its path below the roots, which `./` imports start from and errors show; or a label for inline text.
     pub name: &'a str,
     pub text: &'a str,
+}
+
+/// What an expression, a call or an include of the top-level template has put into the output.
+#[derive(Clone, Debug)]
+pub struct Printed {
+    /// In bytes.
+    pub range: Range<usize>,
+    /// The template's, from 1.
+    pub line: usize,
 }
 
 /// Shows the user's own file, line and source text, with the chain of imports.

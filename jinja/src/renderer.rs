@@ -8,7 +8,7 @@ use minijinja::{AutoEscape, Environment};
 
 use crate::runtime::{self, Run};
 use crate::units::{BOM, Units};
-use crate::{Error, Loader, Options, Salt, Source, limits, report};
+use crate::{Error, Loader, Options, Printed, Salt, Source, limits, report};
 
 thread_local! {
     static OPEN_RENDERS: Cell<usize> = const { Cell::new(0) };
@@ -33,6 +33,16 @@ impl Renderer {
 
     /// `variables` are those beyond `salt`, `grains`, `pillar` and `opts`, and win over them.
     pub fn render(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<String, Error> {
+        self.render_traced(source, variables, salt).map(|(output, _)| output)
+    }
+
+    /// Also gives where its values stand in the output.
+    pub fn render_traced(
+        &self,
+        source: Source<'_>,
+        variables: Dict,
+        salt: Arc<dyn Salt>,
+    ) -> Result<(String, Vec<Printed>), Error> {
         if OPEN_RENDERS.get() >= limits::RENDERS {
             return Err(Error(format!("{}: templates render one another without end", source.name)));
         }
@@ -42,20 +52,24 @@ impl Renderer {
         rendered
     }
 
-    fn run(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<String, Error> {
+    fn run(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<(String, Vec<Printed>), Error> {
         let unit = self.units.top_level(source).map_err(|problem| Error(format!("{}: {problem}", source.name)))?;
         let rendered = Run::new(self.units.clone(), unit, variables, salt).render(&self.environment);
-        let mut output = rendered.map_err(|fault| Error(report::describe(&fault, source.name, &self.units)))?;
+        let (mut output, mut printed) =
+            rendered.map_err(|fault| Error(report::describe(&fault, source.name, &self.units)))?;
 
         // A managed file keeps its BOM, as in Salt; the readers of YAML and JSON pass over it.
         if source.text.starts_with(BOM) {
             output.insert(0, BOM);
+            for Printed { range, .. } in &mut printed {
+                *range = range.start + BOM.len_utf8()..range.end + BOM.len_utf8();
+            }
         }
         // Jinja drops the final newline, and Salt puts it back.
         if source.text.ends_with('\n') {
             output.push('\n');
         }
-        Ok(output)
+        Ok((output, printed))
     }
 }
 

@@ -6,11 +6,12 @@
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, CallError, Result, fail};
+use brine_wire::{Args, CallError, ErrorKind, Result, fail};
 
-use super::{Asker, select};
+use super::{Asker, outage, select};
 use crate::facts::is_never_recorded;
 use crate::fleet::{Fleet, MineKey, Offer, Remote, Target};
+use crate::profile::{self, Phase};
 use crate::scope::{Scope, registry};
 use crate::{matching, parallel};
 
@@ -19,9 +20,16 @@ pub fn get(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<D
     if !asker.may_ask_other_hosts() {
         return Ok(Dict::new());
     }
+    profile::timed(Phase::Mine, name, || gather(asker, target, name, strict))
+}
+
+fn gather(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<Dict> {
     let fleet = &asker.fleet;
     fleet.keep_connections();
-    let selection = select(fleet, target, Asker::Host)?;
+    let mut selection = select(fleet, target, Asker::Host)?;
+    if !strict {
+        outage::decide_by_last_matches(fleet, target, &mut selection);
+    }
 
     // Threads are started only for the hosts that no one has asked yet.
     let mut unasked = selection.hosts.clone();
@@ -32,7 +40,8 @@ pub fn get(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<D
     let undecided = selection.undecided.iter().map(|(remote, error)| (remote, Err(error.clone())));
     let mut values = Dict::new();
     for (remote, offer) in offers.chain(undecided) {
-        match offer {
+        let stand_in = offer.as_ref().ok().and_then(|offer| offer.stands_in_for.clone());
+        match stand_in.filter(|_| strict).map_or(offer, Err) {
             Ok(offer) if is_open_to(&offer, asker)? => {
                 values.insert(&remote.id, &offer.value);
             }
@@ -69,27 +78,44 @@ pub fn forget(scope: &Scope) {
 
 fn offer_of(fleet: &Arc<Fleet>, remote: &Arc<Remote>, name: &str) -> Result<Arc<Offer>> {
     fleet.mine.values.get(MineKey::new(&remote.id, name), || {
-        let fetched = Scope::of_host(fleet, remote, |host| run(host, name, &definition_of(fleet, remote, name)?));
         let warn = |error: &CallError| {
             if !is_never_recorded(error) {
                 tracing::warn!("{}: left out of the mine's '{name}': {error}", remote.id);
             }
         };
-        fetched.map(Arc::new).inspect_err(warn)
+        let offer = match Scope::of_host(fleet, remote, |host| ask(host, remote, name)) {
+            Ok(answer) => {
+                outage::keep_offer(fleet, remote, name, answer.as_ref().ok());
+                answer
+            }
+            Err(cause) => outage::last_offer(fleet, remote, name, cause),
+        };
+        offer.map(Arc::new).inspect_err(warn)
     })
 }
 
-fn definition_of(fleet: &Arc<Fleet>, remote: &Arc<Remote>, name: &str) -> Result<Value> {
+/// The outer error is that of a host which cannot answer. The inner is its answer that it has no such value.
+fn ask(host: &Scope, remote: &Arc<Remote>, name: &str) -> Result<Result<Offer>> {
+    let Some(definition) = definition_of(&host.fleet, remote, name)? else {
+        return Ok(Err(CallError::failed("it is not in the host's mine_functions")));
+    };
+    match run(host, name, &definition) {
+        Err(error)
+            if remote.obstacle().is_some() || matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut) =>
+        {
+            Err(error)
+        }
+        answer => Ok(answer),
+    }
+}
+
+fn definition_of(fleet: &Arc<Fleet>, remote: &Arc<Remote>, name: &str) -> Result<Option<Value>> {
     let all = match definitions(fleet, remote) {
         Ok(all) => all,
         // Pillar that counts on the mine may not render without it, and the function may be defined elsewhere.
-        Err(error) => return defined_with(fleet, remote, &Dict::new())?.remove(name).ok_or(error),
+        Err(error) => return defined_with(fleet, remote, &Dict::new())?.remove(name).ok_or(error).map(Some),
     };
-    match all.get(name) {
-        Some(definition) => Ok(definition.clone()),
-        None if registry::traits(name).always_in_mine => Ok(Dict::new().into()),
-        None => fail!("it is not in the host's mine_functions"),
-    }
+    Ok(all.get(name).cloned().or_else(|| registry::traits(name).always_in_mine.then(|| Dict::new().into())))
 }
 
 fn defined_with(fleet: &Fleet, remote: &Remote, pillar: &Dict) -> Result<Dict> {
@@ -115,7 +141,11 @@ fn run(host: &Scope, name: &str, definition: &Value) -> Result<Offer> {
     if returned.retcode != 0 && returned.value.as_str().is_some() {
         fail!("{function} ended with retcode {}", returned.retcode);
     }
-    Ok(Offer { value: returned.value, allowed: readers.map(|expression| Target { kind, expression }) })
+    Ok(Offer {
+        value: returned.value,
+        allowed: readers.map(|expression| Target { kind, expression }),
+        stands_in_for: None,
+    })
 }
 
 /// The controller may read any.

@@ -1,6 +1,7 @@
 //! Work that reaches beyond one host: choosing hosts, calling on many, the mine and events.
 
 pub mod mine;
+mod outage;
 mod select;
 
 use std::sync::Arc;
@@ -10,9 +11,9 @@ use parking_lot::Mutex;
 
 pub use select::{Asker, all_hosts, missing_from_list, select, select_for_operator};
 
-use crate::fleet::{Event, HostReport, Remote, Rollout, Selection, Target};
+use crate::fleet::{Attempt, Event, HostReport, Remote, Rollout, Selection, Target};
 use crate::roster;
-use crate::scope::Scope;
+use crate::scope::{Scope, registry};
 
 /// The hosts of a runner, a reaction or a step of an orchestration.
 pub fn select_for_step(scope: &Scope, target: &Target) -> Result<Selection> {
@@ -42,7 +43,11 @@ pub fn call_on_hosts(
     };
     let reports = Mutex::new(Vec::new());
     fleet.progress.add(selection.len());
-    fleet.roll_out(selection, rollout, &job, &|host| {
+    let attempt = match Attempt::of(registry::traits(function), args) {
+        attempt @ Attempt::States { .. } if !scope.is_test() => attempt,
+        _ => Attempt::Look,
+    };
+    fleet.roll_out(selection, Rollout { attempt, ..rollout }, &job, &|host| {
         fleet.progress.host_finished(&host.id, host.succeeded());
         reports.lock().push(host);
     });

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use brine_data::{dict, glob, suggest};
 use brine_wire::{CallError, Result, fail};
 
+use super::outage;
 use crate::fleet::{Fleet, Listed, MineKey, Remote, Selection, Target};
 use crate::matching::{self, Matcher, Syntax};
 use crate::parallel;
@@ -48,8 +49,14 @@ pub fn select(fleet: &Arc<Fleet>, target: &Target, asker: Asker) -> Result<Selec
         Asker::Operator => Scope::of_host(fleet, remote, |host| matcher.matches(host)),
         Asker::Runner => matches_alone(fleet, remote, &matcher),
         Asker::Host => fleet.mine.matches.get(MineKey::new(&remote.id, &question), || {
-            let warn = |error: &CallError| tracing::warn!("{}: left out of the target {question}: {error}", remote.id);
-            matches_alone(fleet, remote, &matcher).inspect_err(warn)
+            let matches = matches_alone(fleet, remote, &matcher);
+            match &matches {
+                Ok(matches) => outage::keep_match(fleet, remote, target, *matches),
+                // The mine warns where that host's last value stands in.
+                Err(_) if outage::last_match(fleet, remote, target).is_some() => {}
+                Err(error) => tracing::warn!("{}: left out of the target {question}: {error}", remote.id),
+            }
+            matches
         }),
     });
 

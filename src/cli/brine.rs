@@ -8,16 +8,15 @@ use brine_wire::{Args, CallError, Result};
 
 use super::command::Command;
 use super::job::{Call, Job};
-use super::last_run::LastRun;
 use super::manual::About;
 use super::parser::Program;
 use super::plans::{self, Planner};
 use super::{confirm, say};
 use crate::config::Config;
 use crate::config::settings::{
-    Connecting, Loading, Output, PerHost, Plans, Project, Review, Running, Safety, Targets, WITHOUT_EFFECT,
+    Connecting, History, Loading, Output, PerHost, Plans, Project, Review, Running, Safety, Targets, WITHOUT_EFFECT,
 };
-use crate::fleet::{Fleet, Remote, Selection, Target};
+use crate::fleet::{Attempt, Fleet, Remote, Selection, Target};
 use crate::output::{Printer, Shape};
 use crate::review::Plan;
 use crate::scope::{Scope, needs_host, registry};
@@ -37,7 +36,8 @@ Examples:
   brine -b 10% --failhard '*' state.apply app  One SLS, in batches, until a host fails
   brine --save-plan app.plan '*' state.apply   A dry run that --plan app.plan can then apply
   brine --offline '*' state.diff origin/main   What the working tree changes for each host
-  brine --rerun failed state.apply             Again, where the last run did not succeed
+  brine --rerun failed state.apply             Again, on the hosts that are still failed
+  brine --live web1 cmd.run ./migrate          See its lines as they come
   brine root@192.0.2.7 -r 'uptime'             A shell command, on a host that no roster lists
 
 test=True is for the state functions. A function that has no dry run refuses it, and does nothing.",
@@ -52,6 +52,7 @@ test=True is for the state functions. A function that has no dry run refuses it,
         PerHost::GROUP,
         Connecting::GROUP,
         Output::GROUP,
+        History::GROUP,
         About::GROUP,
         WITHOUT_EFFECT,
     ],
@@ -62,7 +63,7 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     let config = &fleet.project.config;
     fleet.project.read_once();
     if config.targets.list_hosts {
-        return list_hosts(fleet);
+        return list_hosts(fleet, words.first());
     }
     if let Some(path) = &config.plans.apply_plan {
         return apply_plan(fleet, path, words);
@@ -70,18 +71,21 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     if words.first().is_some_and(|word| registry::traits(word).needs_no_host) && config.targets.rerun.is_none() {
         return answer_without_host(fleet, &Job::read(config, words)?);
     }
-    let (target, job) = read_words(fleet, words)?;
+    let (target, words) = split_off_target(fleet, words);
+    let job = Job::read(config, words)?;
+    let arguments = if config.running.raw_shell { words } else { words.get(1..).unwrap_or_default() };
     check_covered(config, &job)?;
     Scope::of_controller(fleet).check_works_offline(job.name())?;
     if let Some(path) = &config.plans.save_plan {
-        return save_plan(fleet, &target, &job, path);
+        return save_plan(fleet, &target, &job, arguments, path);
     }
 
-    let mut command = Command::new(fleet, job.name(), job.shape(), job.is_dry())?;
+    let mut command = Command::new(fleet, job.name(), job.shape(), job.attempt())?;
     let mut selection = narrowed(fleet, || across::select_for_operator(fleet, &target))?;
     if job.traits().pushes_files {
         fleet.accept_pushes();
     }
+    command.record(arguments, &target, &selection);
     if config.review.confirm {
         let (confirmed, held_back) = confirm::preview_and_ask(fleet, &mut selection, job.with_dry_run("--confirm")?)?;
         command.roll_out(&selection, held_back, &|remote| confirmed.run(fleet, remote), &|_| {});
@@ -94,13 +98,14 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     command.conclude()
 }
 
-fn save_plan(fleet: &Arc<Fleet>, target: &Target, job: &Job, path: &Path) -> Result<bool> {
+fn save_plan(fleet: &Arc<Fleet>, target: &Target, job: &Job, arguments: &[String], path: &Path) -> Result<bool> {
     let planner = Planner::new(target, job.with_dry_run("--save-plan")?)?;
-    let mut command = Command::new(fleet, job.name(), job.shape(), true)?;
+    let mut command = Command::new(fleet, job.name(), job.shape(), Attempt::Look)?;
     let selection = narrowed(fleet, || across::select_for_operator(fleet, target))?;
     if selection.len() == 0 {
         return Err(CallError::failed("there is no host to plan for"));
     }
+    command.record(&[arguments, &[format!("--save-plan={}", path.display())]].concat(), target, &selection);
     command.roll_out(&selection, Vec::new(), &|remote| planner.run(fleet, remote), &|host| planner.note(host));
     let succeeded = command.conclude()?;
     planner.save(fleet, path)?;
@@ -118,8 +123,16 @@ fn apply_plan(fleet: &Arc<Fleet>, path: &Path, words: &[String]) -> Result<bool>
     let plan = Plan::read(path)?;
     let function = plan.call.split(' ').next().unwrap_or_default();
     check_covered(config, &Job::Call(Call { function: function.into(), args: Args::default() }))?;
-    let mut command = Command::new(fleet, function, Shape::States, false)?;
+    let mut command = Command::new(
+        fleet,
+        function,
+        Shape::States,
+        Attempt::of(registry::traits(function), &Args::default().with("test", false)),
+    )?;
     let mut selection = narrowed(fleet, || plans::select(fleet, &plan))?;
+    let arguments = plan.call.split(' ').skip(1).map(String::from).chain([format!("--plan={}", path.display())]);
+    let target = Target { kind: plan.target_kind.clone(), expression: plan.target.clone() };
+    command.record(&Vec::from_iter(arguments), &target, &selection);
     let mut held_back = Vec::new();
     if config.review.confirm {
         confirm::require_terminal()?;
@@ -148,7 +161,8 @@ fn answer_without_host(fleet: &Arc<Fleet>, job: &Job) -> Result<bool> {
 fn check_covered(config: &Config, job: &Job) -> Result<()> {
     let name = job.name();
     // The controller's own functions change a host only by running states, or by undoing them.
-    let is_covered = job.traits().only_reads() || (registry::function(name).is_some() && !job.traits().undoes);
+    let is_covered = job.traits().only_reads()
+        || (registry::function(name).is_some() && !job.traits().undoes && !job.traits().uploads);
     if is_covered {
         return Ok(());
     }
@@ -162,14 +176,14 @@ fn check_covered(config: &Config, job: &Job) -> Result<()> {
     Ok(())
 }
 
-fn read_words(fleet: &Arc<Fleet>, words: &[String]) -> Result<(Target, Job)> {
+fn split_off_target<'a>(fleet: &Arc<Fleet>, words: &'a [String]) -> (Target, &'a [String]) {
     let config = &fleet.project.config;
     let (expression, rest) = match words.split_first() {
         Some((target, rest)) if !lacks_target(fleet, words) => (target.as_str(), rest),
         _ => ("*", words),
     };
     let target = Target { kind: config.targets.selected_target_option.clone(), expression: expression.into() };
-    Ok((target, Job::read(config, rest)?))
+    (target, rest)
 }
 
 /// With `--rerun`, the target may be left out.
@@ -183,7 +197,7 @@ fn narrowed(fleet: &Fleet, select: impl FnOnce() -> Result<Selection>) -> Result
     let config = &fleet.project.config;
     // The record is read first, as choosing hosts may connect to them.
     let again = match config.targets.rerun {
-        Some(which) => Some(LastRun::load(config)?.hosts(which)),
+        Some(which) => Some(fleet.reruns.hosts(which)?),
         None => None,
     };
     let mut selection = select()?;
@@ -191,7 +205,7 @@ fn narrowed(fleet: &Fleet, select: impl FnOnce() -> Result<Selection>) -> Result
         selection.hosts.retain(|remote| again.contains(&remote.id));
         selection.undecided.retain(|(remote, _)| again.contains(&remote.id));
         if selection.len() == 0 {
-            say("The last run left none of these hosts to run again.");
+            say("None of these hosts is left to run again.");
         }
     }
     if let Some(count) = config.targets.subset {
@@ -200,16 +214,22 @@ fn narrowed(fleet: &Fleet, select: impl FnOnce() -> Result<Selection>) -> Result
     Ok(selection)
 }
 
-fn list_hosts(fleet: &Arc<Fleet>) -> Result<bool> {
+/// A host of which brine cannot tell whether it matches is listed with the reason.
+fn list_hosts(fleet: &Arc<Fleet>, target: Option<&String>) -> Result<bool> {
     let config = &fleet.project.config;
     let printer = Printer::new(&config.output, &fleet.progress, Shape::Data)?;
-    let hosts = across::all_hosts(fleet)?;
+    let kind = config.targets.selected_target_option.clone();
+    let Selection { hosts, undecided } = narrowed(fleet, || match target.filter(|target| *target != "*") {
+        Some(target) => across::select_for_operator(fleet, &Target { kind, expression: target.into() }),
+        None => Ok(Selection { hosts: across::all_hosts(fleet)?, undecided: Vec::new() }),
+    })?;
     let address = |remote: &Remote| match remote.entry() {
         Ok(entry) => entry.endpoint.host.clone(),
         Err(error) => error.message,
     };
-    let addresses: Dict = hosts.iter().map(|remote| (&remote.id, address(remote))).collect();
+    let mut addresses: Dict = hosts.iter().map(|remote| (&remote.id, address(remote))).collect();
+    addresses.extend(undecided.iter().map(|(remote, error)| (&remote.id, &error.message)).collect::<Dict>());
     printer.print(&dict! { roster::name(config) => addresses }.into());
     printer.close()?;
-    Ok(hosts.iter().all(|remote| remote.entry().is_ok()))
+    Ok(undecided.is_empty() && hosts.iter().all(|remote| remote.entry().is_ok()))
 }

@@ -7,7 +7,7 @@ use brine_wire::{CallError, Result, Traits};
 use super::manual::About;
 use super::parser::{self, Program};
 use super::{confirm, say};
-use crate::config::settings::{Connecting, Loading, Output, Project, Review, Safety};
+use crate::config::settings::{Connecting, History, Loading, Output, Project, Review, Safety};
 use crate::fleet::Fleet;
 use crate::output::{Printer, Shape};
 use crate::runner::{self, reactor};
@@ -23,7 +23,9 @@ Examples:
   brine-run manage.status                                 Which hosts answer
   brine-run state.orchestrate deploy test=True            A dry run: shows what would change, and changes nothing
   brine-run state.orchestrate deploy pillar='{tag: v2}'   The real run, with a pillar value
-  brine-run queue.process_runner all queue=jobs           Run the jobs of a queue",
+  brine-run queue.process_runner all queue=jobs           Run the jobs of a queue
+  brine-run jobs.list_jobs search_function='state.*'      Who has run what, and when
+  brine-run jobs.last_changed web1 /etc/motd              When a run last changed that",
     groups: &[
         Loading::GROUP,
         Project::GROUP,
@@ -31,6 +33,7 @@ Examples:
         Review::GROUP,
         Connecting::GROUP,
         Output::GROUP,
+        History::GROUP,
         About::GROUP,
     ],
     functions: registry::runner_signatures,
@@ -66,8 +69,10 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
         fleet.project.read_once();
     }
 
-    let printer = Printer::new(&config.output, &fleet.progress, Shape::Data)?;
-    let returned = if asks { confirm::orchestrate(&scope, name, args) } else { runner::call(&scope, name, args) };
+    let printer =
+        Printer::new(&config.output, &fleet.progress, if traits.explains { Shape::Explanation } else { Shape::Data })?;
+    let work = || if asks { confirm::orchestrate(&scope, name, args) } else { runner::call(&scope, name, args) };
+    let returned = runner::recorded(fleet, name, words.to_vec(), work);
     fleet.progress.end();
     match &returned {
         Ok(returned) => printer.print(&returned.value),

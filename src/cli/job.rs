@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use brine_wire::{Args, CallError, Result, Returned, Traits};
+use brine_wire::{Args, CallError, Level, Result, Returned, Traits};
 
 use super::{parser, raw_shell};
 use crate::config::Config;
-use crate::fleet::{Fleet, Remote};
-use crate::output::Shape;
+use crate::fleet::{Attempt, Fleet, Remote};
+use crate::output::{self, Shape};
 use crate::review::Review;
 use crate::scope::{Scope, registry};
+
+/// The name of a job that is a shell command.
+pub const RAW_SHELL: &str = "--raw-shell";
 
 pub enum Job {
     Shell(String),
@@ -51,6 +54,7 @@ impl Job {
             Self::Call(Call { function, args }) => Scope::of_host(fleet, remote, |host| {
                 if !self.traits().needs_no_host {
                     host.connect()?;
+                    learn_secrets(host, self.traits());
                 }
                 host.call_for_operator(function, args.clone())
             }),
@@ -68,17 +72,15 @@ impl Job {
         Shape::of(self.traits())
     }
 
-    pub fn is_dry(&self) -> bool {
+    pub fn attempt(&self) -> Attempt {
         match self {
-            Self::Shell(_) => false,
-            Self::Call(Call { args, .. }) => {
-                self.traits().always_dry || args.keywords.flag("test") || args.keywords.flag("mock")
-            }
+            Self::Shell(_) => Attempt::Call,
+            Self::Call(Call { args, .. }) => Attempt::of(self.traits(), args),
         }
     }
 
     pub fn name(&self) -> &str {
-        if let Self::Call(call) = self { &call.function } else { "--raw-shell" }
+        if let Self::Call(call) = self { &call.function } else { RAW_SHELL }
     }
 
     /// `flag` is the one that needs a dry run.
@@ -98,6 +100,20 @@ impl Call {
     pub fn under(&self, review: &Arc<Review>, host: &Scope) -> Result<Returned> {
         host.connect()?;
         host.reviewed(review)?.call_for_operator(&self.function, self.args.clone())
+    }
+}
+
+/// What a call prints may hold secrets of the host's pillar, which it would not otherwise read.
+fn learn_secrets(host: &Scope, traits: Traits) {
+    let config = host.config();
+    let is_asked_for = config.output.mask_secrets || !config.pillar.secret_pillar.is_empty();
+    if is_asked_for
+        && !traits.runs_states
+        && !traits.always_in_mine
+        && let Err(error) = host.pillar()
+    {
+        let level = if config.output.mask_secrets { Level::Warning } else { Level::Info };
+        output::log(level, host.id(), &format!("the secrets of its pillar may go unmasked: {error}"));
     }
 }
 

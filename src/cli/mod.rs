@@ -5,7 +5,6 @@ mod brine_run;
 mod command;
 mod confirm;
 mod job;
-mod last_run;
 mod manual;
 mod parser;
 mod plans;
@@ -15,7 +14,7 @@ mod reference;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use brine_wire::{Context, Result, fail};
 use rustix::process::{Resource, Rlimit};
@@ -26,9 +25,9 @@ use tokio::sync::watch;
 use crate::config::{Config, Written};
 use crate::fleet::Fleet;
 use crate::output::{self, Progress};
-use crate::parallel;
 use crate::project::Project;
 use crate::scope::registry;
+use crate::{mask, parallel, profile};
 use manual::About;
 use parser::Program;
 
@@ -80,11 +79,18 @@ fn exit_status(program: &Program, work: Work, flags: Written, words: &[String]) 
         plans::show(&config.output, &progress, path)?;
         return Ok(0);
     }
+    let began = Instant::now();
+    if config.output.is_profiled {
+        profile::start();
+    }
     let runtime = Runtime::new().context(|| "cannot start")?;
     let fleet = open(config, progress, &runtime)?;
     let succeeded = work(&fleet, words);
     fleet.progress.end();
-    fleet.close();
+    fleet.history.end(|| fleet.close());
+    if profile::is_on() {
+        say(&output::timings::describe(profile::take(), began.elapsed()));
+    }
     runtime.shutdown_background();
     let status = if fleet.is_interrupted() {
         INTERRUPTED
@@ -164,5 +170,5 @@ fn is_under_nohup() -> bool {
 
 /// A line for the operator, on stderr.
 fn say(line: &str) {
-    writeln!(io::stderr(), "{}", output::printable(line)).ok();
+    writeln!(io::stderr(), "{}", output::printable(&mask::text(line))).ok();
 }

@@ -15,7 +15,11 @@ use crate::config::{Config, Origin, Written};
 pub const WORDS: &str = "words";
 
 /// The flags that came after the first release, for one program or both, and that share their start with an older one.
-const NEWER: [&str; 8] = [
+const NEWER: [&str; 12] = [
+    "--live",
+    "--mask-secrets",
+    "--no-history",
+    "--profile",
     "--confirm",
     "--detailed-exitcode",
     "--facts-dir",

@@ -12,7 +12,7 @@ const FLAG: &str = "--raw-shell";
 
 /// Flags that no ordinary command has. They are brine's even after an unquoted command, since losing one could
 /// widen a run or show a password.
-const ALWAYS_OURS: [&str; 25] = [
+const ALWAYS_OURS: [&str; 26] = [
     "--askpass",
     "--batch-size",
     "--batch-wait",
@@ -21,6 +21,7 @@ const ALWAYS_OURS: [&str; 25] = [
     "--identities-only",
     "--ignore-host-keys",
     "--key-deploy",
+    "--mask-secrets",
     "--max-failures",
     "--max-procs",
     "--no-host-keys",

@@ -62,8 +62,11 @@ pub const WARNED: &[Warned] = &[
     warned(&["proxy_host"], Usual::Off, "downloads do not use that proxy"),
     warned(&["ssh_use_home_key"], Usual::Off, "name the key with ssh_priv"),
     warned(&["ssh_pre_hook"], Usual::Off, "nothing runs before the shim but ssh_pre_flight"),
-    warned(&["master_job_cache"], Usual::Text("local_cache"), "results are only printed"),
-    warned(&["event_return", "ext_job_cache", "return"], Usual::Off, "results are only printed"),
+    warned(
+        &["event_return", "ext_job_cache", "return"],
+        Usual::Off,
+        "results are only printed, and kept in the history",
+    ),
     warned(LAYOUTS, Usual::Off, "results have the usual layout"),
     warned(&["strip_colors"], Usual::On, "a host's control characters are never printed"),
     warned(&["beacons"], Usual::Off, "beacons need an agent on the host, and brine has none"),

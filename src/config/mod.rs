@@ -28,7 +28,7 @@ pub use written::{Origin, Written};
 use crate::secrets::{self, Stores};
 use crate::user_file;
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
-use settings::{Git, Plans, Python, Review, Secrets, States, Targets};
+use settings::{Git, History, Plans, Python, Review, Secrets, States, Targets};
 use values::DataFolder;
 
 #[derive(Clone)]
@@ -50,6 +50,7 @@ pub struct Config {
     pub hosts: Hosts,
     pub connecting: Connecting,
     pub output: Output,
+    pub history: History,
     pub queue: Queue,
     pub secrets: Secrets,
     pub stores: Arc<Stores>,
@@ -90,6 +91,7 @@ impl Config {
             hosts: Hosts::resolve(&written)?,
             connecting: Connecting::resolve(&written)?,
             output: Output::resolve(&written)?,
+            history: History::resolve(&written)?,
             queue: Queue::resolve(&written)?,
             secrets: Secrets::resolve(&written)?,
             stores,
@@ -102,6 +104,7 @@ impl Config {
     pub fn check_keys(&self) -> Result<()> {
         misspelt::check(&self.written)?;
         self.check_review()?;
+        self.history.warn_of_other_cache();
         lacking::check(self)
     }
 
@@ -151,6 +154,10 @@ impl Config {
         &self.written.files
     }
 
+    pub fn config_dir(&self) -> &Path {
+        &self.config_dir
+    }
+
     pub fn roster_file(&self) -> PathBuf {
         self.or_in_config_dir(&self.project.roster_file, "roster")
     }
@@ -170,7 +177,7 @@ impl Config {
     /// Salt's `cachedir` where the project sets one, and otherwise a folder that any user can write.
     pub fn cache_dir(&self) -> PathBuf {
         match (&self.project.cachedir, &self.project.root_dir) {
-            (None, None) => user_file::home().join(".cache/brine"),
+            (None, None) => user_file::own_cache(),
             (Some(DataFolder(folder)), _) if !folder.as_os_str().is_empty() => self.below_root_dir(folder),
             _ => self.below_root_dir(Path::new("/var/cache/salt/master")),
         }
@@ -200,7 +207,7 @@ fn config_dir(given: &Written) -> Result<PathBuf> {
 }
 
 fn drop_passwords(values: &mut Dict) {
-    values.retain(|key, _| !key.to_string().contains("passw"));
+    values.retain(|key, _| !key.to_string().contains("passw") && key != "returner.pgjsonb.pass");
     for nested in values.values_mut().filter_map(|value| value.as_dict_mut()) {
         drop_passwords(nested);
     }

@@ -41,6 +41,18 @@ impl FromArg for Share {
     }
 }
 
+/// The size of each batch in turn. The last holds for all that follow.
+#[derive(Clone, Default)]
+pub struct Batches(pub Vec<Share>);
+
+impl FromArg for Batches {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        let written = Vec::from_iter(value.as_items().iter().map(Value::to_string)).join(",");
+        let sizes: Result<_, _> = written.split(',').map(|size| Share::from_arg(size.trim().into())).collect();
+        sizes.map(Self).map_err(|expected| format!("{expected}, or a list such as 1,10%,50%"))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Seconds(pub Duration);
 

@@ -1,16 +1,15 @@
 //! The record of what hosts have said, from which `--offline` answers: their grains, and their answers to templates.
 
+pub mod mine;
 mod record;
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use brine_data::Dict;
-use brine_wire::{CallError, Context, Digest, ErrorKind, Result, frame};
+use brine_wire::{CallError, Digest, ErrorKind, Result, frame};
 use parking_lot::Mutex;
 
 use record::Record;
@@ -115,7 +114,8 @@ impl Facts {
     fn write(&self, id: &str, bytes: &[u8]) -> Result<()> {
         let mut written = Ok(());
         for folder in &self.folders {
-            written = make_folder(folder).and_then(|()| user_file::replace(&folder.join(file_name(id)), bytes));
+            written = user_file::make_private_folder(folder)
+                .and_then(|()| user_file::replace(&folder.join(file_name(id)), bytes));
             if written.is_ok() {
                 break;
             }
@@ -165,15 +165,4 @@ fn file_name(id: &str) -> String {
         return format!("{id}.facts");
     }
     format!("{plain}+{:.16}.facts", Digest::of(id.as_bytes()).to_string())
-}
-
-/// It may lie within the project, and must not be committed by accident.
-fn make_folder(folder: &Path) -> Result<()> {
-    if folder.is_dir() {
-        return Ok(());
-    }
-    let made = fs::create_dir_all(folder.parent().unwrap_or(folder));
-    let made = made.and_then(|()| DirBuilder::new().recursive(true).mode(0o700).create(folder));
-    made.and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
-        .context(|| format!("cannot make {}", folder.display()))
 }

@@ -49,8 +49,8 @@ pub struct FileServer {
     follows_links: bool,
     /// Pillar and the controller's own settings, which no host may fetch even where a root holds them.
     private: Vec<PathBuf>,
-    /// Unlike what else is private, it is not served even by a root that lies in it.
-    git_cache: Option<PathBuf>,
+    /// Unlike what else is private, these are not served even by a root that lies in them.
+    own_folders: Vec<PathBuf>,
     snapshot: Snapshot,
     listings: Mutex<HashMap<(String, String), Arc<Listing>>>,
 }
@@ -105,7 +105,8 @@ impl FileServer {
     /// Serves what `fileserver_backend` lists. If that holds `gitfs`, this fetches the remotes.
     pub fn with_backends(mut self, config: &Config, git: &Repositories) -> Result<Self> {
         self.private.extend(git.private_paths().iter().filter_map(|path| path.canonicalize().ok()));
-        self.git_cache = git.cache().canonicalize().ok();
+        let own = [vec![git.cache().into()], config.history_folders(), config.mine_folders()].concat();
+        self.own_folders = own.iter().filter_map(|folder| user_file::real_path(folder)).collect();
 
         let listed = &config.files.fileserver_backend;
         if let Some(name) = listed.value.iter().find(|name| *name != "roots" && !remotes::is_gitfs(name)) {
@@ -249,7 +250,7 @@ impl FileServer {
     /// A root that itself lies in a private folder was put there to be served.
     fn is_private(&self, root: &Path, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };
-        if self.git_cache.as_ref().is_some_and(|cache| path.starts_with(cache)) {
+        if self.own_folders.iter().any(|folder| path.starts_with(folder)) {
             return true;
         }
         let mut holders = self.private.iter().filter(|private| path.starts_with(private));

@@ -27,6 +27,10 @@ impl Selection {
         self.hosts.len() + self.undecided.len()
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Remote> {
+        self.hosts.iter().chain(self.undecided.iter().map(|(remote, _)| remote)).map(Arc::as_ref)
+    }
+
     /// Keeps `count` hosts, picked at random.
     pub fn keep_some(&mut self, count: usize) {
         fastrand::shuffle(&mut self.hosts);
@@ -55,6 +59,10 @@ impl Fleet {
             Ok(Listed { hosts, listings, groups, source })
         });
         listed.as_ref().map_err(CallError::clone)
+    }
+
+    pub fn position_in_roster(&self, id: &str) -> Option<usize> {
+        self.roster.get()?.as_ref().ok()?.hosts.get_index_of(id)
     }
 
     pub fn has_roster(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
+use brine_wire::CallError;
 
 use super::Target;
 use crate::once::Once;
@@ -43,4 +44,6 @@ pub struct Offer {
     pub value: Value,
     /// Who may read it, where not all may.
     pub allowed: Option<Target>,
+    /// Why the host could not answer, if this is its last value.
+    pub stands_in_for: Option<CallError>,
 }

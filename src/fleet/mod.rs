@@ -5,6 +5,7 @@ mod hosts;
 mod mine;
 mod remote;
 mod report;
+mod rerun;
 mod returning;
 mod revisions;
 mod rollout;
@@ -16,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use brine_shim::Machine;
-use brine_wire::{CallError, FromShim, Identity, JID_FORMAT, Result, StateResult};
+use brine_wire::{CallError, FromShim, Identity, JID_FORMAT, Result, StateResult, Traits};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -27,15 +28,18 @@ pub use hosts::{Listed, Selection, Target};
 pub use mine::{MineKey, Offer};
 pub use remote::Remote;
 pub use report::{HostReport, Status};
+pub use rerun::Attempt;
 pub use rollout::Rollout;
 
 use crate::config::Config;
 use crate::facts::Facts;
+use crate::facts::mine::LastAnswers;
 use crate::git::Repositories;
+use crate::history::{self, History, Job};
 use crate::output::{self, Progress};
-use crate::parallel;
 use crate::project::Project;
 use crate::transport::{Connector, DEFAULT_TIMEOUT, Endpoint};
+use crate::{parallel, profile};
 
 /// A roster's `timeout` is often a few seconds, which is less than a network takes to restart.
 const LEAST_TO_RECONNECT: Duration = Duration::from_secs(30);
@@ -46,6 +50,9 @@ pub struct Fleet {
     pub mine: mine::Mine,
     pub events: events::Events,
     pub facts: Arc<Facts>,
+    pub last_answers: LastAnswers,
+    pub history: Arc<History>,
+    pub reruns: rerun::Reruns,
     pub runtime: Handle,
     /// The id of the controller itself.
     pub own_id: String,
@@ -97,6 +104,9 @@ impl Fleet {
             idle_connections: AtomicUsize::new(0),
             pushes_asked_for: AtomicBool::new(false),
             facts: Facts::new(&project.config).into(),
+            last_answers: LastAnswers::new(&project.config, true),
+            history: Arc::default(),
+            reruns: rerun::Reruns::new(&project.config),
             has_drift: Arc::default(),
             revisions: revisions::Revisions::default(),
             project,
@@ -113,7 +123,7 @@ impl Fleet {
     }
 
     pub fn with_config(&self, config: Config) -> Result<Arc<Self>> {
-        self.reopened(config, self.project.git.clone()).map(Arc::new)
+        Ok(Arc::new(Self { history: self.history.clone(), ..self.reopened(config, self.project.git.clone())? }))
     }
 
     fn reopened(&self, config: Config, git: Arc<Repositories>) -> Result<Self> {
@@ -140,6 +150,35 @@ impl Fleet {
     pub fn jid(&self) -> String {
         let given = self.project.config.project.jid.as_ref().map(ToString::to_string);
         given.unwrap_or_else(|| self.time.strftime(JID_FORMAT).to_string())
+    }
+
+    /// For the hosts' logs and locks.
+    fn operator(&self) -> String {
+        format!("{}, jid {}", history::operator(), self.jid().replace(char::is_control, " "))
+    }
+
+    /// `words` are the arguments as they were typed, and `traits` the function's.
+    pub fn begin_history(
+        &self,
+        function: &str,
+        words: Vec<String>,
+        target: &Target,
+        hosts: Vec<String>,
+        traits: Traits,
+    ) {
+        let config = &self.project.config;
+        let job = Job {
+            jid: self.jid(),
+            started: self.time,
+            function: function.into(),
+            words,
+            target: target.expression.clone(),
+            target_kind: target.kind.clone(),
+            hosts,
+            folders: self.project.files.all_roots().cloned().chain([config.config_dir().into()]).collect(),
+            runs_states: traits.runs_states,
+        };
+        self.history.begin(config, &self.runtime, job);
     }
 
     /// How long brine tries to get back to a run.
@@ -187,8 +226,12 @@ impl Fleet {
         self.pushes_asked_for.store(true, Ordering::Relaxed);
     }
 
+    pub fn is_pushing(&self) -> bool {
+        self.pushes_asked_for.load(Ordering::Relaxed)
+    }
+
     pub fn accepts_pushes(&self) -> bool {
-        self.pushes_asked_for.load(Ordering::Relaxed) || self.project.config.hosts.file_recv
+        self.is_pushing() || self.project.config.hosts.file_recv
     }
 
     /// Where what runs on the controller runs for the host with this id.
@@ -202,6 +245,7 @@ impl Fleet {
         let identity = Identity { id: id.clone(), python: self.project.python.setup.clone(), ..Identity::default() };
         let notify = move |message| match message {
             FromShim::Log { level, message } => output::log(level, &id, &message),
+            FromShim::Output { lines, skipped } => output::live::lines(&id, &lines, skipped),
             FromShim::Finished { result, .. } => finished(result),
             _ => {}
         };
@@ -212,7 +256,7 @@ impl Fleet {
     /// A bug costs that host, and not the run.
     pub fn visit<T>(&self, remote: &Remote, work: impl FnOnce() -> Result<T>) -> Result<T> {
         remote.arrive(self);
-        let done = catch_unwind(AssertUnwindSafe(work));
+        let done = profile::of_host(&remote.id, || catch_unwind(AssertUnwindSafe(work)));
         remote.leave(self);
         done.unwrap_or_else(|_| Err(CallError::failed("a bug in brine stopped this host; please report it")))
     }

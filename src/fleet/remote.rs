@@ -11,9 +11,11 @@ use parking_lot::Mutex;
 use super::Fleet;
 use super::returning::{self, Slot};
 use crate::config::Config;
+use crate::output::live;
+use crate::profile::{self, Phase};
 use crate::roster::{Entry, Listing};
 use crate::session::{Session, Setup, TimeLimit};
-use crate::transport::{Connection, Endpoint, TransportError};
+use crate::transport::{Connection, Endpoint, TransportError, Watcher};
 
 /// With the hosts in hand, this stays within the usual limit of 1,024 open files.
 const MAX_IDLE: usize = 256;
@@ -107,10 +109,11 @@ impl Remote {
             return Ok(session.clone());
         }
         let connection = self.connect(fleet, &mut link)?;
-        let shim = link.attempt(fleet, &self.limit, connection.start_shim())?;
+        let start = || link.attempt(fleet, &self.limit, connection.start_shim());
+        let shim = profile::timed(Phase::Login, "starting the shim", start)?;
         let entry = self.entry()?;
         let python = fleet.project.python.setup_for_host(&entry.settings);
-        let identity = Identity { python, ..entry.identity.clone() };
+        let identity = Identity { python, operator: fleet.operator(), ..entry.identity.clone() };
         let reconnecting = Some(returning::reconnecting(fleet, self.login()?, &link.connection));
         let setup = Setup { identity, interrupted: fleet.interrupted.clone(), limit: self.limit.clone(), reconnecting };
         let session = Session::start(&fleet.runtime, shim, setup)?;
@@ -138,12 +141,15 @@ impl Remote {
     /// Runs a command in the login shell, with no shim.
     pub fn run_raw(&self, fleet: &Fleet, command: &str) -> Result<Returned> {
         let connection = self.connect(fleet, &mut self.link.lock())?;
-        let output = fleet.runtime.block_on(async {
+        let show = |lines: &str| live::lines(&self.id, lines, 0);
+        let watcher = fleet.project.config.output.live.then_some::<Watcher<'_>>(&show);
+        let run = async {
             tokio::select! {
-                output = connection.run_raw(command, self.limit.left()) => output.map_err(disconnected),
+                output = connection.run_watched(command, self.limit.left(), watcher) => output.map_err(disconnected),
                 () = self.limit.passed_with_grace() => Err(TimeLimit::error("and the host did not answer")),
             }
-        })?;
+        };
+        let output = profile::timed(Phase::Calls, "the command", || fleet.runtime.block_on(run))?;
         if output.status != 0 && self.limit.has_passed() {
             return Err(TimeLimit::error("and the command was stopped"));
         }
@@ -168,7 +174,8 @@ impl Remote {
         for warning in &entry.warnings {
             tracing::warn!("{warning}");
         }
-        let connection = link.attempt(fleet, &self.limit, fleet.connector.connect(self.login()?))?;
+        let log_in = || link.attempt(fleet, &self.limit, fleet.connector.connect(self.login()?));
+        let connection = profile::timed(Phase::Login, "SSH", log_in)?;
         tracing::debug!("{}: logged in", self.id);
         Ok(link.connection.lock().insert(Arc::new(connection)).clone())
     }

@@ -7,6 +7,7 @@ use brine_wire::Result;
 use parking_lot::Mutex;
 
 use super::Fleet;
+use crate::facts::mine::LastAnswers;
 use crate::git::Checkout;
 
 #[derive(Default)]
@@ -33,7 +34,9 @@ impl Fleet {
             let (config, checkout) = self.project.at_revision(name)?;
             let fleet = self.reopened(config, self.project.git.clone())?;
             fleet.project.read_once();
-            let fleet = Self { connector: self.connector.clone(), facts: self.facts.clone(), ..fleet };
+            // What hosts give the mine under another revision must not stand in for them later.
+            let last_answers = LastAnswers::new(&fleet.project.config, false);
+            let fleet = Self { connector: self.connector.clone(), facts: self.facts.clone(), last_answers, ..fleet };
             Ok(Arc::new(Revision { fleet: fleet.into(), checkout }))
         };
         self.revisions.0.lock().entry(name.into()).or_insert_with(open).clone()

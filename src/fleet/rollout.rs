@@ -1,22 +1,42 @@
 //! Runs a job on many hosts: all at once or in batches, until too many have failed.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use brine_wire::{Result, Returned};
 
-use super::{Fleet, HostReport, Remote, Selection};
-use crate::config::values::Share;
+use super::{Attempt, Fleet, HostReport, Remote, Selection};
+use crate::config::values::{Batches, Share};
+use crate::output::live;
 use crate::parallel;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Rollout {
-    /// Each batch ends before the next begins.
-    pub batch_size: Option<Share>,
+    /// Each batch ends before the next begins. Of several sizes, the first is that of a canary.
+    pub batches: Batches,
     pub batch_wait: Duration,
     /// No host is started once more than this many have failed.
     pub max_failures: Option<Share>,
+    pub attempt: Attempt,
+}
+
+impl Rollout {
+    fn split<'a>(&self, selection: &'a Selection) -> Vec<&'a [Arc<Remote>]> {
+        let (Batches(sizes), total) = (&self.batches, selection.len());
+        let mut rest = &selection.hosts[..];
+        let mut batches = Vec::new();
+        while !rest.is_empty() {
+            let size = sizes.get(batches.len()).or(sizes.last()).map_or(total, |share| share.of(total).ceil() as usize);
+            batches.extend(rest.split_off(..size.clamp(1, rest.len())));
+        }
+        batches
+    }
+
+    /// A failure budget, where there is one, decides alone.
+    fn has_canary(&self) -> bool {
+        self.batches.0.len() > 1 && self.max_failures.is_none()
+    }
 }
 
 impl Fleet {
@@ -30,20 +50,27 @@ impl Fleet {
     ) {
         let total = selection.len();
         let failures = AtomicUsize::new(0);
-        let finish = |host: HostReport| {
+        let finish = |remote: &Remote, host: HostReport| {
             if !host.succeeded() {
                 failures.fetch_add(1, Ordering::Relaxed);
             }
+            self.reruns.note(rollout.attempt, remote, host.status);
+            live::wait_for(&remote.id);
             report(host);
         };
         let budget = rollout.max_failures.map(|share| share.of(total));
-        let reason_to_stop = || self.reason_to_stop(failures.load(Ordering::Relaxed), budget);
+        let canary_failure = OnceLock::new();
+        let reason_to_stop =
+            || canary_failure.get().cloned().or_else(|| self.reason_to_stop(failures.load(Ordering::Relaxed), budget));
 
+        self.reruns.begin(rollout.attempt, selection.all());
         for (remote, error) in &selection.undecided {
-            finish(HostReport::new(remote, Err(error.clone())));
+            finish(remote, HostReport::new(remote, Err(error.clone())));
         }
-        let batch_size = rollout.batch_size.map_or(total, |share| share.of(total).ceil() as usize).max(1);
-        for (number, batch) in selection.hosts.chunks(batch_size).enumerate() {
+        for (number, batch) in rollout.split(selection).into_iter().enumerate() {
+            if number == 1 && rollout.has_canary() && failures.load(Ordering::Relaxed) > selection.undecided.len() {
+                canary_failure.get_or_init(|| "the rollout stopped when its canary failed".to_string());
+            }
             if number > 0 && reason_to_stop().is_none() {
                 self.pause(rollout.batch_wait);
             }
@@ -53,10 +80,10 @@ impl Fleet {
                 // Whether a host of the first wave runs must not hang on how fast its neighbour fails.
                 let reason = if *position < self.max_procs { reason_at_start.clone() } else { reason_to_stop() };
                 if let Some(reason) = reason {
-                    return finish(HostReport::not_reached(&remote.id, &reason));
+                    return finish(remote, HostReport::not_reached(&remote.id, &reason));
                 }
                 self.progress.host_started(&remote.id);
-                finish(HostReport::new(remote, job(remote)));
+                finish(remote, HostReport::new(remote, job(remote)));
             });
         }
     }

@@ -5,6 +5,7 @@
 
 mod cache;
 mod checkout;
+mod commit;
 mod login;
 mod objects;
 mod program;
@@ -20,6 +21,7 @@ use brine_data::Value;
 use brine_wire::Result;
 
 pub use checkout::{Checkout, top_of};
+pub use commit::{Commit, commit_of};
 pub use remote::Remote;
 pub use repository::{RefType, Repository};
 pub use tree::{Folder, Node};

@@ -1,6 +1,6 @@
 //! Salt's format for the results of states.
 
-use brine_data::Value;
+use brine_data::{Dict, Value};
 
 use super::nested;
 use super::text::{Colour, Lines, split_lines, wrap};
@@ -11,6 +11,7 @@ const RULE: &str = "----------";
 /// Where the value of each field starts.
 const COLUMN: usize = 14;
 
+#[derive(Clone)]
 pub struct Style {
     detail: Detail,
     by_id: bool,
@@ -42,7 +43,24 @@ impl Style {
         }
     }
 
-    pub fn write(&self, lines: &mut Lines, host: &str, value: &Value) {
+    /// What a reader sees of the results, but for their times and the number of quiet states.
+    pub fn essence(&self, value: &Value) -> String {
+        let Some(states) = value.as_dict() else { return value.repr() };
+        let states = State::in_order(states);
+        let mut lines = Lines::new(false);
+        let timeless = Self { shows_times: false, ..self.clone() };
+        for state in &states {
+            timeless.write_state(&mut lines, state);
+        }
+        let marks = |state: &State<'_>| (state.result(), state.has_changes(), state.warnings().is_empty());
+        let mut counted: Vec<_> =
+            states.iter().map(marks).filter(|marks| *marks != (Some(true), false, true)).collect();
+        counted.sort_unstable();
+        format!("{}{counted:?}", lines.text)
+    }
+
+    /// Other hosts that `host` stands for may have up to `more_states` further quiet ones.
+    pub fn write(&self, lines: &mut Lines, host: &str, value: &Value, more_states: usize) {
         let Value::Dict(states) = value else {
             lines.add(0, Colour::Red, &format!("{host}:"));
             lines.add(4, Colour::Red, "Data failed to compile:");
@@ -54,8 +72,7 @@ impl Style {
             }
             return;
         };
-        let mut states: Vec<_> = states.iter().map(|(tag, data)| State { tag: tag.to_string(), data }).collect();
-        states.sort_by_key(|state| state.field("__run_num__").as_i64());
+        let states = State::in_order(states);
         // The host takes the colour of a failed state, or else of a pending one.
         let worst =
             [Some(false), None].into_iter().find_map(|result| states.iter().find(|state| state.result() == result));
@@ -63,7 +80,7 @@ impl Style {
         for state in &states {
             self.write_state(lines, state);
         }
-        self.write_summary(lines, host, &states);
+        self.write_summary(lines, host, &states, more_states);
     }
 
     fn write_state(&self, lines: &mut Lines, state: &State<'_>) {
@@ -139,7 +156,7 @@ impl Style {
             lines.margin += COLUMN;
             for (host, value) in hosts {
                 if fits(value) {
-                    self.write(lines, &host.to_string(), value);
+                    self.write(lines, &host.to_string(), value, 0);
                 } else {
                     nested::write_entry(lines, host, value, 0);
                 }
@@ -150,7 +167,7 @@ impl Style {
         }
     }
 
-    fn write_summary(&self, lines: &mut Lines, host: &str, states: &[State<'_>]) {
+    fn write_summary(&self, lines: &mut Lines, host: &str, states: &[State<'_>], more_states: usize) {
         let with_result = |result| states.iter().filter(|state| state.result() == result).count();
         let succeeded = with_result(Some(true));
         let pending = with_result(None);
@@ -166,16 +183,22 @@ impl Style {
         let notes: Vec<_> = notes.map(|(label, count)| format!("{label}={count}")).collect();
         let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
 
+        let up_to = |count: usize| if more_states > 0 { format!(" to {}", count + more_states) } else { String::new() };
+
         lines.add(0, Colour::Cyan, "");
         lines.add(0, Colour::Cyan, &format!("Summary for {host}"));
         lines.add(0, Colour::Cyan, &"-".repeat(width));
-        lines.add(0, Colour::Green, &(row("Succeeded", succeeded + pending) + &notes));
+        lines.add(0, Colour::Green, &(row("Succeeded", succeeded + pending) + &up_to(succeeded + pending) + &notes));
         lines.add(0, if failed > 0 { Colour::Red } else { Colour::Cyan }, &row("Failed", failed));
         if warned > 0 {
             lines.add(0, Colour::Red, &row("Warnings", warned));
         }
         lines.add(0, Colour::Cyan, &"-".repeat(width));
-        lines.add(0, Colour::Cyan, &format!("Total states run: {:>1$}", states.len(), width - 7));
+        lines.add(
+            0,
+            Colour::Cyan,
+            &format!("Total states run: {:>2$}{}", states.len(), up_to(states.len()), width - 7),
+        );
         if self.shows_times {
             let total =
                 states.iter().filter_map(|state| state.field("duration").as_f64()).fold(0.0, |sum, time| sum + time);
@@ -194,22 +217,32 @@ fn field(lines: &mut Lines, colour: Colour, label: &str, value: &str) {
     }
 }
 
-struct State<'a> {
+pub(super) struct State<'a> {
     tag: String,
     data: &'a Value,
 }
 
-impl State<'_> {
-    fn field(&self, key: &str) -> &Value {
+impl<'a> State<'a> {
+    pub fn new(tag: &Value, data: &'a Value) -> Self {
+        Self { tag: tag.to_string(), data }
+    }
+
+    fn in_order(states: &'a Dict) -> Vec<Self> {
+        let mut states: Vec<_> = states.iter().map(|(tag, data)| Self::new(tag, data)).collect();
+        states.sort_by_key(|state| state.field("__run_num__").as_i64());
+        states
+    }
+
+    pub fn field(&self, key: &str) -> &Value {
         self.data.get(key).unwrap_or(&Value::None)
     }
 
     /// `None` for one that would act.
-    fn result(&self) -> Option<bool> {
+    pub fn result(&self) -> Option<bool> {
         Some(self.field("result")).filter(|result| !result.is_none()).map(Value::is_truthy)
     }
 
-    fn has_changes(&self) -> bool {
+    pub fn has_changes(&self) -> bool {
         self.field("changes").is_truthy()
     }
 
@@ -218,7 +251,7 @@ impl State<'_> {
     }
 
     /// The ID, the name and `module.function`.
-    fn names(&self) -> (&str, &str, String) {
+    pub fn names(&self) -> (&str, &str, String) {
         let (module, rest) = self.tag.split_once("_|-").unwrap_or_default();
         let (rest, function) = rest.rsplit_once("_|-").unwrap_or_default();
         let (id, name) = rest.split_once("_|-").unwrap_or_default();

@@ -13,15 +13,19 @@ use tracing::level_filters::LevelFilter;
 use tracing::{Event, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use super::{Progress, printable};
+use super::{Progress, printable, wants_colour};
 use crate::config::settings::Output;
+use crate::mask;
 
-static SINKS: Mutex<Sinks> = Mutex::new(Sinks { console: LevelFilter::WARN, progress: None, file: None });
+static SINKS: Mutex<Sinks> =
+    Mutex::new(Sinks { console: LevelFilter::WARN, progress: None, file: None, has_colour: false });
 
 struct Sinks {
     console: LevelFilter,
     progress: Option<Progress>,
     file: Option<(File, LevelFilter)>,
+    /// That of stderr.
+    has_colour: bool,
 }
 
 /// A message about one host.
@@ -34,10 +38,33 @@ pub fn log(level: Level, id: &str, message: &str) {
     }
 }
 
+/// A line for the operator that is no warning, and shows wherever one would.
+pub fn notice(message: &str) {
+    if SINKS.lock().console >= LevelFilter::WARN {
+        to_stderr(&(printable(&mask::text(message)) + "\n"));
+    }
+}
+
+pub fn has_colour() -> bool {
+    SINKS.lock().has_colour
+}
+
+pub(super) fn to_stderr(text: &str) {
+    let progress = SINKS.lock().progress.clone();
+    let mut write = || {
+        io::stderr().write_all(text.as_bytes()).ok();
+    };
+    match progress {
+        Some(progress) => progress.suspend(&mut write),
+        None => write(),
+    }
+}
+
 /// A log file that cannot be written gives a warning, and does not stop the command.
 pub fn start_logging(settings: &Output, progress: &Progress) {
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Log)).ok();
-    *SINKS.lock() = Sinks { console: settings.log_level, progress: Some(progress.clone()), file: None };
+    let has_colour = wants_colour(settings, progress.is_shown());
+    *SINKS.lock() = Sinks { console: settings.log_level, progress: Some(progress.clone()), file: None, has_colour };
     if let Some(path) = &settings.ssh_log_file {
         match open_log_file(path, settings) {
             Ok(file) => SINKS.lock().file = Some(file),
@@ -65,23 +92,16 @@ impl<S: Subscriber> Layer<S> for Log {
         let mut message = String::new();
         event.record(&mut |_: &Field, value: &dyn fmt::Debug| message += &format!("{value:?}"));
         let name = if level == tracing::Level::WARN { "WARNING" } else { level.as_str() };
-        let line = format!("[{name:<8}] {}\n", printable(&message));
+        let line = format!("[{name:<8}] {}\n", printable(&mask::text(&message)));
         let mut sinks = SINKS.lock();
         if let Some((file, _)) = sinks.file.as_mut().filter(|(_, wanted)| level <= *wanted) {
             file.write_all(format!("{} {line}", jiff::Zoned::now().strftime("%F %T%.3f")).as_bytes()).ok();
         }
-        if level > sinks.console {
-            return;
-        }
-        let progress = sinks.progress.clone();
+        let is_shown = level <= sinks.console;
         // The display may be held up by a question on the terminal, which must not hold up the log file.
         drop(sinks);
-        let mut write = || {
-            io::stderr().write_all(line.as_bytes()).ok();
-        };
-        match progress {
-            Some(progress) => progress.suspend(&mut write),
-            None => write(),
+        if is_shown {
+            to_stderr(&line);
         }
     }
 }

@@ -3,24 +3,33 @@
 use brine_data::{Dict, Value, yaml};
 
 use super::text::printable;
-use super::{Shape, difference, highstate};
+use super::{Shape, difference, grouped};
 
-/// The keys name the hosts that have each value.
-pub fn format(groups: &Dict, shape: Shape) -> String {
+/// Hosts whose results read alike share a section.
+pub fn format(hosts: &Dict, shape: Shape) -> String {
+    let shown = |value: &Value| {
+        if shape == Shape::Difference { difference::essence(value) } else { section(value, shape).concat() }
+    };
     let mut blocks = Vec::new();
-    for (hosts, value) in groups.sorted() {
-        blocks.push(format!("### {}\n", code(&hosts.to_string())));
-        match (shape, value) {
-            (Shape::Difference, _) if difference::fits(value) => add_difference(&mut blocks, value.as_items()),
-            (Shape::States, Value::Dict(states)) if highstate::fits(value) => add_states(&mut blocks, states),
-            (Shape::States | Shape::Difference, Value::List(errors)) => {
-                blocks.push("**Failed to compile**\n".into());
-                blocks.extend(errors.iter().map(|error| fenced("", &error.to_string())));
-            }
-            _ => blocks.push(data(value)),
-        }
+    for group in grouped::group(hosts, shown) {
+        blocks.push(format!("### {}\n", code(&group.title())));
+        blocks.extend(section(group.value, shape));
     }
     printable(&blocks.join("\n"))
+}
+
+fn section(value: &Value, shape: Shape) -> Vec<String> {
+    let mut blocks = Vec::new();
+    match (shape, value) {
+        (Shape::Difference, _) if difference::fits(value) => add_difference(&mut blocks, value.as_items()),
+        (_, Value::Dict(states)) if shape.has_states(value) => add_states(&mut blocks, states),
+        (Shape::States | Shape::Difference, Value::List(errors)) => {
+            blocks.push("**Failed to compile**\n".into());
+            blocks.extend(errors.iter().map(|error| fenced("", &error.to_string())));
+        }
+        _ => blocks.push(data(value)),
+    }
+    blocks
 }
 
 fn add_difference(blocks: &mut Vec<String>, entries: &[Value]) {

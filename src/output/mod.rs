@@ -1,8 +1,10 @@
 //! Results on stdout, in Salt's formats; logs and progress on stderr.
 
 mod difference;
+mod glance;
 mod grouped;
 mod highstate;
+pub mod live;
 mod logging;
 mod markdown;
 mod nested;
@@ -10,17 +12,21 @@ mod pprint;
 mod printer;
 mod progress;
 mod text;
+pub mod timings;
 
 use brine_data::{Dict, Value, json, yaml};
 use brine_wire::Traits;
 
-pub use logging::{log, start_logging};
+pub use glance::Glance;
+pub use logging::{has_colour, log, notice, start_logging};
 pub use printer::{Printer, wants_colour};
 pub use progress::Progress;
 pub use text::{printable, wrap};
 
 use crate::config::settings::Output;
 use crate::config::values::Format;
+use crate::mask::Masker;
+use grouped::Group;
 use text::Lines;
 
 /// A wider indent would only let one setting fill the memory.
@@ -30,6 +36,8 @@ const MAX_INDENT: i32 = 80;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Data,
+    /// Data for people, which may be the results of states.
+    Explanation,
     /// With these two, a list of texts is the errors of a tree that did not compile.
     States,
     Difference,
@@ -40,7 +48,16 @@ impl Shape {
         match traits {
             Traits { runs_states: true, .. } => Self::States,
             Traits { compares: true, .. } => Self::Difference,
+            Traits { explains: true, .. } => Self::Explanation,
             _ => Self::Data,
+        }
+    }
+
+    fn has_states(self, value: &Value) -> bool {
+        match self {
+            Self::Data => false,
+            Self::Explanation => value.as_dict().is_some_and(|states| !states.is_empty()) && highstate::fits(value),
+            Self::States | Self::Difference => highstate::fits(value),
         }
     }
 }
@@ -52,6 +69,7 @@ pub struct Outputter {
     colour: bool,
     states: highstate::Style,
     shape: Shape,
+    masks_all: bool,
 }
 
 impl Outputter {
@@ -63,6 +81,7 @@ impl Outputter {
             colour,
             states: highstate::Style::new(settings),
             shape,
+            masks_all: settings.mask_secrets,
         }
     }
 
@@ -73,6 +92,8 @@ impl Outputter {
 
     /// Empty, or ending in a newline. `data` is usually a mapping of hosts to their results.
     pub fn format(&self, data: &Value) -> String {
+        let masked = self.masked(data);
+        let data = masked.as_ref().unwrap_or(data);
         let text = match (self.format, data) {
             (Format::Quiet, _) => return String::new(),
             (Format::Json, _) => return self.json(data),
@@ -85,10 +106,12 @@ impl Outputter {
             (Format::Pprint | Format::Text, _) => {
                 pprint::format(data, usize::try_from(self.indent.unwrap_or(1)).unwrap_or(1))
             }
-            (Format::Grouped, Value::Dict(hosts)) => self.hosts(&grouped::group(hosts, self.shape), self.shape),
+            (Format::Grouped, Value::Dict(hosts)) => {
+                self.groups(grouped::group(hosts, |value| self.shown(value)), self.shape)
+            }
             (Format::Markdown, Value::Dict(hosts)) => match orchestration(hosts) {
                 Some(controller) => markdown::format(controller, Shape::States),
-                None => markdown::format(&grouped::group(hosts, self.shape), self.shape),
+                None => markdown::format(hosts, self.shape),
             },
             (Format::Markdown, _) => markdown::data(data),
             (Format::Fitting, Value::Dict(hosts)) => match orchestration(hosts) {
@@ -118,15 +141,46 @@ impl Outputter {
         yaml::dump(&unordered, &yaml::Style { flow, indent, ..yaml::Style::default() })
     }
 
+    /// `None` where the data stays as it is. The ids of hosts always do.
+    fn masked(&self, data: &Value) -> Option<Value> {
+        let is_for_people =
+            matches!(self.format, Format::Fitting | Format::Nested | Format::Grouped | Format::Markdown);
+        let masker =
+            Some(Masker::for_people()).filter(|masker| !masker.is_empty() && (is_for_people || self.masks_all))?;
+        let mut data = data.clone();
+        match &mut data {
+            data if self.shape == Shape::Data && !self.masks_all => masker.states_within(data),
+            Value::Dict(hosts) => hosts.values_mut().for_each(|value| masker.value(value)),
+            other => masker.value(other),
+        }
+        Some(data)
+    }
+
+    /// What hosts must have in common to be grouped.
+    fn shown(&self, value: &Value) -> String {
+        if self.shape == Shape::Difference {
+            difference::essence(value)
+        } else if self.shape.has_states(value) {
+            self.states.essence(value)
+        } else {
+            value.repr()
+        }
+    }
+
     fn hosts(&self, hosts: &Dict, shape: Shape) -> String {
+        self.groups(hosts.sorted().into_iter().map(|(id, value)| Group::alone(id, value)).collect(), shape)
+    }
+
+    fn groups(&self, groups: Vec<Group<'_>>, shape: Shape) -> String {
         let mut lines = Lines::new(self.colour);
-        for (id, value) in hosts.sorted() {
+        for group in groups {
+            let (title, value) = (group.title(), group.value);
             if shape == Shape::Difference && difference::fits(value) {
-                difference::write(&mut lines, &id.to_string(), value);
-            } else if shape != Shape::Data && highstate::fits(value) {
-                self.states.write(&mut lines, &id.to_string(), value);
+                difference::write(&mut lines, &title, value);
+            } else if shape.has_states(value) {
+                self.states.write(&mut lines, &title, value, group.more_states);
             } else {
-                nested::write_entry(&mut lines, id, value, 0);
+                nested::write_entry(&mut lines, &title.into(), value, 0);
             }
         }
         lines.text

@@ -2,6 +2,7 @@
 
 use std::fs::OpenOptions;
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::OpenOptionsExt;
 
 use brine_data::{Dict, Value, dict};
 use brine_wire::{Context, Result};
@@ -32,7 +33,8 @@ impl Printer {
         let outputter = Outputter::new(settings, colour, shape);
         let out: Box<dyn Write + Send> = match file {
             Some(path) => {
-                let file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path);
+                let file =
+                    OpenOptions::new().create(true).write(true).append(append).truncate(!append).mode(0o600).open(path);
                 Box::new(file.context(|| format!("cannot write {}", path.display()))?)
             }
             None => Box::new(io::stdout()),

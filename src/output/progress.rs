@@ -10,6 +10,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::printable;
+use super::text::terminal_width;
+use crate::mask;
 
 const TICK: Duration = Duration::from_millis(100);
 /// A host is listed once it has run this long.
@@ -43,7 +45,9 @@ impl Progress {
         if !io::stderr().is_terminal() {
             return Self(None);
         }
-        let style = ProgressStyle::with_template("{bar:24} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        // The counts beside the bar take about forty columns.
+        let template = format!("{{bar:{}}} {{msg}}", terminal_width().saturating_sub(40).clamp(1, 24));
+        let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()).with_style(style);
         let display = Arc::new(Display { bar, tally: Mutex::default() });
         let ticking = Arc::downgrade(&display);
@@ -132,8 +136,9 @@ impl Tally {
             format!("{}/{} done, {} failed, {} running", self.done, self.total, self.failed, self.running.len());
         let slow: Vec<_> = self.running.iter().filter(|(_, host)| host.since.elapsed() >= SLOW).collect();
         for (id, Running { since, state }) in slow.iter().take(MAX_LISTED) {
-            let line = printable(&format!("{id} {}s  {state}", since.elapsed().as_secs())).replace('\n', " ");
-            text += &format!("\n  {line:.76}");
+            let line =
+                printable(&format!("{id} {}s  {}", since.elapsed().as_secs(), mask::text(state))).replace('\n', " ");
+            text += &format!("\n  {line:.0$}", terminal_width().saturating_sub(4));
         }
         if slow.len() > MAX_LISTED {
             text += &format!("\n  and {} more", slow.len() - MAX_LISTED);

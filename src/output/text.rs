@@ -49,6 +49,13 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     lines
 }
 
+/// That of stderr, in columns.
+pub fn terminal_width() -> usize {
+    const USUAL: u16 = 80;
+    let columns = rustix::termios::tcgetwinsize(std::io::stderr()).map(|size| size.ws_col);
+    columns.ok().filter(|columns| *columns > 0).unwrap_or(USUAL).into()
+}
+
 pub struct Lines {
     pub text: String,
     colour: bool,

@@ -11,7 +11,7 @@ use super::secrets::SecretPaths;
 use crate::fileserver::Roots;
 use crate::render::{self, Source, sops};
 use crate::secrets::Pattern;
-use crate::user_file;
+use crate::{mask, user_file};
 
 #[derive(Clone, Copy)]
 pub enum Cipher {
@@ -57,7 +57,11 @@ impl EncryptedFiles {
             }
         };
         let source = Source { label, ..Source::inline(Roots::Pillar, context.saltenv(), name, text) };
-        render::document(context, source, Some("yaml"), Dict::new())?.take_mapping()
+        let mut document = render::document(context, source, Some("yaml"), Dict::new())?;
+        if matches!(self.cipher, Cipher::Age) {
+            mask::note(&document.data);
+        }
+        document.take_mapping()
     }
 }
 

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use brine_data::{Dict, Value};
 use brine_wire::{Args, Binder, CallError, Params, PythonKind, Result, fail};
 
-use super::PillarContext;
 use super::command::{self, Language};
 use super::encrypted::{Cipher, EncryptedFiles};
 use super::file_tree::FileTree;
 use super::git::GitPillar;
 use super::vault::VaultPillar;
+use super::{Origins, Part, PillarContext};
 use crate::config::Config;
 use crate::git::Repositories;
+use crate::profile::{self, Phase};
 
 pub struct External {
     name: String,
@@ -68,6 +69,31 @@ impl External {
 
     /// `so_far` is what the sources before it gave. A module in Python may change that.
     pub fn load(&self, context: &dyn PillarContext, pillarenv: Option<&str>, so_far: &mut Dict) -> Result<Dict> {
+        let parts_before = context.origins().map_or(0, Origins::count);
+        let loaded = profile::timed(Phase::Pillar, &format!("ext_pillar {}", self.name), || {
+            self.read(context, pillarenv, so_far)
+        })?;
+        if let Some(origins) = context.origins() {
+            if origins.count() == parts_before {
+                origins.add([Part { source: self.describe(), data: loaded.clone() }]);
+            }
+            origins.rename_since(parts_before, |source| {
+                format!("ext_pillar {}: {source}", self.name).trim_end_matches([':', ' ']).into()
+            });
+        }
+        Ok(loaded)
+    }
+
+    /// What tells it from another of its kind. A command's arguments may be secret.
+    fn describe(&self) -> String {
+        match &self.kind {
+            Kind::Command(_, line) => line.split_whitespace().next().unwrap_or_default().into(),
+            Kind::FileTree(_) => self.arguments.get("root_dir").map(Value::to_string).unwrap_or_default(),
+            _ => String::new(),
+        }
+    }
+
+    fn read(&self, context: &dyn PillarContext, pillarenv: Option<&str>, so_far: &mut Dict) -> Result<Dict> {
         let loaded = match &self.kind {
             Kind::Python => self.load_python(context, so_far),
             Kind::Command(language, line) => command::load(*language, line, context.id()),

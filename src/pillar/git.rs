@@ -1,12 +1,12 @@
 //! The `git` pillar: each remote is a pillar tree of one environment, with a top file of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_wire::{Result, fail};
 
-use super::{PillarContext, tree};
+use super::{Origins, PillarContext, tree};
 use crate::config::Config;
 use crate::config::settings::RemoteOptions;
 use crate::fileserver::{FileServer, Mount, Roots};
@@ -113,7 +113,18 @@ impl GitPillar {
         }
         let mut top = found.unwrap_or_default();
         top.retain(|section, _| section == env);
-        tree::compile_top(context, top)
+        let parts_before = context.origins().map_or(0, Origins::count);
+        let pillar = tree::compile_top(context, top)?;
+        if let Some(origins) = context.origins() {
+            // Their paths are in the cache.
+            let in_tree = |source: &str| {
+                files.all_roots().find_map(|root| Some(Path::new(source).strip_prefix(root).ok()?.to_owned()))
+            };
+            origins.rename_since(parts_before, |source| {
+                format!("{label}, {}", in_tree(source).unwrap_or(source.into()).display())
+            });
+        }
+        Ok(pillar)
     }
 
     fn trees(&self, call: Call) -> Result<Vec<Tree>> {

@@ -7,6 +7,7 @@ mod encrypted;
 mod external;
 mod file_tree;
 mod git;
+mod origins;
 mod secrets;
 mod tree;
 mod vault;
@@ -14,16 +15,19 @@ mod view;
 
 use std::sync::Arc;
 
-use brine_data::{Dict, merge};
+use brine_data::{Dict, Value, glob, merge};
 use brine_wire::{CallError, Result};
 
+pub use origins::{Origins, Part};
 pub use view::View;
 
 use crate::config::Config;
 use crate::config::settings::{Pillar, States};
 use crate::fileserver::FileServer;
 use crate::git::Repositories;
+use crate::mask;
 use crate::matching::Subject;
+use crate::profile::{self, Phase};
 use crate::render::RenderContext;
 use crate::secrets::Placeholders;
 use external::{External, InPython};
@@ -42,6 +46,11 @@ pub trait PillarContext: RenderContext + Subject {
 
     /// Lets the templates and targets that follow see what has been made so far.
     fn show_so_far(&self, pillar: Dict);
+
+    /// Set where the operator has asked how pillar comes about.
+    fn origins(&self) -> Option<&Origins> {
+        None
+    }
 }
 
 /// Why a host has no pillar.
@@ -84,10 +93,42 @@ impl Sources {
         let strategy = self.settings.pillar_source_merging_strategy.strategy;
         merge::merge(into, from, strategy, self.settings.pillar_merge_lists);
     }
+
+    /// Those that `secret_pillar` names.
+    fn note_secrets(&self, pillar: &Dict) {
+        if !self.settings.secret_pillar.is_empty() {
+            pillar.iter().for_each(|(key, value)| self.note_secrets_at(&format!(":{key}"), value));
+        }
+    }
+
+    /// `path` starts with a colon, so that `*:password` also matches a key at the top.
+    fn note_secrets_at(&self, path: &str, value: &Value) {
+        let names_it = |pattern: &String| glob::matches(pattern, path) || glob::matches(pattern, &path[1..]);
+        match value {
+            _ if self.settings.secret_pillar.iter().any(names_it) => mask::note(value),
+            Value::Dict(dict) => {
+                dict.iter().for_each(|(key, inner)| self.note_secrets_at(&format!("{path}:{key}"), inner))
+            }
+            // As in `pillar.get`, a key within a list is found with its index or without.
+            Value::List(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.note_secrets_at(&format!("{path}:{index}"), item);
+                    if item.as_dict().is_some() {
+                        self.note_secrets_at(path, item);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// With `pillarenv`, only that environment counts.
 pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
+    profile::timed(Phase::Pillar, "", || merge_sources(context, pillarenv))
+}
+
+fn merge_sources(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<Dict> {
     let sources = context.sources();
     let mut pillar = Dict::new();
     if sources.settings.ext_pillar_first {

@@ -4,7 +4,7 @@ use brine_data::merge::{self, Strategy};
 use brine_data::{Dict, Value, dict, suggest};
 use brine_wire::{CallError, Context, FromArg, Result};
 
-use super::PillarContext;
+use super::{Part, PillarContext};
 use crate::secrets::Pattern;
 
 /// The last is Salt's old name for `path`.
@@ -53,16 +53,24 @@ impl SecretPaths {
         let mut merged = Dict::new();
         for pattern in &self.patterns {
             for path in pattern.expand(context.id(), &so_far)? {
-                match read(pattern, &path)? {
+                let data = read(pattern, &path)?;
+                if let (Some(origins), Some(data)) = (context.origins(), &data) {
+                    origins.add([Part { source: path.clone(), data: self.nested(data.clone()) }]);
+                }
+                match data {
                     Some(data) if merged.is_empty() => merged = data,
                     Some(data) => merge::merge(&mut merged, data, strategy, merge_lists),
                     None => tracing::info!("{}: there is no secret at {path}, so it adds no pillar", context.id()),
                 }
             }
         }
-        Ok(match &self.nesting_key {
-            Some(key) => dict! { key => merged },
-            None => merged,
-        })
+        Ok(self.nested(merged))
+    }
+
+    fn nested(&self, data: Dict) -> Dict {
+        match &self.nesting_key {
+            Some(key) => dict! { key => data },
+            None => data,
+        }
     }
 }

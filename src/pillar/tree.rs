@@ -6,8 +6,8 @@ use brine_data::{Dict, Value, glob, suggest, traverse};
 use brine_wire::{Result, fail};
 use indexmap::IndexMap;
 
-use super::PillarContext;
 use super::external::External;
+use super::{Part, PillarContext};
 use crate::fileserver::{FileServer, MAX_INCLUDE_DEPTH, Roots, Sls};
 use crate::render;
 use crate::top::{self, Rule, Top};
@@ -19,15 +19,30 @@ pub fn compile(context: &dyn PillarContext, pillarenv: Option<&str>) -> Result<D
 /// What a top file gives the host.
 pub fn compile_top(context: &dyn PillarContext, top: Top) -> Result<Dict> {
     let files = context.tree(Roots::Pillar);
-    let mut pillar = Dict::new();
+    let mut names_by_env = Vec::new();
     for (env, rules) in top {
-        let mut loader = Loader { context, files, env: &env, rendered: HashMap::new(), depth: 0 };
+        let mut names = Vec::new();
         for (pattern, may_be_missing) in patterns_for_host(context, rules)? {
             for name in files.expand_sls(&env, &pattern)? {
-                if may_be_missing && files.find_sls(&env, &name)?.is_none() {
-                    continue;
+                if !may_be_missing || files.find_sls(&env, &name)?.is_some() {
+                    names.push(name);
                 }
-                context.sources().merge(&mut pillar, loader.load(&name, Dict::new())?);
+            }
+        }
+        if let Some(origins) = context.origins() {
+            origins.add_to_top(&env, names.iter().cloned());
+        }
+        names_by_env.push((env, names));
+    }
+
+    let mut pillar = Dict::new();
+    for (env, names) in names_by_env {
+        let mut loader = Loader { context, files, env: &env, rendered: HashMap::new(), depth: 0 };
+        for name in names {
+            let Loaded { data, parts } = loader.load(&name, Dict::new())?;
+            context.sources().merge(&mut pillar, data);
+            if let Some(origins) = context.origins() {
+                origins.add(parts);
             }
         }
     }
@@ -112,13 +127,20 @@ struct Loader<'a> {
     files: &'a FileServer,
     env: &'a str,
     /// The own data of each file so far. Including a file again gives this, which also ends a cycle.
-    rendered: HashMap<String, Dict>,
+    rendered: HashMap<String, Loaded>,
     depth: usize,
+}
+
+#[derive(Clone, Default)]
+struct Loaded {
+    data: Dict,
+    /// What each file has given to it, where origins are wanted.
+    parts: Vec<Part>,
 }
 
 impl Loader<'_> {
     /// A file's own data, merged with that of its includes. `defaults` are variables for its template.
-    fn load(&mut self, name: &str, defaults: Dict) -> Result<Dict> {
+    fn load(&mut self, name: &str, defaults: Dict) -> Result<Loaded> {
         let Some(sls) = self.files.find_sls(self.env, name)? else {
             fail!("{}", self.files.explain_missing_sls(self.env, name));
         };
@@ -129,7 +151,9 @@ impl Loader<'_> {
             .map_err(|error| error.within(format_args!("Rendering SLS '{name}' failed")))?;
         let mut own_data = document.take_mapping()?;
         let includes = own_data.remove("include").unwrap_or_default();
-        self.rendered.insert(name.into(), own_data.clone());
+        let part = |_| Part { source: sls.path.display().to_string(), data: own_data.clone() };
+        let own = Loaded { parts: Vec::from_iter(self.context.origins().map(part)), data: own_data };
+        self.rendered.insert(name.into(), own.clone());
         if !matches!(includes, Value::List(_) | Value::None) {
             fail!("{}: include must be a list", document.place_of(&"include".into()));
         }
@@ -144,20 +168,21 @@ impl Loader<'_> {
 
         let sources = self.context.sources();
         if sources.settings.pillar_includes_override_sls {
-            parts.insert(0, own_data);
+            parts.insert(0, own);
         } else {
-            parts.push(own_data);
+            parts.push(own);
         }
-        let mut merged = Dict::new();
-        merged.ordered = true;
-        for part in parts {
-            sources.merge(&mut merged, part);
+        let mut merged = Loaded::default();
+        merged.data.ordered = true;
+        for loaded in parts {
+            sources.merge(&mut merged.data, loaded.data);
+            merged.parts.extend(loaded.parts);
         }
         Ok(merged)
     }
 
     /// An item is a name, or a name with `defaults` for its template and a `key` to put its data under.
-    fn include(&mut self, from: &Sls, item: &Value) -> Result<Vec<Dict>> {
+    fn include(&mut self, from: &Sls, item: &Value) -> Result<Vec<Loaded>> {
         let (pattern, options) = item.as_single_entry().unwrap_or((item, &Value::None));
         let pattern = self.files.included_name(from, &pattern.to_string())?;
         let defaults = options.get("defaults").and_then(Value::as_dict);
@@ -165,16 +190,19 @@ impl Loader<'_> {
 
         let mut parts = Vec::new();
         for name in self.files.expand_sls(self.env, &pattern)? {
-            let data = match self.rendered.get(&name) {
+            let mut loaded = match self.rendered.get(&name) {
                 // A glob may match the file that it stands in.
                 Some(_) if name == from.name && glob::is_pattern(&pattern) => continue,
-                Some(data) if defaults.is_none() => data.clone(),
+                Some(loaded) if defaults.is_none() => loaded.clone(),
                 _ => self.load(&name, defaults.cloned().unwrap_or_default())?,
             };
-            parts.push(match key {
-                Some(key) if !data.is_empty() => nested_under(&key.to_string(), data),
-                _ => data,
-            });
+            if let Some(key) = key {
+                let all = loaded.parts.iter_mut().map(|part| &mut part.data).chain([&mut loaded.data]);
+                for data in all.filter(|data| !data.is_empty()) {
+                    *data = nested_under(&key.to_string(), std::mem::take(data));
+                }
+            }
+            parts.push(loaded);
         }
         Ok(parts)
     }

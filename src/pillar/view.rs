@@ -56,6 +56,11 @@ impl View {
         Self { env: self.env.clone(), compiled: self.compiled.clone(), ..Self::default() }
     }
 
+    /// The same with its overrides, as if nothing had been compiled yet.
+    pub fn uncompiled(&self) -> Self {
+        Self { env: self.env.clone(), overrides: self.overrides.clone(), ..Self::default() }
+    }
+
     /// A view whose changes this one does not see.
     pub fn fork(&self) -> Self {
         Self { current: Arc::new(Mutex::new(self.current.lock().clone())), ..self.clone() }
@@ -71,6 +76,7 @@ impl View {
         for overrides in &self.overrides {
             sources.merge(Arc::make_mut(&mut pillar), overrides.clone());
         }
+        sources.note_secrets(&pillar);
         Ok(self.current.lock().ordered.insert(pillar).clone())
     }
 

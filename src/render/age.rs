@@ -8,6 +8,7 @@ use brine_wire::{CallError, Context, Result, fail};
 
 use super::program;
 use crate::config::settings::Secrets;
+use crate::mask;
 use crate::once::Once;
 use crate::secrets::Placeholders;
 
@@ -80,7 +81,8 @@ impl Age {
             let body = without_breaks(body);
             permit(&body)?;
             plain.extend(before.bytes());
-            plain.extend(self.placeholders.or_text(self.decrypt(&armor(&body)), &body)?);
+            let decrypted = self.decrypt(&armor(&body)).inspect(|secret| mask::note_bytes(secret));
+            plain.extend(self.placeholders.or_text(decrypted, &body)?);
             text = after;
         }
         plain.extend(text.trim_end_matches(['\r', '\n']).bytes());

@@ -10,6 +10,7 @@ use brine_wire::{Context, Result, fail};
 use parking_lot::Mutex;
 
 use super::program;
+use crate::mask;
 use crate::once::Once;
 use crate::secrets::Placeholders;
 
@@ -71,6 +72,7 @@ impl Keyring {
                 let said = String::from_utf8_lossy(&output.stderr);
                 fail!("gpg cannot decrypt it with the keys in {}: {}", self.folder.display(), said.trim());
             }
+            mask::note_bytes(&output.stdout);
             Ok(output.stdout)
         };
         self.decrypted.get(message.clone(), || self.placeholders.or_text(decrypt(), &message))

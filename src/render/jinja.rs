@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_jinja::{Loader, Options, Renderer};
+use brine_jinja::{Loader, Options, Printed, Renderer};
 use brine_wire::{CallError, Result};
 use parking_lot::Mutex;
 
@@ -13,6 +13,7 @@ use super::{RenderContext, Source};
 use crate::config::Located;
 use crate::config::settings::Jinja;
 use crate::fileserver::{FileServer, Url};
+use crate::profile::{self, Phase};
 
 /// A renderer keeps the files that it has parsed, so templates share one where they can.
 pub struct Engines {
@@ -45,7 +46,7 @@ impl Engines {
         source: &Source,
         text: &str,
         variables: Dict,
-    ) -> Result<String> {
+    ) -> Result<(String, Vec<Printed>)> {
         self.render(context, &self.settings, source, text, variables)
     }
 
@@ -57,7 +58,8 @@ impl Engines {
         source: &Source,
         variables: Dict,
     ) -> Result<String> {
-        self.render(context, settings, source, &source.text, variables)
+        let render = || self.render(context, settings, source, &source.text, variables);
+        profile::timed(Phase::Rendering, &source.label, render).map(|(text, _)| text)
     }
 
     fn render(
@@ -67,7 +69,7 @@ impl Engines {
         source: &Source,
         text: &str,
         mut variables: Dict,
-    ) -> Result<String> {
+    ) -> Result<(String, Vec<Printed>)> {
         // Salt too tells an SLS from another template by this variable.
         let environment = if variables.flag("sls") { &settings.jinja_sls_env } else { &settings.jinja_env };
         let options = options(settings, environment)?.holding_secrets(source.holds_secrets);
@@ -75,7 +77,7 @@ impl Engines {
 
         variables.entry("saltenv".into()).or_insert_with(|| Value::from(&source.saltenv));
         let template = brine_jinja::Source { name: &source.name, text };
-        renderer.render(template, variables, context.salt(source)).map_err(CallError::failed)
+        renderer.render_traced(template, variables, context.salt(source)).map_err(CallError::failed)
     }
 
     fn renderer(&self, files: &Arc<FileServer>, saltenv: &str, options: Options) -> Arc<Renderer> {

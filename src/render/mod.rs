@@ -3,6 +3,7 @@
 //! All that it knows of the host and of the run comes through a [`RenderContext`].
 
 mod age;
+mod blame;
 mod gpg;
 mod jinja;
 mod pipe;
@@ -113,8 +114,18 @@ impl Document {
 
 /// Renders a state or pillar file, which knows its own name and folder.
 pub fn sls(context: &dyn RenderContext, roots: Roots, sls: &Sls, mut variables: Dict) -> Result<Document> {
+    variables.extend(variables_of(sls));
+    document(context, Source::of_roots(context, roots, &sls.url, &sls.path)?, None, variables)
+}
+
+/// A state file as Jinja leaves it.
+pub fn sls_text(context: &dyn RenderContext, sls: &Sls) -> Result<String> {
+    pipe::text(context, Source::of_roots(context, Roots::Files, &sls.url, &sls.path)?, variables_of(sls))
+}
+
+fn variables_of(sls: &Sls) -> Dict {
     let folder = sls.url.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-    variables.extend(dict! {
+    dict! {
         "sls" => &sls.name,
         "slspath" => folder,
         "sls_path" => folder.replace('/', "_"),
@@ -124,6 +135,5 @@ pub fn sls(context: &dyn RenderContext, roots: Roots, sls: &Sls, mut variables: 
         "tpldot" => folder.replace('/', "."),
         "tplfile" => &sls.url.path,
         "tplpath" => std::path::absolute(&sls.path).ok(),
-    });
-    document(context, Source::of_roots(context, roots, &sls.url, &sls.path)?, None, variables)
+    }
 }

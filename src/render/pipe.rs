@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, json, toml, yaml};
+use brine_jinja::Printed;
 use brine_wire::{CallError, Context, PythonKind, Result, fail};
 
 use super::python::{PythonStage, runs_its_input};
-use super::{Document, RenderContext, Source, SourceMap, sealed};
+use super::{Document, RenderContext, Source, SourceMap, blame, sealed};
+use crate::profile::{self, Phase};
 use crate::secrets;
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +30,27 @@ pub enum Stage<'a> {
 
 /// The pipe is the one on the source's `#!` line, or else `pipe`, or else the project's.
 pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>, variables: Dict) -> Result<Document> {
-    let sealed::Opened { source, pipe } = sealed::open(context, source, pipe)?;
+    let label = source.label.clone();
+    profile::timed(Phase::Rendering, &label, || through_pipe(context, source, pipe, variables, false))
+}
+
+/// The text that the first reader of data in its pipe would get, be it valid or not.
+pub fn text(context: &dyn RenderContext, source: Source, variables: Dict) -> Result<String> {
+    let label = source.label.clone();
+    match through_pipe(context, source, None, variables, true)?.data {
+        Value::Str(text) => Ok(text),
+        _ => fail!("{label} is not rendered to text; state.show_sls gives its data"),
+    }
+}
+
+fn through_pipe(
+    context: &dyn RenderContext,
+    source: Source,
+    pipe: Option<&str>,
+    variables: Dict,
+    stops_at_data: bool,
+) -> Result<Document> {
+    let sealed::Opened { source, pipe, ciphertext } = sealed::open(context, source, pipe)?;
     let declared = declared_pipe(&source.text);
     let pipe = declared.or(pipe.as_deref()).unwrap_or(&context.renderers().default_pipe);
     let is_plugin = |name: &str| context.has_plugin(PythonKind::Renderers, name);
@@ -51,11 +73,16 @@ pub fn document(context: &dyn RenderContext, source: Source, pipe: Option<&str>,
         declares_pipe: declared.is_some(),
         variables,
         lines: HashMap::new(),
+        printed: Vec::new(),
         map: SourceMap::new(&source),
     };
     let mut data = Value::from(&source.text);
-    for stage in stages {
+    let reads_data = |stage: &Stage<'_>| matches!(stage, Stage::Yaml | Stage::Json | Stage::Toml);
+    for stage in stages.into_iter().take_while(|stage| !(stops_at_data && reads_data(stage))) {
         data = rendering.apply(stage, data)?;
+    }
+    if let Some(ciphertext) = ciphertext {
+        sealed::note_secrets(&data, &ciphertext);
     }
     secrets::refuse_ciphertext(&data).context(|| &source.label)?;
     // A pipe that ends in text would otherwise hand on its own `#!` line.
@@ -117,12 +144,15 @@ struct Rendering<'a> {
     declares_pipe: bool,
     variables: Dict,
     lines: HashMap<Value, usize>,
+    /// Where the source's values stand in the text, if the last stage was Jinja and the first.
+    printed: Vec<Printed>,
     map: SourceMap,
 }
 
 impl Rendering<'_> {
     fn apply(&mut self, stage: Stage<'_>, data: Value) -> Result<Value> {
         let label = &self.source.label;
+        let printed = std::mem::take(&mut self.printed);
         match (stage, data) {
             (Stage::Gpg, data) => self.decrypt(data),
             (Stage::Age, data) => sealed::decrypt_values(self.context, self.source, data),
@@ -131,9 +161,14 @@ impl Rendering<'_> {
             (Stage::Python { renderer, options }, data) => self.run_python(renderer, options, data),
             (Stage::Jinja, Value::Str(text)) => {
                 let jinja = &self.context.renderers().jinja;
-                Ok(jinja.render_data(self.context, self.source, &text, self.variables.clone())?.into())
+                let (rendered, printed) =
+                    jinja.render_data(self.context, self.source, &text, self.variables.clone())?;
+                if text == self.source.text {
+                    self.printed = printed;
+                }
+                Ok(rendered.into())
             }
-            (Stage::Yaml, Value::Str(text)) => self.load_yaml(text),
+            (Stage::Yaml, Value::Str(text)) => self.load_yaml(text, &printed),
             (Stage::Json, Value::Str(text)) => self.load_json(text),
             (Stage::Toml, Value::Str(text)) => match toml::load(&text) {
                 Ok(data) => Ok(data),
@@ -175,8 +210,13 @@ impl Rendering<'_> {
         context.run_python(stage).map_err(|error| error.within(&source.label))
     }
 
-    fn load_yaml(&mut self, text: String) -> Result<Value> {
+    fn load_yaml(&mut self, text: String, printed: &[Printed]) -> Result<Value> {
         let loaded = yaml::load_with_lines(&text);
+        if let Err(error) = &loaded
+            && let Some(line) = blame::template_line(&text, printed, error.line)
+        {
+            return Err(self.map.value_error(line, error.line, &error.problem));
+        }
         self.map.set_rendered(text);
         let (mut data, lines) = loaded.map_err(|error| self.map.syntax_error(error.line, "YAML", &error.problem))?;
         self.lines = lines;

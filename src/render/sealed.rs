@@ -1,19 +1,32 @@
 //! Opens a source that sops or age has encrypted whole, before any renderer sees it. It needs no `#!` line.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
-use brine_data::Value;
+use brine_data::{Value, yaml};
 use brine_wire::{Context, PythonKind, Result, fail};
 
 use super::pipe::declared_pipe;
 use super::sops::Format;
 use super::{RenderContext, Source, age};
+use crate::mask;
+use crate::secrets::placeholder;
 
 /// A source in plain text.
 pub struct Opened {
     pub source: Source,
     /// What is left to do of the pipe that was asked for, or what its format calls for.
     pub pipe: Option<String>,
+    /// Its text as it was, if that was encrypted.
+    pub ciphertext: Option<String>,
+}
+
+/// `data` is what an encrypted file has rendered to. sops may leave some values in the clear.
+pub fn note_secrets(data: &Value, ciphertext: &str) {
+    let in_clear = HashSet::<String>::from_iter(yaml::load(ciphertext).iter().flat_map(mask::texts_in));
+    let secrets =
+        mask::texts_in(data).into_iter().filter(|text| !in_clear.contains(text) && !placeholder::is_one(text));
+    mask::note(&secrets.collect());
 }
 
 /// `pipe` is the caller's. Any other source comes back as it is.
@@ -23,7 +36,11 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
     let is_sites_own =
         |cipher| declared.or(pipe).is_some_and(|pipe| has(cipher, pipe)) && site_has_own(context, cipher);
     if is_sites_own("sops") || is_sites_own("age") {
-        return Ok(Opened { source: Source { holds_secrets: true, ..source }, pipe: pipe.map(String::from) });
+        return Ok(Opened {
+            source: Source { holds_secrets: true, ..source },
+            pipe: pipe.map(String::from),
+            ciphertext: None,
+        });
     }
 
     if let Some(format) = Format::of(body) {
@@ -55,7 +72,7 @@ pub fn open(context: &dyn RenderContext, source: Source, pipe: Option<&str>) -> 
     }
     // A renderer after age would quote the plain text in its errors.
     let holds_secrets = source.holds_secrets || declared.or(pipe).is_some_and(|pipe| has("age", pipe));
-    Ok(Opened { source: Source { holds_secrets, ..source }, pipe: pipe.map(String::from) })
+    Ok(Opened { source: Source { holds_secrets, ..source }, pipe: pipe.map(String::from), ciphertext: None })
 }
 
 /// Salt has no renderer for sops or age, so a site that comes with one has written it, and it wins.
@@ -97,7 +114,8 @@ fn opened(source: Source, plain: &str, cipher: &str, outer: Option<String>, usua
     let pipe = outer.or_else(|| without(cipher, inner?)).or(usual);
     // The line break stays, to keep the numbers of the other lines.
     let text = if inner.is_some() { format!("\n{body}") } else { body.into() };
-    Opened { source: Source { text, holds_secrets: true, ..source }, pipe }
+    let ciphertext = Some(source.text.clone());
+    Opened { source: Source { text, holds_secrets: true, ..source }, pipe, ciphertext }
 }
 
 /// The pipe on a text's `#!` line, and the other lines.

@@ -38,6 +38,21 @@ impl SourceMap {
         if line != rendered_line {
             message += &format!(" (line {rendered_line} after Jinja)");
         }
+        self.with_line_quoted(message, line)
+    }
+
+    /// For invalid YAML that a value has caused, which the source prints on `line`.
+    pub(super) fn value_error(&self, line: usize, rendered_line: usize, problem: &str) -> CallError {
+        let mut message = format!("{}, line {line}: invalid YAML: {problem}", self.label);
+        if line != rendered_line {
+            message += &format!(" (line {rendered_line} after Jinja)");
+        }
+        let shows = if self.quotable { "; state.show_rendered shows the text" } else { "" };
+        message += &format!(". What this line prints is the cause: `| json` makes any value safe{shows}");
+        self.with_line_quoted(message, line)
+    }
+
+    fn with_line_quoted(&self, mut message: String, line: usize) -> CallError {
         if self.quotable
             && let Some(text) = self.text.lines().nth(line.saturating_sub(1))
         {

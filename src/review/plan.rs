@@ -17,6 +17,7 @@ use ring::rand::{SecureRandom, SystemRandom};
 use serde::{Deserialize, Serialize};
 
 use super::Survey;
+use crate::mask::Masker;
 use crate::user_file;
 
 const VERSION: i64 = 1;
@@ -97,13 +98,13 @@ impl Plan {
 
     /// For a host that is down, or whose tree does not compile.
     pub fn add_unplanned(&mut self, id: &str, why: &Value) {
-        self.hosts.insert(id, dict! { "results" => why });
+        self.hosts.insert(id, dict! { "results" => masked(why) });
     }
 
     pub fn add(&mut self, id: &str, results: &Value, sealed: &Sealed, key: &[u8]) -> Result<()> {
         let sealing = || "cannot seal the plan";
         // The seal must fit the results as they will be read back.
-        let results = json::load(&json::dump(results, &json::Style::default())).context(sealing)?;
+        let results = json::load(&json::dump(&masked(results), &json::Style::default())).context(sealing)?;
         let mut bytes = pack(sealed).context(sealing)?;
         let mut nonce = [0; NONCE_LEN];
         SystemRandom::new().fill(&mut nonce).context(sealing)?;
@@ -143,6 +144,12 @@ impl Plan {
         let covered = Value::from_iter([&id.into(), &self.call.as_str().into(), results]);
         Aad::from(json::dump(&covered, &json::Style { sort_keys: true, ..json::Style::default() }))
     }
+}
+
+fn masked(results: &Value) -> Value {
+    let mut results = results.clone();
+    Masker::for_people().value(&mut results);
+    results
 }
 
 fn refusal(message: &str) -> CallError {

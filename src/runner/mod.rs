@@ -1,6 +1,7 @@
 //! Work across hosts, which in Salt needs a master: runners, orchestration, reactors and the queue.
 
 mod event;
+mod jobs;
 mod manage;
 mod mine;
 mod pillar;
@@ -12,10 +13,11 @@ mod state;
 use brine_data::{Dict, Value, suggest};
 use brine_shim::dispatch::with_status;
 use brine_shim::python::{Custom, Dispatcher};
-use brine_wire::{Args, CallError, ErrorKind, PythonKind, Result, Returned, dry_run};
+use brine_wire::{Args, CallError, ErrorKind, PythonKind, Result, Returned, Traits, dry_run};
 
-use crate::Function;
+use crate::fleet::{Fleet, Target};
 use crate::scope::{self, Scope, registry};
+use crate::{Function, history, output};
 
 pub fn find(name: &str) -> Result<&'static Function> {
     registry::runner(name).ok_or_else(|| {
@@ -43,6 +45,31 @@ pub fn call(scope: &Scope, name: &str, args: Args) -> Result<Returned> {
     let runner = find(name)?;
     dry_run::refuse_lookalikes(&args, &|key| runner.signature.knows(key)).map_err(|error| error.within(name))?;
     scope.for_controller().call_function(name, runner, args)
+}
+
+/// Does `work`, which calls the runner `name`, as a job of the history. As in Salt, its one host is the controller.
+pub fn recorded(
+    fleet: &Fleet,
+    name: &str,
+    words: Vec<String>,
+    work: impl FnOnce() -> Result<Returned>,
+) -> Result<Returned> {
+    let traits = registry::runner(name).map_or(Traits::NONE, |runner| runner.traits);
+    let own_id = &fleet.own_id;
+    if !traits.reads_history {
+        let target = Target { kind: "list".into(), expression: own_id.into() };
+        fleet.begin_history(&format!("runner.{name}"), words, &target, vec![own_id.clone()], traits);
+    }
+    let returned = work();
+    output::live::wait_for(own_id);
+    match &returned {
+        Ok(Returned { value, retcode }) => {
+            history::withhold_pillar_within(value);
+            fleet.history.add_result(own_id, *retcode == 0, value);
+        }
+        Err(error) => fleet.history.add_result(own_id, false, &error.message.as_str().into()),
+    }
+    returned
 }
 
 /// In a runner, `__salt__` holds the other runners.

@@ -6,6 +6,7 @@ use brine_data::{Dict, dict};
 use brine_wire::{Args, Binder, CallError, Chunk, Context, FromArg, Result, fail};
 
 use crate::compile::{Errors, High};
+use crate::config::values::Batches;
 use crate::fileserver::{Roots, Url};
 use crate::fleet::{Event, Fleet, Rollout, Target};
 use crate::render::{self, Source};
@@ -135,7 +136,8 @@ fn on_hosts(scope: &Scope, function: &str, mut given: Dict) -> Result<Vec<String
         None => binder.take("tgt_type", Some("glob".into()))?,
     };
     let target = Target { kind, expression: binder.take("tgt", None)? };
-    let rollout = Rollout { batch_size: binder.take("batch", None)?, ..Rollout::default() };
+    let rollout =
+        Rollout { batches: binder.take::<Option<Batches>>("batch", None)?.unwrap_or_default(), ..Rollout::default() };
     let mut selection = across::select_for_step(scope, &target)?;
     if let Some(count) = binder.take("subset", None)? {
         selection.keep_some(count);

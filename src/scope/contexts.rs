@@ -1,6 +1,7 @@
 //! A scope as rendering, pillar, compiling and matching see it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use brine_data::{Dict, Value};
 use brine_jinja::{Convention, Salt};
@@ -11,7 +12,8 @@ use crate::compile::{CompileContext, Matches};
 use crate::config::settings::States;
 use crate::fileserver::{FileServer, Roots, Url};
 use crate::matching::Subject;
-use crate::pillar::{PillarContext, Sources};
+use crate::pillar::{Origins, PillarContext, Sources};
+use crate::profile::{self, Phase};
 use crate::render::{PythonStage, RenderContext, Renderers, Source};
 
 impl RenderContext for Scope {
@@ -81,6 +83,10 @@ impl PillarContext for Scope {
     fn show_so_far(&self, pillar: Dict) {
         self.pillar.replace(pillar);
     }
+
+    fn origins(&self) -> Option<&Origins> {
+        self.origins.as_deref()
+    }
 }
 
 impl CompileContext for Scope {
@@ -147,6 +153,16 @@ impl Salt for Scope {
 
     fn note_import(&self, path: &str) -> Result<()> {
         if self.review.is_some() { Scope::note_use(self, &Url::new(&self.saltenv, path)?) } else { Ok(()) }
+    }
+
+    fn around_file(&self, path: &str, run: &mut dyn FnMut()) {
+        profile::timed(Phase::Rendering, path, run);
+    }
+
+    /// The words are Salt's, for `-l profile`.
+    fn note_block(&self, label: &str, time: Duration) {
+        tracing::info!("{}: Time (in seconds) to render profile block '{label}': {:.6}", self.id(), time.as_secs_f64());
+        profile::note(Phase::Block, label, time);
     }
 
     fn replace_pillar(&self, pillar: Dict) {

@@ -2,7 +2,7 @@
 
 use brine_data::suggest;
 use brine_shim::python::Custom;
-use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, Result, Returned, fail};
+use brine_wire::{Args, CallError, ErrorKind, Level, PythonKind, Request, Result, Returned, Upload, fail};
 
 use super::backend::{Backend, ThisMachine};
 use super::{Scope, host_access, registry};
@@ -81,6 +81,16 @@ impl Scope {
             fail!("{what} must wait for its state's turn");
         }
         Ok(())
+    }
+
+    pub(super) fn request_to_call(&self, function: &str, args: Args) -> Request {
+        let oversight = self.oversight(function);
+        Request::Call { function: function.into(), args, saltenv: self.saltenv.clone(), oversight }
+    }
+
+    /// Its content must be what [`Self::let_read`] has offered.
+    pub fn upload(&self, upload: Upload) -> Result<Returned> {
+        self.executor().upload(self, upload)
     }
 
     /// Connects now, so that a host that is down is reported as that, whatever the function needs.

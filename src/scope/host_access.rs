@@ -35,6 +35,16 @@ pub fn check_call(scope: &Scope, name: &str, function: &Function) -> Result<()> 
     Ok(())
 }
 
+impl Scope {
+    /// From now on the host may read this file.
+    pub fn let_read(&self, path: &Path) -> Result<Blob> {
+        let kept = self.project().files.kept(path)?;
+        let blob = kept.blob;
+        self.readable.add_file(path, kept);
+        Ok(blob)
+    }
+}
+
 /// Answers a shim's questions.
 pub struct Answerer {
     pub(super) scope: Scope,
@@ -101,7 +111,7 @@ impl Answerer {
 
     fn find(&self, url: &Url) -> Result<Answer> {
         match self.scope.find_file(url)? {
-            Some(path) => Ok(Answer::Blob(self.let_read(&path)?)),
+            Some(path) => Ok(Answer::Blob(self.scope.let_read(&path)?)),
             None => Ok(Answer::Absent),
         }
     }
@@ -120,19 +130,12 @@ impl Answerer {
                 self.scope.note_use(&Url::new(&url.saltenv, &format!("{}/{name}", url.path))?)?;
             }
         }
-        let files = listing.files.iter().map(|(name, path)| Ok((name.clone(), self.let_read(path)?)));
+        let files = listing.files.iter().map(|(name, path)| Ok((name.clone(), self.scope.let_read(path)?)));
         Ok(Answer::Tree(Tree {
             files: files.collect::<Result<_>>()?,
             folders: listing.folders.iter().cloned().collect(),
             symlinks: listing.symlinks.clone().into_iter().collect(),
         }))
-    }
-
-    fn let_read(&self, path: &Path) -> Result<Blob> {
-        let kept = self.scope.project().files.kept(path)?;
-        let blob = kept.blob;
-        self.scope.readable.add_file(path, kept);
-        Ok(blob)
     }
 
     fn render(&self, template: Template) -> Result<Blob> {
@@ -163,7 +166,7 @@ impl Answerer {
                 match Source::of_template(files, &url, &path) {
                     // A folder of templates may hold a picture too, which goes as it is.
                     Err(_) if files.bytes(&path).is_ok_and(|bytes| is_no_template(&bytes)) => {
-                        return self.let_read(&path);
+                        return self.scope.let_read(&path);
                     }
                     source => (source?, mode),
                 }

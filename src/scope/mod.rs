@@ -26,14 +26,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use brine_data::Dict;
-use brine_wire::{Result, fail};
+use brine_wire::{Oversight, Result, fail};
 use parking_lot::Mutex;
 
 use crate::config::Config;
 use crate::config::settings::PerHost;
 use crate::fileserver::{FileServer, Roots};
 use crate::fleet::{Fleet, Remote};
-use crate::pillar::{self, NotRendered};
+use crate::mask;
+use crate::pillar::{self, NotRendered, Origins};
 use crate::project::Project;
 use crate::render::Source;
 use crate::review::Review;
@@ -69,6 +70,8 @@ pub struct Scope {
     planted: Arc<planted::Planted>,
     /// In a rehearsal, whether a call of a template has failed or found nothing.
     has_fallen_short: Option<Arc<AtomicBool>>,
+    /// While pillar is compiled for an explanation.
+    origins: Option<Arc<Origins>>,
     /// Under a plan, or for making one.
     review: Option<Arc<Review>>,
 }
@@ -98,6 +101,8 @@ struct Limits {
     only_own_secrets: bool,
     /// It is a template's, so what the host answers is recorded.
     is_rendering: bool,
+    /// It is a part of a step with `no_log`, so `--live` shows nothing of it.
+    is_unlogged: bool,
 }
 
 /// Where a scope comes from.
@@ -137,6 +142,7 @@ impl Scope {
             vouched: Arc::default(),
             planted: Arc::default(),
             has_fallen_short: None,
+            origins: None,
             review: None,
         };
         if let Some(saltenv) = scope.configured_saltenv() {
@@ -148,8 +154,8 @@ impl Scope {
 
     /// Puts `other` under this call's limits. A dry run stays one, wherever the call goes.
     pub fn pass_on(&self, other: Self) -> Self {
-        let Limits { depth, without_other_hosts, only_own_secrets, is_rendering, .. } = self.limits;
-        let limits = Limits { depth, without_other_hosts, only_own_secrets, is_rendering, ..other.limits };
+        let Limits { depth, without_other_hosts, only_own_secrets, is_rendering, is_unlogged, .. } = self.limits;
+        let limits = Limits { depth, without_other_hosts, only_own_secrets, is_rendering, is_unlogged, ..other.limits };
         let review = self.review.clone().filter(|_| self.role != Role::Pillar);
         Self { limits, test: self.is_test().then_some(true), review, ..other }
     }
@@ -181,12 +187,17 @@ impl Scope {
 
     /// For a call with `pillarenv=` or `pillar=`.
     pub fn with_pillar(&self, env: Option<String>, overrides: Option<Dict>) -> Self {
+        overrides.iter().flat_map(|given| given.values()).for_each(mask::withhold_from_history);
         Self { pillar: self.pillar.with(env, overrides), opts: Arc::default(), ..self.clone() }
     }
 
     /// For work that must not ask other hosts: a roster, and what the mine itself runs.
     pub fn without_other_hosts(&self) -> Self {
         Self { limits: Limits { without_other_hosts: true, ..self.limits }, ..self.clone() }
+    }
+
+    pub fn without_live_output(&self) -> Self {
+        Self { limits: Limits { is_unlogged: true, ..self.limits }, ..self.clone() }
     }
 
     /// For the calls of a template, and for what the mine runs in place of one.
@@ -200,6 +211,7 @@ impl Scope {
         let mut scope = self.deeper()?;
         scope.role = Role::Pillar;
         scope.pillar_tree = None;
+        scope.origins = None;
         // Pillar is made once, whoever asks first, so a template that is rendered ahead must get the real one.
         scope.limits.is_prefetching = false;
         scope.limits.only_own_secrets = false;
@@ -261,6 +273,21 @@ impl Scope {
     /// Whether the function in hand is the very one that the operator named.
     pub fn is_direct_call(&self) -> bool {
         self.limits.depth <= 1 && !self.limits.is_rendering && self.role == Role::Operator
+    }
+
+    /// Whether the work in hand is what the operator asked for, and does not only help to work that out.
+    fn is_operators_work(&self) -> bool {
+        !self.limits.is_rendering && self.role == Role::Operator
+    }
+
+    fn is_live(&self) -> bool {
+        self.config().output.live && self.is_operators_work() && !self.limits.is_unlogged
+    }
+
+    fn oversight(&self, function: &str) -> Oversight {
+        let traits = registry::traits(function);
+        let may_change = !traits.only_reads() && !traits.always_in_mine;
+        Oversight { is_live: self.is_live(), is_logged: may_change && self.is_operators_work() }
     }
 
     pub fn may_ask_other_hosts(&self) -> bool {
@@ -325,6 +352,15 @@ impl Scope {
         let sources = &self.project().pillar_sources;
         let compile = |env: Option<&str>| pillar::compile(&self.for_pillar(env)?, env);
         if self.serves_host() { self.pillar.get_plain(sources, &compile) } else { self.pillar.get(sources, &compile) }
+    }
+
+    /// Compiles it anew. The origins go as far as it got.
+    pub fn pillar_with_origins(&self) -> (Result<Arc<Dict>>, Arc<Origins>) {
+        let origins = Arc::<Origins>::default();
+        let compile =
+            |env: Option<&str>| pillar::compile(&Self { origins: Some(origins.clone()), ..self.for_pillar(env)? }, env);
+        let pillar = self.pillar.uncompiled().get(&self.project().pillar_sources, &compile);
+        (pillar.map_err(Into::into), origins)
     }
 
     /// Pillar that is being made has nothing to refresh, and would start over without end.

@@ -9,6 +9,7 @@ use brine_wire::{Context, Digest, Result, fail};
 
 use super::Scope;
 use crate::fileserver::Url;
+use crate::output;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -32,7 +33,13 @@ pub fn store(scope: &Scope, part: &Part<'_>) -> Result<()> {
     let hosts_folder = scope.config().cache_dir().join("minions").join(scope.id().replace('/', "_"));
     // As a URL, the path cannot lead out of that folder.
     let target = hosts_folder.join("files").join(Url::new("", part.path)?.path);
-    write(part, &hosts_folder, &target).context(|| format!("cannot write {}", target.display()))
+    write(part, &hosts_folder, &target).context(|| format!("cannot write {}", target.display()))?;
+    if part.is_last {
+        let shown = std::path::absolute(&target).unwrap_or(target);
+        let line = format!("{}: {} is now at {}", scope.id(), part.path, shown.display());
+        if scope.fleet.is_pushing() { output::notice(&line) } else { tracing::info!("{line}") }
+    }
+    Ok(())
 }
 
 /// The file takes its name only once it is whole.

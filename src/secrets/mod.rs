@@ -18,7 +18,7 @@ pub use pattern::Pattern;
 pub use placeholder::Placeholders;
 
 use crate::once::Once;
-use crate::user_file;
+use crate::{mask, user_file};
 use sdb::{Driver, Reference};
 use vault::{SecretPath, Vault};
 
@@ -81,7 +81,7 @@ impl Stores {
 
     /// What a key gives on the controller, or None. `permit` sees each path before Vault is asked for it.
     pub fn read(&self, profile: &Dict, key: &str, permit: &dyn Fn(&SecretPath) -> Result<()>) -> Result<Value> {
-        match Driver::of(profile) {
+        let read = match Driver::of(profile) {
             Driver::Env => Ok(sdb::variable(key)?.into()),
             Driver::Yaml => sdb::from_yaml(profile, key, &|path| self.file(&path.to_string())),
             Driver::Vault => sdb::from_vault(key, &|path| {
@@ -92,7 +92,8 @@ impl Stores {
                 let read = || self.call_driver(profile, "get", Args::positional([key]));
                 self.from_python.get((profile.clone().into(), key.into()), read)
             }
-        }
+        };
+        read.inspect(mask::note)
     }
 
     pub fn write(&self, profile: &Dict, key: &str, value: Value) -> Result<Value> {

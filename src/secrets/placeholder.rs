@@ -37,6 +37,11 @@ impl Placeholders {
     }
 }
 
+pub fn is_one(text: &str) -> bool {
+    text.strip_prefix("SECRET-")
+        .is_some_and(|digits| digits.len() == 8 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
+
 /// It needs no quotes in YAML or in a shell.
 fn text_for(sealed: &[u8]) -> String {
     format!("SECRET-{:.8}", Digest::of(sealed).to_string())

@@ -9,12 +9,13 @@ use std::time::Duration;
 use brine_data::Dict;
 use brine_wire::backlog::CONFIRM_AFTER_BYTES;
 use brine_wire::frame::{self, FrameError};
-use brine_wire::{Boot, CallError, ErrorKind, FromShim, Identity, Result};
+use brine_wire::{Boot, CallError, ErrorKind, FromShim, Identity, Request, Result};
 use parking_lot::{Condvar, Mutex};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::sync::Notify;
 
 use super::Event;
+use crate::output::{self, live};
 
 /// How much of what one host sent may be held at a time.
 const MAX_HELD: usize = 2 * frame::MAX_LENGTH;
@@ -39,6 +40,8 @@ pub struct Inbox {
 struct Open {
     events: mpsc::Sender<(Event, Weight)>,
     outlives_connection: bool,
+    /// Its states are shown from here, so that they stay in order with the lines of their commands.
+    is_live: bool,
 }
 
 #[derive(Default)]
@@ -80,17 +83,13 @@ impl Inbox {
     }
 
     /// Opens a request, before it is sent.
-    pub(super) fn expect(
-        &self,
-        id: u64,
-        events: mpsc::Sender<(Event, Weight)>,
-        outlives_connection: bool,
-    ) -> Result<()> {
+    pub(super) fn expect(&self, id: u64, events: mpsc::Sender<(Event, Weight)>, request: &Request) -> Result<()> {
         let mut state = self.state.lock();
         if let Some(ending) = &state.ending {
             return Err(ending.clone());
         }
-        state.requests.insert(id, Open { events, outlives_connection });
+        let is_live = matches!(request, Request::Run(run) if run.is_live);
+        state.requests.insert(id, Open { events, outlives_connection: request.outlives_connection(), is_live });
         Ok(())
     }
 
@@ -204,7 +203,11 @@ impl Inbox {
                 return Ok(());
             }
             FromShim::Log { level, message } => {
-                crate::output::log(level, &self.id, &message);
+                output::log(level, &self.id, &message);
+                return Ok(());
+            }
+            FromShim::Output { lines, skipped } => {
+                live::lines(&self.id, &lines, skipped);
                 return Ok(());
             }
             FromShim::Grains(mut grains) => {
@@ -217,6 +220,9 @@ impl Inbox {
 
         let requests = &mut self.state.lock().requests;
         let open = requests.get(&request).ok_or_else(|| FrameError::Malformed("one that nothing asked for".into()))?;
+        if let (Event::Finished(result), true) = (&event, open.is_live) {
+            live::state_ended(&self.id, result);
+        }
         let is_reply = matches!(event, Event::Reply(_));
         // The shim keeps the end of a run until it knows that that has arrived.
         if is_reply && open.outlives_connection {

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc as bounded, watch};
 
+use crate::profile::{self, Phase};
 use crate::transport::ShimProcess;
 use carrier::Carrier;
 pub use carrier::Reconnecting;
@@ -117,7 +118,7 @@ impl Session {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed);
         let (sender, events) = mpsc::channel::<(Event, Weight)>();
         let lifeline = request.outlives_connection().then_some(self.lifeline);
-        self.inbox.expect(id, sender, lifeline.is_some())?;
+        self.inbox.expect(id, sender, &request)?;
         self.send(&ToShim::Request { id, request, time_left, lifeline })?;
 
         let began = Instant::now();
@@ -157,7 +158,9 @@ impl Session {
     /// The latest grains, and the names of those that the shim has not looked up yet.
     pub fn grains(&self) -> Result<(Arc<Dict>, Arc<[String]>)> {
         self.want_grains()?;
-        self.inbox.grains()
+        self.inbox
+            .grains_within(Duration::ZERO)
+            .map_or_else(|| profile::timed(Phase::Calls, "grains", || self.inbox.grains()), Ok)
     }
 
     /// Asks for them without waiting.

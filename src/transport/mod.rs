@@ -21,6 +21,7 @@ use tokio::time::timeout;
 
 pub use endpoint::{Endpoint, HostKeyPolicy, Keepalive, PreFlight};
 pub use error::TransportError;
+pub use process::Watcher;
 use process::{Exit, Process, Pty, Reader, Tail};
 pub use shims::{SHIMS, Shim};
 
@@ -78,6 +79,16 @@ impl Connection {
     ///
     /// With no shim, it takes the host's `timeout` to stop it after `limit`.
     pub async fn run_raw(&self, command: &str, limit: Option<Duration>) -> Result<RawOutput, TransportError> {
+        self.run_watched(command, limit, None).await
+    }
+
+    /// The same with a `watcher` of its lines.
+    pub async fn run_watched(
+        &self,
+        command: &str,
+        limit: Option<Duration>,
+        watcher: Option<Watcher<'_>>,
+    ) -> Result<RawOutput, TransportError> {
         const LIMITED: &str = r#"exec timeout -k 2 "$1" "${SHELL:-/bin/sh}" -c "$2""#;
         let limited = limit.map(|limit| {
             let seconds = (limit.as_secs() + 1).to_string();
@@ -87,7 +98,7 @@ impl Connection {
         let pty = self.pty(Pty::Text);
         // A pty's input cannot be closed, so Ctrl-D ends it.
         let end_of_input: &[u8] = if pty == Pty::None { b"" } else { b"\x04" };
-        let run = async { self.spawn(command, pty).await?.finish(end_of_input).await };
+        let run = async { self.spawn(command, pty).await?.finish_watched(end_of_input, watcher).await };
         run.await.map_err(|error| error.at(&self.place))
     }
 

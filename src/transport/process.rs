@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
+use brine_wire::lines::LineBuffer;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::task::JoinHandle;
 
@@ -13,6 +14,8 @@ use super::error::{Result, TransportError};
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+/// Sees a command's lines as they come.
+pub type Watcher<'a> = &'a (dyn Fn(&str) + Sync);
 
 /// How much a pipe between two tasks holds. It takes only the memory that it uses.
 pub const PIPE_CAPACITY: usize = 256 << 10;
@@ -119,13 +122,17 @@ impl Process {
 
     /// Sends `input`, and collects all that the command prints.
     pub async fn finish(self, input: &[u8]) -> Result<RawOutput> {
+        self.finish_watched(input, None).await
+    }
+
+    pub async fn finish_watched(self, input: &[u8], watcher: Option<Watcher<'_>>) -> Result<RawOutput> {
         let Self { mut stdin, stdout, stderr, exit } = self;
         let send = async move {
             // A command is free to exit without reading.
             stdin.write_all(input).await.ok();
             Ok(())
         };
-        let ((), stdout, stderr) = tokio::try_join!(send, read_all(stdout), read_all(stderr))
+        let ((), stdout, stderr) = tokio::try_join!(send, read_all(stdout, watcher), read_all(stderr, watcher))
             .map_err(|error| TransportError::Connection(error.to_string()))?;
         let exit = Exit::of(exit).await;
         let status = exit.shell_status().ok_or_else(|| TransportError::Connection(format!("the command {exit}")))?;
@@ -133,12 +140,21 @@ impl Process {
     }
 }
 
-async fn read_all(reader: Reader) -> io::Result<Vec<u8>> {
+async fn read_all(mut reader: Reader, watcher: Option<Watcher<'_>>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if reader.take(OUTPUT_LIMIT + 1).read_to_end(&mut bytes).await? as u64 > OUTPUT_LIMIT {
-        return Err(io::Error::other(format!("the command printed more than {} MB", OUTPUT_LIMIT >> 20)));
+    let mut lines = LineBuffer::default();
+    loop {
+        let count = reader.read_buf(&mut bytes).await?;
+        if bytes.len() as u64 > OUTPUT_LIMIT {
+            return Err(io::Error::other(format!("the command printed more than {} MB", OUTPUT_LIMIT >> 20)));
+        }
+        if let Some(watcher) = watcher {
+            watcher(&if count == 0 { lines.finish() } else { lines.push(&bytes[bytes.len() - count..]) });
+        }
+        if count == 0 {
+            return Ok(bytes);
+        }
     }
-    Ok(bytes)
 }
 
 /// The last few kilobytes of a stream.

@@ -13,7 +13,7 @@ use crate::scope::registry::module;
 module!(Function "mine": get, valid, send, update);
 
 /// Return each matching host's value of a mine function; for a list of functions, one such mapping each.
-/// A host that cannot answer is left out, unless `strict` or the setting `mine_strict` is on.
+/// A host that cannot answer gives its last value, or is left out. With `strict` or the setting `mine_strict`, the call fails.
 #[function(for_hosts, offline, lacks(regular_minions, ssh_minions = true))]
 fn get(
     scope: &Scope,

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use brine_data::{Dict, Value, merge, traverse};
+use brine_data::{Dict, Value, merge, suggest, traverse};
 use brine_macros::{Params, function};
 use brine_wire::{Context, FromArg, Lookup, Result, Varargs, fail};
 
 use super::lookup::{self, Fallbacks};
 use crate::fileserver::Url;
+use crate::pillar::Part;
 use crate::scope::Scope;
 use crate::scope::registry::module;
 
-module!(Function "pillar": get, item, items, raw, keys, ls, obfuscate, filter_by, file_exists);
+module!(Function "pillar": get, item, items, raw, keys, ls, obfuscate, filter_by, file_exists, explain, show_top);
 
 #[derive(Params)]
 struct Env {
@@ -21,8 +22,12 @@ struct Env {
 
 impl Env {
     fn pillar(self, scope: &Scope, overrides: Option<Dict>) -> Result<Arc<Dict>> {
+        self.enter(scope, overrides).pillar()
+    }
+
+    fn enter(self, scope: &Scope, overrides: Option<Dict>) -> Scope {
         let implied = if scope.config().pillar.pillarenv_from_saltenv { self.saltenv } else { None };
-        scope.with_pillar(self.pillarenv.or(implied), overrides).pillar()
+        scope.with_pillar(self.pillarenv.or(implied), overrides)
     }
 }
 
@@ -144,4 +149,42 @@ fn filter_by(scope: &Scope, lookup_dict: Dict, pillar: String, #[flatten] fallba
 fn file_exists(scope: &Scope, path: String, saltenv: Option<String>) -> Result<bool> {
     let url = Url::new(saltenv.as_ref().unwrap_or(&scope.saltenv), &path)?;
     Ok(scope.project().pillar_files.find(&url)?.is_some())
+}
+
+/// Return a key's `value`, the `sources` that bear on it in the order in which they merge, and the `winner`.
+#[function(offline, explains)]
+fn explain(
+    scope: &Scope,
+    key: String,
+    #[default(":")] delimiter: String,
+    pillar: Option<Dict>,
+    #[flatten] env: Env,
+) -> Result<Dict> {
+    let (whole, origins) = env.enter(scope, pillar.clone()).pillar_with_origins();
+    let whole = whole?;
+    origins.add(pillar.map(|data| Part { source: "pillar= of the command".into(), data }));
+    origins.explain(&scope.project().pillar_sources, &whole, &key, &delimiter).context(|| {
+        let (above, last) = key.rsplit_once(&delimiter).unwrap_or(("", &key));
+        let beside = if above.is_empty() {
+            Some(&*whole)
+        } else {
+            traverse::get(&whole, above, &delimiter).and_then(Value::as_dict)
+        };
+        let hint = suggest::hint(last, beside.into_iter().flat_map(|dict| dict.keys()).filter_map(Value::as_str));
+        format!("no file or source of this host's pillar sets '{key}'{hint}")
+    })
+}
+
+/// Return the SLS names that pillar's top files give this host, by environment.
+#[function(offline)]
+fn show_top(scope: &Scope, #[flatten] env: Env) -> Result<Dict> {
+    let (whole, origins) = env.enter(scope, None).pillar_with_origins();
+    let top = origins.top();
+    match whole {
+        Err(error) if top.is_empty() => return Err(error),
+        // It is most wanted when one of the files is at fault.
+        Err(error) => tracing::warn!("{}: the top files of later sources are left out: {error}", scope.id()),
+        Ok(_) => {}
+    }
+    Ok(top)
 }

@@ -8,7 +8,7 @@ use brine_macros::{Params, function};
 use brine_wire::{Args, Result, Returned, fail};
 
 use crate::across::{self, Asker};
-use crate::fleet::{Remote, Target};
+use crate::fleet::{Remote, Selection, Target};
 use crate::scope::Scope;
 use crate::scope::registry::{self, module};
 use crate::{matching, parallel};
@@ -54,7 +54,11 @@ fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type, roster }: Job) -> Result<Ve
 
     let fleet = &scope.fleet;
     fleet.keep_connections();
-    let hosts = across::select(fleet, &Target { kind: tgt_type, expression: tgt }, Asker::Host)?.hosts;
+    let Selection { hosts, undecided } =
+        across::select(fleet, &Target { kind: tgt_type, expression: tgt }, Asker::Host)?;
+    for (remote, error) in undecided {
+        tracing::warn!("{}: left out of the published {fun}: {error}", remote.id);
+    }
     for remote in &hosts {
         if !allowed.iter().any(|target| is_within(scope, remote, target)) {
             fail!("'{}' may not publish {fun} to '{}'; see peer: in the master config", scope.id(), remote.id);

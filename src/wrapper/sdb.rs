@@ -4,6 +4,7 @@ use brine_data::{Dict, Value};
 use brine_macros::function;
 use brine_wire::{Args, Context, Result, fail};
 
+use crate::mask;
 use crate::scope::Scope;
 use crate::scope::registry::module;
 use crate::secrets::sdb::{self, Driver, Reference};
@@ -104,11 +105,12 @@ fn read(scope: &Scope, profile: &Profile, uri: &Value, key: &str) -> Result<Valu
     };
     let value = match Driver::of(&profile.settings) {
         Driver::Env if profile.is_on_host => {
-            Ok(scope.call("environ.items", Args::default())?.value.get(key).cloned().unwrap_or_default())
+            Ok(scope.call("environ.items", Args::default())?.value.get(key).into()).inspect(mask::note)
         }
         Driver::Yaml if profile.is_on_host => sdb::from_yaml(&profile.settings, key, &|path| {
             Ok(scope.call("file.read", Args::positional([path]))?.value.to_string())
-        }),
+        })
+        .inspect(mask::note),
         // A host's grains could choose the driver, and all that it is told.
         Driver::Python if profile.is_on_host && !is_operators(scope, profile, uri)? => {
             fail!("the driver of {uri} would run on the controller, so define its profile in the master config")

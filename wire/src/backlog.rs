@@ -34,6 +34,10 @@ impl Backlog {
         self.first + self.frames.len() as u64
     }
 
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub fn push(&mut self, frame: Frame) {
         self.bytes += frame.len();
         self.frames.push_back(frame);

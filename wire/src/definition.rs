@@ -101,6 +101,12 @@ pub struct Traits {
     pub renews_pillar: bool,
     /// It sends files to the controller, which accepts them if the operator runs it by name.
     pub pushes_files: bool,
+    /// A function of the controller's that changes the host without states, so that no undo reverses it.
+    pub uploads: bool,
+    /// It shows people what a tree makes of its pillar, so secrets are masked as in the results of states.
+    pub explains: bool,
+    /// A runner that reads the history, and is itself left out of it.
+    pub reads_history: bool,
     /// It only tells what a host is, so the mine runs it without an entry in `mine_functions`. salt-ssh runs any
     /// function for the mine, and trees count on that for these.
     pub always_in_mine: bool,
@@ -130,6 +136,9 @@ impl Traits {
         compares: false,
         renews_pillar: false,
         pushes_files: false,
+        uploads: false,
+        explains: false,
+        reads_history: false,
         always_in_mine: false,
         optional_shell: false,
         hides_status: false,

@@ -76,3 +76,24 @@ pub enum TemplateSource {
     /// Inline contents, or a file that the host read or downloaded. `name` is for error messages.
     Text { name: String, text: String },
 }
+
+/// `cp.upload`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Upload {
+    /// The last part of its path on the controller.
+    pub name: String,
+    pub content: Uploaded,
+    pub destination: String,
+    pub makes_folders: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Uploaded {
+    File(Blob),
+    /// By their paths within it. Each folder has its mode, and the first is the folder itself.
+    Folder {
+        folders: Vec<(String, u32)>,
+        files: Vec<(String, Blob)>,
+        links: Vec<(String, String)>,
+    },
+}

@@ -9,6 +9,7 @@ mod error;
 mod files;
 pub mod frame;
 mod journal;
+pub mod lines;
 mod message;
 mod python;
 mod reboot;
@@ -19,9 +20,11 @@ pub use args::{Args, typed_word};
 pub use bind::{Binder, Consent, FromArg, Kwargs, Params, Varargs};
 pub use definition::{Contends, Function, Lookup, Module, ModuleTraits, Traits};
 pub use error::{CallError, Context, ErrorKind, Result};
-pub use files::{Blob, Digest, Template, TemplateSource, Tree};
+pub use files::{Blob, Digest, Template, TemplateSource, Tree, Upload, Uploaded};
 pub use journal::{Fate, JournalSetup, Token, Undo};
-pub use message::{Answer, FromShim, Grains, Identity, Level, Lifeline, Question, Request, Returned, ToShim};
+pub use message::{
+    Answer, FromShim, Grains, Identity, Level, Lifeline, Oversight, Question, Request, Returned, ToShim,
+};
 pub use python::{OnController, PythonKind, PythonModule, PythonPackage, PythonSetup};
 pub use reboot::{Boot, Checkpoint, Progress};
 pub use run::{Chunk, Concurrency, JID_FORMAT, MASK, Mode, NEW_FILES, Outcome, Prefetched, Requisite, RequisiteKind};

@@ -7,7 +7,7 @@ use brine_data::{Dict, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::{Args, Blob, Boot, Checkpoint, Digest, Fate, PythonKind, PythonSetup, Result, StateResult, StateRun};
-use crate::{Mode, PythonModule, PythonPackage, Template, Token, Tree, Undo, frame};
+use crate::{Mode, PythonModule, PythonPackage, Template, Token, Tree, Undo, Upload, frame};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToShim {
@@ -55,12 +55,14 @@ pub struct Identity {
     pub python: PythonSetup,
     /// Cached files are removed when the shim ends.
     pub wipe: bool,
+    /// Who runs the command, and its jid, for the host's log and its lock.
+    pub operator: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     /// `saltenv` is where a `salt://` URL points unless it says otherwise.
-    Call { function: String, args: Args, saltenv: String },
+    Call { function: String, args: Args, saltenv: String, oversight: Oversight },
     /// Its results come as [`FromShim::Finished`]; the reply only ends it, and says whether the host
     /// waits for [`Self::Confirm`].
     Run(Box<StateRun>),
@@ -80,6 +82,17 @@ pub enum Request {
     FindPython { kind: PythonKind, name: String },
     /// Gives the bytes of the key that seals the host's part of a plan, or None.
     PlanKey { may_make: bool },
+    /// Gives the path on the host.
+    Upload(Upload),
+}
+
+/// What is shown and kept of a call. Nothing is of one that a template or the mine makes.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Oversight {
+    /// Its commands send [`FromShim::Output`].
+    pub is_live: bool,
+    /// It may change the host, whose log therefore names it.
+    pub is_logged: bool,
 }
 
 impl Request {
@@ -133,6 +146,11 @@ pub enum FromShim {
     Log {
         level: Level,
         message: String,
+    },
+    /// Whole lines that a command has printed, and how many before them were left out.
+    Output {
+        lines: String,
+        skipped: usize,
     },
 }
 

@@ -32,6 +32,8 @@ pub struct StateRun {
     pub resume: Option<Checkpoint>,
     /// A dry run also gives what each new file would hold, under [`NEW_FILES`].
     pub shows_new_files: bool,
+    /// The operator sees its commands' lines, and each state as it ends.
+    pub is_live: bool,
 }
 
 /// The key of a result that has a diff for each new file, by its path.

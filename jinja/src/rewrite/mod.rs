@@ -136,7 +136,8 @@ impl<'s> Rewriter<'s> {
     }
 
     fn print(&self, value: Code) -> Result<String> {
-        Ok(format!("{}{{{{ {} }}}}", mark(value.line), self.finish(value)?))
+        let line = if value.line > 0 { value.line } else { self.tokens.tag_line() };
+        Ok(format!("{}{{{{ {}|printed({line}) }}}}", mark(value.line), self.finish(value)?))
     }
 
     fn set(&self, name: &str, value: Code) -> Result<String> {

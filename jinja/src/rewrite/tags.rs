@@ -120,7 +120,8 @@ impl<'s> Rewriter<'s> {
     /// Puts the text of a body into `__text`.
     fn capture(&mut self, tag: &str, end: &str) -> Result<String> {
         let body = self.closed_body(tag, end)?;
-        Ok(format!("{{% set __text %}}{}{{% endset %}}{}", Self::own_scope(&body), self.follow_jump()))
+        let kept = format!("{{% set __text %}}{}{{% endset %}}", Self::own_scope(&body));
+        Ok(format!("{{% set __ = true|collect %}}{kept}{{% set __ = false|collect %}}{}", self.follow_jump()))
     }
 
     /// All values are computed before any is assigned, so that none sees another's new variable.
@@ -144,7 +145,10 @@ impl<'s> Rewriter<'s> {
     fn profile(&mut self) -> Result<String> {
         self.tokens.expect("as")?;
         let label = self.expression()?;
-        Ok(self.effect(label)? + &self.closed_body("profile", "endprofile")?)
+        let (name, start) = (format!("__label{}", self.depth), format!("__start{}", self.depth));
+        let before = self.set(&name, label)? + &self.set(&start, self.raw("none").pipe("clock", []))?;
+        let body = self.closed_body("profile", "endprofile")?;
+        Ok(before + &body + &self.effect(self.raw(name).pipe("profiled", [Code::raw(start)]))?)
     }
 
     fn autoescape(&mut self) -> Result<String> {

@@ -121,7 +121,8 @@ pub fn enter(state: &mut State<'_, '_>, unit: &Unit, scope: Scope) -> Result<(Ar
     let scope = Arc::new(scope);
     run.step()?;
     let enter = run.enter.get().ok_or_else(|| fault("the render has not started"))?;
-    let text = enter.call(state, &[unit.id.clone().into(), Value::from_dyn_object(scope.clone())])?;
+    let arguments = [unit.id.clone().into(), Value::from_dyn_object(scope.clone())];
+    let text = run.trace.collecting(|| enter.call(state, &arguments))?;
     Ok((text.to_str().unwrap_or_default(), scope))
 }
 
@@ -138,7 +139,8 @@ fn module(state: &mut State<'_, '_>, unit: &Unit, importer: Option<&Scope>, how:
         Some(importer) => importer.shared(state),
         None => Scope::new(run.location.lock().variables()),
     };
-    let (text, scope) = enter(state, unit, scope).map_err(|inner| entered(how, inner))?;
+    let (text, scope) =
+        run.host.around_file(&unit.name, || enter(state, unit, scope)).map_err(|inner| entered(how, inner))?;
     let module = Obj::from(Thing::Module(Module { name: unit.name.clone(), text, scope }));
     if importer.is_none() {
         run.modules.lock().insert(unit.id.clone(), module.clone());

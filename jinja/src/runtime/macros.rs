@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use minijinja::Value;
 
-use super::Call;
+use super::{Call, Run};
 use crate::fault::{Result, entered, fail, fault};
 use crate::object::{Kind, Obj};
 
@@ -34,11 +34,12 @@ impl Macro {
     }
 
     pub fn call(&self, mut call: Call<'_, '_, '_>) -> Result {
-        call.run()?.step()?;
+        let run = Run::of(call.state)?.clone();
+        run.step()?;
         let named = |error: crate::fault::Fault| fault(format_args!("{}: {}", self.name, error.detail().unwrap_or("")));
         let values = self.bind(&mut call).map_err(named)?;
-        let text =
-            self.body.call(call.state, &values).map_err(|inner| entered(format!("{}() called", self.name), inner))?;
+        let text = run.trace.collecting(|| self.body.call(call.state, &values));
+        let text = text.map_err(|inner| entered(format!("{}() called", self.name), inner))?;
         Ok(Obj::from(&text))
     }
 

@@ -10,10 +10,12 @@ mod operations;
 mod salt;
 mod scope;
 mod thing;
+mod trace;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use brine_data::Dict;
 use budget::Budget;
@@ -25,11 +27,11 @@ use parking_lot::Mutex;
 pub use scope::Scope;
 pub use thing::Thing;
 
-use crate::Salt;
 use crate::fault::{Result, fault};
 use crate::object::{Map, Obj, Watcher};
 use crate::report::Broken;
 use crate::units::{Unit, Units};
+use crate::{Printed, Salt};
 
 /// Every file runs inside the macro, which gives it variables of its own within one minijinja state.
 const DRIVER: &str = "{% macro enter(id, __scope) %}{% include id %}{% set __ = __scope|export %}{% endmacro %}\
@@ -41,7 +43,9 @@ pub fn install(environment: &mut Environment<'static>, units: Arc<Units>) {
     environment.add_filter("start", start);
     environment.set_formatter(|out, state, value| {
         let text = Obj::from(value).output()?;
-        Run::of(state)?.budget.print(text.len())?;
+        let run = Run::of(state)?;
+        run.budget.print(text.len())?;
+        run.trace.print(text.len());
         Ok(out.write_str(&text)?)
     });
     environment.set_loader(move |id| match units.get(id).as_deref() {
@@ -63,6 +67,8 @@ pub struct Run {
     /// Files imported without context, which run once.
     modules: Mutex<HashMap<Arc<str>, Obj>>,
     budget: Budget,
+    trace: trace::Trace,
+    began: Instant,
 }
 
 impl fmt::Debug for Run {
@@ -88,14 +94,17 @@ impl Run {
             location,
             modules: Mutex::default(),
             budget: Budget::new(),
+            trace: trace::Trace::default(),
+            began: Instant::now(),
         })
     }
 
-    pub fn render(self: Arc<Self>, environment: &Environment<'static>) -> Result<String> {
+    pub fn render(self: Arc<Self>, environment: &Environment<'static>) -> Result<(String, Vec<Printed>)> {
         let context = Value::from_pairs([("run", Value::from_dyn_object(self.clone()))]);
         let output = environment.get_template(DRIVER_ID)?.render(context)?;
         self.host.publish_changes()?;
-        Ok(output)
+        let printed = self.trace.finish(&output);
+        Ok((output, printed))
     }
 
     pub fn of<'a>(state: &'a State<'_, '_>) -> Result<&'a Arc<Self>> {

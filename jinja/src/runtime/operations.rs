@@ -1,5 +1,7 @@
 //! The minijinja filters that `rewrite` puts in place of the user's operations.
 
+use std::time::Duration;
+
 use minijinja::{Environment, State, Value};
 
 use super::loops::Loop;
@@ -68,6 +70,11 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("include", |state, given| files::include(state, &given.get(0), given.scope(1), given.raw(2).is_true())),
     ("parent", |state, given| files::parent(state, &given.get(0))),
     ("export", export),
+    // true|collect and false|collect stand around a block whose text is kept.
+    ("collect", collect),
+    // none|clock gives the start for label|profiled(start).
+    ("clock", |state, _| Ok(Run::of(state)?.began.elapsed().as_secs_f64().into())),
+    ("profiled", profiled),
     // items|loop_over makes the loop, which is the subject of the others.
     ("loop_over", |_, given| Ok(Thing::Loop(Loop::over(&given.get(0), 0)?).into())),
     ("loop_filter", |_, given| Ok(Loop::of(&given.get(0))?.filter.set(given.raw(1).clone()).is_ok().into())),
@@ -86,8 +93,27 @@ pub fn install(environment: &mut Environment<'static>) {
         });
     }
     environment.add_filter("variable", variable);
+    environment.add_filter("printed", printed);
     environment.add_filter("unpack", unpack);
     environment.add_filter("endless", |_: &[Value]| Value::make_iterable(|| std::iter::repeat(())));
+}
+
+/// value|printed(line)
+fn printed(state: &State<'_, '_>, value: Value, line: usize) -> Result<Value> {
+    Run::of(state)?.trace.expect_value(line);
+    Ok(value)
+}
+
+fn collect(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    Run::of(state)?.trace.change_depth(if given.raw(0).is_true() { 1 } else { -1 });
+    Ok(Obj::Blank)
+}
+
+fn profiled(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
+    let run = Run::of(state)?;
+    let start = Duration::try_from_secs_f64(given.raw(1).clone().try_into()?).map_err(fault)?;
+    run.host.note_block(&given.get(0).output()?, run.began.elapsed().saturating_sub(start));
+    Ok(Obj::Blank)
 }
 
 /// minijinja holds the variables that the file has set; the others are in its scope.

@@ -1,6 +1,7 @@
 //! `salt`, `grains`, `pillar` and `opts`.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use brine_data::{Dict, Value, traverse};
 use brine_wire::{Args, Lookup};
@@ -84,6 +85,16 @@ impl Host {
 
     pub fn note_import(&self, path: &str) -> Result<()> {
         self.salt.note_import(path).map_err(fault)
+    }
+
+    pub fn around_file<T>(&self, path: &str, run: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (mut run, mut done) = (Some(run), None);
+        self.salt.around_file(path, &mut || done = run.take().map(|run| run()));
+        done.unwrap_or_else(|| Err(fault("the file was not run")))
+    }
+
+    pub fn note_block(&self, label: &str, time: Duration) {
+        self.salt.note_block(label, time);
     }
 
     pub fn has_function(&self, name: &str) -> Result<bool> {

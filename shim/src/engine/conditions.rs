@@ -77,6 +77,7 @@ fn is_condition(entry: &Value) -> bool {
 }
 
 fn holds(host: &Host, condition: &Value, args: &Dict) -> Result<bool> {
+    let host = &host.without_live_output();
     match condition {
         Value::Str(command) => succeeds(host, command, command_settings(args)),
         Value::Dict(call) => function_holds(host, call.clone()),

@@ -33,6 +33,8 @@ pub(super) struct OnHost<'a> {
 #[derive(Default)]
 struct Tally {
     results: usize,
+    changed: usize,
+    failed: usize,
     /// See [`Checkpoint::remembered`].
     remembered: Vec<usize>,
 }
@@ -43,7 +45,7 @@ impl<'a> OnHost<'a> {
         let turns = if run.is_nested { Arc::default() } else { host.machine.turns.clone() };
         let mut tally = Tally::default();
         if let Some(Checkpoint { progress, remembered, .. }) = &run.resume {
-            tally = Tally { results: progress.run_number, remembered: remembered.clone() };
+            tally = Tally { results: progress.run_number, remembered: remembered.clone(), ..tally };
         }
         Self {
             host,
@@ -59,6 +61,12 @@ impl<'a> OnHost<'a> {
 
     pub fn results_so_far(&self) -> usize {
         self.tally.lock().results
+    }
+
+    /// For the host's log. `None` if nothing has changed.
+    pub fn describe_changes(&self) -> Option<String> {
+        let Tally { results, changed, failed, .. } = *self.tally.lock();
+        (changed > 0).then(|| format!("a state run ended with {changed} changed and {failed} failed of {results}"))
     }
 
     pub fn checkpoint(&self, progress: Progress) -> Checkpoint {
@@ -135,7 +143,9 @@ impl OnHost<'_> {
     fn count(&self, position: usize, outcome: &Outcome) {
         let mut tally = self.tally.lock();
         tally.results += 1;
+        tally.changed += usize::from(!outcome.changes.is_empty());
         if outcome.verdict == Verdict::Failed {
+            tally.failed += 1;
             self.safeguards.reactions.note_failure(position);
         } else if !outcome.extra.flag("skip_watch")
             && outcome.extra.get("__state_ran__").is_none()

@@ -4,7 +4,7 @@ use brine_data::Dict;
 use brine_wire::{Args, ParamKind, Signature};
 
 /// `state` and `fun` are no options, but Salt keeps those names for itself and so never passes them.
-const OPTIONS: [&str; 22] = [
+const OPTIONS: [&str; 23] = [
     "state",
     "fun",
     "onlyif",
@@ -23,6 +23,7 @@ const OPTIONS: [&str; 22] = [
     "aggregate",
     "fire_event",
     "no_log",
+    "use_vt",
     "reload_grains",
     "reload_pillar",
     "reload_modules",

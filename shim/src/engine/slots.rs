@@ -38,7 +38,7 @@ fn evaluate(host: &Host, slot: &str) -> Result<Value> {
         None => (rest, None),
     };
 
-    let returned = host.call(function.trim(), arguments(&words))?.value;
+    let returned = host.without_live_output().call(function.trim(), arguments(&words))?.value;
     // The path starts with a dot, so its first part is empty.
     let Some(value) = path.trim().split('.').skip(1).try_fold(&returned, traverse::step) else {
         fail!("the result of {function} has no {}", path.trim());

@@ -41,12 +41,14 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<bool> {
     let ended = machine.time_limit.check().and(safeguards.refusal.get().cloned().map_or(ended, Err));
     let checkpoint = ended.clone().ok().flatten().map(|progress| executor.checkpoint(progress));
 
+    let mut changes = executor.describe_changes().filter(|_| run.mode == Mode::Apply && !run.is_nested);
     let mut is_guarded = false;
     if let Some(journal) = own {
         let has_failed = safeguards.reactions.has_failure() || machine.time_limit.check().is_err();
         let undoes = journal.setup.undo_on_failure && has_failed && checkpoint.is_none();
         if undoes {
             machine.time_limit.lift();
+            changes = changes.map(|changes| changes + ", and is undone");
         }
         let finished = journal.finish(host, undoes);
         for mut result in finished.undone {
@@ -55,6 +57,9 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<bool> {
             machine.notify(FromShim::Finished { run: id, result });
         }
         is_guarded = finished.is_guarded;
+    }
+    if let Some(changes) = changes {
+        machine.write_to_syslog(&changes);
     }
     machine.set_rebooting(checkpoint.is_some());
     if let Some(checkpoint) = checkpoint {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
+use super::echo::Echo;
 use super::janitor;
 use super::process::{Command, Output};
 
@@ -41,6 +42,7 @@ pub fn collect(
     pipes: [PipeReader; 2],
     command: &Command,
     timeout: Option<Duration>,
+    mut echo: Option<Echo<'_>>,
 ) -> io::Result<Output> {
     feed(&mut child, command)?;
     let started = Instant::now();
@@ -56,7 +58,7 @@ pub fn collect(
             break;
         }
 
-        read_ready(&mut streams)?;
+        read_ready(&mut streams, &mut echo)?;
         if streams.iter().map(|stream| stream.bytes.len()).sum::<usize>() > MAX_OUTPUT {
             kill(&child);
             child.wait()?;
@@ -87,18 +89,24 @@ fn kill(child: &Child) {
 }
 
 /// Waits for at most a tick, and then reads once from each stream that has something.
-fn read_ready(streams: &mut [Stream; 2]) -> io::Result<()> {
+fn read_ready(streams: &mut [Stream; 2], echo: &mut Option<Echo<'_>>) -> io::Result<()> {
     let open_pipes = streams.iter().filter_map(|stream| stream.pipe.as_ref());
     let mut polled: Vec<_> = open_pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
     rustix::io::retry_on_intr(|| rustix::event::poll(&mut polled, Some(&TICK)))?;
     let ready: Vec<bool> = polled.iter().map(|pipe| !pipe.revents().is_empty()).collect();
 
     let mut buffer = [0; 1 << 16];
-    for (stream, is_ready) in streams.iter_mut().filter(|stream| stream.pipe.is_some()).zip(ready) {
+    let open_streams = streams.iter_mut().enumerate().filter(|(_, stream)| stream.pipe.is_some());
+    for ((number, stream), is_ready) in open_streams.zip(ready) {
         if is_ready && let Some(pipe) = &mut stream.pipe {
             match pipe.read(&mut buffer)? {
                 0 => stream.pipe = None,
-                count => stream.bytes.extend_from_slice(&buffer[..count]),
+                count => {
+                    stream.bytes.extend_from_slice(&buffer[..count]);
+                    if let Some(echo) = echo {
+                        echo.pass_on(number, &buffer[..count]);
+                    }
+                }
             }
         }
     }

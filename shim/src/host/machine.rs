@@ -22,6 +22,11 @@ pub trait Notify: Send + Sync {
 
     /// Waits, but not for long, until those so far have left this process.
     fn flush(&self) {}
+
+    /// Whether so many wait to be sent that those which can be spared should be.
+    fn is_behind(&self) -> bool {
+        false
+    }
 }
 
 impl<F: Fn(FromShim) + Send + Sync> Notify for F {
@@ -93,6 +98,10 @@ impl Machine {
 
     pub(crate) fn flush(&self) {
         self.notify.flush();
+    }
+
+    pub(super) fn is_behind(&self) -> bool {
+        self.notify.is_behind()
     }
 
     /// Starts no further state, and stops the commands that are running. False if the limit was lifted.

@@ -6,6 +6,7 @@ pub mod accounts;
 pub(crate) mod boot;
 mod capture;
 pub mod config_files;
+mod echo;
 pub mod files;
 pub(crate) mod janitor;
 pub mod kernel;
@@ -18,6 +19,7 @@ pub(crate) mod open_files;
 pub mod os;
 pub mod process;
 pub mod processes;
+mod syslog;
 pub(crate) mod time_limit;
 pub mod umask;
 pub(crate) mod unattended;
@@ -33,6 +35,8 @@ use brine_wire::{
     Args, Chunk, Contends, Context, FromShim, Level, Question, Requisite, RequisiteKind, Result, Returned, StateRun,
 };
 
+use echo::Audience;
+pub use echo::Shown;
 pub use machine::{Machine, Notify};
 
 use crate::engine::{Turns, Witness};
@@ -48,6 +52,7 @@ pub struct Probe {
     /// That of the state in hand, in a real run.
     witness: Option<Arc<Witness>>,
     caller: Caller,
+    audience: Audience,
     /// What lets commands use `salt-call`. The controller's own commands have none.
     tickets: Option<Arc<Tickets>>,
     /// When the time of the command is up whose `salt-call` this serves.
@@ -131,6 +136,11 @@ impl Probe {
         is_wanted && self.chunk().is_some_and(|chunk| !chunk.args.flag("no_log"))
     }
 
+    /// Whether the state in hand has `no_log`, or is a part of one that has.
+    pub fn is_unlogged(&self) -> bool {
+        self.audience == Audience::Barred
+    }
+
     /// All states of the run.
     pub fn chunks(&self) -> &[Chunk] {
         self.turn.as_ref().map_or(&[], |turn| &turn.run.chunks)
@@ -186,6 +196,7 @@ impl Host {
             turn: None,
             witness: None,
             caller: Caller::Brine,
+            audience: Audience::Absent,
             tickets: None,
             deadline: None,
         })
@@ -279,8 +290,14 @@ impl Host {
         position: usize,
         triggers: &[usize],
     ) -> Self {
-        let controller = self.controller.in_saltenv(run.chunks[position].source_saltenv());
+        let chunk = &run.chunks[position];
+        let controller = self.controller.in_saltenv(chunk.source_saltenv());
+        let audience = match self.audience {
+            _ if chunk.args.flag("no_log") => Audience::Barred,
+            Audience::Absent if run.is_live || chunk.args.flag("use_vt") => Audience::Watching,
+            inherited => inherited,
+        };
         let turn = Some(Turn { run: run.clone(), turns: turns.clone(), position, triggers: triggers.to_vec() });
-        Self(Probe { controller, turn, caller: Caller::Brine, ..self.0.clone() })
+        Self(Probe { controller, turn, audience, caller: Caller::Brine, ..self.0.clone() })
     }
 }

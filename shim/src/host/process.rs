@@ -12,7 +12,8 @@ use brine_wire::{CallError, Context, Result, fail};
 use rustix::fs::Access;
 use rustix::process::{Gid, Uid};
 
-use super::{Host, Probe, accounts, capture, open_files, os, time_limit};
+use super::echo::Echo;
+use super::{Host, Probe, Shown, accounts, capture, open_files, os, time_limit};
 use crate::salt_call::{self, Loan};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
@@ -54,6 +55,8 @@ pub struct Command {
     pub merge_output: bool,
     /// It is the user's own, and finds a `salt-call` even where the host has none.
     pub gets_salt_call: bool,
+    /// It counts only for [`Host::run`].
+    pub shown: Shown,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,6 +97,11 @@ impl Command {
         Self { stdin: Some(bytes.into()), ..self }
     }
 
+    /// For a tool whose output tells the operator how it is getting on.
+    pub fn shown_if_live(self) -> Self {
+        Self { shown: Shown::IfLive, ..self }
+    }
+
     pub fn user(self, user: Option<impl Into<String>>) -> Self {
         Self { user: user.map(Into::into), ..self }
     }
@@ -129,10 +137,10 @@ impl Output {
 impl Probe {
     /// Runs a program that changes nothing. A program, user or folder that is missing gives a `Blocked` error.
     pub fn inspect(&self, command: &Command) -> Result<Output> {
-        self.run_to_end(command, |_| {})
+        self.run_to_end(command, None, |_| {})
     }
 
-    fn run_to_end(&self, command: &Command, started: impl FnOnce(&Child)) -> Result<Output> {
+    fn run_to_end(&self, command: &Command, echo: Option<Echo<'_>>, started: impl FnOnce(&Child)) -> Result<Output> {
         let program = command.program.to_string_lossy().into_owned();
         let (stdout, stdout_end) = io::pipe().context(|| "cannot make a pipe")?;
         let (stderr, stderr_end) = io::pipe().context(|| "cannot make a pipe")?;
@@ -149,7 +157,7 @@ impl Probe {
         let (child, loan) = self.start(command, timeout, stdout_end.into(), stderr_end.into())?;
         started(&child);
         let pid = child.id();
-        let output = capture::collect(child, [stdout, stderr], command, timeout).context(|| &program);
+        let output = capture::collect(child, [stdout, stderr], command, timeout, echo).context(|| &program);
         drop(loan);
         self.machine.time_limit.note_ended(pid);
         // What a stopped command printed must not pass for its answer.
@@ -269,7 +277,8 @@ impl Host {
     pub fn run(&self, command: &Command) -> Result<Output> {
         // The command may end the connection, or the shim.
         self.machine.flush();
-        let output = self.run_to_end(command, |child| self.machine.run_lock.note_command(child.id()));
+        let echo = self.echo(command.shown);
+        let output = self.run_to_end(command, echo, |child| self.machine.run_lock.note_command(child.id()));
         self.machine.count_command();
         output
     }

@@ -55,7 +55,8 @@ pub fn watch(path: &Path) -> io::Result<()> {
     if Guard::Expired.decide(header.token).is_err() {
         return Ok(());
     }
-    let machine = Machine::new(Identity { id: header.id.clone(), ..Identity::default() }, Arc::new(drop));
+    let operator = format!("the guard of jid {}", header.jid);
+    let machine = Machine::new(Identity { id: header.id.clone(), operator, ..Identity::default() }, Arc::new(drop));
     // It waits a while for a command of a shim that was killed, but no other run may keep the host locked out.
     let _lock = lock::acquire(&machine, Concurrency::Refuse);
     let host = Host::new(machine.clone(), Controller::new(Arc::new(Alone), "base"));
@@ -66,6 +67,7 @@ pub fn watch(path: &Path) -> io::Result<()> {
         let _ = log.drop_torn_end().and_then(|()| log.append(&Record::Stopped(now)));
     }
     let results = undo::unattended(&host, &mut log, history);
+    machine.write_to_syslog("undid a state run");
     log.append(&Record::Reported(results))?;
     log.sync()
 }

@@ -49,7 +49,7 @@ impl Hosts {
             "fun" => function, "arg" => arg.to_vec(), "kwarg" => kwarg.clone(),
             "batch" => self.batch.clone(), "subset" => self.subset.clone(),
             "failhard" => self.failhard, "allow_fail" => allow_fail.saturating_add(excused.len()),
-            "roster" => self.roster.clone(),
+            "roster" => self.roster.clone(), "no_log" => probe.is_unlogged(),
         };
         let replies = probe.controller().call("saltutil.cmd", Args::keywords(keywords))?.value;
 

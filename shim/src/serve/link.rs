@@ -26,6 +26,8 @@ const LAST_STALL: Duration = Duration::from_secs(2);
 const HANG_UP_TIME: Duration = Duration::from_secs(2);
 /// During a real run the controller speaks every second. After this much silence it may have given the connection up.
 const LONG_SILENCE: Duration = Duration::from_millis(2500);
+/// In bytes. It is well above what the controller leaves unconfirmed while it keeps up.
+const LARGE_BACKLOG: usize = 8 << 20;
 
 /// Counts the connections so far.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -96,7 +98,8 @@ impl Link {
     /// Returns the number of its frame.
     pub fn send(&self, message: &FromShim) -> Result<u64, FrameError> {
         let frame = frame::encode(message)?;
-        let can_wait = matches!(message, FromShim::Started { .. } | FromShim::Finished { .. });
+        let can_wait =
+            matches!(message, FromShim::Started { .. } | FromShim::Finished { .. } | FromShim::Output { .. });
         Ok(self.queue(&mut self.state.lock(), frame, can_wait))
     }
 
@@ -337,5 +340,9 @@ impl Notify for Link {
 
     fn flush(&self) {
         self.wait_for_writer(STALL);
+    }
+
+    fn is_behind(&self) -> bool {
+        self.state.lock().sent.bytes() > LARGE_BACKLOG
     }
 }

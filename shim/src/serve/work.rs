@@ -12,7 +12,7 @@ use super::Server;
 use super::questions::Line;
 use crate::host::{boot, time_limit};
 use crate::salt_call::Tickets;
-use crate::{Controller, Host, dispatch, engine, journal, python};
+use crate::{Controller, Host, dispatch, engine, journal, python, source};
 
 pub const STACK_SIZE: usize = 8 << 20;
 /// How long work gets to end once its commands are stopped.
@@ -51,7 +51,17 @@ fn carry_out(server: &Server, id: u64, request: Request, tickets: &Arc<Tickets>)
         Host::new(machine.clone(), Controller::new(line.clone(), saltenv)).with_tickets(Some(tickets.clone()))
     };
     match request {
-        Request::Call { function, args, saltenv } => host(&saltenv).call(&function, args),
+        Request::Call { function, args, saltenv, oversight } => {
+            // It may be the last thing that the host does.
+            if oversight.is_logged {
+                machine.write_to_syslog(&format!("calls {function}"));
+            }
+            host(&saltenv).with_live_output(oversight.is_live).call(&function, args)
+        }
+        Request::Upload(upload) => {
+            machine.write_to_syslog("calls cp.upload");
+            source::upload::receive(&host("base"), &upload).map(Returned::from)
+        }
         Request::Run(run) if run.is_nested && !link.questions.are_open() => {
             fail!("the state that asked for this run has stopped waiting for it")
         }

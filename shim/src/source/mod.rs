@@ -6,6 +6,7 @@ mod content;
 pub mod http;
 mod signature;
 mod template_args;
+pub(crate) mod upload;
 pub mod url;
 
 use std::path::{Path, PathBuf};

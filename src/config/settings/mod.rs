@@ -2,6 +2,7 @@
 
 mod connecting;
 mod git;
+mod history;
 mod output;
 mod project;
 mod python;
@@ -13,6 +14,7 @@ mod tree;
 
 pub use connecting::Connecting;
 pub use git::{GIT_PILLAR_DEFAULTS, GITFS_DEFAULTS, Git, RemoteOptions};
+pub use history::History;
 pub use output::Output;
 pub use project::{Includes, Loading, Project, WITHOUT_EFFECT};
 pub use python::Python;
@@ -38,6 +40,7 @@ pub const GROUPS: &[Group] = &[
     Hosts::GROUP,
     Connecting::GROUP,
     Output::GROUP,
+    History::GROUP,
     Files::GROUP,
     States::GROUP,
     Pillar::GROUP,

@@ -16,7 +16,7 @@ settings! {
         is_static as "static": bool => [on(&["--static", "-s"])];
         /// The indent of json, yaml and pprint; negative for one line
         output_indent: Option<i32> => [text(&["--out-indent", "--output-indent"], "N")];
-        /// Write the results to a file
+        /// Write the results to a file, which is private if it is new
         output_file: Option<PathBuf> => [text(&["--out-file", "--output-file"], "FILE")];
         /// Add to that file
         output_file_append: bool => [on(&["--out-file-append", "--output-file-append"])];
@@ -24,6 +24,12 @@ settings! {
         state_output: StateOutput = "full" => [text(&["--state-output", "--state_output"], "MODE")];
         /// False leaves out the states that had nothing to do
         state_verbose: bool = true => [typed(&["--state-verbose", "--state_verbose"], "BOOL")];
+        /// Show the lines of commands as they come, and each state as it ends, on stderr
+        live as "live_output": bool => [on(&["--live"])];
+        /// Mask secrets in every format and in the results of every function
+        mask_secrets: bool => [on(&["--mask-secrets"])];
+        /// Say on stderr where the time went
+        is_profiled as "profile_run": bool => [on(&["--profile"])];
         /// No colour, even on a terminal
         no_color: bool => [on(&["--no-color", "--no-colour"])];
         /// Colour, even on a pipe

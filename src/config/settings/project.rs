@@ -44,7 +44,7 @@ settings! {
         id: Option<String>;
         /// The folder that `cachedir`, `pki_dir` and `sqlite_queue_dir` lie below
         root_dir: Option<DataFolder>;
-        /// For pushed files and the queue [default: ~/.cache/brine, or /var/cache/salt/master below a root_dir]
+        /// For the history, pushed files and the queue [default: ~/.cache/brine, or /var/cache/salt/master below a root_dir]
         cachedir: Option<DataFolder>;
         /// Holds salt-ssh's own key, as `ssh/salt-ssh.rsa` [default: /etc/salt/pki/master]
         pki_dir: Option<PathBuf>;

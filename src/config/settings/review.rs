@@ -60,13 +60,21 @@ impl Config {
         if let Some(folder) = &self.review.facts_dir {
             return vec![folder.clone()];
         }
+        self.folders_for_roster("facts")
+    }
+
+    pub fn mine_folders(&self) -> Vec<PathBuf> {
+        self.folders_for_roster("mine")
+    }
+
+    fn folders_for_roster(&self, kind: &str) -> Vec<PathBuf> {
         // Two rosters may give one id to different hosts.
         let name_for = |roster: &Path| {
             let key = format!("{} {}", self.project.roster.value, roster.display());
-            format!("facts/{:.16}", Digest::of(key.as_bytes()).to_string())
+            format!("{kind}/{:.16}", Digest::of(key.as_bytes()).to_string())
         };
         let roster = std::path::absolute(self.roster_file()).unwrap_or_default();
-        let of_user = user_file::home().join(".cache/brine").join(name_for(&roster));
+        let of_user = user_file::own_cache().join(name_for(&roster));
         if self.project.cachedir.is_none() && self.project.root_dir.is_none() {
             return vec![of_user];
         }

@@ -7,12 +7,12 @@ use std::time::Duration;
 use brine_data::{Dict, Value};
 
 use crate::config::schema::{on, sets, settings, text};
-use crate::config::values::{Limit, Ports, Rerun, Seconds, Share};
+use crate::config::values::{Batches, Limit, Ports, Rerun, Seconds, Share};
 use crate::config::{Located, OnUse};
 
 settings! {
     Targets, "Targets" {
-        /// List the roster's hosts, and connect to none
+        /// List the hosts that the target matches, or with none the whole roster
         list_hosts: bool => [on(&["--hosts", "-H"])];
         /// The kind of target
         selected_target_option: String = "glob" => [
@@ -29,7 +29,7 @@ settings! {
         delimiter: String = ":" => [text(&["--delimiter"], "TEXT")];
         /// Only N of the targeted hosts, picked at random
         subset: Option<NonZeroUsize> => [text(&["--subset"], "N")];
-        /// Only the hosts that were `failed` or `unreachable` in the last run
+        /// Only the hosts that are still `failed`, or of those the `unreachable`
         rerun: Option<Rerun> => [text(&["--rerun"], "WHICH")];
         /// Add a user@host target to the flat roster
         ssh_update_roster: bool => [on(&["--update-roster"])];
@@ -48,8 +48,8 @@ settings! {
     Running, "Running" {
         /// Run the words after the target as a shell command, with no shim; put brine's flags before it
         raw_shell: bool => [on(&["--raw-shell", "--raw", "-r"])];
-        /// Run in batches of this many hosts, one batch after another
-        batch: Option<Share> => [text(&["--batch-size", "--batch", "-b"], "N|N%")];
+        /// Run in batches of this many hosts, one after another; of a list such as 1,10%,50% the first is a canary and the last repeats
+        batch: Option<Batches> => [text(&["--batch-size", "--batch", "-b"], "N|N%,...")];
         /// Wait this long between batches
         batch_wait: Option<Seconds> => [text(&["--batch-wait"], "SECONDS")];
         /// Start no further host once more than this many have failed
@@ -135,6 +135,8 @@ settings! {
         mine_functions: Value;
         /// `mine.get` fails where a host cannot answer
         mine_strict: bool;
+        /// For this many seconds, the last value of a host that cannot answer stands in; 0 for never
+        mine_max_age: Seconds = 604800;
         /// Which hosts may publish which functions
         peer: OnUse<Located<Dict>>;
         /// States and modules may push files to the controller

@@ -68,6 +68,8 @@ settings! {
         pillarenv_from_saltenv: bool;
         /// Pillar holds the settings, without their passwords, as `master`
         pillar_opts: bool;
+        /// Globs of the keys whose values are masked as secrets, such as `*:password`
+        secret_pillar: Vec<String>;
         /// The keys of the gpg renderer [default: gpgkeys, in the config folder]
         gpg_keydir: Option<PathBuf>;
     }

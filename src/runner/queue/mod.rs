@@ -1,7 +1,6 @@
 //! The queue runner: items that outlive a command, and jobs that workers run at least once.
 
 mod postgres;
-mod postgres_tls;
 mod sqlite;
 mod store;
 mod worker;

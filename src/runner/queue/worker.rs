@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, Value, dict, json};
 use brine_wire::{Args, Context, Result, Returned, fail};
 
 use super::store::{Ending, Store, Wanted};
+use crate::mask;
 use crate::output::printable;
 use crate::runner::{self, reactor};
 use crate::scope::Scope;
@@ -57,7 +58,7 @@ impl Worker<'_> {
         let ran = run_job(&self.scope.pass_on(Scope::of_controller(&own)), &row.item);
         let reacted = reactor::react(&own);
         own.progress.end();
-        own.close();
+        own.history.end(|| own.close());
 
         let mut job = dict! { "fun" => row.item.get("fun") };
         let error = match ran {
@@ -68,7 +69,7 @@ impl Worker<'_> {
             }
             Err(error) => Some(error.message),
         };
-        let error = error.as_deref().map(printable);
+        let error = error.map(|error| printable(&mask::text(&error)));
         self.store.release(match &error {
             None => Ending::Remove,
             Some(_) if fleet.is_interrupted() => Ending::GiveBack,
@@ -92,9 +93,13 @@ fn run_job(scope: &Scope, item: &Value) -> Result<Returned> {
         None | Some(Value::None) => Dict::new(),
         Some(other) => fail!("the job's kwargs must be a mapping, not {}", other.kind()),
     };
-    runner::call(
-        scope,
-        function,
-        Args { positional: item.get("args").map(Value::as_items).unwrap_or_default().to_vec(), keywords },
-    )
+    let args = Args { positional: item.get("args").map(Value::as_items).unwrap_or_default().to_vec(), keywords };
+    runner::recorded(&scope.fleet, function, as_words(&args), || runner::call(scope, function, args))
+}
+
+/// As they would be typed.
+fn as_words(args: &Args) -> Vec<String> {
+    let word = |value: &Value| value.as_str().map_or_else(|| json::dump(value, &json::Style::default()), String::from);
+    let keywords = args.keywords.iter().map(|(key, value)| format!("{key}={}", word(value)));
+    args.positional.iter().map(word).chain(keywords).collect()
 }

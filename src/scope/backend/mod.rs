@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use brine_data::Dict;
 use brine_shim::python::Custom;
-use brine_wire::{Args, PythonKind, Result, Returned, StateRun, Undo};
+use brine_wire::{Args, PythonKind, Result, Returned, StateRun, Undo, Upload, fail};
 
 pub use over_ssh::OverSsh;
 pub use recorded::{Recorded, needs_host};
@@ -48,4 +48,8 @@ pub trait Backend: Send + Sync {
     fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<bool>;
 
     fn undo(&self, scope: &Scope, undo: Undo, listener: &mut dyn Listener) -> Result<()>;
+
+    fn upload(&self, _: &Scope, _: Upload) -> Result<Returned> {
+        fail!("only a host that brine is connected to can be sent a file")
+    }
 }

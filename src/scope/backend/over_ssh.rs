@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_shim::python::Custom;
-use brine_wire::{Args, Digest, PythonKind, Request, Result, Returned, StateRun, Undo};
+use brine_wire::{Args, Digest, PythonKind, Request, Result, Returned, StateRun, Undo, Upload};
 
 use super::Backend;
 use super::recorded::{Asked, Basis};
 use crate::facts::{Answered, Sent};
 use crate::fleet::Remote;
 use crate::pillar;
+use crate::profile::{self, Phase};
 use crate::scope::Scope;
 use crate::scope::host_access::Answerer;
 use crate::session::{Listener, Session};
@@ -70,15 +71,15 @@ impl Backend for OverSsh {
         if !deferred.iter().any(|name| wanted.is_none_or(|wanted| wanted == name)) {
             return Ok(known);
         }
-        session.request(Request::CompleteGrains, &mut Answerer::for_host(scope)?)?;
+        profile::timed(Phase::Calls, "grains that need DNS", || self.request(scope, Request::CompleteGrains))?;
         let (complete, _) = session.grains()?;
         Ok(complete)
     }
 
     fn call(&self, scope: &Scope, function: &str, args: Args) -> Result<Returned> {
         let question = if scope.limits.is_rendering { Asked::Call(function, &args).key(scope) } else { None };
-        let request = Request::Call { function: function.into(), args, saltenv: scope.saltenv.clone() };
-        self.request_for_record(scope, question, request)
+        let request = scope.request_to_call(function, args);
+        profile::timed(Phase::Calls, function, || self.request_for_record(scope, question, request))
     }
 
     fn describe_python(&self, scope: &Scope, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
@@ -117,6 +118,10 @@ impl Backend for OverSsh {
         self.session(scope)?.request(Request::Undo(undo), listener)?;
         Ok(())
     }
+
+    fn upload(&self, scope: &Scope, upload: Upload) -> Result<Returned> {
+        profile::timed(Phase::Calls, "cp.upload", || self.request(scope, Request::Upload(upload)))
+    }
 }
 
 /// Runs `_grains` on the host, once. Pillar and the mine may depend on their result, so they see neither.
@@ -129,8 +134,8 @@ fn collect_custom_grains(scope: &Scope, session: &Session) -> Result<()> {
         scope.limits.collects_grains = true;
         scope.limits.is_prefetching = false;
         scope.pillar = pillar::View::empty(None);
-        session.request(Request::PythonGrains, &mut Answerer::for_host(&scope)?)?;
-        Ok(())
+        let mut answerer = Answerer::for_host(&scope)?;
+        profile::timed(Phase::Calls, "_grains", || session.request(Request::PythonGrains, &mut answerer)).map(drop)
     };
     session.custom_grains.get_or_init(collect).clone()
 }

@@ -10,6 +10,7 @@ use brine_wire::{Args, Concurrency, PythonKind, Question, Result, Returned, Stat
 
 use super::Backend;
 use crate::fleet::Remote;
+use crate::output::live;
 use crate::scope::Scope;
 use crate::scope::host_access::Answerer;
 use crate::session::Listener;
@@ -37,7 +38,7 @@ impl Backend for ThisMachine {
     }
 
     fn call(&self, scope: &Scope, function: &str, args: Args) -> Result<Returned> {
-        Self::host(&scope.deeper()?).call(function, args)
+        Self::host(&scope.deeper()?).with_live_output(scope.is_live()).call(function, args)
     }
 
     fn describe_python(&self, scope: &Scope, kind: PythonKind, modules: Vec<String>) -> Result<Dict> {
@@ -59,7 +60,11 @@ impl Backend for ThisMachine {
     /// An orchestration. It has a machine of its own, whose results are all this run's.
     fn run(&self, scope: &Scope, run: StateRun, listener: &mut dyn Listener) -> Result<bool> {
         let (sender, results) = mpsc::channel();
+        let live_id = run.is_live.then(|| scope.fleet.own_id.clone());
         let machine = scope.fleet.new_local_machine(move |result| {
+            if let Some(id) = &live_id {
+                live::state_ended(id, &result);
+            }
             sender.send(result).ok();
         });
         let host = Host::new(machine.clone(), controller(scope));

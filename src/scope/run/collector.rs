@@ -1,12 +1,14 @@
 //! Gathers the results of a run, and makes sure that half a run cannot pass for a whole one.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use brine_data::Dict;
 use brine_wire::{Answer, CallError, Checkpoint, ErrorKind, Outcome, Question, Result, Returned, StateResult, Verdict};
 use indexmap::IndexSet;
 
 use super::{parts, rebooting};
+use crate::profile::{self, Phase};
 use crate::scope::host_access::Answerer;
 use crate::scope::{Misspelt, Scope};
 use crate::session::Listener;
@@ -105,7 +107,12 @@ impl Collector {
         self.results.sort_by_key(|result| result.run_number);
         let results = parts::listed_apart(self.results);
         let by_tag: Dict = results.into_iter().map(|result| (result.tag.clone(), result.into_dict())).collect();
-        Ok(Returned::with_retcode(by_tag, retcode))
+        let returned = Returned::with_retcode(by_tag, retcode);
+        let scope = &self.answerer.scope;
+        if !scope.is_test() && scope.remote().is_some() {
+            scope.fleet.history.add_changes(scope.id(), &returned.value);
+        }
+        Ok(returned)
     }
 
     fn has_failure(&self) -> bool {
@@ -160,6 +167,11 @@ impl Listener for Collector {
     }
 
     fn finished(&mut self, result: StateResult) {
+        profile::note(
+            Phase::OneState,
+            &result.id,
+            Duration::try_from_secs_f64(result.duration_ms / 1000.0).unwrap_or_default(),
+        );
         self.running.take_if(|running| *running == result.id);
         self.results.push(result);
     }

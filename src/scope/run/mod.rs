@@ -14,6 +14,7 @@ use brine_wire::{
 
 use super::{Role, Scope, prefetch};
 use crate::output;
+use crate::profile::{self, Phase};
 use collector::Collector;
 
 impl Scope {
@@ -40,13 +41,14 @@ impl Scope {
 
     fn perform(&self, mut run: StateRun) -> Result<Returned> {
         run.mode = self.mode();
+        run.is_live = self.is_live();
         run.shows_new_files = self.is_test() && self.own_review().is_some_and(|review| !review.is_applying());
         let tags = engine::shown_tags(&run.chunks);
         let suspects = tags.iter().zip(&run.chunks).filter(|(_, chunk)| !self.misspelt_arguments(chunk).is_empty());
         let suspects: Vec<(String, Chunk)> = suspects.map(|(tag, chunk)| (tag.clone(), chunk.clone())).collect();
         let ids = run.chunks.iter().map(|chunk| chunk.id.clone());
         let mut collector = Collector::new(self, tags.into_iter().zip(ids).collect())?;
-        let ended = self.run_to_end(run, &mut collector);
+        let ended = profile::timed(Phase::States, "", || self.run_to_end(run, &mut collector));
         // Only now is it known what their templates include.
         for (tag, chunk) in suspects {
             collector.warn_of(&tag, self.misspelt_arguments(&chunk));

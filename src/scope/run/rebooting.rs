@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use brine_data::Dict;
-use brine_wire::{Args, Binder, CallError, Checkpoint, Context, ErrorKind, Request, Result, Returned, StateRun};
+use brine_wire::{Args, Binder, CallError, Checkpoint, Context, ErrorKind, Result, Returned, StateRun};
 use brine_wire::{Verdict, fail};
 
 use crate::config::values::Seconds;
@@ -77,7 +77,7 @@ impl Scope {
         if before.id.is_empty() {
             fail!("the host has no /proc/sys/kernel/random/boot_id to tell a reboot by");
         }
-        let call = Request::Call { function: function.into(), args, saltenv: self.saltenv.clone() };
+        let call = self.request_to_call(function, args);
         match session.request_within(call, &mut Answerer::for_host(self)?, ANSWER_TIME) {
             // The host may go down before it answers.
             Err(error) if error.kind != ErrorKind::Disconnected => return Err(error),

@@ -62,7 +62,8 @@ impl Scope {
 
         let tags: HashSet<String> = outline.states.keys().cloned().collect();
         if !review.is_applying() {
-            let dry = perform(&self.with_test(Some(true)), work.clone())?;
+            let surveying = if self.is_test() { self } else { &self.without_live_output() };
+            let dry = perform(&surveying.with_test(Some(true)), work.clone())?;
             // Another run is in the way.
             if dry.value.as_dict().is_none() {
                 return Ok(dry);

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 pub use path::SecretPath;
 
+use crate::mask;
 use crate::once::Once;
 use http::Reply;
 use session::Session;
@@ -46,7 +47,11 @@ impl Vault {
     /// `None` only where the server says that there is no such secret.
     pub fn read(&self, path: &SecretPath, version: Option<u64>) -> Result<Option<Stored>> {
         // As in Vault, version 0 is the latest.
-        self.read_version(path, version.filter(|version| *version > 0)).context(|| format!("cannot read {path}"))
+        let secret = self
+            .read_version(path, version.filter(|version| *version > 0))
+            .context(|| format!("cannot read {path}"))?;
+        secret.iter().flat_map(|secret| secret.fields.values()).for_each(mask::note);
+        Ok(secret)
     }
 
     /// The names below a path. Those of folders end in a slash.

@@ -7,7 +7,7 @@ use brine_macros::function;
 use brine_shim::python::declared_by;
 use brine_wire::{Args, Context, FromArg, Kwargs, PythonKind, Result, Returned, Varargs, fail};
 
-use crate::config::values::{Seconds, Share};
+use crate::config::values::{Batches, Seconds, Share};
 use crate::fleet::{HostReport, Rollout, Target};
 use crate::scope::Scope;
 use crate::scope::registry::module;
@@ -59,25 +59,27 @@ fn cmd(
     #[default("glob")]
     tgt_type: String,
     kwarg: Option<Dict>,
-    batch: Option<Share>,
+    batch: Option<Batches>,
     subset: Option<usize>,
     #[default(false)] failhard: bool,
     #[default(0)] allow_fail: usize,
     roster: Option<String>,
+    #[default(false)] no_log: bool,
 ) -> Result<Dict> {
     require_operator(scope)?;
+    let scope = &if no_log { scope.without_live_output() } else { scope.clone() };
     let max_failures = (failhard || scope.config().per_host.failhard).then_some(Share::Count(allow_fail));
     let mut args = Args::from_published(&arg);
     args.keywords.extend(kwarg.unwrap_or_default());
     let target = Target { kind: tgt_type, expression: tgt };
-    let rollout = Rollout { batch_size: batch, max_failures, ..Rollout::default() };
+    let rollout = Rollout { batches: batch.unwrap_or_default(), max_failures, ..Rollout::default() };
     let call = |scope: &Scope| {
         let mut selection = across::select_for_step(scope, &target)?;
         selection.undecided.extend(across::missing_from_list(&scope.fleet, &target)?);
         if let Some(count) = subset {
             selection.keep_some(count);
         }
-        Ok(across::call_on_hosts(scope, &selection, rollout, &fun, &args))
+        Ok(across::call_on_hosts(scope, &selection, rollout.clone(), &fun, &args))
     };
     // A step with `parallel: true` comes on one of the engine's own threads, whose stack is too small for templates.
     let reports = parallel::on_large_stack(|| match roster {

@@ -18,7 +18,8 @@ use crate::scope::Scope;
 /// Salt's retcode for a tree that does not compile.
 const NOT_COMPILED: i32 = 1;
 /// Salt's keywords that mean nothing here.
-const IGNORED: [&str; 9] = [
+const IGNORED: [&str; 10] = [
+    "metadata",
     "extra_filerefs",
     "orchestration_jid",
     "cache_name",

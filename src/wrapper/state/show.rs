@@ -2,15 +2,16 @@
 
 use brine_data::{Dict, Value, dict};
 use brine_macros::function;
-use brine_wire::{Result, Returned};
+use brine_wire::{Context, Result, Returned};
 
 use super::{RunOptions, Subject, or_errors, sls_names};
 use crate::compile::{Errors, High};
 use crate::fileserver::FileServer;
+use crate::render;
 use crate::scope::Scope;
 use crate::scope::registry::module;
 
-module!(Function "state": sls_exists, id_exists, show_sls, show_low_sls, show_highstate, show_lowstate, show_top, show_states, show_state_usage);
+module!(Function "state": sls_exists, id_exists, show_sls, show_rendered, show_low_sls, show_highstate, show_lowstate, show_top, show_states, show_state_usage);
 
 /// Return whether the file roots have every one of the named SLS files. Nothing is rendered.
 #[function(for_hosts, pure, loose, ignores(test, queue, pillar, pillarenv))]
@@ -40,6 +41,21 @@ fn id_exists(scope: &Scope, ids: Value, mods: Value, #[flatten] options: RunOpti
 #[function(for_hosts, offline)]
 fn show_sls(scope: &Scope, mods: Value, saltenv: Option<String>, #[flatten] options: RunOptions) -> Result<Returned> {
     show(scope, RunOptions { saltenv, ..options }, Subject::Named(mods), |high| Ok(high.into_dict().into()))
+}
+
+/// Return the text of one SLS file as Jinja leaves it, even where that is no valid YAML. `state.show_sls` follows includes.
+#[function(offline, explains)]
+fn show_rendered(
+    scope: &Scope,
+    sls: String,
+    saltenv: Option<String>,
+    #[flatten] options: RunOptions,
+) -> Result<String> {
+    let scope = &RunOptions { saltenv, ..options }.enter(scope)?;
+    scope.pillar()?;
+    let files = &scope.project().files;
+    let found = files.find_sls(&scope.saltenv, &sls)?.context(|| files.explain_missing_sls(&scope.saltenv, &sls))?;
+    render::sls_text(scope, &found)
 }
 
 /// Return the states of the named SLS files, in order.

@@ -102,7 +102,7 @@ pub fn acquire(machine: &Machine, concurrency: Concurrency) -> Result<Guard<'_>>
             Attempt::Held(held) => {
                 *ours = Some(held);
                 drop(ours);
-                lock.note(record::opening);
+                lock.note(|| record::opening(machine.operator()));
                 if lock.is_abandoned.load(Ordering::SeqCst) {
                     lock.note(|| record::ABANDONED.into());
                 }
@@ -115,7 +115,13 @@ pub fn acquire(machine: &Machine, concurrency: Concurrency) -> Result<Guard<'_>>
         let is_ending = other.is_abandoned || other.shim.is_none();
         if concurrency == Concurrency::Refuse && (!is_ending || began.elapsed() > PATIENCE) {
             let command = other.command.map(|id| format!(", with a command as process {}", id.pid)).unwrap_or_default();
-            fail!("another state run for '{id}' is in progress on this host{command}; add queue=True to wait for it");
+            let holder = match &*other.operator {
+                "" => String::new(),
+                operator => format!(" ({operator}, since {:.0})", other.since),
+            };
+            fail!(
+                "another state run for '{id}' is in progress on this host{command}{holder}; add queue=True to wait for it"
+            );
         }
         std::thread::sleep(QUEUE_POLL);
     }

@@ -48,8 +48,8 @@ impl ProcessId {
 }
 
 /// The first lines of a record.
-pub fn opening() -> String {
-    format!("version 1\nsince {}\n{}", Timestamp::now(), process_line("shim", std::process::id()))
+pub fn opening(operator: &str) -> String {
+    format!("version 1\nsince {}\nby {operator}\n{}", Timestamp::now(), process_line("shim", std::process::id()))
 }
 
 pub fn command_line(pid: u32) -> String {
@@ -63,6 +63,8 @@ fn process_line(word: &str, pid: u32) -> String {
 #[derive(Default)]
 pub struct Record {
     pub since: Timestamp,
+    /// Empty in the lock of an older brine.
+    pub operator: String,
     pub is_abandoned: bool,
     pub is_wanted: bool,
     /// These two are set only while the process lives.
@@ -78,6 +80,7 @@ impl Record {
         for line in String::from_utf8_lossy(&bytes[..length]).lines() {
             match Vec::from_iter(line.split(' '))[..] {
                 ["since", time] => record.since = time.parse().unwrap_or_default(),
+                ["by", ..] => record.operator = line.replacen("by ", "", 1),
                 ["shim", pid, started] => record.shim = ProcessId::if_alive(pid, started),
                 ["command", pid, started] => record.command = ProcessId::if_alive(pid, started).or(record.command),
                 ["abandoned"] => record.is_abandoned = true,

@@ -48,6 +48,9 @@ pub fn undo(host: &Host, id: u64, undo: &Undo) -> Result<()> {
         }
         lines.extend(report.into_lines());
     }
+    if undo.mode == Mode::Apply {
+        host.machine.write_to_syslog("undid a state run");
+    }
     for result in results(lines) {
         host.machine.notify(FromShim::Finished { run: id, result });
     }

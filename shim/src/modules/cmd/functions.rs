@@ -29,8 +29,6 @@ struct Options {
     ignore_retcode: bool,
     #[default(false)]
     raise_err: bool,
-    _output_loglevel: Option<Value>,
-    _use_vt: Option<Value>,
     _password: Option<Value>,
 }
 

@@ -11,7 +11,7 @@ use brine_wire::{CallError, Context, FromArg, Result, fail};
 use super::salt_lookup;
 use crate::host::process::{Command, Output};
 use crate::host::umask::Umask;
-use crate::host::{Host, Probe, accounts};
+use crate::host::{Host, Probe, Shown, accounts};
 
 /// How long a user's login scripts may take to give their environment.
 const LOGIN_TIME: Duration = Duration::from_secs(10);
@@ -46,6 +46,8 @@ pub struct Settings {
     success_retcodes: Option<Value>,
     success_stdout: Option<Value>,
     success_stderr: Option<Value>,
+    output_loglevel: Option<Value>,
+    use_vt: Option<Value>,
 }
 
 /// A mapping, or a list of mappings.
@@ -105,8 +107,20 @@ impl Settings {
             timeout: timeout.transpose().context(|| "the timeout")?,
             merge_output: self.redirect_stderr == Some(true),
             gets_salt_call: self.gets_salt_call(line),
+            shown: self.shown(),
             ..Command::new(program).args(args)
         })
+    }
+
+    fn shown(&self) -> Shown {
+        let is_quiet = self.output_loglevel.as_ref().is_some_and(|level| level.to_string().to_lowercase() == "quiet");
+        if self.hide_output || is_quiet {
+            Shown::Never
+        } else if self.use_vt.as_ref().is_some_and(Value::is_truthy) {
+            Shown::Always
+        } else {
+            Shown::IfLive
+        }
     }
 
     /// A PATH or an environment that the user has spelt out stays as it is, unless the line needs `salt-call`.

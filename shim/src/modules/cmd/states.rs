@@ -23,8 +23,6 @@ struct Options {
     ignore_timeout: bool,
     #[flatten]
     template: CommandTemplate,
-    _output_loglevel: Option<Value>,
-    _use_vt: Option<Value>,
     _password: Option<Value>,
     _ignore_retcode: Option<Value>,
 }

@@ -12,6 +12,7 @@ use brine_data::{Dict, Value, dict, json};
 use brine_macros::Params;
 use brine_wire::{CallError, Context, Result, Returned};
 
+use crate::host::Shown;
 use crate::host::process::{Command, Output};
 use crate::host::umask::Umask;
 use crate::host::values;
@@ -44,6 +45,7 @@ impl Pip {
             Some(program) => Command::new(program),
         };
 
+        command.shown = Shown::IfLive;
         command.cwd = self.cwd.clone();
         command.umask = self.umask.map(|umask| umask.0);
         let variables = self.env.iter().filter_map(Value::as_dict).chain(&self.env_vars).flatten();

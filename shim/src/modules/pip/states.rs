@@ -21,7 +21,7 @@ module!(State "pip" contends Packages, installs_software: installed, removed, up
 /// A package is anything that pip takes, such as `flask>=3`. `bin_env` is a virtual environment, or a pip or a Python.
 #[state(
     loose,
-    ignores(use_vt, use_wheel, disable_version_check),
+    ignores(use_wheel, disable_version_check),
     lacks(
         repo,
         no_use_wheel,
@@ -161,7 +161,7 @@ fn from_files(probe: &Probe, pip: Pip, install: Install) -> Result<Plan> {
 }
 
 /// Uninstall a package. With conditions such as `flask<3`, only a version that meets them goes.
-#[state(lacks(requirements), ignores(use_vt, proxy, timeout))]
+#[state(lacks(requirements), ignores(proxy, timeout))]
 fn removed(probe: &Probe, name: String, log: Option<String>, #[flatten] pip: Pip) -> Result<Plan> {
     let requirement = Requirement::parse(&name);
     let package = requirement.as_ref().map_or_else(|| normalized(&name), |requirement| requirement.name.clone());
@@ -181,7 +181,7 @@ fn removed(probe: &Probe, name: String, log: Option<String>, #[flatten] pip: Pip
 }
 
 /// Upgrade every package.
-#[state(ignores(use_vt))]
+#[state]
 fn uptodate(probe: &Probe, _name: Value, #[flatten] pip: Pip) -> Result<Plan> {
     if pip.outdated(probe)?.is_empty() {
         return Ok(Plan::settled("System is already up-to-date."));

@@ -64,6 +64,6 @@ impl Venv {
             .args(self.symlinks.then_some("--symlinks"))
             .args(self.clear.then_some("--clear"))
             .args(self.prompt.iter().map(|prompt| format!("--prompt={prompt}")));
-        host.run(&command.arg("--").arg(path).user(self.user.as_ref()))
+        host.run(&command.arg("--").arg(path).user(self.user.as_ref()).shown_if_live())
     }
 }

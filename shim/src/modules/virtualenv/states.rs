@@ -18,7 +18,7 @@ module!(State "virtualenv" contends Packages: managed);
 #[state(
     loose,
     aliases(manage),
-    ignores(use_vt, use_wheel, distribute, pip),
+    ignores(use_wheel, distribute, pip),
     lacks(
         no_use_wheel,
         pip_download,

@@ -27,6 +27,8 @@ struct Exec {
     ignore_retcode: bool,
     #[default(())]
     keep_env: Value,
+    output_loglevel: Option<Value>,
+    use_vt: Option<Value>,
 }
 
 impl Exec {
@@ -51,36 +53,37 @@ impl Exec {
         }
         let args = Args::positional([format!("{} {}", shell_words::join(words), self.cmd)]);
         let args = args.with("stdin", self.stdin).with("python_shell", self.python_shell);
+        let args = args.with("output_loglevel", self.output_loglevel).with("use_vt", self.use_vt);
         host.call(function, args.with("ignore_retcode", self.ignore_retcode))
     }
 }
 
 /// Run a command in a container, and return what it printed. Unless `keep_env` is True, its environment is empty.
-#[function(ignores(output_loglevel, use_vt))]
+#[function]
 fn run(host: &Host, #[flatten] exec: Exec) -> Result<Returned> {
     exec.through(host, "cmd.run")
 }
 
 /// As `run`, and return `retcode`, `stdout` and `stderr`.
-#[function(ignores(output_loglevel, use_vt))]
+#[function]
 fn run_all(host: &Host, #[flatten] exec: Exec) -> Result<Returned> {
     exec.through(host, "cmd.run_all")
 }
 
 /// As `run`, and return only stdout.
-#[function(ignores(output_loglevel, use_vt))]
+#[function]
 fn run_stdout(host: &Host, #[flatten] exec: Exec) -> Result<Returned> {
     exec.through(host, "cmd.run_stdout")
 }
 
 /// As `run`, and return only stderr.
-#[function(ignores(output_loglevel, use_vt))]
+#[function]
 fn run_stderr(host: &Host, #[flatten] exec: Exec) -> Result<Returned> {
     exec.through(host, "cmd.run_stderr")
 }
 
 /// As `run`, and return the exit status.
-#[function(ignores(output_loglevel, use_vt))]
+#[function]
 fn retcode(host: &Host, #[flatten] exec: Exec) -> Result<Returned> {
     exec.through(host, "cmd.retcode")
 }

@@ -247,7 +247,7 @@ fn has_provider(probe: &Probe) -> bool {
 
 /// A package manager's program, with the variables that `env` gives it.
 fn tool(program: &str, options: &Options) -> Command {
-    let mut command = Command::new(program);
+    let mut command = Command::new(program).shown_if_live();
     for (name, value) in options.env.iter().flatten() {
         command = command.env(name.to_string(), value.to_string());
     }

@@ -1,15 +1,15 @@
-//! The record that `--rerun` reads. It holds ids and a function's name, but no arguments and no results.
+//! The hosts that the last `brine` command did not succeed on.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::Path;
 
-use brine_wire::{Context, Digest, Result, fail};
+use brine_wire::{Context, Result, fail};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
+use super::standings::{Line, Standing, Work};
 use crate::config::values::Rerun;
 use crate::fleet::Status;
-use crate::{roster, user_file};
+use crate::user_file;
 
 const VERSION: u32 = 1;
 
@@ -49,12 +49,11 @@ impl LastRun {
         self
     }
 
-    pub fn load(config: &Config) -> Result<Self> {
-        let path = path(config)?;
+    pub fn load(path: &Path) -> Result<Option<Self>> {
         if !path.exists() {
-            fail!("--rerun: there is no record of an earlier run with this roster");
+            return Ok(None);
         }
-        let text = user_file::read(&path)?;
+        let text = user_file::read(path)?;
         let reading = || format!("cannot read {}", path.display());
         // Another version may have other fields, so the version is read alone first.
         match yaml_serde::from_str::<Header>(&text).context(reading)?.version {
@@ -66,8 +65,20 @@ impl LastRun {
         }
     }
 
-    pub fn save(&self, config: &Config) -> Result<()> {
-        user_file::replace(&path(config)?, &yaml_serde::to_string(self).context(|| "cannot write the record")?)
+    pub fn save(&self, path: &Path) -> Result<()> {
+        user_file::replace(path, &yaml_serde::to_string(self).context(|| "cannot write the record")?)
+    }
+
+    /// It does not say whether a state run was dry, so each counts.
+    pub fn into_standings(self) -> Vec<Line> {
+        const RUN_STATES: [&str; 10] =
+            ["apply", "highstate", "sls", "sls_id", "top", "single", "high", "low", "template", "template_str"];
+        if !self.function.strip_prefix("state.").is_some_and(|name| RUN_STATES.contains(&name)) {
+            return Vec::new();
+        }
+        let failed = self.failed.into_iter().chain(self.not_reached).map(|id| (id, Standing::Failed));
+        let unreachable = self.unreachable.into_iter().map(|id| (id, Standing::Unreachable));
+        failed.chain(unreachable).map(|(id, standing)| Line::Host(Work::States, id, standing)).collect()
     }
 
     pub fn hosts(self, which: Rerun) -> BTreeSet<String> {
@@ -76,11 +87,4 @@ impl LastRun {
             Rerun::Unreachable => self.unreachable,
         }
     }
-}
-
-/// One for each user and roster.
-fn path(config: &Config) -> Result<PathBuf> {
-    let roster = std::path::absolute(config.roster_file()).context(|| "the roster's path")?;
-    let key = format!("{} {}", roster::kind(config), roster.display());
-    Ok(user_file::home().join(format!(".cache/brine/last-run-{:.16}.yaml", Digest::of(key.as_bytes()).to_string())))
 }

@@ -1,5 +1,7 @@
 //! What the file roots hold. The functions that copy to or from a host are the shim's.
 
+mod upload;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 

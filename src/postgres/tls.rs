@@ -14,10 +14,10 @@ use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::Login;
 use crate::config::Located;
-use crate::config::settings::Queue;
 
-pub fn configure(settings: &Queue) -> Result<(SslMode, MakeRustlsConnect)> {
+pub fn configure(settings: &Login<'_>) -> Result<(SslMode, MakeRustlsConnect)> {
     let revocations = settings.sslcrl.get()?;
     if revocations.value {
         return Err(revocations.refuse("brine checks no revocation list"));

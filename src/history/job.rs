@@ -1,0 +1,145 @@
+//! What is known of a command when it begins: who, where, which commit, and its words without their secrets.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use brine_data::{Dict, Value, dict, json};
+use brine_shim::host::accounts;
+use brine_wire::{Args, MASK};
+use jiff::Timestamp;
+
+use crate::git::Commit;
+use crate::mask::{self, Masker};
+
+/// The values of these arguments are not kept, nor of those with one of the next in their name.
+const WITHHELD: [&str; 4] = ["pillar", "env", "stdin", "contents"];
+const SECRET_WORDS: [&str; 6] = ["passw", "passphrase", "_pass", "secret", "token", "private_key"];
+
+/// As in Salt, it is `sudo_alice` where alice has used sudo.
+static USER: LazyLock<String> = LazyLock::new(|| {
+    let variable = |name| std::env::var(name).ok().filter(|name| !name.is_empty());
+    let account = || accounts::current_user().map(|user| user.name).or_else(|| variable("USER"));
+    let name = variable("SUDO_USER").map(|name| format!("sudo_{name}")).or_else(account);
+    name.unwrap_or_else(|| rustix::process::geteuid().as_raw().to_string())
+});
+
+pub struct Job {
+    pub jid: String,
+    pub started: Timestamp,
+    pub function: String,
+    /// As they were typed.
+    pub words: Vec<String>,
+    pub target: Value,
+    pub target_kind: String,
+    pub hosts: Vec<String>,
+    /// The file roots, and then the folder of the settings. The first that is in a repository gives the commit.
+    pub folders: Vec<PathBuf>,
+    /// It reads the trees, so that it matters whether they are as committed.
+    pub runs_states: bool,
+}
+
+/// `user@machine`, on one line.
+pub fn operator() -> String {
+    format!("{}@{}", *USER, machine()).replace(char::is_control, " ")
+}
+
+fn machine() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into()
+}
+
+impl Job {
+    /// From now on no entry has the values of its secret arguments.
+    pub(super) fn withhold_arguments(&mut self) {
+        let given = Args::from_words(&self.words);
+        // Such a state hides its name, which may be any of the words.
+        let hides_all = given.keywords.flag("no_log");
+        for (position, word) in self.words.iter_mut().enumerate() {
+            if hides_all && position > 0 {
+                *word = MASK.into();
+            } else if let Some(plain) = without_secrets(word) {
+                *word = plain;
+            }
+        }
+    }
+
+    /// With Salt's keys, as JSON.
+    pub(super) fn about(&self, commit: Option<&Commit>) -> String {
+        let masker = Masker::for_history();
+        let words: Vec<String> = self.words.iter().map(|word| masker.text(word).into()).collect();
+        let mut about = dict! {
+            "Function" => &self.function,
+            "Arguments" => words.clone(),
+            "Target" => &self.target,
+            "Target-type" => &self.target_kind,
+            "User" => &*USER,
+            "Controller" => machine(),
+            "Project" => self.folders.last(),
+        };
+        if let Some(metadata) = Args::from_words(&words).keywords.remove("metadata") {
+            about.insert("Metadata", metadata);
+        }
+        if let Some(Commit { hash, is_edited }) = commit {
+            about.insert("Commit", if *is_edited { format!("{hash}-dirty") } else { hash.clone() });
+        }
+        json::dump(&about.into(), &json::Style::default())
+    }
+}
+
+/// `None` for a word that has none. A value may hold further arguments, as that of a job for the queue does.
+fn without_secrets(word: &str) -> Option<String> {
+    let Args { positional, keywords } = Args::from_words([word]);
+    let written = positional.into_iter().next().unwrap_or_else(|| keywords.clone().into());
+    let mut value = written.clone();
+    withhold_within(&mut value);
+    if value == written {
+        return None;
+    }
+    let spelt = |value: &Value| value.as_str().map_or_else(|| json::dump(value, &json::Style::default()), String::from);
+    Some(match value.as_single_entry().filter(|_| !keywords.is_empty()) {
+        Some((key, value)) => format!("{key}={}", spelt(value)),
+        None => spelt(&value),
+    })
+}
+
+fn withhold_within(value: &mut Value) {
+    match value {
+        Value::Dict(dict) => {
+            for (key, value) in dict.iter_mut() {
+                let key = key.to_string().to_lowercase();
+                if WITHHELD.contains(&key.as_str()) || SECRET_WORDS.iter().any(|word| key.contains(word)) {
+                    mask::withhold_from_history(value);
+                    *value = only_keys(value);
+                } else {
+                    withhold_within(value);
+                }
+            }
+        }
+        Value::List(items) => items.iter_mut().for_each(withhold_within),
+        Value::Str(word) if word.contains('=') && !Args::from_words([&word]).keywords.is_empty() => {
+            if let Some(plain) = without_secrets(word) {
+                *word = plain;
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Only those at the top, as deeper ones may themselves be data.
+fn only_keys(value: &Value) -> Value {
+    match value {
+        Value::Dict(dict) => dict.keys().map(|key| (key, MASK)).collect::<Dict>().into(),
+        _ => MASK.into(),
+    }
+}
+
+/// For a runner's value, which may list the jobs of a queue.
+pub fn withhold_pillar_within(value: &Value) {
+    match value {
+        Value::Dict(dict) => {
+            dict.get("pillar").into_iter().for_each(mask::withhold_from_history);
+            dict.values().for_each(withhold_pillar_within);
+        }
+        Value::List(items) => items.iter().for_each(withhold_pillar_within),
+        _ => {}
+    }
+}
