@@ -88,7 +88,12 @@ fn offer_of(fleet: &Arc<Fleet>, remote: &Arc<Remote>, name: &str) -> Result<Arc<
                 outage::keep_offer(fleet, remote, name, answer.as_ref().ok());
                 answer
             }
-            Err(cause) => outage::last_offer(fleet, remote, name, cause),
+            Err(cause) => outage::last_offer(fleet, remote, name, cause).map(|mut offer| {
+                // Today's readers count too, as far as they are known without the host.
+                let definition = definition_of(fleet, remote, name).ok().flatten();
+                offer.allowed.extend(definition.and_then(|written| Definition::read(name, &written).readers));
+                offer
+            }),
         };
         offer.map(Arc::new).inspect_err(warn)
     })
@@ -129,29 +134,40 @@ fn defined_with(fleet: &Fleet, remote: &Remote, pillar: &Dict) -> Result<Dict> {
     Ok(layers.into_iter().flatten().flatten().collect())
 }
 
-/// A definition is a mapping of keywords, or a list of arguments. Either may name the function and who may read it.
-fn run(host: &Scope, name: &str, definition: &Value) -> Result<Offer> {
-    let mut args = Args::from_list(definition.as_items());
-    let function = args.keywords.remove("mine_function").map_or_else(|| name.into(), |function| function.to_string());
-    let kind = args.keywords.remove("allow_tgt_type").map_or_else(|| "glob".into(), |kind| kind.to_string());
-    let readers = args.keywords.remove("allow_tgt").filter(Value::is_truthy);
+/// A mapping of keywords, or a list of arguments. Either may name the function and who may read it.
+struct Definition {
+    function: String,
+    args: Args,
+    readers: Option<Target>,
+}
 
+impl Definition {
+    fn read(name: &str, written: &Value) -> Self {
+        let mut args = Args::from_list(written.as_items());
+        let function =
+            args.keywords.remove("mine_function").map_or_else(|| name.into(), |function| function.to_string());
+        let kind = args.keywords.remove("allow_tgt_type").map_or_else(|| "glob".into(), |kind| kind.to_string());
+        let readers = args.keywords.remove("allow_tgt").filter(Value::is_truthy);
+        Self { function, args, readers: readers.map(|expression| Target { kind, expression }) }
+    }
+}
+
+fn run(host: &Scope, name: &str, definition: &Value) -> Result<Offer> {
+    let Definition { function, args, readers } = Definition::read(name, definition);
     let returned = host.without_other_hosts().for_rendering().call(&function, args)?;
     // A false answer is a value. The output of a command that failed is not.
     if returned.retcode != 0 && returned.value.as_str().is_some() {
         fail!("{function} ended with retcode {}", returned.retcode);
     }
-    Ok(Offer {
-        value: returned.value,
-        allowed: readers.map(|expression| Target { kind, expression }),
-        stands_in_for: None,
-    })
+    Ok(Offer { value: returned.value, allowed: Vec::from_iter(readers), stands_in_for: None })
 }
 
 /// The controller may read any.
 fn is_open_to(offer: &Offer, asker: &Scope) -> Result<bool> {
-    match &offer.allowed {
-        Some(allowed) if asker.remote().is_some() => matching::matches(asker, &allowed.kind, &allowed.expression),
-        _ => Ok(true),
+    for allowed in offer.allowed.iter().filter(|_| asker.remote().is_some()) {
+        if !matching::matches(asker, &allowed.kind, &allowed.expression)? {
+            return Ok(false);
+        }
     }
+    Ok(true)
 }

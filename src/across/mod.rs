@@ -9,11 +9,11 @@ use std::sync::Arc;
 use brine_wire::{Args, CallError, Result, fail};
 use parking_lot::Mutex;
 
-pub use select::{Asker, all_hosts, missing_from_list, select, select_for_operator};
+pub use select::{Asker, all_hosts, matches_for_operator, missing_from_list, select, select_for_operator};
 
 use crate::fleet::{Attempt, Event, HostReport, Remote, Rollout, Selection, Target};
-use crate::roster;
 use crate::scope::{Scope, registry};
+use crate::{history, roster};
 
 /// The hosts of a runner, a reaction or a step of an orchestration.
 pub fn select_for_step(scope: &Scope, target: &Target) -> Result<Selection> {
@@ -38,9 +38,14 @@ pub fn call_on_hosts(
         remote.try_again(fleet);
         scope.visit(remote, |host| {
             host.connect()?;
+            // A call that pillar makes would come round to itself.
+            if scope.is_operators_work() {
+                host.learn_secrets(registry::traits(function));
+            }
             host.call_for_operator(function, args.clone())
         })
     };
+    history::withhold_keywords(&args.keywords);
     let reports = Mutex::new(Vec::new());
     fleet.progress.add(selection.len());
     let attempt = match Attempt::of(registry::traits(function), args) {

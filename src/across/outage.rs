@@ -49,7 +49,7 @@ pub fn keep_offer(fleet: &Fleet, remote: &Remote, name: &str, offer: Option<&Off
         return fleet.last_answers.keep(&asked, &Value::None);
     }
     let mut kept = dict! { "value" => &offer.value };
-    if let Some(Target { kind, expression }) = &offer.allowed {
+    if let Some(Target { kind, expression }) = offer.allowed.first() {
         kept.extend(dict! { "allow_tgt_type" => kind, "allow_tgt" => expression });
     }
     fleet.last_answers.keep(&asked, &kept.into());
@@ -69,7 +69,7 @@ pub fn last_offer(fleet: &Fleet, remote: &Remote, name: &str, cause: CallError) 
         "{}: cannot answer, so the mine has its last value of '{name}', which is {age} old: {cause}",
         remote.id
     );
-    Ok(Offer { value, allowed, stands_in_for: Some(cause) })
+    Ok(Offer { value, allowed: Vec::from_iter(allowed), stands_in_for: Some(cause) })
 }
 
 fn in_words(age: Duration) -> String {

@@ -40,7 +40,7 @@ pub fn select(fleet: &Arc<Fleet>, target: &Target, asker: Asker) -> Result<Selec
     let mut candidates = all_hosts(fleet)?;
     candidates.retain(|remote| matcher.by_id(&remote.id) != Some(false));
     if candidates.iter().all(|remote| matcher.by_id(&remote.id).is_some()) {
-        return Ok(Selection { hosts: candidates, undecided: Vec::new() });
+        return Ok(Selection::of(candidates));
     }
 
     fleet.keep_connections();
@@ -60,7 +60,7 @@ pub fn select(fleet: &Arc<Fleet>, target: &Target, asker: Asker) -> Result<Selec
         }),
     });
 
-    let mut selection = Selection::default();
+    let mut selection = Selection { open_question: Some(target.clone()), ..Selection::default() };
     for (remote, answer) in candidates.into_iter().zip(answers) {
         match answer {
             Ok(true) => selection.hosts.push(remote),
@@ -69,6 +69,13 @@ pub fn select(fleet: &Arc<Fleet>, target: &Target, asker: Asker) -> Result<Selec
         }
     }
     Ok(selection)
+}
+
+/// Asks one host about a target of the operator's.
+pub fn matches_for_operator(fleet: &Arc<Fleet>, remote: &Arc<Remote>, target: &Target) -> Result<bool> {
+    let matcher = matcher(fleet, target)?;
+    fleet.keep_connections();
+    Scope::of_host(fleet, remote, |host| matcher.matches(host))
 }
 
 /// Whether a host matches, with pillar that asks no other host.
@@ -112,7 +119,7 @@ pub fn select_for_operator(fleet: &Arc<Fleet>, target: &Target) -> Result<Select
         if hosts.is_empty() {
             fail!("the roster {} has no host for '{written}'", roster::kind(config));
         }
-        return Ok(Selection { hosts, undecided: Vec::new() });
+        return Ok(Selection::of(hosts));
     }
     let listed = listed(fleet)?;
     let mut selection = select(fleet, target, Asker::Operator)?;
@@ -173,7 +180,7 @@ fn by_address(fleet: &Fleet, listed: &Listed, written: &str) -> Result<Option<Ar
         listing.settings.insert("user", user);
     }
     let config = &fleet.project.config;
-    if known.is_none() && config.targets.ssh_update_roster {
+    if known.is_none() && config.targets.ssh_update_roster && !config.targets.list_hosts {
         roster::append(config, id, &listing)?;
     }
     Ok(Some(fleet.add_unlisted(id, &listing)))

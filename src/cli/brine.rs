@@ -7,11 +7,12 @@ use brine_data::{Dict, dict};
 use brine_wire::{Args, CallError, Result};
 
 use super::command::Command;
+use super::confirm;
 use super::job::{Call, Job};
 use super::manual::About;
+use super::narrowing::narrowed;
 use super::parser::Program;
 use super::plans::{self, Planner};
-use super::{confirm, say};
 use crate::config::Config;
 use crate::config::settings::{
     Connecting, History, Loading, Output, PerHost, Plans, Project, Review, Running, Safety, Targets, WITHOUT_EFFECT,
@@ -87,7 +88,8 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     }
     command.record(arguments, &target, &selection);
     if config.review.confirm {
-        let (confirmed, held_back) = confirm::preview_and_ask(fleet, &mut selection, job.with_dry_run("--confirm")?)?;
+        let (confirmed, held_back) =
+            confirm::preview_and_ask(fleet, &mut selection, job.with_dry_run("--confirm")?, job.attempt())?;
         command.roll_out(&selection, held_back, &|remote| confirmed.run(fleet, remote), &|_| {});
     } else {
         command.roll_out(&selection, Vec::new(), &|remote| job.run(fleet, remote), &|_| {});
@@ -192,36 +194,14 @@ fn lacks_target(fleet: &Arc<Fleet>, words: &[String]) -> bool {
     fleet.project.config.targets.rerun.is_some() && (words.len() == 1 || words.first().is_some_and(is_function))
 }
 
-/// The hosts of `select` that `--rerun` and `--subset` leave.
-fn narrowed(fleet: &Fleet, select: impl FnOnce() -> Result<Selection>) -> Result<Selection> {
-    let config = &fleet.project.config;
-    // The record is read first, as choosing hosts may connect to them.
-    let again = match config.targets.rerun {
-        Some(which) => Some(fleet.reruns.hosts(which)?),
-        None => None,
-    };
-    let mut selection = select()?;
-    if let Some(again) = again {
-        selection.hosts.retain(|remote| again.contains(&remote.id));
-        selection.undecided.retain(|(remote, _)| again.contains(&remote.id));
-        if selection.len() == 0 {
-            say("None of these hosts is left to run again.");
-        }
-    }
-    if let Some(count) = config.targets.subset {
-        selection.keep_some(count.get());
-    }
-    Ok(selection)
-}
-
 /// A host of which brine cannot tell whether it matches is listed with the reason.
 fn list_hosts(fleet: &Arc<Fleet>, target: Option<&String>) -> Result<bool> {
     let config = &fleet.project.config;
     let printer = Printer::new(&config.output, &fleet.progress, Shape::Data)?;
     let kind = config.targets.selected_target_option.clone();
-    let Selection { hosts, undecided } = narrowed(fleet, || match target.filter(|target| *target != "*") {
+    let Selection { hosts, undecided, .. } = narrowed(fleet, || match target.filter(|target| *target != "*") {
         Some(target) => across::select_for_operator(fleet, &Target { kind, expression: target.into() }),
-        None => Ok(Selection { hosts: across::all_hosts(fleet)?, undecided: Vec::new() }),
+        None => Ok(Selection::of(across::all_hosts(fleet)?)),
     })?;
     let address = |remote: &Remote| match remote.entry() {
         Ok(entry) => entry.endpoint.host.clone(),

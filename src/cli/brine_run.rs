@@ -56,7 +56,10 @@ pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     if config.review.offline && !traits.offline && !traits.pure {
         return Err(needs_host(name));
     }
-    let args = parser::arguments(words, config);
+    let mut args = parser::arguments(words, config);
+    if registry::runner(name).is_some_and(|runner| runner.signature.declares("jid")) {
+        parser::keep_first_as_text("jid", words, &mut args);
+    }
     // A `confirm` in the settings is for `brine`, whose section a script of brine-run's reads too.
     let is_confirmed = config.is_from_flag("confirm");
     if is_confirmed && !traits.runs_states {

@@ -49,7 +49,8 @@ impl<'a> Command<'a> {
             if target.kind == "list" { matching::names(&target.expression).into() } else { target.expression.clone() };
         let hosts = selection.all().map(|remote| remote.id.clone()).collect();
         let target = Target { kind: target.kind.clone(), expression };
-        self.fleet.begin_history(function, words.to_vec(), &target, hosts, registry::traits(function));
+        let declared = registry::signature(function).map(|signature| (signature, registry::traits(function)));
+        self.fleet.begin_history(function, words.to_vec(), &target, hosts, declared);
     }
 
     /// The hosts that are `held_back` have their reports already. `note` sees each report before it is printed.
@@ -134,7 +135,8 @@ impl<'a> Command<'a> {
                 self.glance.describe(&self.with(Status::Failed), &self.with(Status::Unreachable), output::has_colour());
             io::stderr().write_all(lists.as_bytes()).ok();
         }
-        let not_reached = self.with(Status::NotReached);
+        let mut not_reached = self.with(Status::NotReached);
+        not_reached.sort_unstable();
         if !not_reached.is_empty() {
             say(&format!("Not reached: {}", not_reached.join(", ")));
         }

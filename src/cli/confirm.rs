@@ -12,7 +12,7 @@ use super::job::Call;
 use super::say;
 use crate::config::settings::Output;
 use crate::config::values::{Detail, Format, StateOutput};
-use crate::fleet::{Fleet, HostReport, Remote, Rollout, Selection};
+use crate::fleet::{Attempt, Fleet, HostReport, Remote, Rollout, Selection};
 use crate::output::{Outputter, Shape, wants_colour};
 use crate::review::{self, Review, Survey};
 use crate::runner;
@@ -40,6 +40,7 @@ pub fn preview_and_ask<'a>(
     fleet: &Arc<Fleet>,
     selection: &mut Selection,
     call: &'a Call,
+    attempt: Attempt,
 ) -> Result<(Confirmed<'a>, Vec<HostReport>)> {
     require_terminal()?;
     fleet.keep_connections();
@@ -63,7 +64,14 @@ pub fn preview_and_ask<'a>(
     let would_change = |host: &HostReport| surveys.lock().get(&host.id).is_some_and(Survey::has_drift);
     let (changing, mut others): (Vec<_>, Vec<_>) = previews.into_iter().partition(would_change);
     let agreed = !changing.is_empty() && ask(fleet, &format!("Apply these changes to {} host(s)?", changing.len()))?;
-    selection.undecided.clear();
+    // The real run reports the undecided. For the others this was all of it: they have failed, or have nothing to do.
+    others.retain(|host| selection.undecided.iter().all(|(remote, _)| remote.id != host.id));
+    let statuses: HashMap<&str, _> = others.iter().map(|host| (host.id.as_str(), host.status)).collect();
+    for remote in &selection.hosts {
+        if let Some(status) = statuses.get(remote.id.as_str()) {
+            fleet.reruns.note(attempt, remote, *status);
+        }
+    }
     selection.hosts.retain(|remote| agreed && changing.iter().any(|host| host.id == remote.id));
     others.iter_mut().for_each(|host| review::drop_new_files(&mut host.value));
     if changing.is_empty() {

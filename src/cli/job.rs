@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use brine_wire::{Args, CallError, Level, Result, Returned, Traits};
+use brine_wire::{Args, CallError, Result, Returned, Traits};
 
 use super::{parser, raw_shell};
 use crate::config::Config;
 use crate::fleet::{Attempt, Fleet, Remote};
-use crate::output::{self, Shape};
+use crate::output::Shape;
 use crate::review::Review;
 use crate::scope::{Scope, registry};
 
@@ -43,7 +43,7 @@ impl Job {
         }
         let mut typed = parser::arguments(args, config);
         if registry::traits(function).compares {
-            keep_revision_as_text(args, &mut typed);
+            parser::keep_first_as_text("revision", args, &mut typed);
         }
         Ok(Self::Call(Call { function: function.clone(), args: typed }))
     }
@@ -54,7 +54,7 @@ impl Job {
             Self::Call(Call { function, args }) => Scope::of_host(fleet, remote, |host| {
                 if !self.traits().needs_no_host {
                     host.connect()?;
-                    learn_secrets(host, self.traits());
+                    host.learn_secrets(self.traits());
                 }
                 host.call_for_operator(function, args.clone())
             }),
@@ -100,30 +100,5 @@ impl Call {
     pub fn under(&self, review: &Arc<Review>, host: &Scope) -> Result<Returned> {
         host.connect()?;
         host.reviewed(review)?.call_for_operator(&self.function, self.args.clone())
-    }
-}
-
-/// What a call prints may hold secrets of the host's pillar, which it would not otherwise read.
-fn learn_secrets(host: &Scope, traits: Traits) {
-    let config = host.config();
-    let is_asked_for = config.output.mask_secrets || !config.pillar.secret_pillar.is_empty();
-    if is_asked_for
-        && !traits.runs_states
-        && !traits.always_in_mine
-        && let Err(error) = host.pillar()
-    {
-        let level = if config.output.mask_secrets { Level::Warning } else { Level::Info };
-        output::log(level, host.id(), &format!("the secrets of its pillar may go unmasked: {error}"));
-    }
-}
-
-/// A tag such as `1.10`, or a hash of digits, is no number.
-fn keep_revision_as_text(words: &[String], args: &mut Args) {
-    if let Some(revision) = words.iter().find_map(|word| word.strip_prefix("revision=")) {
-        args.keywords.insert("revision", revision);
-    } else if let Some(word) = words.iter().find(|word| Args::from_words([word]).keywords.is_empty())
-        && let Some(first) = args.positional.first_mut()
-    {
-        *first = word.into();
     }
 }

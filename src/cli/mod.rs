@@ -6,6 +6,7 @@ mod command;
 mod confirm;
 mod job;
 mod manual;
+mod narrowing;
 mod parser;
 mod plans;
 mod raw_shell;

@@ -180,3 +180,14 @@ pub fn arguments(words: &[String], config: &Config) -> Args {
     }
     args
 }
+
+/// For a first parameter that is a name. A tag such as `1.10`, or a hash of digits, is no number.
+pub fn keep_first_as_text(parameter: &str, words: &[String], args: &mut Args) {
+    if let Some(text) = words.iter().find_map(|word| word.strip_prefix(parameter)?.strip_prefix('=')) {
+        args.keywords.insert(parameter, text);
+    } else if let Some(word) = words.iter().find(|word| Args::from_words([word]).keywords.is_empty())
+        && let Some(first) = args.positional.first_mut()
+    {
+        *first = word.into();
+    }
+}

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::{Fleet, Remote};
 use crate::roster::{Listing, Roster};
 
+#[derive(Clone)]
 pub struct Target {
     /// Salt's `tgt_type`.
     pub kind: String,
@@ -20,9 +21,15 @@ pub struct Selection {
     pub hosts: Vec<Arc<Remote>>,
     /// Hosts that could not be asked whether they match.
     pub undecided: Vec<(Arc<Remote>, CallError)>,
+    /// The target that they were to be asked about.
+    pub open_question: Option<Target>,
 }
 
 impl Selection {
+    pub fn of(hosts: Vec<Arc<Remote>>) -> Self {
+        Self { hosts, ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.hosts.len() + self.undecided.len()
     }

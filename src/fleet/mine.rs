@@ -42,8 +42,8 @@ impl MineKey {
 /// A value that a host offers to others.
 pub struct Offer {
     pub value: Value,
-    /// Who may read it, where not all may.
-    pub allowed: Option<Target>,
+    /// A reader must match each of these.
+    pub allowed: Vec<Target>,
     /// Why the host could not answer, if this is its last value.
     pub stands_in_for: Option<CallError>,
 }

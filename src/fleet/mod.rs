@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use brine_shim::Machine;
-use brine_wire::{CallError, FromShim, Identity, JID_FORMAT, Result, StateResult, Traits};
+use brine_wire::{CallError, FromShim, Identity, JID_FORMAT, Result, Signature, StateResult, Traits};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -28,7 +28,7 @@ pub use hosts::{Listed, Selection, Target};
 pub use mine::{MineKey, Offer};
 pub use remote::Remote;
 pub use report::{HostReport, Status};
-pub use rerun::Attempt;
+pub use rerun::{Attempt, Owed};
 pub use rollout::Rollout;
 
 use crate::config::Config;
@@ -157,14 +157,14 @@ impl Fleet {
         format!("{}, jid {}", history::operator(), self.jid().replace(char::is_control, " "))
     }
 
-    /// `words` are the arguments as they were typed, and `traits` the function's.
+    /// `words` are the arguments as they were typed, and `declared` is what brine knows of the function.
     pub fn begin_history(
         &self,
         function: &str,
         words: Vec<String>,
         target: &Target,
         hosts: Vec<String>,
-        traits: Traits,
+        declared: Option<(&'static Signature, Traits)>,
     ) {
         let config = &self.project.config;
         let job = Job {
@@ -176,7 +176,8 @@ impl Fleet {
             target_kind: target.kind.clone(),
             hosts,
             folders: self.project.files.all_roots().cloned().chain([config.config_dir().into()]).collect(),
-            runs_states: traits.runs_states,
+            parameters: declared.iter().flat_map(|(signature, _)| signature.params()).map(|param| param.name).collect(),
+            runs_states: declared.is_some_and(|(_, traits)| traits.runs_states),
         };
         self.history.begin(config, &self.runtime, job);
     }

@@ -50,22 +50,25 @@ impl Fleet {
     ) {
         let total = selection.len();
         let failures = AtomicUsize::new(0);
-        let finish = |remote: &Remote, host: HostReport| {
+        let finish = |host: HostReport| {
             if !host.succeeded() {
                 failures.fetch_add(1, Ordering::Relaxed);
             }
-            self.reruns.note(rollout.attempt, remote, host.status);
-            live::wait_for(&remote.id);
+            live::wait_for(&host.id);
             report(host);
+        };
+        let note_and_finish = |remote: &Remote, host: HostReport| {
+            self.reruns.note(rollout.attempt, remote, host.status);
+            finish(host);
         };
         let budget = rollout.max_failures.map(|share| share.of(total));
         let canary_failure = OnceLock::new();
         let reason_to_stop =
             || canary_failure.get().cloned().or_else(|| self.reason_to_stop(failures.load(Ordering::Relaxed), budget));
 
-        self.reruns.begin(rollout.attempt, selection.all());
+        self.reruns.begin(rollout.attempt, selection);
         for (remote, error) in &selection.undecided {
-            finish(remote, HostReport::new(remote, Err(error.clone())));
+            finish(HostReport::new(remote, Err(error.clone())));
         }
         for (number, batch) in rollout.split(selection).into_iter().enumerate() {
             if number == 1 && rollout.has_canary() && failures.load(Ordering::Relaxed) > selection.undecided.len() {
@@ -80,10 +83,10 @@ impl Fleet {
                 // Whether a host of the first wave runs must not hang on how fast its neighbour fails.
                 let reason = if *position < self.max_procs { reason_at_start.clone() } else { reason_to_stop() };
                 if let Some(reason) = reason {
-                    return finish(remote, HostReport::not_reached(&remote.id, &reason));
+                    return note_and_finish(remote, HostReport::not_reached(&remote.id, &reason));
                 }
                 self.progress.host_started(&remote.id);
-                finish(remote, HostReport::new(remote, job(remote)));
+                note_and_finish(remote, HostReport::new(remote, job(remote)));
             });
         }
     }

@@ -21,7 +21,7 @@ use brine_data::Value;
 use brine_wire::Result;
 
 pub use checkout::{Checkout, top_of};
-pub use commit::{Commit, commit_of};
+pub use commit::{Commit, WorkingTree};
 pub use remote::Remote;
 pub use repository::{RefType, Repository};
 pub use tree::{Folder, Node};

@@ -29,6 +29,8 @@ pub struct Job {
     pub function: String,
     /// As they were typed.
     pub words: Vec<String>,
+    /// The names of the function's parameters, in order.
+    pub parameters: Vec<&'static str>,
     pub target: Value,
     pub target_kind: String,
     pub hosts: Vec<String>,
@@ -50,13 +52,20 @@ fn machine() -> String {
 impl Job {
     /// From now on no entry has the values of its secret arguments.
     pub(super) fn withhold_arguments(&mut self) {
-        let given = Args::from_words(&self.words);
-        // Such a state hides its name, which may be any of the words.
-        let hides_all = given.keywords.flag("no_log");
+        // A state with `no_log` hides its name, which may be any of the words but the first.
+        let is_unlogged = self.words.iter().any(|word| word.contains("no_log"));
+        let mut parameters = self.parameters.iter();
         for (position, word) in self.words.iter_mut().enumerate() {
-            if hides_all && position > 0 {
+            let is_positional = Args::from_words([&word]).keywords.is_empty();
+            let is_stored = |name: &str| name == "value" && self.function.ends_with("sdb.set");
+            let is_secret = is_positional && parameters.next().is_some_and(|name| is_withheld(name) || is_stored(name));
+            let plain = without_secrets(word);
+            if is_secret || (is_unlogged && (position > 0 || word.contains("no_log"))) {
+                if is_positional {
+                    mask::withhold_from_history(&word.as_str().into());
+                }
                 *word = MASK.into();
-            } else if let Some(plain) = without_secrets(word) {
+            } else if let Some(plain) = plain {
                 *word = plain;
             }
         }
@@ -79,7 +88,12 @@ impl Job {
             about.insert("Metadata", metadata);
         }
         if let Some(Commit { hash, is_edited }) = commit {
-            about.insert("Commit", if *is_edited { format!("{hash}-dirty") } else { hash.clone() });
+            let ending = match is_edited {
+                Some(true) => "-dirty",
+                None if self.runs_states => "-unchecked",
+                _ => "",
+            };
+            about.insert("Commit", format!("{hash}{ending}"));
         }
         json::dump(&about.into(), &json::Style::default())
     }
@@ -101,12 +115,21 @@ fn without_secrets(word: &str) -> Option<String> {
     })
 }
 
+fn is_withheld(name: &str) -> bool {
+    let name = name.to_lowercase();
+    WITHHELD.contains(&name.as_str()) || SECRET_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// For the call of a step or a reaction, whose results are a part of the command's.
+pub fn withhold_keywords(keywords: &Dict) {
+    withhold_within(&mut keywords.clone().into());
+}
+
 fn withhold_within(value: &mut Value) {
     match value {
         Value::Dict(dict) => {
             for (key, value) in dict.iter_mut() {
-                let key = key.to_string().to_lowercase();
-                if WITHHELD.contains(&key.as_str()) || SECRET_WORDS.iter().any(|word| key.contains(word)) {
+                if is_withheld(&key.to_string()) {
                     mask::withhold_from_history(value);
                     *value = only_keys(value);
                 } else {

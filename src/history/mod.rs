@@ -19,7 +19,7 @@ use brine_data::Value;
 use jiff::Timestamp;
 use tokio::runtime::Handle;
 
-pub use job::{Job, operator, withhold_pillar_within};
+pub use job::{Job, operator, withhold_keywords, withhold_pillar_within};
 pub use query::{Change, Reader, Recorded};
 
 use crate::config::Config;
@@ -39,7 +39,12 @@ impl History {
 
     pub fn add_result(&self, host: &str, succeeded: bool, value: &Value) {
         if let Some(writer) = self.0.get() {
-            writer.add(Entry::of_result(writer.run, host, succeeded, value));
+            let mut entry = Entry::of_result(writer.run, host, succeeded, value);
+            if !writer.take_room(&entry) {
+                let note = "this result is not kept, as the run would fill more than half of job_cache_size";
+                entry = Entry::of_result(writer.run, host, succeeded, &note.into());
+            }
+            writer.add(entry);
         }
     }
 

@@ -38,6 +38,8 @@ pub struct Change {
     pub time: Timestamp,
     /// Its `id`, `name`, `function` and `sls`.
     pub state: Dict,
+    /// Otherwise its name is partly masked, and only could be the one.
+    pub is_certain: bool,
 }
 
 impl Reader {
@@ -105,14 +107,17 @@ impl Reader {
                     return Ok(changes);
                 }
                 let states = entry::unpack(packed)?;
-                let states =
-                    states.as_items().iter().filter_map(Value::as_dict).filter(|state| concerns(state, pattern));
-                let so_far = changes.len();
-                for mut state in states.cloned() {
-                    state.remove("touched");
-                    changes.push(Change { job: job(rest)?, time: timestamp(*time)?, state });
+                let mut is_found = false;
+                for state in states.as_items().iter().filter_map(Value::as_dict) {
+                    let is_certain = concerns(state, pattern);
+                    if is_certain || may_concern(state, pattern) {
+                        let mut state = state.clone();
+                        state.remove("touched");
+                        changes.push(Change { job: job(rest)?, time: timestamp(*time)?, state, is_certain });
+                        is_found |= is_certain;
+                    }
                 }
-                runs -= usize::from(changes.len() > so_far);
+                runs -= usize::from(is_found);
                 before = *time;
             }
             if rows.len() < PAGE {
@@ -123,18 +128,25 @@ impl Reader {
 }
 
 fn concerns(state: &Dict, pattern: &str) -> bool {
-    let trimmed = |path: &str| if path.len() > 1 { path.trim_end_matches('/').to_string() } else { path.into() };
-    let pattern = trimmed(pattern);
+    let pattern = without_last_slash(pattern);
     let is_removal = state.get_str("function") == Some("file.absent");
-    let fits = |name: String| {
-        name == pattern
-            || glob::matches(&pattern, &name)
-            || (is_removal && pattern.starts_with(&format!("{name}/")))
-            // A mask may stand for any text.
-            || (name.contains(MASK) && name != MASK && glob::matches(&name, &pattern))
-    };
+    names(state).any(|name| {
+        name == pattern || glob::matches(pattern, name) || (is_removal && pattern.starts_with(&format!("{name}/")))
+    })
+}
+
+/// A mask may stand for any text.
+fn may_concern(state: &Dict, pattern: &str) -> bool {
+    names(state).any(|name| name.contains(MASK) && name != MASK && glob::matches(name, without_last_slash(pattern)))
+}
+
+fn names(state: &Dict) -> impl Iterator<Item = &str> {
     let names = ["id", "name", "sls", "touched"].into_iter().filter_map(|key| state.get(key)).flat_map(Value::as_items);
-    names.filter_map(Value::as_str).map(trimmed).any(fits)
+    names.filter_map(Value::as_str).map(without_last_slash)
+}
+
+fn without_last_slash(path: &str) -> &str {
+    if path.len() > 1 { path.trim_end_matches('/') } else { path }
 }
 
 fn job(row: &[Cell]) -> Result<Recorded> {

@@ -1,7 +1,7 @@
 //! The thread that writes one command's entries, so that no host waits for the database.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use brine_data::{Value, json};
@@ -15,10 +15,12 @@ use super::entry::Entry;
 use super::job::Job;
 use super::{pruning, spool};
 use crate::config::Config;
-use crate::git::{self, Commit};
+use crate::git::{Commit, WorkingTree};
 
 /// How long a command that has ended waits for a database that takes nothing.
 const PATIENCE: Duration = Duration::from_millis(750);
+/// The same for git.
+const PATIENCE_WITH_GIT: Duration = Duration::from_millis(150);
 
 pub struct Writer {
     pub run: i64,
@@ -29,7 +31,6 @@ struct Shared {
     run: i64,
     config: Config,
     job: Job,
-    commit: OnceLock<Option<Commit>>,
     state: Mutex<State>,
     has_changed: Condvar,
 }
@@ -39,6 +40,10 @@ struct State {
     /// An entry stays here until it is written.
     waiting: VecDeque<Arc<Entry>>,
     ended: Option<Timestamp>,
+    commit: Option<Commit>,
+    is_asking_git: bool,
+    /// The bytes of the run's results so far.
+    size: u64,
     /// Grows with each write.
     progress: usize,
     /// Set once the thread has no more to do for this command.
@@ -49,14 +54,13 @@ impl Writer {
     pub fn start(config: &Config, runtime: &Handle, mut job: Job) -> Self {
         job.withhold_arguments();
         let run = fastrand::i64(1..);
-        let shared = Arc::new(Shared {
-            run,
-            config: config.clone(),
-            job,
-            commit: OnceLock::new(),
-            state: Mutex::default(),
-            has_changed: Condvar::new(),
-        });
+        let shared =
+            Arc::new(Shared { run, config: config.clone(), job, state: Mutex::default(), has_changed: Condvar::new() });
+        if let Some(tree) = WorkingTree::of_first(&shared.job.folders) {
+            let own = shared.clone();
+            let mut state = shared.state.lock();
+            state.is_asking_git = std::thread::Builder::new().spawn(move || own.ask_git(&tree)).is_ok();
+        }
         let (own, runtime) = (shared.clone(), runtime.clone());
         let work = move || {
             let opened = Backend::of(&own.config).open(&own.config, &runtime);
@@ -73,8 +77,24 @@ impl Writer {
         self.shared.has_changed.notify_all();
     }
 
+    /// One run must not push all others out of the history.
+    pub fn take_room(&self, entry: &Entry) -> bool {
+        let Entry::Result { packed, .. } = entry else { return true };
+        let limit =
+            self.shared.config.history.job_cache_size.get().map_or(0, |megabytes| megabytes.saturating_mul(1 << 20));
+        let mut state = self.shared.state.lock();
+        let size = state.size + packed.len() as u64;
+        let has_room = limit == 0 || size <= limit / 2;
+        if has_room {
+            state.size = size;
+        }
+        has_room
+    }
+
     pub fn end(&self, time: Timestamp) {
-        self.shared.state.lock().ended = Some(time);
+        let mut state = self.shared.state.lock();
+        self.shared.has_changed.wait_while_for(&mut state, |state| state.is_asking_git, PATIENCE_WITH_GIT);
+        state.ended = Some(time);
         self.shared.has_changed.notify_all();
     }
 
@@ -139,6 +159,24 @@ impl Shared {
         }
     }
 
+    /// The job is written again with each answer, as the command may be killed.
+    fn ask_git(&self, tree: &WorkingTree) {
+        let note = |commit| {
+            self.state.lock().commit = Some(commit);
+            let job = self.job_entry(None);
+            self.state.lock().waiting.push_back(job.into());
+            self.has_changed.notify_all();
+        };
+        if let Some(hash) = tree.hash() {
+            note(Commit { hash: hash.clone(), is_edited: None });
+            if self.job.runs_states {
+                note(Commit { hash, is_edited: tree.is_edited() });
+            }
+        }
+        self.state.lock().is_asking_git = false;
+        self.has_changed.notify_all();
+    }
+
     /// A role may be allowed to add to the history, and not to remove from it.
     fn prune(&self, database: &dyn Database) -> bool {
         pruning::step(database, &self.config.history, self.run).unwrap_or_else(|error| {
@@ -148,7 +186,7 @@ impl Shared {
     }
 
     fn job_entry(&self, ended: Option<Timestamp>) -> Entry {
-        let commit = self.commit.get_or_init(|| git::commit_of(&self.job.folders, self.job.runs_states));
+        let commit = self.state.lock().commit.clone();
         Entry::Job {
             run: self.run,
             jid: self.job.jid.clone(),

@@ -1,18 +1,40 @@
 //! Masks data so that it keeps its shape: no state is lost, and each still says how it ended.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
 
 use brine_data::{Dict, Value};
 use brine_wire::MASK;
+use indexmap::IndexSet;
 
 use super::Masker;
 
 /// A secret may happen to be one of the words that results are built of.
-const OWN_KEYS: [&str; 16] = [
-    "name", "changes", "result", "comment", "warnings", "duration", "diff", "old", "new", "stdout", "stderr", "pid",
-    "retcode", "data", "ret", "out",
+const OWN_KEYS: [&str; 22] = [
+    "name",
+    "changes",
+    "result",
+    "comment",
+    "warnings",
+    "duration",
+    "start_time",
+    "__id__",
+    "__sls__",
+    "__run_num__",
+    "diff",
+    "old",
+    "new",
+    "before",
+    "after",
+    "stdout",
+    "stderr",
+    "pid",
+    "retcode",
+    "data",
+    "ret",
+    "out",
 ];
+/// A value that a secret replaces is taken for the old secret.
+const OLD_AND_NEW: [(&str, &str); 2] = [("old", "new"), ("before", "after")];
 const OWN_NUMBERS: [&str; 4] = ["__run_num__", "duration", "pid", "retcode"];
 const TAG_SEPARATOR: &str = "_|-";
 
@@ -67,6 +89,13 @@ impl Masker {
             }
             dict.insert(key, value);
         }
+        for (old, new) in OLD_AND_NEW {
+            if dict.get_str(new).is_some_and(|text| text.contains(MASK))
+                && let Some(value) = dict.get_mut(old).filter(|value| value.is_truthy() && !value.is_container())
+            {
+                *value = MASK.into();
+            }
+        }
     }
 
     fn key(&self, mut key: Value, value: &Value) -> Value {
@@ -89,27 +118,45 @@ fn is_state(value: &Value) -> bool {
     value.get("__run_num__").is_some()
 }
 
-/// A diff that brings a new secret removes the old one, which brine has not met. So where a removed line starts as one
-/// that takes its place does up to its mask, it is masked from there on.
+/// A diff that brings a new secret removes the old one, which brine has not met. So a removed line is masked from where
+/// it has what comes before the secret in a line that takes its place.
 fn with_old_values_masked(text: String) -> String {
-    if !(text.starts_with("--- ") || text.starts_with("@@ ")) {
+    const MOST_LEADS: usize = 100;
+    if !["--- ", "@@ ", "- ", "+ "].iter().any(|start| text.starts_with(start)) {
         return text;
     }
-    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let lines: Vec<&str> = text.split_inclusive('\n').flat_map(split_if_joined).collect();
     let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
     let mut masked = String::new();
     for changed in lines.chunk_by(|one, next| is_change(one) && is_change(next)) {
-        let starts: HashSet<&str> =
-            changed.iter().filter_map(|line| Some(line.strip_prefix('+')?.split_once(MASK)?.0)).collect();
-        let lengths: BTreeSet<usize> = starts.iter().map(|start| start.len()).collect();
+        let leads: IndexSet<&str> = changed.iter().filter_map(|line| lead_to_secret(line)).collect();
+        let mut leads = Vec::from_iter(leads.into_iter().take(MOST_LEADS));
+        // A line that is all secret has none, and stands for any.
+        leads.sort_by_key(|lead| lead.is_empty());
         for line in changed {
-            let removed = line.strip_prefix('-').filter(|removed| !removed.contains(MASK));
-            let mut its_starts = lengths.iter().rev().filter_map(|length| removed?.get(..*length));
-            match its_starts.find(|start| starts.contains(start)) {
-                Some(start) => masked += &format!("-{start}{MASK}\n"),
+            let removed =
+                line.strip_prefix('-').filter(|removed| !removed.contains(MASK) && !removed.starts_with("-- "));
+            match leads.iter().find_map(|lead| removed?.get(..removed?.find(lead)? + lead.len())) {
+                Some(start) => masked += &format!("-{start}{MASK}{}", if line.ends_with('\n') { "\n" } else { "" }),
                 None => masked += line,
             }
         }
     }
     masked
+}
+
+/// As in Salt, the first added line follows a file's last with no break if that had none.
+fn split_if_joined(line: &str) -> Vec<&str> {
+    let before_secret = line.split_once(MASK).filter(|_| line.starts_with('-'));
+    match before_secret.and_then(|(before, _)| before.rfind('+')) {
+        Some(joint) => vec![&line[..joint], &line[joint..]],
+        None => vec![line],
+    }
+}
+
+/// The word before the first secret of an added line, such as `password = `.
+fn lead_to_secret(line: &str) -> Option<&str> {
+    let before = line.strip_prefix('+')?.split_once(MASK)?.0;
+    let Some(end_of_word) = before.rfind(char::is_alphanumeric) else { return Some("") };
+    Some(&before[before[..end_of_word].rfind([' ', '\t']).map_or(0, |space| space + 1)..])
 }

@@ -75,7 +75,7 @@ impl External {
         })?;
         if let Some(origins) = context.origins() {
             if origins.count() == parts_before {
-                origins.add([Part { source: self.describe(), data: loaded.clone() }]);
+                origins.add(Part { source: self.describe(), data: loaded.clone() });
             }
             origins.rename_since(parts_before, |source| {
                 format!("ext_pillar {}: {source}", self.name).trim_end_matches([':', ' ']).into()

@@ -55,7 +55,7 @@ impl SecretPaths {
             for path in pattern.expand(context.id(), &so_far)? {
                 let data = read(pattern, &path)?;
                 if let (Some(origins), Some(data)) = (context.origins(), &data) {
-                    origins.add([Part { source: path.clone(), data: self.nested(data.clone()) }]);
+                    origins.add(Part { source: path.clone(), data: self.nested(data.clone()) });
                 }
                 match data {
                     Some(data) if merged.is_empty() => merged = data,

@@ -40,10 +40,10 @@ pub fn compile_top(context: &dyn PillarContext, top: Top) -> Result<Dict> {
         let mut loader = Loader { context, files, env: &env, rendered: HashMap::new(), depth: 0 };
         for name in names {
             let Loaded { data, parts } = loader.load(&name, Dict::new())?;
-            context.sources().merge(&mut pillar, data);
             if let Some(origins) = context.origins() {
-                origins.add(parts);
+                origins.add_merged(data.clone(), parts);
             }
+            context.sources().merge(&mut pillar, data);
         }
     }
     Ok(pillar)

@@ -1,7 +1,6 @@
 //! Finds the template line whose value has made the rendered YAML invalid.
 //!
-//! The parser may stumble lines later, as after an open quote. So each line before that is tried with a plain word for
-//! its values, and is to blame if the error then goes away.
+//! The parser may stumble lines later, as after an open quote. So the text is tried with harmless stand-ins for values.
 
 use std::time::{Duration, Instant};
 
@@ -11,42 +10,42 @@ use indexmap::IndexSet;
 
 const TIME_TO_SEARCH: Duration = Duration::from_secs(1);
 
-/// `error_line` is in the rendered text, and the result in the template.
-pub fn template_line(rendered: &str, printed: &[Printed], error_line: usize) -> Option<usize> {
-    let end_of_error = offset_after(rendered, error_line);
+/// `None` unless the text is valid with stand-ins, as the fault may then be in what the author wrote.
+pub fn template_line(rendered: &str, printed: &[Printed], error: &yaml::Error) -> Option<usize> {
+    // Each of the two keys may be right by itself.
+    if error.problem.contains("twice") {
+        return None;
+    }
+    let end_of_error: usize = rendered.split_inclusive('\n').take(error.line).map(str::len).sum();
     let earlier = printed.iter().rev().filter(|value| value.range.start < end_of_error);
     let suspects: IndexSet<usize> = earlier.map(|value| value.line).collect();
     let began = Instant::now();
-    let is_to_blame = |line: &usize| {
-        let values = Vec::from_iter(printed.iter().filter(|value| value.line == *line));
-        let Some((text, end_of_error)) = with_plain_words(rendered, &values, end_of_error) else { return false };
-        // A later error is another line's.
-        yaml::load(&text).err().is_none_or(|error| offset_after(&text, error.line) > end_of_error)
+    let nearest_first = || suspects.iter().copied().take_while(|_| began.elapsed() < TIME_TO_SEARCH);
+    let is_valid_without = |is_replaced: &dyn Fn(usize) -> bool| {
+        let values = printed.iter().filter(|value| is_replaced(value.line));
+        with_stand_ins(rendered, values).is_some_and(|text| yaml::load(&text).is_ok())
     };
-    suspects.into_iter().take_while(|_| began.elapsed() < TIME_TO_SEARCH).find(is_to_blame)
+
+    let alone = nearest_first().find(|suspect| is_valid_without(&|line| line == *suspect));
+    // Where several lines are at fault, it is one that spoils the text even when no other does.
+    alone.or_else(|| {
+        is_valid_without(&|_| true).then_some(())?;
+        nearest_first().find(|suspect| !is_valid_without(&|line| line != *suspect))
+    })
 }
 
-/// Also gives where the end of the line at `offset` has moved to.
-fn with_plain_words(rendered: &str, values: &[&Printed], offset: usize) -> Option<(String, usize)> {
+fn with_stand_ins<'a>(rendered: &str, values: impl Iterator<Item = &'a Printed>) -> Option<String> {
     let mut text = String::new();
     let mut position = 0;
-    let mut moved = offset;
-    for (number, value) in values.iter().enumerate() {
+    for (number, value) in values.enumerate() {
         text += rendered.get(position..value.range.start)?;
-        // Each is another, as it may be a key.
-        text += &format!("x{number}");
         position = value.range.end;
-        if value.range.start < offset {
-            moved = text.len() + offset.saturating_sub(position + 1);
+        let before = text.rsplit('\n').next().unwrap_or_default();
+        let after = rendered.get(position..)?.split('\n').next().unwrap_or_default();
+        // What has its lines to itself may be whole states. Any other may be a key, so each gets a word of its own.
+        if !(before.trim().is_empty() && after.trim().is_empty()) {
+            text += &format!("x{number}");
         }
     }
-    text += rendered.get(position..)?;
-    let end_of_line = text.as_bytes().iter().skip(moved).position(|byte| *byte == b'\n');
-    let end = end_of_line.map_or(text.len(), |distance| moved + distance + 1);
-    Some((text, end))
-}
-
-/// Where a line ends, counted from 1.
-fn offset_after(text: &str, line: usize) -> usize {
-    text.split_inclusive('\n').take(line).map(str::len).sum()
+    Some(text + rendered.get(position..)?)
 }

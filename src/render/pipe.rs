@@ -50,7 +50,7 @@ fn through_pipe(
     variables: Dict,
     stops_at_data: bool,
 ) -> Result<Document> {
-    let sealed::Opened { source, pipe, ciphertext } = sealed::open(context, source, pipe)?;
+    let sealed::Opened { source, pipe, mut ciphertext } = sealed::open(context, source, pipe)?;
     let declared = declared_pipe(&source.text);
     let pipe = declared.or(pipe.as_deref()).unwrap_or(&context.renderers().default_pipe);
     let is_plugin = |name: &str| context.has_plugin(PythonKind::Renderers, name);
@@ -79,6 +79,12 @@ fn through_pipe(
     let mut data = Value::from(&source.text);
     let reads_data = |stage: &Stage<'_>| matches!(stage, Stage::Yaml | Stage::Json | Stage::Toml);
     for stage in stages.into_iter().take_while(|stage| !(stops_at_data && reads_data(stage))) {
+        // What is decrypted as text has its values found only by a later stage.
+        if let (Stage::Gpg | Stage::Age, Value::Str(text)) = (stage, &data)
+            && text.contains("-----BEGIN ")
+        {
+            ciphertext.get_or_insert_with(|| text.clone());
+        }
         data = rendering.apply(stage, data)?;
     }
     if let Some(ciphertext) = ciphertext {
@@ -213,7 +219,7 @@ impl Rendering<'_> {
     fn load_yaml(&mut self, text: String, printed: &[Printed]) -> Result<Value> {
         let loaded = yaml::load_with_lines(&text);
         if let Err(error) = &loaded
-            && let Some(line) = blame::template_line(&text, printed, error.line)
+            && let Some(line) = blame::template_line(&text, printed, error)
         {
             return Err(self.map.value_error(line, error.line, &error.problem));
         }

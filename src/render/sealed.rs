@@ -8,7 +8,7 @@ use brine_wire::{Context, PythonKind, Result, fail};
 
 use super::pipe::declared_pipe;
 use super::sops::Format;
-use super::{RenderContext, Source, age};
+use super::{RenderContext, Source, age, has_word};
 use crate::mask;
 use crate::secrets::placeholder;
 
@@ -21,12 +21,24 @@ pub struct Opened {
     pub ciphertext: Option<String>,
 }
 
-/// `data` is what an encrypted file has rendered to. sops may leave some values in the clear.
+/// `data` is what an encrypted text has rendered to. sops may leave some values in the clear, and so may the text around
+/// an armored message.
 pub fn note_secrets(data: &Value, ciphertext: &str) {
-    let in_clear = HashSet::<String>::from_iter(yaml::load(ciphertext).iter().flat_map(mask::texts_in));
-    let secrets =
-        mask::texts_in(data).into_iter().filter(|text| !in_clear.contains(text) && !placeholder::is_one(text));
-    mask::note(&secrets.collect());
+    let of_sops = yaml::load(ciphertext).ok().filter(|data| data.get("sops").is_some());
+    let in_clear = HashSet::<String>::from_iter(of_sops.iter().flat_map(mask::texts_in));
+    let around = if Format::of(split(ciphertext).1).is_some() { String::new() } else { around_armor(ciphertext) };
+    // The text of a pipe that reads no data is not itself a value.
+    let values = if data.is_container() || around.trim().is_empty() { mask::texts_in(data) } else { Vec::new() };
+    let is_secret = |text: &String| !in_clear.contains(text) && !has_word(&around, text) && !placeholder::is_one(text);
+    mask::note(&values.into_iter().filter(is_secret).collect());
+}
+
+/// Without its `#!` line too.
+fn around_armor(text: &str) -> String {
+    let mut pieces = split(text).1.split("-----BEGIN ");
+    let first = pieces.next();
+    let after_ends = pieces.filter_map(|piece| Some(piece.split_once("-----END ")?.1.split_once("-----")?.1));
+    first.into_iter().chain(after_ends).collect()
 }
 
 /// `pipe` is the caller's. Any other source comes back as it is.

@@ -226,10 +226,13 @@ fn last_changed(
     ext_source: Option<String>,
 ) -> Result<Dict> {
     let reader = open(scope, ext_source)?;
-    let describe = |Change { job, time, state }| {
+    let describe = |Change { job, time, state, is_certain }| {
         let about = ["User", "Commit"].into_iter().filter_map(|key| Some((key.to_lowercase(), job.about.get(key)?)));
         let mut change = dict! { "time" => in_words(time), "jid" => &job.jid };
         change.extend(about.collect::<Dict>().into_iter().chain(state));
+        if !is_certain {
+            change.insert("uncertain", "its name is partly masked, and may be another");
+        }
         change
     };
     let mut hosts = Dict::new();

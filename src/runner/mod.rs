@@ -13,7 +13,7 @@ mod state;
 use brine_data::{Dict, Value, suggest};
 use brine_shim::dispatch::with_status;
 use brine_shim::python::{Custom, Dispatcher};
-use brine_wire::{Args, CallError, ErrorKind, PythonKind, Result, Returned, Traits, dry_run};
+use brine_wire::{Args, CallError, ErrorKind, PythonKind, Result, Returned, dry_run};
 
 use crate::fleet::{Fleet, Target};
 use crate::scope::{self, Scope, registry};
@@ -54,11 +54,11 @@ pub fn recorded(
     words: Vec<String>,
     work: impl FnOnce() -> Result<Returned>,
 ) -> Result<Returned> {
-    let traits = registry::runner(name).map_or(Traits::NONE, |runner| runner.traits);
+    let declared = registry::runner(name).map(|runner| (&runner.signature, runner.traits));
     let own_id = &fleet.own_id;
-    if !traits.reads_history {
+    if !declared.is_some_and(|(_, traits)| traits.reads_history) {
         let target = Target { kind: "list".into(), expression: own_id.into() };
-        fleet.begin_history(&format!("runner.{name}"), words, &target, vec![own_id.clone()], traits);
+        fleet.begin_history(&format!("runner.{name}"), words, &target, vec![own_id.clone()], declared);
     }
     let returned = work();
     output::live::wait_for(own_id);

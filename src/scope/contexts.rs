@@ -7,7 +7,7 @@ use brine_data::{Dict, Value};
 use brine_jinja::{Convention, Salt};
 use brine_wire::{Args, PythonKind, Result};
 
-use super::{Scope, registry};
+use super::{Role, Scope, registry};
 use crate::compile::{CompileContext, Matches};
 use crate::config::settings::States;
 use crate::fileserver::{FileServer, Roots, Url};
@@ -156,7 +156,13 @@ impl Salt for Scope {
     }
 
     fn around_file(&self, path: &str, run: &mut dyn FnMut()) {
-        profile::timed(Phase::Rendering, path, run);
+        if !profile::is_on() {
+            return run();
+        }
+        // Under the name that it has when it is rendered by itself.
+        let files = self.tree(if self.role == Role::Pillar { Roots::Pillar } else { Roots::Files });
+        let found = Url::new(&self.saltenv, path).and_then(|url| files.find(&url)).ok().flatten();
+        profile::timed(Phase::Rendering, &found.unwrap_or(path.into()).display().to_string(), run);
     }
 
     /// The words are Salt's, for `-l profile`.

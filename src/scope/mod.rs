@@ -276,7 +276,7 @@ impl Scope {
     }
 
     /// Whether the work in hand is what the operator asked for, and does not only help to work that out.
-    fn is_operators_work(&self) -> bool {
+    pub fn is_operators_work(&self) -> bool {
         !self.limits.is_rendering && self.role == Role::Operator
     }
 

@@ -9,11 +9,12 @@
 use std::collections::HashSet;
 
 use brine_data::{Dict, Value, glob};
-use brine_wire::{Context, Digest, FromArg, Question, Result, Template, TemplateSource, fail};
+use brine_wire::{Context, Digest, FromArg, Level, Question, Result, Template, TemplateSource, Traits, fail};
 use parking_lot::Mutex;
 
 use super::planted::texts_in;
 use super::{Limits, Scope};
+use crate::output;
 use crate::secrets::Pattern;
 use crate::secrets::vault::SecretPath;
 
@@ -24,6 +25,20 @@ pub struct Vouched(Mutex<HashSet<Digest>>);
 impl Scope {
     pub fn may_read_secrets(&self) -> bool {
         !self.limits.only_own_secrets
+    }
+
+    /// What a call prints may hold secrets of the host's pillar, which it would not otherwise read.
+    pub fn learn_secrets(&self, traits: Traits) {
+        let config = self.config();
+        let is_asked_for = config.output.mask_secrets || !config.pillar.secret_pillar.is_empty();
+        if is_asked_for
+            && !traits.runs_states
+            && !traits.always_in_mine
+            && let Err(error) = self.pillar()
+        {
+            let level = if config.output.mask_secrets { Level::Warning } else { Level::Info };
+            output::log(level, self.id(), &format!("the secrets of its pillar may go unmasked: {error}"));
+        }
     }
 
     /// For work in which a host has a say.

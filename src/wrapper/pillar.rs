@@ -162,7 +162,9 @@ fn explain(
 ) -> Result<Dict> {
     let (whole, origins) = env.enter(scope, pillar.clone()).pillar_with_origins();
     let whole = whole?;
-    origins.add(pillar.map(|data| Part { source: "pillar= of the command".into(), data }));
+    if let Some(data) = pillar {
+        origins.add(Part { source: "pillar= of the command".into(), data });
+    }
     origins.explain(&scope.project().pillar_sources, &whole, &key, &delimiter).context(|| {
         let (above, last) = key.rsplit_once(&delimiter).unwrap_or(("", &key));
         let beside = if above.is_empty() {

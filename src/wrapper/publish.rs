@@ -54,7 +54,7 @@ fn run(scope: &Scope, Job { tgt, fun, arg, tgt_type, roster }: Job) -> Result<Ve
 
     let fleet = &scope.fleet;
     fleet.keep_connections();
-    let Selection { hosts, undecided } =
+    let Selection { hosts, undecided, .. } =
         across::select(fleet, &Target { kind: tgt_type, expression: tgt }, Asker::Host)?;
     for (remote, error) in undecided {
         tracing::warn!("{}: left out of the published {fun}: {error}", remote.id);

@@ -23,10 +23,11 @@ steps:
 
   - {run: "-H 'h[12]'", expect: {$HERE/roster: {h1: h1, h2: h2}}}
   - {run: -H -G number:3, expect: {$HERE/roster: {h3: h3}}}
+  - {shell: '"$PROGRAM" -H --update-roster root@192.0.2.7 >/dev/null; ! grep 192 roster'}
   - {run: "-H 'db*'", exit: 2, contains: [no host]}
 
   - shell: '"$PROGRAM" --out=grouped --state-verbose=False "*" state.apply quiet | grep "hosts):\|Succeeded\|Total states"'
     expect: ['h1, h2, h3, h4, h5, h6, h7, h8 (8 hosts):', 'Succeeded: 2 to 9 (changed=1)', 'Total states run:     2 to 9']
   - {shell: '"$PROGRAM" --out=markdown "*" state.apply quiet | grep -c "^### "', expect: ['1']}
   - {shell: '"$PROGRAM" --out=grouped "*" state.apply quiet | grep -c "^Summary"', expect: ['8']}
-  - {shell: '"$PROGRAM" --out=grouped --state-output=terse "*" state.apply deploy | grep "^Summary"', contains: ['Summary for h4', '(7 hosts)']}
+  - {shell: '"$PROGRAM" --out=grouped --state-output=terse_id "*" state.apply deploy | grep "^Summary"', contains: ['Summary for h4', '(7 hosts)']}

@@ -58,6 +58,12 @@ steps:
   - {runner: --jid 7 state.orchestrate steps, contains: [of-the-step]}
   - {runner: jobs.last_changed a config, contains: ['"jid": "7"']}
   - {runner: jobs.list_job 7, contains: [runner.state.orchestrate, a.conf], lacks: [of-the-step]}
+  - {run: "--jid 007 a state.single file.managed \"$HERE/blog.conf\" pillar='{site: blog, action: run}'"}
+  - {runner: jobs.lookup_jid 007, contains: [__run_num__, '/**********.conf']}
+  - {runner: 'jobs.last_changed a "$HERE/a.conf"', contains: ['"jid": "007"', uncertain, '"jid": "7"']}
+  - {run: "--jid hidden a state.single cmd.run 'echo planted' no_log=True"}
+  - {run: "--jid hidden b shadow.gen_password planted"}
+  - {runner: jobs.list_job hidden, contains: ['cmd_|-', shadow.gen_password], lacks: [planted]}
   - shell: |
       stat -c %a var/cache/salt/master/history var/cache/salt/master/history/history.db*
       grep -rl planted var .cache || true
@@ -91,6 +97,8 @@ steps:
   - files: {master.d/size.conf: 'job_cache_size: 1'}
     run: --jid 12 a test.ping
   - {runner: jobs.list_jobs, contains: ['"11"', '"12"'], lacks: ['"10"']}
+  - {run: --jid large a cmd.run 'head -c 600000 /dev/urandom | base64', exit: 0}
+  - {runner: jobs.lookup_jid large, contains: [this result is not kept]}
   - files: {master.d/size.conf: 'keep_jobs_seconds: 0.001'}
     run: --jid 13 a test.ping
   - {runner: jobs.list_jobs, contains: ['"13"'], lacks: ['"11"', '"12"']}

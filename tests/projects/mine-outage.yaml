@@ -31,6 +31,10 @@ steps:
     lacks: [left out]
   - {run: "lb mine.get web1 only_lb", expect: {lb: {web1: for lb}}}
   - {run: "web2 mine.get web1 only_lb", expect: {web2: {}}}
+  - files: {master.d/mine.conf: 'mine_functions: {rack: {mine_function: test.ping, allow_tgt: nobody}}'}
+    run: "lb mine.get web1 rack"
+    expect: {lb: {}}
+  - {shell: rm master.d/mine.conf}
   - {run: "lb mine.get web1 key", expect: {lb: {}}, contains: [holds a secret]}
   - {run: "lb mine.get 'web*' rack strict=True", exit: 20, contains: [web1 cannot give]}
   - files: {master.d/age.conf: 'mine_max_age: 0'}

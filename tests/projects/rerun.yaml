@@ -27,6 +27,25 @@ steps:
   - {run: --rerun failed state.apply deploy test=False, expect: {dry: [deploy true +]}}
   - {shell: . ./left, expect: [':']}
 
+  - {shell: touch broken-a}
+  - {run: a state.apply deploy, exit: 20}
+  - {shell: rm broken-a}
+  - {runner: state.orchestrate steps}
+  - {shell: . ./left, expect: [':']}
+
+  # Of two hosts that could not be asked whether they match, only the one that does is run again.
+  - files:
+      pillar/top.sls: "base: {'*': [role]}"
+      pillar/role.sls: "role: {{ grains.id }}{{ fault if salt['file.file_exists']('$HERE/fault') else '' }}"
+      fault: ''
+    run: -I role:a state.apply deploy
+    exit: 20
+  - {run: --rerun failed state.apply deploy, exit: 20, contains: ["whether the earlier run's target matches"], lacks: [_|-]}
+  - {shell: rm fault}
+  - {run: a test.ping}
+  - {run: --rerun failed state.apply deploy, expect: {a: [deploy true +]}}
+  - {shell: . ./left, expect: [':']}
+
   # Another function's failure counts until the next command, and a killed one leaves the hosts that it had not finished.
   - {run: b cmd.run false, exit: 20}
   - {shell: . ./left, expect: [': b']}
@@ -48,6 +67,7 @@ steps:
   - {run: "'*' test.ping"}
   - {shell: . ./left, expect: [': a b']}
   - {run: --rerun unreachable test.ping, expect: {b: true}}
+  - {run: --rerun failed dry test.ping, expect: {}, contains: ['outside the target or the roster: a, b']}
 
   # A long file is cut down to what counts, and a line that a full disk has torn costs no other.
   - shell: |

@@ -15,6 +15,10 @@ steps:
   - {run: 'here cp.upload own/ "$HERE/new/copy"', expect: {here: $HERE/new/copy}}
   - shell: diff -r --no-dereference own new/copy; stat -c %a there/key there/own there/own/deep/* new/copy/key
     expect: ['600', '750', '755', '640']
+  - shell: rm own/link; echo a file now >own/link
+  - {run: 'here cp.upload own "$HERE/new/copy"', expect: {here: $HERE/new/copy}}
+  - {shell: diff -r --no-dereference own new/copy}
+  - {run: "here cp.upload own/key '~no-such-user'", exit: 20, contains: [no user's home]}
   - {runner: 'jobs.last_changed here "$HERE/there/key"', contains: [cp.upload]}
   - {run: 'here cp.upload missing "$HERE/there"', exit: 20, contains: [cannot read missing on the controller]}
   - {run: 'here cp.upload /dev/zero "$HERE/there"', exit: 20, contains: [is no file]}

@@ -33,6 +33,20 @@ files:
   states/miswritten.sls: |
     one: {test.nop: [name: {{ pillar.mail.port }}]}
     two: three: four
+  states/in-a-macro.sls: |
+    {% macro state(text) %}one:
+      cmd.run:
+        - name: {{ text }}
+    {% endmacro %}
+    {{ state(pillar.motd) }}
+    last: test.nop
+  states/two-faults.sls: |
+    one:
+      cmd.run:
+        - name: {{ pillar.quote }}
+        - cwd: {{ '/' | json }}
+        - runas: root
+        - stdin: {{ pillar.rule }}
 steps:
   - run: here pillar.explain app:workers
     expect:
@@ -58,11 +72,24 @@ steps:
   - {run: "here state.apply broken pillar='{key: motd}'", exit: 20, contains: ['broken.sls, line 8: invalid YAML', is the cause], lacks: [second]}
   - {run: "here state.apply broken pillar='{key: quote}'", exit: 20, contains: ['broken.sls, line 8: invalid YAML']}
   - {run: "here state.apply broken pillar='{key: rule}'", exit: 20, contains: ['broken.sls, line 8: invalid YAML']}
+  - {run: here state.apply in-a-macro, exit: 20, contains: ['in-a-macro.sls, line 5: invalid YAML']}
+  - {run: here state.apply two-faults, exit: 20, contains: ['two-faults.sls, line 3: invalid YAML']}
   - {run: here state.apply miswritten, exit: 20, contains: ['miswritten.sls, line 2: invalid YAML'], lacks: [is the cause]}
 
   - {run: here state.apply good -l profile, contains: ["to render profile block 'the loop': 0."]}
   - shell: '"$PROGRAM" --profile here state.apply good 2>&1 >/dev/null'
     contains: ['login, ', 'pillar, ', pillar/tuning.sls, ext_pillar cmd_json, states/good.sls, lib.jinja, 'calls to the host, ', cmd.run, 'states, ', '  nap', the loop]
+  # A file merges with its includes first, so an empty key there takes nothing from an earlier file.
+  - files:
+      master.d/lists.conf: 'pillar_merge_lists: true'
+      pillar/defaults.sls: '{app: {port: 80}, names: [a]}'
+      pillar/production.sls: '{include: [tuning], app: {workers: 16}, names: [b]}'
+      pillar/tuning.sls: 'app:'
+    run: here pillar.explain app:port
+    contains: ['"winner": "pillar/defaults.sls"']
+    lacks: [tuning, production]
+  - {run: here pillar.explain names:0, contains: ['"winner": "pillar/defaults.sls"', leaves it as it is]}
+  - {run: here pillar.explain names:1, contains: ['"winner": "pillar/production.sls"', adds to the list]}
   - files: {pillar/tuning.sls: '{{ undefined_name }}'}
     run: here pillar.show_top
     expect: {here: {base: [defaults, unrelated, production]}}

@@ -7,7 +7,6 @@ use brine_wire::{Context, Result, fail};
 use serde::{Deserialize, Serialize};
 
 use super::standings::{Line, Standing, Work};
-use crate::config::values::Rerun;
 use crate::fleet::Status;
 use crate::user_file;
 
@@ -73,18 +72,11 @@ impl LastRun {
     pub fn into_standings(self) -> Vec<Line> {
         const RUN_STATES: [&str; 10] =
             ["apply", "highstate", "sls", "sls_id", "top", "single", "high", "low", "template", "template_str"];
-        if !self.function.strip_prefix("state.").is_some_and(|name| RUN_STATES.contains(&name)) {
-            return Vec::new();
-        }
+        let runs_states = self.function.strip_prefix("state.").is_some_and(|name| RUN_STATES.contains(&name));
+        let work = if runs_states { Work::States } else { Work::Call };
         let failed = self.failed.into_iter().chain(self.not_reached).map(|id| (id, Standing::Failed));
         let unreachable = self.unreachable.into_iter().map(|id| (id, Standing::Unreachable));
-        failed.chain(unreachable).map(|(id, standing)| Line::Host(Work::States, id, standing)).collect()
-    }
-
-    pub fn hosts(self, which: Rerun) -> BTreeSet<String> {
-        match which {
-            Rerun::Failed => [self.failed, self.unreachable, self.not_reached].into_iter().flatten().collect(),
-            Rerun::Unreachable => self.unreachable,
-        }
+        let hosts = failed.chain(unreachable).map(|(id, standing)| Line::Host(work.clone(), id, standing));
+        [Line::CommandEnded].into_iter().chain(hosts).collect()
     }
 }

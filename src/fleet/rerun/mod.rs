@@ -1,17 +1,18 @@
 //! Which hosts `--rerun` takes: those that the last command did not succeed on, and those that are still owed a state run.
 //!
-//! Both records hold ids, and no arguments or results. There is one of each for each user and roster.
+//! The `standings` say that. The `last_run` is the record of an older brine, which may take turns with this one. Neither
+//! holds arguments or results, and there is one of each for each user and roster.
 
 mod last_run;
 mod standings;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Once;
 
 use brine_wire::{Args, Digest, FromArg, Result, Traits, fail};
 
-use super::{Remote, Status};
+use super::{HostReport, Remote, Selection, Status, Target};
 use crate::config::Config;
 use crate::config::values::Rerun;
 use crate::{roster, user_file};
@@ -24,6 +25,13 @@ pub struct Reruns {
     /// Nothing is learnt of the hosts.
     is_offline: bool,
     warning: Once,
+}
+
+/// Whether a host is to be run again.
+pub enum Owed {
+    Surely,
+    /// It could not be asked whether it matches these, and must not get what was never meant for it.
+    IfItMatches(Vec<Target>),
 }
 
 /// What a rollout does, as far as it bears on a rerun.
@@ -79,66 +87,106 @@ impl Reruns {
         }
     }
 
-    pub fn hosts(&self, which: Rerun) -> Result<BTreeSet<String>> {
-        let (last_run, standings) = (LastRun::load(&self.last_run)?, self.standings.read()?);
-        if last_run.is_none() && standings.is_none() {
+    pub fn hosts(&self, which: Rerun) -> Result<BTreeMap<String, Owed>> {
+        let (standings, of_older_brine) = (self.standings.read()?, self.left_by_older_brine()?);
+        if standings.is_none() && of_older_brine.is_empty() {
             fail!("--rerun: there is no record of an earlier run with this roster");
         }
-        let is_wanted = |standing: &Standing| matches!(which, Rerun::Failed) || *standing == Standing::Unreachable;
-        let open = standings.into_iter().flatten().filter(|(_, standing)| is_wanted(standing));
-        Ok(open.map(|((_, id), _)| id).chain(last_run.into_iter().flat_map(|record| record.hosts(which))).collect())
+        let mut open = standings.unwrap_or_default();
+        of_older_brine.into_iter().for_each(|line| open.apply(line));
+
+        let mut hosts = BTreeMap::new();
+        for (id, mut owed) in open.0 {
+            owed.retain(|_, standing| matches!(which, Rerun::Failed) || *standing == Standing::Unreachable);
+            let targets = Vec::from_iter(owed.keys().filter_map(|work| match work {
+                Work::StatesIf { kind, expression } => {
+                    Some(Target { kind: kind.clone(), expression: expression.into() })
+                }
+                Work::States | Work::Call => None,
+            }));
+            if !targets.is_empty() && !owed.contains_key(&Work::States) {
+                hosts.insert(id, Owed::IfItMatches(targets));
+            } else if !owed.is_empty() {
+                hosts.insert(id, Owed::Surely);
+            }
+        }
+        Ok(hosts)
     }
 
     /// Until a host has ended it counts as failed, since the command may be killed.
-    pub fn begin<'a>(&self, attempt: Attempt, hosts: impl Iterator<Item = &'a Remote>) {
-        let line =
-            |remote: &Remote| Some(Line::Host(attempt.work_on(remote)?, remote.id.clone(), Standing::Unfinished));
-        self.add(hosts.filter_map(line).collect());
+    pub fn begin(&self, attempt: Attempt, selection: &Selection) {
+        let line = |work: Option<Work>, remote: &Remote, standing| Some(Line::Host(work?, remote.id.clone(), standing));
+        let chosen = selection.hosts.iter().map(|remote| line(attempt.work_on(remote), remote, Standing::Unfinished));
+        let undecided = selection.undecided.iter().map(|(remote, error)| {
+            let work = match (attempt.work_on(remote), &selection.open_question) {
+                (Some(Work::States), Some(target)) => Some(if_it_matches(target)),
+                (Some(_), _) => Some(Work::Call),
+                (None, _) => None,
+            };
+            line(work, remote, HostReport::new(remote, Err(error.clone())).status.into())
+        });
+        self.add(chosen.chain(undecided).flatten().collect());
     }
 
     pub fn note(&self, attempt: Attempt, remote: &Remote, status: Status) {
-        let standing = match status {
-            Status::Succeeded => Standing::Succeeded,
-            Status::Unreachable => Standing::Unreachable,
-            Status::Failed | Status::NotReached => Standing::Failed,
-        };
-        if let Some(work) = attempt.work_on(remote) {
-            self.add(vec![Line::Host(work, remote.id.clone(), standing)]);
-        }
+        self.add(Vec::from_iter(
+            attempt.work_on(remote).map(|work| Line::Host(work, remote.id.clone(), status.into())),
+        ));
+    }
+
+    /// The host has answered that it does not match.
+    pub fn note_mismatch(&self, id: &str, target: &Target) {
+        self.add(vec![Line::Host(if_it_matches(target), id.into(), Standing::Succeeded)]);
     }
 
     /// When a `brine` command ends. A rerun changes only its own hosts' entries.
     pub fn conclude(&self, function: &str, statuses: &[(String, Status)], is_rerun: bool) {
-        self.add(Vec::new());
-        self.warn_if(|| {
+        self.add_under_lock(|| {
             let record = LastRun::new(function, statuses);
-            let earlier = if is_rerun { LastRun::load(&self.last_run)? } else { None };
-            earlier
-                .into_iter()
-                .fold(record, |record, earlier| record.keeping(earlier, statuses))
-                .save(&self.last_run)?;
-            self.standings.add(&[if is_rerun { Line::RerunEnded } else { Line::CommandEnded }])
+            let earlier = if is_rerun { LastRun::load(&self.last_run).ok().flatten() } else { None };
+            let record = earlier.into_iter().fold(record, |record, earlier| record.keeping(earlier, statuses));
+            record.save(&self.last_run).unwrap_or_else(|error| tracing::info!("{error}"));
+
+            let news = statuses.iter().filter(|(_, status)| is_rerun || *status != Status::Succeeded);
+            let lines = news.map(|(id, status)| Line::Host(Work::Call, id.clone(), (*status).into()));
+            [if is_rerun { Line::RerunEnded } else { Line::CommandEnded }].into_iter().chain(lines).collect()
         });
     }
 
     fn add(&self, lines: Vec<Line>) {
-        self.warn_if(|| self.standings.add(&[self.left_by_older_brine(), lines].concat()));
-    }
-
-    /// An older brine writes only the last run, whose failures the next command would wipe out.
-    fn left_by_older_brine(&self) -> Vec<Line> {
-        let time = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).ok();
-        if time(&self.last_run) <= time(&self.standings.0) {
-            return Vec::new();
+        if !lines.is_empty() {
+            self.add_under_lock(|| lines);
         }
-        LastRun::load(&self.last_run).ok().flatten().map(LastRun::into_standings).unwrap_or_default()
     }
 
-    fn warn_if(&self, write: impl FnOnce() -> Result<()>) {
+    fn add_under_lock(&self, lines: impl FnOnce() -> Vec<Line>) {
         if !self.is_offline
-            && let Err(error) = write()
+            && let Err(error) =
+                self.standings.add(|| [self.left_by_older_brine().unwrap_or_default(), lines()].concat())
         {
             self.warning.call_once(|| tracing::warn!("--rerun will not know of this run: {error}"));
+        }
+    }
+
+    /// This brine always writes the standings after the last run.
+    fn left_by_older_brine(&self) -> Result<Vec<Line>> {
+        if self.last_run.metadata().and_then(|found| found.modified()).ok() <= self.standings.last_written() {
+            return Ok(Vec::new());
+        }
+        Ok(LastRun::load(&self.last_run)?.map(LastRun::into_standings).unwrap_or_default())
+    }
+}
+
+fn if_it_matches(target: &Target) -> Work {
+    Work::StatesIf { kind: target.kind.clone(), expression: target.expression.to_string() }
+}
+
+impl From<Status> for Standing {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Succeeded => Self::Succeeded,
+            Status::Unreachable => Self::Unreachable,
+            Status::Failed | Status::NotReached => Self::Failed,
         }
     }
 }

@@ -42,6 +42,7 @@ steps:
         templated: host1
         armored: host1
         values: [values-word]
+  - {run: "--mask-secrets host1 pillar.items", contains: ['"word": "**********"', '"number": 7'], lacks: [-word]}
   - shell: PATH=$PWD/bin:$PATH "$PROGRAM" '*' pillar.items >/dev/null; grep -c sops calls; grep -c age calls
     expect: ['6', '3']
   - run: "'*' pillar.item first:word nested:second:number"

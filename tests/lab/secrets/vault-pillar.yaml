@@ -24,6 +24,8 @@ steps:
       host1: {word: own, again: {word: shared}, role: {ports: [80, 5432]}}
       host2: {word: shared, again: {word: shared}, role: {ports: [80, 5432]}}
     reads: {secret/data/p/all: 1, secret/data/p/roles/web: 1, secret/data/p/hosts/host2: 1}
+  - run: "--mask-secrets host1 pillar.item again roles"
+    expect: {host1: {again: {word: '**********'}, roles: [web, db, none]}}
   - run: "'*' test.ping"
     reads: {secret/data/p/all: 0}
   - run: host2 grains.setval roles ../hosts/host1

@@ -4,16 +4,17 @@ lab: --systemd
 files:
   conf/master.d/gpg.conf: |
     gpg_keydir: /run/lab/project/gpgkeys
-  pillar/top.sls: "base: {'*': [site]}"
+  pillar/top.sls: "base: {'*': [site, whole]}"
   states/app.sls: |
     /srv/app.conf: {file.managed: [contents: 'password={{ pillar.word }}']}
-    echo {{ pillar.word }}: cmd.run
+    echo {{ pillar.word }} {{ pillar.other }}: cmd.run
     {% do salt['log.warning']('it is ' ~ pillar.word) %}
 steps:
   - shell: |
       mkdir -m 700 gpgkeys; export GNUPGHOME=$PWD/gpgkeys
       gpg -q --batch --passphrase '' --quick-generate-key pillar@lab.test future-default default never 2>/dev/null
       { printf '#!yaml|gpg\nword: |\n'; printf hunter2-%s planted | gpg -q --armor --encrypt -r pillar@lab.test 2>/dev/null | sed 's/^/  /'; } >pillar/site.sls
+      { echo '#!gpg|yaml'; printf 'other: whole-%s\n' planted | gpg -q --armor --encrypt -r pillar@lab.test 2>/dev/null; } >pillar/whole.sls
     exit: 0
   - shell: |
       mkdir seen
