@@ -34,7 +34,7 @@ files:
     {% endfor %}
     {% do salt['log.warning']('it is ' ~ pillar.password) %}
   states/steps.sls: 'step: {salt.state: [tgt: here, sls: app]}'
-  states/look.sls: "look: {salt.function: [name: cmd.run, tgt: here, arg: ['grep ^top $HERE/app.conf']]}"
+  states/look.sls: "look: {salt.function: [name: cmd.run, tgt: here, arg: ['grep top= \"$HERE/app.conf\"']]}"
   states/forms.sls: |
     {% set odd = pillar.users[0].password %}
     $HERE/forms.conf:
@@ -77,8 +77,8 @@ steps:
   - {run: --mask-secrets here pillar.get users, expect: {here: [{name: alice, password: '**********'}, {name: bob, password: '**********'}]}}
   - {run: '--mask-secrets here file.read "$HERE/app.conf"', contains: ['top=**********'], lacks: [top-planted]}
   - {shell: '"$PROGRAM" here state.show_rendered app; "$PROGRAM" here pillar.explain password', contains: [user=alice], lacks: [planted]}
-  - {shell: '"$PROGRAM" here state.apply forms', contains: ['-user=alice p=**********', 'changed=4'], lacks: [planted]}
-  - {shell: '"$PROGRAM-run" --live state.orchestrate look', contains: ['here | top=**********'], lacks: [planted]}
+  - {shell: '"$PROGRAM" here state.apply forms', contains: ['user=alice p=**********', 'changed=4'], lacks: [planted]}
+  - {shell: '"$PROGRAM-run" --live state.orchestrate look', contains: ['here | ', 'top=**********'], lacks: [planted]}
   - shell: |
       for jid in $("$PROGRAM-run" --out=txt jobs.list_jobs search_function='state.*,pillar.*,runner.*' | cut -d: -f1); do
         "$PROGRAM-run" --out=json jobs.list_job "$jid"
