@@ -17,7 +17,7 @@ steps:
       { echo '#!gpg|yaml'; printf 'other: whole-%s\n' planted | gpg -q --armor --encrypt -r pillar@lab.test 2>/dev/null; } >pillar/whole.sls
     exit: 0
   - shell: |
-      mkdir seen
+      mkdir seen home; ln -s ~/.ssh home; export HOME=$PWD/home  # Other cases share the usual one.
       $PROGRAM --save-plan seen/plan --out=markdown host1 state.apply app >seen/dry 2>&1
       $PROGRAM --plan seen/plan --live --profile -l debug --log-file seen/log --out-file seen/results 2>seen/live
       $PROGRAM --mask-secrets --out=json host1 cmd.run 'cat /srv/app.conf' >seen/json
