@@ -90,7 +90,7 @@ steps:
   # The user's own cache stands in for a cachedir that cannot be made.
   - files: {master.d/cache.conf: 'cachedir: /master/cache'}
     run: --jid 10 a cmd.run 'head -c 900000 /dev/urandom | base64'
-    lacks: [WARNING]
+    lacks: [is not recorded]
   - {shell: ls .cache/brine/history/history.db, exit: 0}
   - {runner: jobs.lookup_jid 10, contains: [the history has only the start]}
   - {run: --jid 11 a cmd.run 'head -c 600000 /dev/urandom | base64', exit: 0}
