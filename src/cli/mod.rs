@@ -42,6 +42,9 @@ const TIME_TO_TELL_HOSTS: Duration = Duration::from_millis(100);
 
 /// The `brine` program.
 pub fn main() -> ExitCode {
+    if std::env::args().next().is_some_and(|name| name.ends_with(crate::transport::ASKPASS)) {
+        return crate::transport::askpass_main();
+    }
     run(&brine::PROGRAM, brine::run)
 }
 

@@ -55,6 +55,7 @@ macro_rules! as_arguments {
 
 as_arguments!(i32, u16, u32, u64, usize, String, Value, Vec<String>, Vec<Dict>);
 as_arguments!(super::values::Seconds, super::values::Share, super::values::Batches);
+as_arguments!(super::values::Transport, super::values::BecomeMethod);
 
 impl Typed for Dict {
     fn read(value: Value, location: &Location) -> Result<Self> {

@@ -271,3 +271,45 @@ impl Typed for LevelFilter {
         }
     }
 }
+
+/// Which SSH client logs in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Transport {
+    /// The built-in one, unless the host needs what it lacks.
+    #[default]
+    Auto,
+    BuiltIn,
+    OpenSsh,
+}
+
+impl FromArg for Transport {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        match value.as_str() {
+            Some("auto") => Ok(Self::Auto),
+            Some("builtin") => Ok(Self::BuiltIn),
+            Some("openssh") => Ok(Self::OpenSsh),
+            _ => Err("auto, builtin or openssh".into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BecomeMethod {
+    Sudo,
+    /// sudo starts Python, which becomes the shell: for a sudoers that allows only what salt-ssh ran.
+    SudoPython,
+    Doas,
+    Su,
+}
+
+impl FromArg for BecomeMethod {
+    fn from_arg(value: Value) -> Result<Self, String> {
+        match value.as_str() {
+            Some("sudo") => Ok(Self::Sudo),
+            Some("sudo-python") => Ok(Self::SudoPython),
+            Some("doas") => Ok(Self::Doas),
+            Some("su") => Ok(Self::Su),
+            _ => Err("sudo, sudo-python, doas or su".into()),
+        }
+    }
+}

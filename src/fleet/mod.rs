@@ -269,5 +269,6 @@ impl Fleet {
         let mut open: Vec<_> = listed.chain(self.unlisted.lock().values().cloned()).collect();
         open.retain(|remote| remote.is_open());
         parallel::map(&open, self.max_procs, |remote| remote.close(self));
+        self.connector.close();
     }
 }

@@ -19,6 +19,7 @@ use crate::user_file;
 const KEYS: &[&str] = &[
     "host",
     "local",
+    "transport",
     "port",
     "user",
     "passwd",
@@ -33,6 +34,7 @@ const KEYS: &[&str] = &[
     "ssh_config_file",
     "remote_port_forwards",
     "sudo",
+    "become_method",
     "sudo_user",
     "sudo_passwd",
     "tty",
@@ -139,8 +141,16 @@ impl<'a> Reader<'a> {
         let forward_agent = key.as_deref() == Some("agent-forwarding");
         let forwards = self.get_or("remote_port_forwards", &settings.ssh_remote_port_forwards)?.unwrap_or_default();
         let timeout = self.get_or("timeout", &settings.ssh_timeout)?.map(|Seconds(limit)| limit);
+        let become_method = self.get_or("become_method", &settings.ssh_become_method)?;
+        let sudo = if become_method.is_some() {
+            self.get("sudo")?.or(Some(true))
+        } else {
+            self.get_or("sudo", &settings.ssh_sudo)?
+        };
         Ok(Endpoint {
             local: self.get("local")?.unwrap_or(false),
+            transport: self.get_or("transport", &settings.ssh_transport)?.unwrap_or_default(),
+            needs_own_login: false,
             host: self.get("host")?.unwrap_or_else(|| self.id.into()),
             port: self.get_or("port", &settings.ssh_port)?,
             user: self.get_or("user", &settings.ssh_user)?,
@@ -159,10 +169,12 @@ impl<'a> Reader<'a> {
             remote_port_forwards: forwards.iter().flat_map(|list| list.split(',')).map(String::from).collect(),
             timeout: timeout.filter(|limit| !limit.is_zero()),
             keepalive: self.keepalive()?,
-            sudo: self.get_or("sudo", &settings.ssh_sudo)?.unwrap_or(false),
+            sudo: sudo.unwrap_or(false),
+            become_method,
             sudo_user: filled(self.get_or("sudo_user", &settings.ssh_sudo_user)?),
             sudo_password: filled(self.get("sudo_passwd")?).map(Secret::from),
             tty: self.get_or("tty", &settings.ssh_tty)?.unwrap_or(false),
+            set_path: self.get("set_path")?,
             thin_dir: self.get_or("thin_dir", &settings.thin_dir)?,
             wipe: self.get_or("wipe", &settings.ssh_wipe)?.unwrap_or(false) || settings.rand_thin_dir,
             pre_flight: self.pre_flight()?,

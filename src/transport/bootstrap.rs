@@ -1,4 +1,4 @@
-//! Talks sudo and `bootstrap.sh` through to a running shim.
+//! Talks sudo, or its like, and `bootstrap.sh` through to a running shim.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -8,10 +8,10 @@ use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
+use super::elevation::{Elevation, take_prompt};
 use super::error::{Result, TransportError, printable};
 use super::process::{Exit, Process, Pty, Tail, command_line};
 use super::shims::{self, SHIMS};
-use super::sudo::Sudo;
 use super::{Connection, pty};
 
 static SCRIPT: LazyLock<String> = LazyLock::new(|| {
@@ -26,10 +26,10 @@ const MAX_FOLDERS: usize = 5;
 /// How much a host may print before the shim is ready.
 const MAX_NOISE: usize = 1 << 20;
 
-/// Returns the running shim, its output just past the ready marker.
-pub async fn start(connection: &Connection) -> Result<Process> {
+/// Returns the running shim, its output just past the ready marker, and whether it is on a pty.
+pub async fn start(connection: &Connection) -> Result<(Process, Pty)> {
     let mode = if connection.endpoint.wipe { "wipe" } else { "keep" };
-    let mut dialogue = Dialogue::open(connection, mode).await?;
+    let mut dialogue = Dialogue::begin(connection, mode).await?;
     loop {
         match dialogue.next_line().await? {
             Some(line) if line == brine_wire::READY_MARKER => return Ok(dialogue.into_shim()),
@@ -41,7 +41,7 @@ pub async fn start(connection: &Connection) -> Result<Process> {
 
 /// Whether a run could start without an upload.
 pub async fn is_cached(connection: &Connection) -> Result<bool> {
-    let mut dialogue = Dialogue::open(connection, "probe").await?;
+    let mut dialogue = Dialogue::begin(connection, "probe").await?;
     while let Some(line) = dialogue.next_line().await? {
         if line.strip_prefix(PREFIX) == Some("cached") {
             return Ok(true);
@@ -59,10 +59,13 @@ pub fn left_behind(stderr: &str) -> Option<&str> {
 struct Dialogue<'a> {
     connection: &'a Connection,
     process: Process,
-    /// Random, so that no other output can pass for sudo's prompt or for the mark of a chunk on a pty.
+    /// Random, so that no other output can pass for the mark of a chunk on a pty.
     token: String,
     /// Present until the script has started, so that nothing later can ask for the password.
-    sudo: Option<Sudo<'a>>,
+    elevation: Option<Elevation<'a>>,
+    /// doas or su has started, so a line that looks like a prompt is one.
+    expects_prompt: bool,
+    pty: Pty,
     unread: Vec<u8>,
     /// Whatever sudo, the login shell and the host's tools printed.
     noise: Tail,
@@ -73,19 +76,46 @@ struct Dialogue<'a> {
 }
 
 impl<'a> Dialogue<'a> {
-    async fn open(connection: &'a Connection, mode: &str) -> Result<Self> {
+    async fn begin(connection: &'a Connection, mode: &str) -> Result<Self> {
+        let mut first = Self::open(connection, mode, Elevation::of(&connection.endpoint)).await?;
+        let Err(refusal) = first.get_past_elevation().await else { return Ok(first) };
+        let Some(fallback) = first.elevation.take().and_then(Elevation::fallback) else { return Err(refusal) };
+        drop(first);
+
+        let Ok(mut second) = Self::open(connection, mode, Some(fallback)).await else { return Err(refusal) };
+        match second.get_past_elevation().await {
+            Ok(()) => {
+                tracing::info!("{}: sudo would not run /bin/sh, and another become_method did", connection.place);
+                Ok(second)
+            }
+            Err(error) if second.elevation.as_ref().is_some_and(Elevation::has_better_explanation) => Err(error),
+            Err(_) => Err(refusal),
+        }
+    }
+
+    async fn get_past_elevation(&mut self) -> Result<()> {
+        if self.elevation.is_some() && self.next_line().await?.is_none() {
+            return Err(self.failure().await);
+        }
+        Ok(())
+    }
+
+    async fn open(connection: &'a Connection, mode: &str, elevation: Option<Elevation<'a>>) -> Result<Self> {
         let endpoint = &connection.endpoint;
         let token = format!("{:016x}", fastrand::u64(..));
-        let sudo = Sudo::of(endpoint, &token);
-        let pty = connection.pty(Pty::Binary);
+        let needs_terminal = !endpoint.local && elevation.as_ref().is_some_and(Elevation::needs_terminal);
+        let pty = if needs_terminal { Pty::Binary } else { connection.pty(Pty::Binary) };
 
-        let mut words = sudo.as_ref().map(Sudo::words).unwrap_or_default();
         let on_pty = if pty == Pty::None { "" } else { "1" };
         let thin_dir = endpoint.thin_dir.as_deref().unwrap_or_default();
-        words.extend(["/bin/sh", "-c", &SCRIPT, "brine", mode, &token, on_pty, thin_dir].map(String::from));
+        let mut words =
+            Vec::from(["/bin/sh", "-c", &SCRIPT, "brine", mode, &token, on_pty, thin_dir].map(String::from));
         for shim in SHIMS {
             words.extend([shim.platform(), shim.hash.into(), shim.cksum.to_string()]);
             words.extend([shim.size, shim.gzipped.len(), shim.xz.len()].map(|size| size.to_string()));
+        }
+        if let Some(elevation) = &elevation {
+            words = elevation.around(words, pty != Pty::None)?;
         }
 
         let process = connection.spawn(&command_line(words.iter().map(String::as_str))?, pty).await?;
@@ -93,7 +123,9 @@ impl<'a> Dialogue<'a> {
             connection,
             process,
             token,
-            sudo,
+            elevation,
+            expects_prompt: false,
+            pty,
             unread: Vec::new(),
             noise: Tail::default(),
             received: 0,
@@ -109,12 +141,12 @@ impl<'a> Dialogue<'a> {
                 let bytes: Vec<u8> = self.unread.drain(..=end).collect();
                 let line = printable(&bytes);
                 if line.starts_with(PREFIX) || line == brine_wire::READY_MARKER {
-                    self.sudo = None;
+                    self.elevation = None;
                     return Ok(Some(line));
                 }
                 self.noise.push(&bytes);
             }
-            self.answer_sudo().await?;
+            self.answer_prompt().await?;
             if !self.receive().await? {
                 return Ok(None);
             }
@@ -140,14 +172,19 @@ impl<'a> Dialogue<'a> {
         Ok(count > 0)
     }
 
-    async fn answer_sudo(&mut self) -> Result<()> {
-        let Some(sudo) = &mut self.sudo else { return Ok(()) };
-        // On a pty the prompt is an unfinished line of stdout.
-        if super::process::find(&self.unread, sudo.prompt().as_bytes()).is_some() {
+    async fn answer_prompt(&mut self) -> Result<()> {
+        let Some(elevation) = &mut self.elevation else { return Ok(()) };
+        // On a pty a prompt is an unfinished line of stdout.
+        if super::process::find(&self.unread, elevation.mark().as_bytes()).is_some() {
             self.noise.push(&std::mem::take(&mut self.unread));
         }
-        if self.noise.remove(&sudo.prompt()) {
-            let answer = sudo.answer()?;
+        let mut is_asked = self.noise.remove(elevation.mark());
+        if elevation.has_own_prompt() {
+            self.expects_prompt |= is_asked;
+            is_asked = self.expects_prompt && (take_prompt(&mut self.unread) || take_prompt(&mut self.noise.0));
+        }
+        if is_asked {
+            let answer = elevation.answer()?;
             self.send(answer.as_bytes()).await?;
         }
         Ok(())
@@ -201,26 +238,28 @@ impl<'a> Dialogue<'a> {
         Ok(())
     }
 
-    fn into_shim(self) -> Process {
+    fn into_shim(self) -> (Process, Pty) {
         // stderr is a stream of its own, so the shim's first words there may have come before its marker.
         let stderr = Box::new(Cursor::new(self.said()).chain(self.process.stderr));
         let stdout = Box::new(Cursor::new(self.unread).chain(self.process.stdout));
         let shim = Process { stdout, stderr, ..self.process };
-        if self.connection.pty(Pty::Binary) == Pty::None { shim } else { pty::separate_streams(shim, self.token) }
+        (if self.pty == Pty::None { shim } else { pty::separate_streams(shim, self.token) }, self.pty)
     }
 
-    async fn failure(mut self) -> TransportError {
+    async fn failure(&mut self) -> TransportError {
         let exit = timeout(Duration::from_secs(5), &mut self.process.exit).await;
         let exit = exit.ok().and_then(Result::ok).unwrap_or(Exit::Lost("it closed its output".into()));
-        match (&exit, &self.sudo) {
+        let said = self.said();
+        match (&exit, &mut self.elevation) {
             (Exit::Lost(_), _) => TransportError::Connection(format!("the shim {exit} while starting")),
-            (Exit::Status(_), Some(sudo)) => sudo.explain(&exit, &self.said()),
+            (Exit::Status(_), Some(elevation)) => elevation.explain(&exit, &said),
             _ => self.error(&format!("the command that starts the shim {exit}")),
         }
     }
 
     fn stalled(&self) -> TransportError {
-        let waiting_for = if self.sudo.is_some() { "sudo or the login shell" } else { "the host" };
+        let waiting_for =
+            self.elevation.as_ref().map_or("the host".into(), |it| format!("{} or the login shell", it.tool()));
         self.error(&format!("timed out after {:?} waiting for {waiting_for}", self.connection.timeout))
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::config::values::{BecomeMethod, Transport};
 use crate::secret::Secret;
 
 /// Where a field is `None`, the user's ssh config decides, and then OpenSSH's default.
@@ -10,6 +11,9 @@ use crate::secret::Secret;
 pub struct Endpoint {
     /// Run the shim as a child process, with no SSH.
     pub local: bool,
+    pub transport: Transport,
+    /// The login is to show that a new one works, so the user's open ControlMaster will not do.
+    pub needs_own_login: bool,
     pub host: String,
     pub port: Option<u16>,
     pub user: Option<String>,
@@ -39,10 +43,14 @@ pub struct Endpoint {
     /// The limit on connecting, logging in and starting the shim.
     pub timeout: Option<Duration>,
     pub keepalive: Option<Keepalive>,
+    /// Become another user, by `become_method`. Without one that is sudo, or doas on a host that has only that.
     pub sudo: bool,
+    pub become_method: Option<BecomeMethod>,
     pub sudo_user: Option<String>,
     pub sudo_password: Option<Secret>,
     pub tty: bool,
+    /// Where salt-ssh looked for Python. `$PATH` in it stands for the login's own.
+    pub set_path: Option<String>,
     /// Where the host keeps the shim.
     pub thin_dir: Option<String>,
     /// Remove brine's own files from the host when the run ends.

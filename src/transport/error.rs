@@ -8,8 +8,9 @@ pub enum TransportError {
     HostKey(String),
     #[error("{0}")]
     Login(String),
-    #[error("{0}")]
-    Sudo(String),
+    /// `tool` is sudo, doas or su.
+    #[error("{cause}")]
+    Sudo { tool: &'static str, cause: String },
     #[error("{0}")]
     Bootstrap(String),
 }
@@ -21,20 +22,35 @@ impl TransportError {
             Self::Connection(_) => "connection",
             Self::HostKey(_) => "host_key",
             Self::Login(_) => "login",
-            Self::Sudo(_) => "sudo",
+            Self::Sudo { .. } => "sudo",
             Self::Bootstrap(_) => "bootstrap",
         }
     }
 
     /// Puts the stage and the place, such as `root@web1 port 22`, before a bare cause.
     pub(super) fn at(self, place: &str) -> Self {
-        match self {
-            Self::Connection(cause) => Self::Connection(format!("cannot connect to {place}: {cause}")),
-            Self::HostKey(cause) => Self::HostKey(format!("cannot trust {place}: {cause}")),
-            Self::Login(cause) => Self::Login(format!("cannot log in to {place}: {cause}")),
-            Self::Sudo(cause) => Self::Sudo(format!("cannot use sudo on {place}: {cause}")),
-            Self::Bootstrap(cause) => Self::Bootstrap(format!("cannot start on {place}: {cause}")),
-        }
+        let stage = match &self {
+            Self::Connection(_) => "connect to".into(),
+            Self::HostKey(_) => "trust".into(),
+            Self::Login(_) => "log in to".into(),
+            Self::Sudo { tool, .. } => format!("use {tool} on"),
+            Self::Bootstrap(_) => "start on".into(),
+        };
+        self.reworded(|cause| format!("cannot {stage} {place}: {cause}"))
+    }
+
+    pub(super) fn followed_by(self, sentence: &str) -> Self {
+        self.reworded(|cause| format!("{}. {sentence}", cause.trim_end_matches('.')))
+    }
+
+    fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let (Self::Connection(cause)
+        | Self::HostKey(cause)
+        | Self::Login(cause)
+        | Self::Sudo { cause, .. }
+        | Self::Bootstrap(cause)) = &mut self;
+        *cause = reword(cause);
+        self
     }
 }
 

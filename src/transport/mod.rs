@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod cpus;
+mod elevation;
 mod endpoint;
 mod error;
 mod pre_flight;
@@ -9,7 +10,6 @@ mod process;
 mod pty;
 mod shims;
 mod ssh;
-mod sudo;
 
 use std::time::Duration;
 
@@ -24,6 +24,7 @@ pub use error::TransportError;
 pub use process::Watcher;
 use process::{Exit, Process, Pty, Reader, Tail};
 pub use shims::{SHIMS, Shim};
+pub use ssh::{ASKPASS, askpass_main};
 
 /// The limit on each stage of getting in, where neither the roster nor the ssh config sets one.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -58,7 +59,12 @@ impl Connector {
     /// For a host that was reached before. A jump host that failed since then gets another chance too.
     pub async fn connect_again(&self, endpoint: &Endpoint) -> Result<Connection, TransportError> {
         self.ssh.forget_failed_bastions();
-        self.connect(endpoint).await
+        self.connect(&Endpoint { needs_own_login: true, ..endpoint.clone() }).await
+    }
+
+    /// Lets go of the jump hosts, at the end of a command.
+    pub fn close(&self) {
+        self.ssh.release_bastions();
     }
 }
 
@@ -71,6 +77,7 @@ pub struct Connection {
     /// How messages name the host.
     place: String,
     timeout: Duration,
+    /// Only for a shim whose end must be awaited.
     shim_ending: Mutex<Option<oneshot::Receiver<Ending>>>,
 }
 
@@ -104,9 +111,9 @@ impl Connection {
 
     /// Returns once the shim has printed its ready marker.
     pub async fn start_shim(&self) -> Result<ShimProcess, TransportError> {
-        let shim = Box::pin(bootstrap::start(self)).await.map_err(|error| error.at(&self.place))?;
+        let (shim, pty) = Box::pin(bootstrap::start(self)).await.map_err(|error| error.at(&self.place))?;
         let (ended, shim_ending) = oneshot::channel();
-        *self.shim_ending.lock() = Some(shim_ending);
+        *self.shim_ending.lock() = (self.endpoint.wipe || pty != Pty::None).then_some(shim_ending);
         let ending = tokio::spawn(async move {
             let ending = Ending::watch(shim.stderr, shim.exit).await;
             ended.send(ending.clone()).ok();
@@ -118,10 +125,9 @@ impl Connection {
     /// Call it after closing the shim's input. It waits for the host only where `wipe` needs that,
     /// or where hanging up a pty would cut the shim short.
     pub async fn close(self) -> Result<(), TransportError> {
-        let must_wait = self.endpoint.wipe || self.pty(Pty::Binary) != Pty::None;
         let ending = match self.shim_ending.into_inner() {
-            Some(ending) if must_wait => Some(timeout(self.timeout, ending).await),
-            _ => None,
+            Some(ending) => Some(timeout(self.timeout, ending).await),
+            None => None,
         };
         if let Some(session) = self.session {
             session.disconnect();

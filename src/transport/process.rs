@@ -41,8 +41,8 @@ pub struct Process {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Exit {
     Status(i32),
-    /// The name, without `SIG`.
-    Signal(String),
+    /// The name, without `SIG`. The system's ssh does not tell it.
+    Signal(Option<String>),
     Refused,
     Lost(String),
 }
@@ -70,7 +70,7 @@ impl Exit {
     fn of_child(status: std::process::ExitStatus) -> Self {
         let Some(signal) = status.signal() else { return Self::Status(status.code().unwrap_or(255)) };
         let known = SIGNALS.iter().find(|(number, _)| *number == signal);
-        Self::Signal(known.map_or_else(|| signal.to_string(), |(_, name)| (*name).into()))
+        Self::Signal(Some(known.map_or_else(|| signal.to_string(), |(_, name)| (*name).into())))
     }
 
     /// The status as a shell would report it, if the command ended at all.
@@ -78,7 +78,7 @@ impl Exit {
         match self {
             Self::Status(status) => Some(*status),
             Self::Signal(signal) => {
-                let known = SIGNALS.iter().find(|(_, name)| name == signal);
+                let known = SIGNALS.iter().find(|(_, name)| Some(*name) == signal.as_deref());
                 Some(known.map_or(255, |(number, _)| 128 + number))
             }
             Self::Refused | Self::Lost(_) => None,
@@ -90,7 +90,8 @@ impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Status(status) => write!(f, "exited with status {status}"),
-            Self::Signal(name) => write!(f, "was killed by SIG{name}"),
+            Self::Signal(Some(name)) => write!(f, "was killed by SIG{name}"),
+            Self::Signal(None) => write!(f, "was killed by a signal"),
             Self::Refused => write!(f, "was refused by the server"),
             Self::Lost(cause) => write!(f, "lost its connection ({cause})"),
         }
@@ -107,17 +108,13 @@ impl Process {
             // As on a remote host, Ctrl-C reaches only the controller.
             .process_group(0)
             .spawn()?;
-        let mut pipe = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdin = closing_on_shutdown(child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let stderr = child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
-
-        // Shutting a child's stdin down does not close it; only dropping it does.
-        let (stdin, mut input) = tokio::io::duplex(PIPE_CAPACITY);
-        tokio::spawn(async move { tokio::io::copy(&mut input, &mut pipe).await });
         let exit = tokio::spawn(async move {
             child.wait().await.map_or_else(|error| Exit::Lost(error.to_string()), Exit::of_child)
         });
-        Ok(Self { stdin: Box::new(stdin), stdout: Box::new(stdout), stderr: Box::new(stderr), exit })
+        Ok(Self { stdin, stdout: Box::new(stdout), stderr: Box::new(stderr), exit })
     }
 
     /// Sends `input`, and collects all that the command prints.
@@ -140,6 +137,13 @@ impl Process {
     }
 }
 
+/// Shutting a pipe down does not close it; only dropping it does.
+pub fn closing_on_shutdown(mut pipe: impl AsyncWrite + Send + Unpin + 'static) -> Writer {
+    let (writer, mut written) = tokio::io::duplex(PIPE_CAPACITY);
+    tokio::spawn(async move { tokio::io::copy(&mut written, &mut pipe).await });
+    Box::new(writer)
+}
+
 async fn read_all(mut reader: Reader, watcher: Option<Watcher<'_>>) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut lines = LineBuffer::default();
@@ -159,7 +163,7 @@ async fn read_all(mut reader: Reader, watcher: Option<Watcher<'_>>) -> io::Resul
 
 /// The last few kilobytes of a stream.
 #[derive(Default)]
-pub struct Tail(Vec<u8>);
+pub struct Tail(pub Vec<u8>);
 
 impl Tail {
     const LENGTH: usize = 8 << 10;

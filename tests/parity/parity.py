@@ -33,6 +33,7 @@ DEFAULT_FILES = {
     "conf/master": f"root_dir: {PROJECT}\ncachedir: {PROJECT}/cache\n"
     f"file_roots: {{base: [{PROJECT}/states]}}\npillar_roots: {{base: [{PROJECT}/pillar]}}\n",
 }
+TRANSPORT = "PARITY_TRANSPORT"
 VOLATILE = {"start_time", "duration", "pid", "jid"}
 TIMES = re.compile(r" *\d\d:\d\d:\d\d\.\d+| *\d+\.\d+ +m?s\b")
 
@@ -105,6 +106,18 @@ def lend_extensions() -> None:
         config.write("thin_extra_mods: docker,pymysql,sqlparse\n")
 
 
+def through_transport(program: str, transport: str) -> str:
+    """The program and its runner as scripts that add the flag, which then holds whatever config a step uses."""
+    folder = LAB / "through"
+    folder.mkdir()
+    for suffix in ("", "-run"):
+        script = folder / f"brine{suffix}"
+        script.write_text(f'#!/bin/sh\nexec {shlex.quote(program + suffix)} --transport {transport} "$@"\n')
+        script.chmod(0o755)
+    (folder / "brine-call").symlink_to(f"{program}-call")
+    return str(folder / "brine")
+
+
 def play(path: Path, program: str) -> list[dict[str, Any]]:
     """Runs inside the lab."""
     case = yaml.safe_load(path.read_text())
@@ -116,6 +129,8 @@ def play(path: Path, program: str) -> list[dict[str, Any]]:
         kept = CACHE / "salt-thin-with-extensions"
     if is_salt and kept.exists():  # Salt takes many seconds to build this archive.
         shutil.copytree(kept, thin)
+    if transport := os.environ.get(TRANSPORT):
+        program = through_transport(program, transport)
     results = [run_step(step, program) for step in case["steps"]]
     if is_salt and thin.exists() and not kept.exists():
         shutil.copytree(thin, kept, dirs_exist_ok=True)
@@ -199,6 +214,7 @@ def main() -> int:
     parser.add_argument("action", choices=["check", "record", "comments", "play"])
     parser.add_argument("--bin", default=str(SALT), help="the program (default: salt-ssh)")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--transport", help="give brine this flag, and skip the cases about another client")
     parser.add_argument("cases", nargs="*", type=Path, default=[HERE / "cases"])
     args = parser.parse_intermixed_args()
     program = os.path.abspath(args.bin)
@@ -208,6 +224,9 @@ def main() -> int:
     if not os.access(program, os.X_OK):
         sys.exit(f"parity: {args.bin} is not there")
     paths = [p.resolve() for given in args.cases for p in (sorted(given.rglob("*.yaml")) if given.is_dir() else [given])]
+    if args.transport:
+        os.environ[TRANSPORT] = args.transport
+        paths = [path for path in paths if yaml.safe_load(path.read_text()).get("transport") in (None, args.transport)]
     failed = 0
     work = add_comments if args.action == "comments" else partial(judge, record=args.action == "record")
     with ThreadPoolExecutor(args.jobs) as pool:

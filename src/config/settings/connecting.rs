@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::config::OnUse;
 use crate::config::schema::{many, on, sets, settings, text};
-use crate::config::values::Seconds;
+use crate::config::values::{BecomeMethod, Seconds, Transport};
 
 settings! {
     /// Most of these count only for a host whose roster entry is silent, and where they are unset the ssh config
@@ -26,6 +26,12 @@ settings! {
         ssh_key_deploy: bool => [on(&["--key-deploy"])];
         /// Run through sudo
         ssh_sudo: OnUse<Option<bool>> => [on(&["--sudo"])];
+        /// Become root, or the roster's sudo_user, by sudo, sudo-python, doas or su
+        ssh_become_method: OnUse<Option<BecomeMethod>> => [text(&["--become-method"], "METHOD")];
+        /// Give sudo a terminal, for a sudoers with requiretty
+        ssh_tty: OnUse<Option<bool>> => [on(&["--tty"])];
+        /// The SSH client: builtin, openssh for the system's ssh, or auto for that where a host needs it [default: auto]
+        ssh_transport: OnUse<Option<Transport>> => [text(&["--transport"], "CLIENT")];
         /// Accept and record unknown host keys; a changed key still stops the host
         ignore_host_keys: bool => [on(&["--ignore-host-keys", "-i"])];
         /// Check no host key
@@ -52,8 +58,6 @@ settings! {
         ssh_port: OnUse<Option<u16>>;
         /// The user that sudo becomes [default: root]
         ssh_sudo_user: OnUse<Option<String>>;
-        /// Give sudo a terminal
-        ssh_tty: OnUse<Option<bool>>;
         /// A script that runs on a host before the shim is put there
         ssh_pre_flight: OnUse<Option<String>>;
         /// The shim's folder on the hosts

@@ -1,4 +1,4 @@
-//! What brine offers a server, in its order of preference.
+//! What the built-in client offers a server, in its order of preference.
 
 use std::sync::Arc;
 
@@ -9,6 +9,8 @@ use russh::{Preferred, kex};
 use super::config::Config;
 use super::settings::Settings;
 use super::trust::Verifier;
+
+pub const CLIENT_ID: &str = concat!("SSH-2.0-brine_", env!("CARGO_PKG_VERSION"));
 
 /// GCM comes first: with AES instructions it is the fastest by far.
 const CIPHERS: &str =
@@ -44,6 +46,11 @@ impl Allowed {
             host_keys,
         }
     }
+
+    pub fn leaves_no_choice(&self) -> bool {
+        let has_host_key = !self.host_keys.is_empty() || !self.host_certificates.is_empty();
+        self.ciphers.is_empty() || self.key_exchanges.is_empty() || !has_host_key
+    }
 }
 
 fn host_key_algorithm(name: &str) -> Option<Algorithm> {
@@ -73,7 +80,7 @@ pub fn client_config(settings: &Settings, verifier: &Verifier) -> Arc<client::Co
     host_keys.sort_by_key(|algorithm| !verifier.knows_type(algorithm));
 
     let mut config = client::Config::default();
-    config.client_id = russh::SshId::Standard(concat!("SSH-2.0-brine_", env!("CARGO_PKG_VERSION")).into());
+    config.client_id = russh::SshId::Standard(CLIENT_ID.into());
     config.preferred.cipher = allowed.ciphers.clone().into();
     config.preferred.kex = [&allowed.key_exchanges[..], &extensions].concat().into();
     config.preferred.mac = allowed.macs.clone().into();

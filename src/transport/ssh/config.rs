@@ -3,14 +3,12 @@
 //! `ssh -G` works it out, because no library gets `Include` and `Match` right. That costs a process,
 //! so the hosts that the config treats alike share one.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
-use parking_lot::Mutex;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::{Slots, options, sections};
@@ -61,7 +59,7 @@ pub struct Configs {
     resolved: Slots<Vec<OsString>, OnceCell<Result<Arc<Config>>>>,
     /// Each `ssh -G` takes a CPU and several descriptors.
     running: Semaphore,
-    reported: Mutex<HashSet<String>>,
+    warning: Once,
 }
 
 impl Default for Configs {
@@ -70,7 +68,7 @@ impl Default for Configs {
             written: Slots::default(),
             resolved: Slots::default(),
             running: Semaphore::new(MAX_RUNNING),
-            reported: Mutex::default(),
+            warning: Once::new(),
         }
     }
 }
@@ -78,7 +76,7 @@ impl Default for Configs {
 impl Configs {
     pub async fn resolve(&self, endpoint: &Endpoint) -> Result<Arc<Config>> {
         let host = options::checked_host(&endpoint.host)?;
-        let ssh_options: Vec<String> = endpoint.ssh_options.iter().map(|option| options::unquote(option)).collect();
+        let ssh_options = options::given(endpoint);
         // Without `ssh`, the usual config is passed over with a warning, but one that was asked for is an error.
         let demanded = !ssh_options.is_empty() || endpoint.ssh_config_file.is_some();
         let written = self.written.get(endpoint.ssh_config_file.clone());
@@ -89,15 +87,17 @@ impl Configs {
 
         let given = Config::parse(&ssh_options.join("\n"));
         let is_special = |name| sections::single_out(written, name) || sections::single_out(&given, name);
-        let host = if is_special(host) || is_special(ANY_HOST) { host } else { ANY_HOST };
-        let arguments = ssh_arguments(endpoint, &ssh_options, host)?;
+        let stand_in = (!is_special(host) && !is_special(ANY_HOST)).then_some(ANY_HOST);
+        self.ask_once(arguments(endpoint, endpoint.user.as_deref(), stand_in)?, demanded).await
+    }
 
-        let slot = self.resolved.get(arguments.clone());
-        let config = slot.get_or_init(|| self.ask_ssh(arguments, demanded)).await.clone()?;
-        for keyword in options::not_honoured(&ssh_options, &config) {
-            self.warn_once(format!("brine cannot honour the ssh option {keyword}, and goes on without it"));
-        }
-        Ok(config)
+    /// With the tokens of every option filled in for this very login.
+    pub async fn resolve_exactly(&self, endpoint: &Endpoint, user: &str) -> Result<Arc<Config>> {
+        self.ask_once(arguments(endpoint, Some(user), None)?, true).await
+    }
+
+    async fn ask_once(&self, arguments: Vec<OsString>, demanded: bool) -> Result<Arc<Config>> {
+        self.resolved.get(arguments.clone()).get_or_init(|| self.ask_ssh(arguments, demanded)).await.clone()
     }
 
     async fn ask_ssh(&self, arguments: Vec<OsString>, demanded: bool) -> Result<Arc<Config>> {
@@ -117,21 +117,18 @@ impl Configs {
                 Err(failed(complaints.join("; ")))
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound && !demanded => {
-                self.warn_once("the ssh config is not applied, because the OpenSSH client is not installed".into());
+                let warning = "the ssh config is not applied, because the OpenSSH client is not installed";
+                self.warning.call_once(|| tracing::warn!("{warning}"));
                 Ok(Arc::default())
             }
             Err(error) => Err(failed(format!("cannot run `ssh -G`: {error}. Is the OpenSSH client installed?"))),
         }
     }
-
-    fn warn_once(&self, warning: String) {
-        if self.reported.lock().insert(warning.clone()) {
-            tracing::warn!("{warning}");
-        }
-    }
 }
 
-fn ssh_arguments(endpoint: &Endpoint, ssh_options: &[String], host: &str) -> Result<Vec<OsString>> {
+/// What tells ssh the host, or its `stand_in`, and the roster's options for it.
+pub fn arguments(endpoint: &Endpoint, user: Option<&str>, stand_in: Option<&str>) -> Result<Vec<OsString>> {
+    let host = stand_in.unwrap_or(options::checked_host(&endpoint.host)?);
     let mut arguments = Vec::new();
     if let Some(file) = &endpoint.ssh_config_file {
         arguments.extend(["-F".into(), file.into()]);
@@ -139,10 +136,10 @@ fn ssh_arguments(endpoint: &Endpoint, ssh_options: &[String], host: &str) -> Res
     if let Some(port) = endpoint.port {
         arguments.extend(["-p".into(), port.to_string().into()]);
     }
-    if let Some(user) = &endpoint.user {
+    if let Some(user) = user {
         arguments.extend(["-l".into(), options::checked_user(user)?.into()]);
     }
-    for option in ssh_options {
+    for option in options::given(endpoint) {
         arguments.extend(["-o".into(), option.into()]);
     }
     arguments.extend(["--".into(), host.into()]);

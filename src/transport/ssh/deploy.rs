@@ -7,8 +7,8 @@ use std::path::Path;
 
 use russh::keys::{Algorithm, PrivateKey, ssh_key::LineEnding};
 
-use super::{Client, Session, keys};
-use crate::transport::Endpoint;
+use super::hop::Hop;
+use super::{Session, keys};
 use crate::transport::error::{Result, TransportError, printable};
 use crate::transport::process::{Pty, command_line};
 
@@ -19,10 +19,10 @@ const INSTALL: &str = concat!(
     r#"restorecon -F .ssh $f 2>/dev/null; exit 0"#
 );
 
-pub async fn install_key(client: &Client, session: &Session, endpoint: &Endpoint) -> Result<()> {
+pub async fn install_key(hop: &Hop<'_>, session: &Session) -> Result<()> {
     let failed =
         |cause: String| TransportError::Login(format!("the password works, but deploying the key failed: {cause}"));
-    let line = public_key_line(client, endpoint).map_err(failed)?;
+    let line = public_key_line(hop).map_err(failed)?;
     let process = session.spawn(&command_line(["/bin/sh", "-c", INSTALL])?, Pty::None).await?;
     let output = process.finish(format!("{line}\n").as_bytes()).await?;
     if output.status != 0 {
@@ -32,8 +32,9 @@ pub async fn install_key(client: &Client, session: &Session, endpoint: &Endpoint
     Ok(())
 }
 
-fn public_key_line(client: &Client, endpoint: &Endpoint) -> Result<String, String> {
-    let path = endpoint.key.as_ref().or(endpoint.default_key.as_ref()).ok_or("name the key with --priv")?;
+fn public_key_line(hop: &Hop) -> Result<String, String> {
+    let Hop { client, endpoint, settings, .. } = hop;
+    let path = settings.login.key.as_ref().or(endpoint.default_key.as_ref()).ok_or("name the key with --priv")?;
     let _making = client.keys.making.lock();
     if !path.exists() {
         make_key(path).map_err(|error| format!("cannot create {}: {error}; name a key with --priv", path.display()))?;

@@ -1,10 +1,10 @@
-//! The syntax of ssh options, and which of them brine honours.
+//! The syntax of ssh options, and which client honours which.
 
 use super::config::Config;
 use crate::transport::Endpoint;
 use crate::transport::error::{Result, TransportError};
 
-/// Options that take effect, in brine or inside `ssh -G`.
+/// Options that take effect in the built-in client, or inside `ssh -G`.
 const HONOURED: &str = "addressfamily batchmode bindaddress canonicaldomains canonicalizefallbacklocal \
     canonicalizehostname canonicalizemaxdots canonicalizepermittedcnames certificatefile \
     challengeresponseauthentication ciphers clearallforwardings connectionattempts connecttimeout \
@@ -18,19 +18,20 @@ const HONOURED: &str = "addressfamily batchmode bindaddress canonicaldomains can
 const WITHOUT_EFFECT: &str = "addkeystoagent controlmaster controlpath controlpersist escapechar fingerprinthash \
     loglevel numberofpasswordprompts protocol syslogfacility tcpkeepalive updatehostkeys visualhostkey";
 
-/// Features that brine lacks, and that a config file has on only if the user turned them on.
-const MISSING_FEATURES: [&str; 10] = [
+/// What only the system's ssh does, and a config file has on only if the user turned it on.
+const FOR_OPENSSH: [&str; 8] = [
     "bindinterface",
-    "dynamicforward",
-    "forwardx11",
+    "gssapikeyexchange",
     "hostbasedauthentication",
     "knownhostscommand",
-    "localcommand",
-    "localforward",
     "pkcs11provider",
-    "tunnel",
+    "proxyusefdpass",
+    "revokedhostkeys",
     "verifyhostkeydns",
 ];
+
+/// Options for a person's own session. With many hosts at once, they would get in each other's way.
+const NEVER_HONOURED: [&str; 5] = ["dynamicforward", "forwardx11", "localcommand", "localforward", "tunnel"];
 
 /// The keyword in lower case, and its value.
 pub fn split(option: &str) -> (String, &str) {
@@ -38,8 +39,13 @@ pub fn split(option: &str) -> (String, &str) {
     (keyword.to_ascii_lowercase(), value.trim_start_matches(['=', ' ', '\t']))
 }
 
+/// The roster's `ssh_options`, as ssh takes them.
+pub fn given(endpoint: &Endpoint) -> Vec<String> {
+    endpoint.ssh_options.iter().map(|option| unquote(option)).collect()
+}
+
 /// Takes off the quotes that salt-ssh needs because it pastes options into a shell command.
-pub fn unquote(option: &str) -> String {
+fn unquote(option: &str) -> String {
     let words = shell_words::split(option).unwrap_or_default();
     let [word] = &words[..] else { return option.into() };
     match split(word) {
@@ -51,14 +57,25 @@ pub fn unquote(option: &str) -> String {
     }
 }
 
-/// The keywords that ask for something that brine does not do.
-pub fn not_honoured(ssh_options: &[String], config: &Config) -> Vec<String> {
-    let is_on = |value: &str| !matches!(value, "no" | "false" | "none");
-    let is_known = |keyword: &str| HONOURED.split(' ').chain(WITHOUT_EFFECT.split(' ')).any(|known| known == keyword);
-    let given = ssh_options.iter().map(|option| split(option));
-    let given = given.filter(|(keyword, value)| is_on(value) && !is_known(keyword)).map(|(keyword, _)| keyword);
-    let configured = MISSING_FEATURES.into_iter().filter(|keyword| config.get(keyword).is_some_and(is_on));
-    given.chain(configured.map(String::from)).collect()
+/// The keywords that ask for something that the system's ssh does and the built-in client does not.
+pub fn for_openssh(endpoint: &Endpoint, config: &Config) -> Vec<String> {
+    let known = || HONOURED.split(' ').chain(WITHOUT_EFFECT.split(' ')).chain(NEVER_HONOURED);
+    let given = given(endpoint);
+    let given = given.iter().map(|option| split(option));
+    let given = given.filter(|(keyword, value)| is_on(value) && !known().any(|known| known == keyword));
+    let configured = FOR_OPENSSH.into_iter().filter(|keyword| config.get(keyword).is_some_and(is_on));
+    given.map(|(keyword, _)| keyword).chain(configured.map(String::from)).collect()
+}
+
+/// What the config asks for that brine does with neither client.
+pub fn never_honoured(config: &Config) -> Vec<String> {
+    let keywords = NEVER_HONOURED.into_iter().filter(|keyword| config.get(keyword).is_some_and(is_on));
+    let not_tcp = config.all("remoteforward").filter(|text| Forward::parse(text).is_none());
+    keywords.map(String::from).chain(not_tcp.map(|text| format!("remoteforward {text}"))).collect()
+}
+
+fn is_on(value: &str) -> bool {
+    !matches!(value.to_ascii_lowercase().as_str(), "no" | "false" | "none")
 }
 
 /// A host name or address, without an IPv6 address's brackets. It is safe in a ProxyCommand.
@@ -84,9 +101,7 @@ fn checked<'a>(name: &'a str, punctuation: &str, kind: &str) -> Result<&'a str> 
 /// target's keys and trust in host keys, but never its password.
 pub fn last_jump(chain: &str, target: &Endpoint) -> Result<Endpoint> {
     let (before, last) = chain.rsplit_once(',').unwrap_or(("", chain));
-    let last = last.strip_prefix("ssh://").unwrap_or(last);
-    let (user, address) = last.rsplit_once('@').map_or((None, last), |(user, address)| (Some(user), address));
-    let (host, port) = split_port(address).map_or((address, None), |(host, port)| (host, Some(port)));
+    let (user, host, port) = split_jump(last);
     Ok(Endpoint {
         host: checked_host(host)?.into(),
         port,
@@ -101,6 +116,13 @@ pub fn last_jump(chain: &str, target: &Endpoint) -> Result<Endpoint> {
         keepalive: target.keepalive,
         ..Endpoint::default()
     })
+}
+
+/// The user, host and port of `[USER@]HOST[:PORT]`, or of such a URL.
+pub fn split_jump(jump: &str) -> (Option<&str>, &str, Option<u16>) {
+    let jump = jump.strip_prefix("ssh://").unwrap_or(jump);
+    let (user, address) = jump.rsplit_once('@').map_or((None, jump), |(user, address)| (Some(user), address));
+    split_port(address).map_or((user, address, None), |(host, port)| (user, host, Some(port)))
 }
 
 /// `HOST:PORT` or `[ADDRESS]:PORT`.
@@ -120,6 +142,8 @@ pub struct Forward {
     pub bind: String,
     pub port: u16,
     pub destination: (String, u16),
+    /// It is the ssh config's, and not the roster's.
+    pub is_configured: bool,
 }
 
 impl Forward {
@@ -140,6 +164,6 @@ impl Forward {
             return None;
         }
         let bind = if bind == "*" { "" } else { bind };
-        Some(Self { bind: bind.into(), port, destination: (host.into(), host_port) })
+        Some(Self { bind: bind.into(), port, destination: (host.into(), host_port), is_configured: false })
     }
 }

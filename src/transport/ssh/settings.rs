@@ -1,16 +1,16 @@
 //! How one connection is made: the roster first, then the ssh config, then OpenSSH's defaults.
 
 use std::env;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use russh::MethodKind;
 
+use super::algorithms;
 use super::config::Config;
 use super::known_hosts::wildcard_matches;
-use super::options::{Forward, checked_host, checked_user};
-use super::{algorithms, home};
+use super::options::{Forward, checked_host, checked_user, split_jump};
+use super::tokens::{LOCAL_USER, Tokens};
 use crate::transport::error::{Result, TransportError};
 use crate::transport::{DEFAULT_TIMEOUT, Endpoint, HostKeyPolicy, Keepalive};
 
@@ -61,19 +61,23 @@ pub enum Checking {
 
 pub struct Login {
     pub methods: Vec<MethodKind>,
+    /// The roster's key.
+    pub key: Option<PathBuf>,
     /// The ssh config's keys, which may not exist.
-    pub identity_files: Vec<PathBuf>,
+    pub identities: Vec<Identity>,
     pub certificate_files: Vec<PathBuf>,
     pub agent: Option<PathBuf>,
     pub identities_only: bool,
     pub batch_mode: bool,
 }
 
-static LOCAL_USER: LazyLock<String> = LazyLock::new(|| {
-    let output = std::process::Command::new("id").arg("-un").output().ok().filter(|output| output.status.success());
-    let name = output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
-    name.or_else(|| env::var("USER").ok()).unwrap_or_default()
-});
+pub struct Identity {
+    pub written: String,
+    pub path: PathBuf,
+}
+
+const USUAL_IDENTITIES: [&str; 5] =
+    ["~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ecdsa_sk", "~/.ssh/id_ed25519", "~/.ssh/id_ed25519_sk"];
 
 /// `ssh -G` prints the local user where the config names none.
 fn configured_user<'a>(endpoint: &'a Endpoint, config: &'a Config) -> &'a str {
@@ -82,27 +86,23 @@ fn configured_user<'a>(endpoint: &'a Endpoint, config: &'a Config) -> &'a str {
 
 impl Settings {
     pub fn new(endpoint: &Endpoint, config: &Config) -> Result<Self> {
-        if config.get("revokedhostkeys").is_some() && endpoint.host_keys != HostKeyPolicy::Ignore {
-            let cause =
-                "brine cannot honour the ssh option RevokedHostKeys. List those keys as @revoked in known_hosts";
-            return Err(TransportError::HostKey(cause.into()));
-        }
-
-        let names = Names {
+        let tokens = Tokens {
             alias: checked_host(&endpoint.host)?,
             host: checked_host(config.get("hostname").unwrap_or(&endpoint.host))?,
             port: endpoint.port.or(number(config, "port")).unwrap_or(22),
             user: checked_user(endpoint.user.as_deref().unwrap_or_else(|| configured_user(endpoint, config)))?,
+            key_alias: config.get("hostkeyalias"),
+            jump: config.get("proxyjump").and_then(|chain| chain.rsplit(',').next()).map_or("", |it| split_jump(it).1),
         };
-        let login = Login::new(endpoint, config, &names);
+        let login = Login::new(endpoint, config, &tokens);
         let timeout = endpoint.timeout.filter(|timeout| !timeout.is_zero()).or(seconds(config, "connecttimeout"));
         Ok(Self {
-            host: names.host.into(),
-            port: names.port,
-            user: names.user.into(),
+            host: tokens.host.into(),
+            port: tokens.port,
+            user: tokens.user.into(),
             route: match (config.get("proxyjump"), config.get("proxycommand")) {
-                (Some(chain), _) => Route::Jump(names.expand(chain)),
-                (None, Some(command)) => Route::Command(names.expand(command)),
+                (Some(chain), _) => Route::Jump(tokens.expand(chain)),
+                (None, Some(command)) => Route::Command(tokens.expand(command)),
                 (None, None) => Route::Direct,
             },
             address_family: config.get("addressfamily").map(String::from),
@@ -111,9 +111,9 @@ impl Settings {
             timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
             keepalive: keepalive(endpoint, config),
             algorithms: algorithms::Allowed::new(config),
-            host_keys: HostKeys::new(endpoint, config, &names),
+            host_keys: HostKeys::new(endpoint, config, &tokens),
             tty: endpoint.tty || config.get("requesttty") == Some("force"),
-            forwarded_agent: forwarded_agent(endpoint, config, &names, &login),
+            forwarded_agent: forwarded_agent(endpoint, config, &tokens, &login),
             login,
             forwards: forwards(endpoint, config)?,
             forwards_are_required: config.is_on("exitonforwardfailure"),
@@ -128,10 +128,10 @@ impl Settings {
 }
 
 impl HostKeys {
-    fn new(endpoint: &Endpoint, config: &Config, names: &Names) -> Self {
-        let files = |keyword, default| names.paths(config.all(keyword).next().unwrap_or(default));
+    fn new(endpoint: &Endpoint, config: &Config, tokens: &Tokens) -> Self {
+        let files = |keyword, default| tokens.paths(config.all(keyword).next().unwrap_or(default));
         Self {
-            checking: checking(endpoint.host_keys, config, names.host),
+            checking: checking(endpoint.host_keys, config, tokens.host),
             alias: config.get("hostkeyalias").map(String::from),
             user_files: match &endpoint.known_hosts_file {
                 Some(file) => vec![file.clone()],
@@ -144,7 +144,7 @@ impl HostKeys {
 }
 
 impl Login {
-    fn new(endpoint: &Endpoint, config: &Config, names: &Names) -> Self {
+    fn new(endpoint: &Endpoint, config: &Config, tokens: &Tokens) -> Self {
         let preferred = config.get("preferredauthentications");
         let methods = [
             (MethodKind::PublicKey, "pubkeyauthentication"),
@@ -155,15 +155,21 @@ impl Login {
             !config.is_off(switch)
                 && preferred.is_none_or(|list| list.split(',').any(|name| name == <&str>::from(method)))
         };
-        let mut identity_files: Vec<PathBuf> = config.all("identityfile").map(|file| names.path(file)).collect();
-        if identity_files.is_empty() {
-            identity_files = names.paths("~/.ssh/id_rsa ~/.ssh/id_ecdsa ~/.ssh/id_ed25519");
+        let mut identities: Vec<&str> = config.all("identityfile").collect();
+        if identities.is_empty() {
+            identities.extend(USUAL_IDENTITIES);
         }
+        // salt-ssh hands `priv` to ssh, which fills in its tokens.
+        let key = |path: &PathBuf| if path.exists() { path.clone() } else { tokens.path(&path.to_string_lossy()) };
         Self {
             methods: methods.into_iter().filter(is_allowed).map(|(method, _)| method).collect(),
-            identity_files,
-            certificate_files: config.all("certificatefile").map(|file| names.path(file)).collect(),
-            agent: names.socket(config.all("identityagent").next().unwrap_or("SSH_AUTH_SOCK")),
+            key: endpoint.key.as_ref().map(key),
+            identities: identities
+                .into_iter()
+                .map(|it| Identity { written: it.into(), path: tokens.path(it) })
+                .collect(),
+            certificate_files: config.all("certificatefile").map(|file| tokens.path(file)).collect(),
+            agent: tokens.socket(config.all("identityagent").next().unwrap_or("SSH_AUTH_SOCK")),
             identities_only: endpoint.identities_only || config.is_on("identitiesonly"),
             batch_mode: config.is_on("batchmode"),
         }
@@ -189,14 +195,14 @@ fn keepalive(endpoint: &Endpoint, config: &Config) -> Option<Keepalive> {
 }
 
 /// `ForwardAgent` is yes, no, or the socket of another agent than the one that logs in.
-fn forwarded_agent(endpoint: &Endpoint, config: &Config, names: &Names, login: &Login) -> Option<PathBuf> {
+fn forwarded_agent(endpoint: &Endpoint, config: &Config, tokens: &Tokens, login: &Login) -> Option<PathBuf> {
     if endpoint.forward_agent || config.is_on("forwardagent") {
         return login.agent.clone();
     }
     if config.is_off("forwardagent") {
         return None;
     }
-    names.socket(config.get("forwardagent")?)
+    tokens.socket(config.get("forwardagent")?)
 }
 
 /// The more lenient of what the flags and the ssh config ask for.
@@ -214,12 +220,13 @@ fn checking(policy: HostKeyPolicy, config: &Config, host: &str) -> Checking {
 }
 
 fn forwards(endpoint: &Endpoint, config: &Config) -> Result<Vec<Forward>> {
-    let texts = endpoint.remote_port_forwards.iter().map(String::as_str).chain(config.all("remoteforward"));
-    let parse = |text: &str| {
+    let parse = |text: &String| {
         let cause = || format!("the remote forward {text:?} is not of the form REMOTE_PORT:HOST:PORT");
         Forward::parse(text).ok_or_else(|| TransportError::Connection(cause()))
     };
-    texts.map(parse).collect()
+    let configured = config.all("remoteforward").filter_map(Forward::parse);
+    let configured = configured.map(|forward| Ok(Forward { is_configured: true, ..forward }));
+    endpoint.remote_port_forwards.iter().map(parse).chain(configured).collect()
 }
 
 /// The variables that `SendEnv` and `SetEnv` give the host.
@@ -229,70 +236,4 @@ fn environment(config: &Config) -> Vec<(String, String)> {
         env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     let set = config.all("setenv").filter_map(|pair| pair.split_once('='));
     variables.filter(|(name, _)| is_sent(name)).chain(set.map(|(name, value)| (name.into(), value.into()))).collect()
-}
-
-/// What the `%` tokens of an ssh config stand for.
-struct Names<'a> {
-    alias: &'a str,
-    host: &'a str,
-    port: u16,
-    user: &'a str,
-}
-
-impl Names<'_> {
-    fn expand(&self, text: &str) -> String {
-        let mut expanded = String::new();
-        let mut characters = text.chars();
-        while let Some(character) = characters.next() {
-            if character != '%' {
-                expanded.push(character);
-                continue;
-            }
-            match characters.next() {
-                Some('h') => expanded += self.host,
-                Some('n') => expanded += self.alias,
-                Some('p') => expanded += &self.port.to_string(),
-                Some('r') => expanded += self.user,
-                Some('u') => expanded += &LOCAL_USER,
-                Some('d') => expanded += &home().to_string_lossy(),
-                Some('i') => expanded += &rustix::process::getuid().as_raw().to_string(),
-                Some('l') => expanded += &rustix::system::uname().nodename().to_string_lossy(),
-                Some('%') | None => expanded.push('%'),
-                Some(other) => expanded.extend(['%', other]),
-            }
-        }
-        expanded
-    }
-
-    /// With `~`, `%` tokens and `${VARIABLE}` filled in.
-    fn path(&self, text: &str) -> PathBuf {
-        let text = self.expand(text);
-        let mut parts = text.split("${");
-        let mut path = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            match part.split_once('}') {
-                Some((name, rest)) => path += &(env::var(name).unwrap_or_default() + rest),
-                None => path += &format!("${{{part}"),
-            }
-        }
-        match Path::new(&path).strip_prefix("~") {
-            Ok(rest) => home().join(rest),
-            Err(_) => path.into(),
-        }
-    }
-
-    /// `ssh -G` prints a list without quotes, so a space ends a path only where another path starts.
-    fn paths(&self, list: &str) -> Vec<PathBuf> {
-        let lines = list.replace(" /", "\n/").replace(" ~", "\n~");
-        lines.lines().filter(|line| *line != "none").map(|line| self.path(line)).collect()
-    }
-
-    /// An agent's socket: a path, `none`, or the variable that holds the path.
-    fn socket(&self, text: &str) -> Option<PathBuf> {
-        match text.strip_prefix('$').filter(|name| !name.starts_with('{')) {
-            Some(name) => env::var_os(name).map(PathBuf::from),
-            None if text == "SSH_AUTH_SOCK" => env::var_os(text).map(PathBuf::from),
-            None => (text != "none").then(|| self.path(text)),
-        }
-    }
 }

@@ -3,9 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use crate::secret::Secret;
 use crate::transport::PauseDisplay;
+
+/// Words in a prompt that asks for a second factor. A password's prompt can be in any language.
+const SECOND_FACTOR: [&str; 7] = ["code", "token", "otp", "one-time", "oath", "yubikey", "factor"];
 
 pub struct Terminal {
     pause_display: Arc<PauseDisplay>,
@@ -41,13 +45,24 @@ impl Terminal {
         tokio::task::spawn_blocking(ask).await.ok().flatten()
     }
 
-    /// A point in time, for [`Self::asked_since`].
-    pub fn moment(&self) -> usize {
-        self.clock.load(Ordering::Relaxed)
+    /// `None` once `limit` has passed. Time that the user spends on a question does not count.
+    pub async fn timeout<T>(&self, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            let moment = self.clock.load(Ordering::Relaxed);
+            if let Ok(done) = tokio::time::timeout(limit, &mut work).await {
+                return Some(done);
+            }
+            let was_asked = moment % 2 == 1 || moment != self.clock.load(Ordering::Relaxed);
+            if !was_asked {
+                return None;
+            }
+        }
     }
+}
 
-    /// Whether a question was open at `moment` or at any time after it.
-    pub fn asked_since(&self, moment: usize) -> bool {
-        moment % 2 == 1 || moment != self.moment()
-    }
+/// For a prompt of the method keyboard-interactive.
+pub fn asks_for_password(prompt: &str) -> bool {
+    let lower_case = prompt.to_lowercase();
+    !SECOND_FACTOR.iter().any(|word| lower_case.contains(word))
 }

@@ -7,21 +7,36 @@ use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use russh::keys::{Algorithm, Certificate, HashAlg, PublicKey, PublicKeyOrCertificate};
 
 use super::Slots;
+use super::failure::{self, ChangedKey};
 use super::known_hosts::{self, Entry, Role};
-use super::settings::{Checking, Settings};
+use super::settings::{Checking, Route, Settings};
 use crate::transport::error::{Result, TransportError};
 
-/// The known_hosts files of a run, each read once.
+/// The known_hosts files of a run, each read once, and again when a ProxyCommand has changed it.
 #[derive(Default)]
 pub struct Store {
-    files: Slots<PathBuf, OnceLock<io::Result<Vec<Entry>>>>,
+    files: Slots<PathBuf, OnceLock<KnownHosts>>,
     /// The keys that this run added, by file and host name.
     added: Mutex<HashMap<(PathBuf, String), Vec<u8>>>,
+}
+
+struct KnownHosts {
+    version: Option<Version>,
+    entries: io::Result<Vec<Entry>>,
+}
+
+/// A file's size and time.
+type Version = (u64, SystemTime);
+
+fn version(path: &Path) -> Option<Version> {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 /// What known_hosts says about one host.
@@ -39,10 +54,9 @@ pub struct Verifier {
 impl Store {
     pub fn verifier(self: &Arc<Self>, settings: &Arc<Settings>) -> Result<Verifier> {
         let bare = bare_name(settings);
-        let has_port = settings.port != 22 && settings.host_keys.alias.is_none();
-        let name = if has_port { format!("[{bare}]:{}", settings.port) } else { bare.clone() };
+        let name = name(settings);
         let entries = self.entries(settings, &name)?;
-        let needs_portless = has_port && entries.iter().all(|(_, entry)| entry.role != Role::HostKey);
+        let needs_portless = name != bare && entries.iter().all(|(_, entry)| entry.role != Role::HostKey);
         let portless = if needs_portless { self.entries(settings, &bare)? } else { Vec::new() };
         Ok(Verifier {
             store: self.clone(),
@@ -61,8 +75,16 @@ impl Store {
             return Ok(found);
         }
         for path in host_keys.user_files.iter().chain(&host_keys.global_files) {
-            let read = || fs::read(path).map(|bytes| known_hosts::parse(&String::from_utf8_lossy(&bytes)));
-            match self.files.get(path.clone()).get_or_init(read) {
+            let read = || KnownHosts {
+                version: version(path),
+                entries: fs::read(path).map(|bytes| known_hosts::parse(&String::from_utf8_lossy(&bytes))),
+            };
+            let mut file = self.files.get(path.clone());
+            if matches!(settings.route, Route::Command(_)) && file.get_or_init(read).version != version(path) {
+                self.files.0.lock().remove(path);
+                file = self.files.get(path.clone());
+            }
+            match &file.get_or_init(read).entries {
                 Ok(entries) => {
                     for entry in entries.iter().filter(|entry| entry.applies_to(name)) {
                         found.push((path.clone(), entry.clone()));
@@ -76,6 +98,12 @@ impl Store {
         }
         Ok(found)
     }
+}
+
+/// How known_hosts names the host.
+pub fn name(settings: &Settings) -> String {
+    let bare = bare_name(settings);
+    if settings.port == 22 || settings.host_keys.alias.is_some() { bare } else { format!("[{bare}]:{}", settings.port) }
 }
 
 fn bare_name(settings: &Settings) -> String {
@@ -92,6 +120,13 @@ impl Verifier {
         self.with_role(Role::Authority).next().is_some()
     }
 
+    /// Says where the key with this type and fingerprint is revoked.
+    pub fn revocation_of(&self, key: &str) -> Option<String> {
+        let is_it = |entry: &Entry| PublicKey::from_bytes(&entry.key).is_ok_and(|revoked| describe(&revoked) == key);
+        let (file, entry) = self.with_role(Role::Revoked).find(|(_, entry)| is_it(entry))?;
+        Some(failure::revoked_key(key, file, entry.line))
+    }
+
     pub fn verify(&self, offered: &PublicKeyOrCertificate) -> Result<()> {
         if self.settings.host_keys.checking == Checking::Off {
             return Ok(());
@@ -102,8 +137,7 @@ impl Verifier {
         };
         let signer = certificate.map(|certificate| PublicKey::from(certificate.signature_key().clone()));
         if let Some((file, entry)) = signer.iter().chain([&key]).find_map(|key| self.find(Role::Revoked, key)) {
-            let cause = format!("its host key {} is revoked in {} line {}", describe(&key), file.display(), entry.line);
-            return Err(TransportError::HostKey(cause));
+            return Err(TransportError::HostKey(failure::revoked_key(&describe(&key), file, entry.line)));
         }
 
         let Some(certificate) = certificate else { return self.verify_key(&key).map_err(TransportError::HostKey) };
@@ -117,13 +151,13 @@ impl Verifier {
         let name = bare_name(&self.settings);
         let principals = certificate.valid_principals();
         if self.find(Role::Authority, &signer).is_none() {
-            Some("is not from a known authority")
+            Some(failure::UNKNOWN_AUTHORITY)
         } else if !certificate.cert_type().is_host() || !certificate.critical_options().is_empty() {
             Some("is not a plain host certificate")
         } else if !principals.is_empty() && !principals.iter().any(|p| known_hosts::wildcard_matches(p, &name)) {
-            Some("is for another name")
+            Some(failure::OTHER_NAME)
         } else if certificate.validate([&signer.fingerprint(HashAlg::Sha256)]).is_err() {
-            Some("has expired, is not yet valid or has a bad signature")
+            Some(failure::OUT_OF_DATE)
         } else {
             None
         }
@@ -136,25 +170,18 @@ impl Verifier {
         let checking = self.settings.host_keys.checking;
         let Some((file, entry)) = self.entries.iter().find(|(_, entry)| entry.role == Role::HostKey) else {
             if checking == Checking::Strict {
-                let advice = "Check the fingerprint, then run brine with -i once to accept it";
-                return Err(format!("its host key {} is not in known_hosts. {advice}", describe(key)));
+                return Err(failure::unknown_key(&describe(key)));
             }
             return self.record(key);
         };
 
-        let name = &self.name;
-        let file = file.display();
-        let changed =
-            format!("its host key has changed: {} is not the key in {file} line {}", describe(key), entry.line);
-        if checking == Checking::Lax {
-            tracing::warn!("{name}: {changed}; going on, because StrictHostKeyChecking is off");
-            self.key_changed.store(true, Ordering::Relaxed);
-            return Ok(());
+        let changed = ChangedKey { name: &self.name, key: &describe(key), file, line: entry.line };
+        if checking != Checking::Lax {
+            return Err(changed.refusal());
         }
-        Err(format!(
-            "{changed}. Someone may be intercepting the connection. \
-             If the change is expected, run `ssh-keygen -f '{file}' -R '{name}'`"
-        ))
+        changed.warn();
+        self.key_changed.store(true, Ordering::Relaxed);
+        Ok(())
     }
 
     fn record(&self, key: &PublicKey) -> Result<(), String> {

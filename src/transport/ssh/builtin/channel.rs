@@ -4,7 +4,7 @@ use russh::client::Msg;
 use russh::{Channel, ChannelMsg, ChannelReadHalf, ChannelWriteHalf, Pty as Mode, Sig};
 use tokio::io::{AsyncWriteExt, BufReader, DuplexStream, copy_buf, duplex};
 
-use super::{Session, timed_out};
+use super::Session;
 use crate::transport::error::{Result, printable};
 use crate::transport::process::{Exit, PIPE_CAPACITY, Process, Pty};
 
@@ -26,9 +26,12 @@ const BINARY_MODES_OFF: [Mode; 10] = [
 ];
 
 impl Session {
-    pub async fn spawn(&self, command: &str, pty: Pty) -> Result<Process> {
-        let opening = tokio::time::timeout(self.settings.timeout, self.open_channel(command, pty)).await;
-        let (reader, writer) = opening.map_err(|_| timed_out(&self.settings, "opening a session"))??.split();
+    /// `None` if the server has no place for another command.
+    pub async fn spawn(&self, command: &str, pty: Pty) -> Result<Option<Process>> {
+        let (reader, writer) = match self.open_channel(command, pty).await {
+            Err(russh::Error::ChannelOpenFailure(_)) => return Ok(None),
+            channel => channel?.split(),
+        };
         let (stdin, input) = duplex(PIPE_CAPACITY);
         let (stdout, output) = duplex(PIPE_CAPACITY);
         let (stderr, errors) = duplex(PIPE_CAPACITY);
@@ -38,13 +41,15 @@ impl Session {
                 exit = receive(reader, output, errors) => exit,
                 exit = send(&writer, input) => exit,
             };
-            exit.unwrap_or_else(|| Exit::Lost(last_words.get().map_or("the host closed it", String::as_str).into()))
+            exit.unwrap_or_else(|| {
+                Exit::Lost(last_words.get().map_or("the host closed it".into(), |it| it.error.to_string()))
+            })
         });
-        Ok(Process { stdin: Box::new(stdin), stdout: Box::new(stdout), stderr: Box::new(stderr), exit })
+        Ok(Some(Process { stdin: Box::new(stdin), stdout: Box::new(stdout), stderr: Box::new(stderr), exit }))
     }
 
     /// Sends all requests without waiting for replies, so they share one round trip.
-    async fn open_channel(&self, command: &str, pty: Pty) -> Result<Channel<Msg>> {
+    async fn open_channel(&self, command: &str, pty: Pty) -> Result<Channel<Msg>, russh::Error> {
         let channel = self.handle.channel_open_session().await?;
         if self.settings.forwarded_agent.is_some() {
             channel.agent_forward(false).await?;
@@ -84,7 +89,7 @@ async fn receive(mut reader: ChannelReadHalf, mut output: DuplexStream, mut erro
             }
             ChannelMsg::Eof => output_ended = output.shutdown().await.is_ok(),
             ChannelMsg::ExitStatus { exit_status } => exit = Some(Exit::Status(exit_status.try_into().unwrap_or(255))),
-            ChannelMsg::ExitSignal { signal_name, .. } => exit = Some(Exit::Signal(name_of(signal_name))),
+            ChannelMsg::ExitSignal { signal_name, .. } => exit = Some(Exit::Signal(Some(name_of(signal_name)))),
             ChannelMsg::Failure => return Some(Exit::Refused),
             ChannelMsg::Close => return exit,
             _ => {}

@@ -10,12 +10,15 @@ use russh::{Channel, ChannelOpenFailure};
 use tokio::io::{AsyncRead, AsyncWrite, copy_bidirectional};
 use tokio::net::{TcpStream, UnixStream};
 
-use super::settings::Settings;
-use super::trust::Verifier;
-use crate::transport::error::{Result, TransportError, printable};
+use crate::transport::error::{TransportError, printable};
+use crate::transport::ssh::failure::{self, Failure, Remedy};
+use crate::transport::ssh::settings::Settings;
+use crate::transport::ssh::trust::Verifier;
+
+type Result<T> = std::result::Result<T, Failure>;
 
 /// Why the connection ended, once it has.
-pub type LastWords = Arc<OnceLock<String>>;
+pub type LastWords = Arc<OnceLock<Failure>>;
 
 pub struct Handler {
     pub settings: Arc<Settings>,
@@ -25,7 +28,7 @@ pub struct Handler {
 
 /// A channel that no method here accepts is refused.
 impl client::Handler for Handler {
-    type Error = TransportError;
+    type Error = Failure;
 
     async fn check_server_key(&mut self, key: &PublicKeyOrCertificate) -> Result<bool> {
         self.verifier.verify(key)?;
@@ -61,14 +64,14 @@ impl client::Handler for Handler {
         Ok(())
     }
 
-    async fn disconnected(&mut self, reason: DisconnectReason<TransportError>) -> Result<()> {
+    async fn disconnected(&mut self, reason: DisconnectReason<Failure>) -> Result<()> {
         let error = match reason {
             DisconnectReason::ReceivedDisconnect(info) => {
-                TransportError::Connection(format!("the host hung up: {}", printable(info.message.as_bytes())))
+                TransportError::Connection(format!("the host hung up: {}", printable(info.message.as_bytes()))).into()
             }
             DisconnectReason::Error(error) => error,
         };
-        self.last_words.get_or_init(|| error.to_string());
+        self.last_words.get_or_init(|| error.clone());
         Err(error)
     }
 }
@@ -91,12 +94,31 @@ impl From<russh::Error> for TransportError {
                 "the host accepts no {kind:?} algorithm that brine has and the ssh config allows. It offers {}",
                 printable(theirs.join(",").as_bytes())
             ),
-            Version => "what listens there is not an SSH server. Check the port".into(),
-            KeepaliveTimeout => "the host stopped answering keepalives".into(),
-            IO(error) if error.kind() != io::ErrorKind::UnexpectedEof => error.to_string(),
-            IO(_) | Disconnect | HUP | SendError | RecvError => "the host closed the connection".into(),
-            ChannelOpenFailure(_) => "the host refused to open a session".into(),
+            Version => failure::NO_SSH_SERVER.into(),
+            KeepaliveTimeout => failure::SILENT.into(),
+            IO(error) if !is_hang_up(&error) => error.to_string(),
+            IO(_) | Disconnect | HUP | SendError | RecvError => failure::CLOSED.into(),
             other => printable(other.to_string().as_bytes()),
         })
     }
+}
+
+impl From<russh::Error> for Failure {
+    fn from(error: russh::Error) -> Self {
+        use russh::Error::*;
+        let lacks = |need: &str| Some(Remedy::OpenSsh(need.into()));
+        let remedy = match &error {
+            IO(error) if is_hang_up(error) => Some(Remedy::TryAgain),
+            Disconnect | HUP => Some(Remedy::TryAgain),
+            NoCommonAlgo { .. } | UnknownAlgo => lacks("the host's algorithms"),
+            SshEncoding(_) | Utf8(_) => lacks("a way to read the host's banner, which is not UTF-8"),
+            Version | Kex | KexInit | SshKey(_) | Keys(_) | Inconsistent => lacks("a way to talk to this server"),
+            _ => None,
+        };
+        Self { error: error.into(), remedy }
+    }
+}
+
+fn is_hang_up(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe)
 }

@@ -8,17 +8,19 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpSocket, TcpStream, lookup_host};
 use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::settings::Settings;
-use super::{Session, timed_out};
 use crate::transport::error::{Result, TransportError};
 use crate::transport::process::Tail;
+use crate::transport::ssh::failure::{Failure, REFUSED};
+use crate::transport::ssh::session::Carrier;
+use crate::transport::ssh::settings::Settings;
+use crate::transport::ssh::{Session, timed_out};
 
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin {
     fn after_transfer(&self) {}
@@ -40,19 +42,23 @@ impl Stream for russh::ChannelStream<russh::client::Msg> {}
 pub struct Link {
     stream: Box<dyn Stream>,
     cut: Option<oneshot::Receiver<()>>,
+    /// What `greet` has read, and how much of the next writes it has sent.
+    read_ahead: Option<u8>,
+    sent_ahead: usize,
 }
 
 /// Keeps a [`Link`], and whatever carries it, alive.
 pub struct Tether {
     _cut: oneshot::Sender<()>,
-    _bastion: Option<Arc<Session>>,
+    bastion: Option<Arc<Session>>,
     /// The ProxyCommand, and the task that collects its stderr.
     proxy: Option<(Child, JoinHandle<Tail>)>,
 }
 
 fn link(stream: impl Stream + 'static) -> (Link, Tether) {
     let (sender, receiver) = oneshot::channel();
-    (Link { stream: Box::new(stream), cut: Some(receiver) }, Tether { _cut: sender, _bastion: None, proxy: None })
+    let link = Link { stream: Box::new(stream), cut: Some(receiver), read_ahead: None, sent_ahead: 0 };
+    (link, Tether { _cut: sender, bastion: None, proxy: None })
 }
 
 pub async fn tcp(settings: &Settings) -> Result<(Link, Tether)> {
@@ -81,9 +87,7 @@ async fn try_addresses(settings: &Settings) -> Result<TcpStream> {
     for address in addresses.filter(is_allowed) {
         cause = match timeout(settings.timeout, connect(address, settings.bind_address.as_deref())).await {
             Ok(Ok(stream)) => return Ok(stream),
-            Ok(Err(error)) if error.kind() == io::ErrorKind::ConnectionRefused => {
-                "connection refused. Check that sshd listens on that port".into()
-            }
+            Ok(Err(error)) if error.kind() == io::ErrorKind::ConnectionRefused => REFUSED.into(),
             Ok(Err(error)) => error.to_string(),
             Err(_) => format!("timed out after {:?}. Check that the host is up and reachable", settings.timeout),
         };
@@ -128,7 +132,14 @@ pub fn command(command: &str) -> Result<(Link, Tether)> {
 }
 
 pub async fn tunnel(bastion: Arc<Session>, settings: &Settings) -> Result<(Link, Tether)> {
-    let channel = bastion.handle.channel_open_direct_tcpip(&settings.host, settings.port.into(), "127.0.0.1", 0).await;
+    let session = match &bastion.carrier {
+        Carrier::BuiltIn(session) => session,
+        Carrier::OpenSsh(master) => {
+            let (link, tether) = command(&master.tunnel_command(settings))?;
+            return Ok((link, Tether { bastion: Some(bastion), ..tether }));
+        }
+    };
+    let channel = session.handle.channel_open_direct_tcpip(&settings.host, settings.port.into(), "127.0.0.1", 0).await;
     let channel = channel.map_err(|error| {
         let cause = match error {
             russh::Error::ChannelOpenFailure(russh::ChannelOpenFailure::ConnectFailed) => {
@@ -140,22 +151,33 @@ pub async fn tunnel(bastion: Arc<Session>, settings: &Settings) -> Result<(Link,
         TransportError::Connection(format!("the jump host {} {cause}", bastion.settings.place()))
     })?;
     let (link, tether) = link(channel.into_stream());
-    Ok((link, Tether { _bastion: Some(bastion), ..tether }))
+    Ok((link, Tether { bastion: Some(bastion), ..tether }))
 }
 
 impl Tether {
     /// Adds what a ProxyCommand printed to the cause of a failed handshake.
-    pub async fn explain(&mut self, cause: &str) -> String {
-        let Some((mut child, complaints)) = self.proxy.take() else { return cause.into() };
+    pub async fn explain(&mut self, failure: Failure) -> Failure {
+        let Some((mut child, complaints)) = self.proxy.take() else { return failure };
         child.start_kill().ok();
-        match timeout(Duration::from_secs(1), complaints).await {
-            Ok(Ok(tail)) if !tail.text().is_empty() => format!("{cause}. The ProxyCommand said: {}", tail.text()),
-            _ => format!("{cause}. Check the ProxyCommand"),
+        let tail = timeout(Duration::from_secs(1), complaints).await.ok().and_then(Result::ok);
+        let said = tail.unwrap_or_default().text();
+        match &self.bastion {
+            Some(bastion) => bastion.behind_master(failure, &said),
+            None => failure.behind_proxy(&said),
         }
     }
 }
 
 impl Link {
+    /// Returns once the server has begun to speak. It may wait for the client's line first, so that goes ahead of russh.
+    pub async fn greet(&mut self, client_id: &str) -> io::Result<()> {
+        let line = format!("{client_id}\r\n");
+        self.stream.write_all(line.as_bytes()).await?;
+        self.sent_ahead = line.len();
+        self.read_ahead = Some(self.stream.read_u8().await?);
+        Ok(())
+    }
+
     fn transfer<T>(
         &mut self,
         context: &mut Context,
@@ -180,13 +202,24 @@ impl Link {
 
 impl AsyncRead for Link {
     fn poll_read(self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        self.get_mut().transfer(context, |stream, context| stream.poll_read(context, buffer))
+        let link = self.get_mut();
+        if let Some(byte) = link.read_ahead.take_if(|_| buffer.remaining() > 0) {
+            buffer.put_slice(&[byte]);
+            return Poll::Ready(Ok(()));
+        }
+        link.transfer(context, |stream, context| stream.poll_read(context, buffer))
     }
 }
 
 impl AsyncWrite for Link {
     fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.get_mut().transfer(context, |stream, context| stream.poll_write(context, bytes))
+        let link = self.get_mut();
+        if link.sent_ahead > 0 {
+            let count = link.sent_ahead.min(bytes.len());
+            link.sent_ahead -= count;
+            return Poll::Ready(Ok(count));
+        }
+        link.transfer(context, |stream, context| stream.poll_write(context, bytes))
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {

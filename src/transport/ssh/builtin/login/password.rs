@@ -5,14 +5,13 @@ use russh::client::{AuthResult, KeyboardInteractiveAuthResponse as Reply, Prompt
 use super::Login;
 use crate::secret::Secret;
 use crate::transport::error::{Result, printable};
+use crate::transport::ssh::terminal::asks_for_password;
 
 const MAX_ROUNDS: usize = 16;
-/// Words in a prompt that asks for a second factor. A password's prompt can be in any language.
-const SECOND_FACTOR: [&str; 7] = ["code", "token", "otp", "one-time", "oath", "yubikey", "factor"];
 
 impl Login<'_> {
     pub(super) async fn try_password(&mut self) -> Result<()> {
-        let Some(password) = self.password().await else { return Ok(()) };
+        let Some(password) = self.hop.password().await else { return Ok(()) };
         let result = self.session.handle.authenticate_password(&self.settings.user, password.expose()).await?;
         self.used_password = true;
         self.note(result, Some("the password".into()));
@@ -49,30 +48,17 @@ impl Login<'_> {
     /// The password answers one prompt at most, so it can never become the "new password" of an expired account.
     async fn answer(&mut self, instructions: &str, prompt: &Prompt, password_sent: &mut bool) -> Option<Secret> {
         let question = printable(format!("{instructions}\n{}", prompt.prompt).as_bytes());
-        let lower_case = prompt.prompt.to_lowercase();
-        let is_password = !prompt.echo && !SECOND_FACTOR.iter().any(|word| lower_case.contains(word));
+        let is_password = !prompt.echo && asks_for_password(&prompt.prompt);
         let answer = if is_password && !*password_sent {
             *password_sent = true;
             self.used_password = true;
-            self.password().await
+            self.hop.password().await
         } else {
-            self.ask(&question).await
+            self.hop.ask(&question).await
         };
         if answer.is_none() {
-            let question = self.endpoint.mask_passwords(&question);
-            self.obstacles.push(format!("there is no answer to the host's question {question:?}"));
+            self.obstacles.push(self.hop.unanswered(&question));
         }
         answer
-    }
-
-    async fn password(&self) -> Option<Secret> {
-        match &self.endpoint.password {
-            None if self.may_ask_password => self.ask("Password:").await,
-            given => given.clone(),
-        }
-    }
-
-    async fn ask(&self, question: &str) -> Option<Secret> {
-        self.terminal?.ask(format!("({}) {question} ", self.settings.place())).await
     }
 }

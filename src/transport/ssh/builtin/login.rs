@@ -14,37 +14,35 @@ use russh::keys::{Certificate, HashAlg, PrivateKeyWithHashAlg, PublicKey};
 use russh::{MethodKind, MethodSet};
 use tokio::net::UnixStream;
 
-use super::keys::{KeyFile, read_certificate};
-use super::settings::Settings;
-use super::terminal::Terminal;
-use super::{Client, Session};
+use super::Session;
 use crate::transport::Endpoint;
 use crate::transport::error::{Result, TransportError};
+use crate::transport::ssh::failure::{self, Failure, Remedy};
+use crate::transport::ssh::hop::Hop;
+use crate::transport::ssh::keys::{KeyFile, Unlocked, read_certificate};
+use crate::transport::ssh::settings::Settings;
 
 mod password;
 
-/// Returns whether the login took a password. The roster has none for a jump host, so there the user is asked.
-pub async fn log_in(client: &Client, session: &mut Session, endpoint: &Endpoint, is_jump: bool) -> Result<bool> {
-    let settings = session.settings.clone();
-    let terminal = Some(&client.terminal).filter(|terminal| terminal.exists() && !settings.login.batch_mode);
+/// Returns whether the login took a password.
+pub async fn log_in(hop: &Hop<'_>, session: &mut Session) -> Result<bool, Failure> {
     let mut login = Login {
-        client,
+        hop,
         session,
-        endpoint,
-        settings: &settings,
-        terminal,
-        may_ask_password: is_jump,
+        endpoint: hop.endpoint,
+        settings: &hop.settings,
         offered: None,
         done: false,
         used_password: false,
         keys_sent: Vec::new(),
         tried: Vec::new(),
         obstacles: Vec::new(),
+        foreign_key: None,
     };
     match login.run().await {
         Ok(()) if login.done => Ok(login.used_password),
-        Err(error) if !login.session.handle.is_closed() => Err(error),
-        _ => Err(login.failure()),
+        Err(error) if login.session.is_open() => Err(error.into()),
+        _ => Err(login.failure().await),
     }
 }
 
@@ -60,12 +58,10 @@ enum Step {
 }
 
 struct Login<'a> {
-    client: &'a Client,
+    hop: &'a Hop<'a>,
     session: &'a mut Session,
     endpoint: &'a Endpoint,
     settings: &'a Settings,
-    terminal: Option<&'a Terminal>,
-    may_ask_password: bool,
     /// The methods that the server takes next, once it has said so.
     offered: Option<MethodSet>,
     done: bool,
@@ -74,22 +70,30 @@ struct Login<'a> {
     tried: Vec<String>,
     /// Why something could not be tried.
     obstacles: Vec<String>,
+    /// One that only the system's ssh can use.
+    foreign_key: Option<PathBuf>,
 }
 
 impl Login<'_> {
     async fn run(&mut self) -> Result<()> {
         let mut steps = self.plan()?;
         if self.session.key_changed.load(Ordering::Relaxed) {
-            self.obstacles.push("no password is sent to a host whose key has changed".into());
+            self.obstacles.push(failure::PASSWORD_WITHHELD.into());
         }
         // A server that wants two methods offers the second only after the first, so a step waits its turn.
-        while !self.done && !self.session.handle.is_closed() {
-            let Some(index) = steps.iter().position(|step| self.allows(step.method())) else { break };
-            if self.offered.is_none() && steps[index].method() != MethodKind::PublicKey {
-                // A password goes only to a server that asks for one.
+        while !self.done && self.session.is_open() {
+            let next = steps.iter().position(|step| self.allows(step.method()));
+            if self.offered.is_none() && next.is_none_or(|index| steps[index].method() != MethodKind::PublicKey) {
+                // A password goes only to a server that asks for one. Some servers ask for nothing.
                 let result = self.session.handle.authenticate_none(&self.settings.user).await?;
                 self.note(result, None);
                 continue;
+            }
+            let Some(index) = next else { break };
+            // Where ssh has another way in, it goes first, so that no password is tried twice.
+            if steps[index].method() != MethodKind::PublicKey && self.hop.may_hand_over() && self.need().await.is_some()
+            {
+                break;
             }
             match steps.remove(index) {
                 Step::Key(file) => self.try_key_file(&file).await?,
@@ -102,12 +106,13 @@ impl Login<'_> {
     }
 
     fn plan(&mut self) -> Result<Vec<Step>> {
-        let named = match &self.endpoint.key {
-            Some(path) => vec![self.client.keys.load(path).map_err(TransportError::Login)?],
-            None => self.load_existing(self.endpoint.default_key.as_slice()),
+        let named = match &self.settings.login.key {
+            Some(path) => vec![self.hop.client.keys.load(path).map_err(TransportError::Login)?],
+            None => self.load_existing(self.endpoint.default_key.iter()),
         };
-        let configured = self.load_existing(&self.settings.login.identity_files);
+        let configured = self.load_existing(self.settings.login.identities.iter().map(|identity| &identity.path));
         let all = [&named[..], &configured].concat();
+        self.foreign_key = all.iter().find(|file| file.is_foreign()).map(|file| file.path.clone());
         let has_passphrase = self.endpoint.key_password.is_some();
 
         let mut steps = Vec::new();
@@ -132,16 +137,16 @@ impl Login<'_> {
                 steps.push(Step::Key(file));
             }
         }
-        if self.endpoint.password.is_none() && self.terminal.is_some() {
+        if self.endpoint.password.is_none() && self.hop.terminal().is_some() {
             steps.extend([Step::Password, Step::Interactive]);
         }
         Ok(steps)
     }
 
-    fn load_existing(&mut self, paths: &[PathBuf]) -> Vec<Arc<KeyFile>> {
+    fn load_existing<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) -> Vec<Arc<KeyFile>> {
         let mut files = Vec::new();
-        for path in paths.iter().filter(|path| path.exists()) {
-            match self.client.keys.load(path) {
+        for path in paths.filter(|path| path.exists()) {
+            match self.hop.client.keys.load(path) {
                 Ok(file) => files.push(file),
                 Err(cause) => self.obstacles.push(cause),
             }
@@ -157,6 +162,9 @@ impl Login<'_> {
     }
 
     async fn try_key_file(&mut self, file: &KeyFile) -> Result<()> {
+        if file.is_foreign() {
+            return Ok(());
+        }
         let certificates = self.certificates(file);
         let passphrase = self.endpoint.key_password.as_ref();
         let label = format!("the key {}", file.path.display());
@@ -171,8 +179,12 @@ impl Login<'_> {
             }
         }
 
-        let key = match file.unlock(passphrase, self.terminal).await {
-            Ok(key) => key,
+        let key = match file.unlock(passphrase, self.hop.terminal()).await {
+            Ok(Unlocked { key: Some(key), .. }) => key,
+            Ok(_) => {
+                self.foreign_key = Some(file.path.clone());
+                return Ok(());
+            }
             Err(cause) => {
                 self.obstacles.push(cause);
                 return Ok(());
@@ -213,7 +225,7 @@ impl Login<'_> {
     }
 
     async fn try_agent(&mut self, files: &[Arc<KeyFile>], with_others: bool) -> Result<()> {
-        let _turn = self.client.agent_turns.acquire().await;
+        let _turn = self.hop.client.agent_turns.acquire().await;
         let Some((mut agent, mut identities)) = self.open_agent().await else { return Ok(()) };
         let is_named = |identity: &AgentIdentity| {
             files.iter().flat_map(|file| &file.public).any(|key| key.key_data() == identity.public_key().key_data())
@@ -289,25 +301,28 @@ impl Login<'_> {
         }
     }
 
-    fn failure(&self) -> TransportError {
+    /// What the server would take, and only the system's ssh can give it.
+    async fn need(&self) -> Option<String> {
+        let takes = |method| self.offered.as_ref().is_some_and(|offered| offered.contains(&method));
+        if takes(MethodKind::GssapiWithMic) && self.hop.may_use_kerberos().await {
+            return Some("Kerberos".into());
+        }
+        let key = self.foreign_key.as_ref().filter(|_| takes(MethodKind::PublicKey))?;
+        Some(format!("the kind of the key {}", key.display()))
+    }
+
+    async fn failure(&self) -> Failure {
+        let last_words = self.session.last_words.get();
+        if let Some(failure @ Failure { remedy: Some(Remedy::OpenSsh(_)), .. }) = last_words {
+            return failure.clone();
+        }
         let offered: Vec<&str> = self.offered.iter().flat_map(|methods| methods.iter().map(<&str>::from)).collect();
-        let mut parts = vec![match self.tried.join(", ") {
-            tried if tried.is_empty() => "permission denied".into(),
-            tried => format!("permission denied for {tried}"),
-        }];
-        if !offered.is_empty() {
-            parts.push(format!("the host takes {}", offered.join(", ")));
+        let ending = last_words.map(|failure| self.endpoint.mask_passwords(&failure.error.to_string()));
+        let notes: Vec<String> = ending.into_iter().chain(self.obstacles.clone()).collect();
+        Failure {
+            error: failure::denied(&self.tried, &offered, &notes),
+            remedy: self.need().await.map(Remedy::OpenSsh),
         }
-        if let Some(words) = self.session.last_words.get() {
-            parts.push(self.endpoint.mask_passwords(words));
-        }
-        for obstacle in &self.obstacles {
-            if !parts.contains(obstacle) {
-                parts.push(obstacle.clone());
-            }
-        }
-        let advice = "Check the host's user, priv and passwd, or install a key with --key-deploy --askpass";
-        TransportError::Login(format!("{}. {advice}", parts.join("; ")))
     }
 }
 
