@@ -1,7 +1,7 @@
 //! Decides whether a host's key is the right one, and records new keys.
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
@@ -224,10 +224,20 @@ fn append_line(path: &Path, line: &str) -> io::Result<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     }
     let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
+    let missing_break = if lacks_final_break(&file)? { "\n" } else { "" };
+    file.write_all(format!("{missing_break}{line}\n").as_bytes())
+}
+
+/// ssh would append a key to the end of the last line, and so spoil both.
+pub fn prepare_for_ssh(path: &Path) -> io::Result<()> {
+    let mut file = OpenOptions::new().read(true).append(true).open(path)?;
+    if lacks_final_break(&file)? { file.write_all(b"\n") } else { Ok(()) }
+}
+
+fn lacks_final_break(file: &File) -> io::Result<bool> {
     let mut last = *b"\n";
     if let Some(offset) = file.metadata()?.len().checked_sub(1) {
         file.read_exact_at(&mut last, offset)?;
     }
-    let missing_break = if last == *b"\n" { "" } else { "\n" };
-    file.write_all(format!("{missing_break}{line}\n").as_bytes())
+    Ok(last != *b"\n")
 }

@@ -22,8 +22,8 @@ use tokio::process::{Child, Command};
 use super::failure::Failure;
 use super::hop::Hop;
 use super::session::Carrier;
-use super::settings::Route;
-use super::{Session, timed_out};
+use super::settings::{Checking, Route};
+use super::{Session, timed_out, trust};
 use crate::config::values::Transport;
 use crate::transport::error::{TransportError, printable};
 use askpass::Answers;
@@ -74,6 +74,12 @@ pub async fn log_in(hop: &Hop<'_>) -> Result<Session, Failure> {
     let settings = &hop.settings;
     if let Some(key) = &settings.login.key {
         hop.client.keys.load(key).map_err(TransportError::Login)?;
+    }
+    if matches!(settings.host_keys.checking, Checking::AcceptNew | Checking::Lax)
+        && let Some(file) = settings.host_keys.user_files.first()
+    {
+        // ssh makes a file that is missing, and reports one that it cannot write.
+        trust::prepare_for_ssh(file).ok();
     }
     let bastion = match &settings.route {
         Route::Jump(chain) => Some(hop.client.bastion(chain, hop, Transport::OpenSsh).await?),
