@@ -11,11 +11,12 @@ mod pty;
 mod shims;
 mod ssh;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::oneshot;
+use tokio::sync::{OnceCell, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
@@ -31,13 +32,13 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What all connections of a run share: decrypted keys, known_hosts, bastions and the terminal.
 pub struct Connector {
-    ssh: ssh::Client,
+    ssh: Arc<ssh::Client>,
 }
 
 impl Connector {
     /// `pause_display` runs its argument with the progress display out of the way, for a question on the terminal.
     pub fn new(pause_display: PauseDisplay) -> Self {
-        Self { ssh: ssh::Client::new(pause_display) }
+        Self { ssh: ssh::Client::new(pause_display).into() }
     }
 
     /// Logs in, and then deploys the key and runs the pre-flight script where the endpoint asks for them.
@@ -49,6 +50,8 @@ impl Connector {
             endpoint: endpoint.clone(),
             shim_ending: Mutex::default(),
             session,
+            spare: OnceCell::new(),
+            client: self.ssh.clone(),
         };
         if let Some(script) = &endpoint.pre_flight {
             Box::pin(pre_flight::run(&connection, script)).await.map_err(|error| error.at(&connection.place))?;
@@ -73,6 +76,9 @@ pub type PauseDisplay = Box<dyn Fn(&mut dyn FnMut()) + Send + Sync>;
 /// One logged-in connection, or the local machine. Dropping it cuts the connection.
 pub struct Connection {
     session: Option<ssh::Session>,
+    /// A second login, for a command that finds the first at the server's MaxSessions.
+    spare: OnceCell<ssh::Session>,
+    client: Arc<ssh::Client>,
     endpoint: Endpoint,
     /// How messages name the host.
     place: String,
@@ -129,7 +135,7 @@ impl Connection {
             Some(ending) => Some(timeout(self.timeout, ending).await),
             None => None,
         };
-        if let Some(session) = self.session {
+        for session in self.session.into_iter().chain(self.spare.into_inner()) {
             session.disconnect();
         }
 
@@ -150,11 +156,26 @@ impl Connection {
     }
 
     async fn spawn(&self, command: &str, pty: Pty) -> Result<Process, TransportError> {
-        match &self.session {
-            Some(session) => session.spawn(command, pty).await,
-            None => Process::spawn_local(command)
-                .map_err(|error| TransportError::Bootstrap(format!("cannot run /bin/sh: {error}"))),
+        let Some(session) = &self.session else {
+            let failed = |error| TransportError::Bootstrap(format!("cannot run /bin/sh: {error}"));
+            return Process::spawn_local(command).map_err(failed);
+        };
+        if let Some(process) = session.spawn_if_free(command, pty).await? {
+            return Ok(process);
         }
+        let again = Endpoint {
+            needs_own_login: true,
+            deploy_key: false,
+            remote_port_forwards: Vec::new(),
+            ..self.endpoint.clone()
+        };
+        let spare = self.spare.get_or_try_init(|| Box::pin(self.client.connect(&again))).await;
+        let spare = spare.map_err(|error| {
+            TransportError::Connection(format!(
+                "the connection is at the host's MaxSessions, and a second failed: {error}"
+            ))
+        })?;
+        spare.spawn(command, pty).await
     }
 }
 

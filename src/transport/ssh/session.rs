@@ -9,9 +9,9 @@ use super::{builtin, openssh, timed_out};
 use crate::transport::error::{Result, TransportError};
 use crate::transport::process::{Process, Pty};
 
-/// The milliseconds before each try at a command. sshd frees the place of a command a moment after its end,
+/// The milliseconds between the tries at a command. sshd frees the place of a command a moment after its end,
 /// which shows where MaxSessions is 1.
-const PAUSES: [u64; 7] = [5, 20, 50, 100, 200, 500, 1000];
+const PAUSES: [u64; 7] = [5, 20, 50, 100, 200, 400, 0];
 
 pub struct Session {
     pub settings: Arc<Settings>,
@@ -26,14 +26,19 @@ pub(super) enum Carrier {
 
 impl Session {
     pub async fn spawn(&self, command: &str, pty: Pty) -> Result<Process> {
-        let mut pauses = PAUSES.into_iter().map(Duration::from_millis);
-        loop {
-            let opening = tokio::time::timeout(self.settings.timeout, self.try_to_spawn(command, pty)).await;
-            if let Some(process) = opening.map_err(|_| timed_out(&self.settings, "opening a session"))?? {
-                return Ok(process);
+        self.spawn_if_free(command, pty).await?.ok_or_else(|| TransportError::Connection(NO_SESSION.into()))
+    }
+
+    /// `None` where the command has not started, and another connection may take it.
+    pub async fn spawn_if_free(&self, command: &str, pty: Pty) -> Result<Option<Process>> {
+        for pause in PAUSES.map(Duration::from_millis) {
+            match tokio::time::timeout(self.settings.timeout, self.try_to_spawn(command, pty)).await {
+                Ok(Ok(None)) => tokio::time::sleep(pause).await,
+                Ok(opened) => return opened,
+                Err(_) => return Err(timed_out(&self.settings, "opening a session")),
             }
-            tokio::time::sleep(pauses.next().ok_or_else(|| TransportError::Connection(NO_SESSION.into()))?).await;
         }
+        Ok(None)
     }
 
     /// `None` if the server has no place for another command.

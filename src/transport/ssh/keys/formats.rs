@@ -4,8 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use cbc::cipher::block_padding::Pkcs7;
 use cbc::cipher::{BlockCipherDecrypt, BlockModeDecrypt, KeyInit, KeyIvInit};
 use md5::{Digest, Md5};
-use pkcs8::EncryptedPrivateKeyInfoRef;
-use russh::keys::{Algorithm, PrivateKey, PublicKey, decode_secret_key};
+use pkcs8::{EncryptedPrivateKeyInfoRef, SecretDocument};
+use russh::keys::{Algorithm, PrivateKey, PublicKey, decode_secret_key, ssh_key};
 
 pub enum Decoded {
     Key(Box<PrivateKey>),
@@ -18,19 +18,19 @@ pub enum Decoded {
 /// `None` if the text holds no private key.
 pub fn decode(text: &str, passphrase: Option<&str>) -> Option<Decoded> {
     let Some(pem) = Pem::find(text) else {
-        return text.starts_with("PuTTY-").then(|| decode_whole(text, passphrase, !text.contains("Encryption: none")));
+        return text.starts_with("PuTTY-").then(|| decode_putty(text, passphrase));
     };
     let decoded = match (pem.label, pem.encryption, passphrase) {
         ("OPENSSH PRIVATE KEY", ..) => match PrivateKey::from_bytes(&pem.body) {
             Ok(key) if !is_built_in(key.public_key()) => Decoded::Foreign,
-            Ok(key) if key.is_encrypted() => decode_whole(text, passphrase, true),
+            Ok(key) if key.is_encrypted() => decrypt_openssh(&key, passphrase),
             Ok(key) => Decoded::Key(key.into()),
             Err(_) => Decoded::Foreign,
         },
         ("ENCRYPTED PRIVATE KEY", ..) => decrypt_pkcs8(&pem.body, passphrase),
         ("DSA PRIVATE KEY", ..) => Decoded::Foreign,
         (label, Some(encryption), passphrase) => decrypt_pem(label, encryption, &pem.body, passphrase),
-        (label, None, _) => decode_whole(&armoured(label, &pem.body), None, false),
+        (label, None, _) => decode_plain(label, &pem.body),
     };
     Some(decoded)
 }
@@ -44,11 +44,20 @@ fn is_built_in(key: &PublicKey) -> bool {
     matches!(key.algorithm(), Algorithm::Ed25519 | Algorithm::Ecdsa { .. } | Algorithm::Rsa { .. })
 }
 
-fn decode_whole(text: &str, passphrase: Option<&str>, is_encrypted: bool) -> Decoded {
-    match decode_secret_key(text, passphrase.filter(|_| is_encrypted)) {
-        Ok(key) => Decoded::Key(key.into()),
-        Err(_) if is_encrypted => Decoded::Locked,
-        Err(_) => Decoded::Foreign,
+fn decode_plain(label: &str, body: &[u8]) -> Decoded {
+    let text = format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", BASE64_STANDARD.encode(body));
+    decode_secret_key(&text, None).map_or(Decoded::Foreign, |key| Decoded::Key(key.into()))
+}
+
+fn decode_putty(text: &str, passphrase: Option<&str>) -> Decoded {
+    decode_secret_key(text, passphrase).map_or(Decoded::Locked, |key| Decoded::Key(key.into()))
+}
+
+fn decrypt_openssh(key: &PrivateKey, passphrase: Option<&str>) -> Decoded {
+    match passphrase.map(|passphrase| key.decrypt(passphrase)) {
+        Some(Ok(key)) => Decoded::Key(key.into()),
+        None | Some(Err(ssh_key::Error::Crypto)) => Decoded::Locked,
+        Some(Err(_)) => Decoded::Foreign,
     }
 }
 
@@ -58,7 +67,7 @@ fn decrypt_pkcs8(body: &[u8], passphrase: Option<&str>) -> Decoded {
         _ => return Decoded::Foreign,
     };
     match passphrase.and_then(|passphrase| info.decrypt(passphrase).ok()) {
-        Some(plain) => decode_whole(&armoured("PRIVATE KEY", plain.as_bytes()), None, false),
+        Some(plain) => decode_plain("PRIVATE KEY", plain.as_bytes()),
         None => Decoded::Locked,
     }
 }
@@ -75,8 +84,8 @@ fn decrypt_pem(label: &str, encryption: &str, body: &[u8], passphrase: Option<&s
     };
     match passphrase.and_then(|passphrase| decrypt(passphrase, &hex::decode(iv).ok()?, body)) {
         // A wrong passphrase can leave good padding around noise.
-        Some(plain) => decode_whole(&armoured(label, &plain), None, true),
-        None => Decoded::Locked,
+        Some(plain) if SecretDocument::try_from(&plain[..]).is_ok() => decode_plain(label, &plain),
+        _ => Decoded::Locked,
     }
 }
 
@@ -87,10 +96,6 @@ fn decrypt_cbc<C: BlockCipherDecrypt + KeyInit>(passphrase: &str, iv: &[u8], bod
     let key = [first, second].concat();
     let decryptor = cbc::Decryptor::<C>::new_from_slices(key.get(..C::key_size())?, iv).ok()?;
     decryptor.decrypt_padded::<Pkcs7>(&mut body.to_vec()).ok().map(Vec::from)
-}
-
-fn armoured(label: &str, body: &[u8]) -> String {
-    format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", BASE64_STANDARD.encode(body))
 }
 
 struct Pem<'a> {

@@ -12,6 +12,7 @@ use super::{Folder, Log};
 use crate::secret::Secret;
 use crate::transport::error::printable;
 use crate::transport::ssh::hop::Hop;
+use crate::transport::ssh::keys::Unlocked;
 use crate::transport::ssh::terminal::asks_for_password;
 
 /// The name under which brine is that program.
@@ -134,7 +135,12 @@ impl<'a> Answers<'a> {
             file.unlock(endpoint.key_password.as_ref(), self.hop.terminal()).await
         };
         match unlock.await {
-            Ok(unlocked) => unlocked.passphrase.map_or(Answer::Nothing, Answer::Text),
+            Ok(Unlocked { key, passphrase }) => {
+                if key.is_none() {
+                    self.obstacles.push(format!("the passphrase for the key {shown} may be wrong"));
+                }
+                passphrase.map_or(Answer::Nothing, Answer::Text)
+            }
             Err(cause) => {
                 self.obstacles.push(cause);
                 Answer::Nothing
