@@ -36,7 +36,7 @@ pub mod transport;
 mod user_file;
 mod wrapper;
 
-pub use cli::{main, run_main};
+pub use cli::main;
 
 /// A function that the controller answers. The `#[function]` attribute builds it.
 type Function = brine_wire::Function<scope::Scope>;

@@ -1,3 +1,5 @@
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    brine::run_main()
+    launcher::launch()
 }

@@ -13,6 +13,7 @@ use super::manual::About;
 use super::narrowing::narrowed;
 use super::parser::Program;
 use super::plans::{self, Planner};
+use super::{EXIT_STATUSES, NOT_STARTED, status_of};
 use crate::config::Config;
 use crate::config::settings::{
     Connecting, History, Loading, Output, PerHost, Plans, Project, Review, Running, Safety, Targets, WITHOUT_EFFECT,
@@ -25,7 +26,6 @@ use crate::{across, roster};
 
 pub const PROGRAM: Program = Program {
     name: "brine",
-    section: "salt-ssh",
     about: "Run a salt-ssh project over SSH, with no agent and no Python on the hosts",
     words: "TARGET FUNCTION [ARGUMENT]... [KEY=VALUE]...",
     examples: "\
@@ -42,6 +42,8 @@ Examples:
   brine root@192.0.2.7 -r 'uptime'             A shell command, on a host that no roster lists
 
 test=True is for the state functions. A function that has no dry run refuses it, and does nothing.",
+    statuses: EXIT_STATUSES,
+    not_started: NOT_STARTED,
     groups: &[
         Loading::GROUP,
         Project::GROUP,
@@ -57,10 +59,13 @@ test=True is for the state functions. A function that has no dry run refuses it,
         About::GROUP,
         WITHOUT_EFFECT,
     ],
+    further: &[],
     functions: registry::all_signatures,
+    load: Config::load,
+    work: |fleet, words| run(fleet, words).map(status_of),
 };
 
-pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
+fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     let config = &fleet.project.config;
     fleet.project.read_once();
     if config.targets.list_hosts {
@@ -160,7 +165,7 @@ fn answer_without_host(fleet: &Arc<Fleet>, job: &Job) -> Result<bool> {
 }
 
 /// An operator must not believe that a call is under guard.
-fn check_covered(config: &Config, job: &Job) -> Result<()> {
+pub fn check_covered(config: &Config, job: &Job) -> Result<()> {
     let name = job.name();
     // The controller's own functions change a host only by running states, or by undoing them.
     let is_covered = job.traits().only_reads()

@@ -6,7 +6,8 @@ use brine_wire::{CallError, Result, Traits};
 
 use super::manual::About;
 use super::parser::{self, Program};
-use super::{confirm, say};
+use super::{EXIT_STATUSES, NOT_STARTED, confirm, say, status_of};
+use crate::config::Config;
 use crate::config::settings::{Connecting, History, Loading, Output, Project, Review, Safety};
 use crate::fleet::Fleet;
 use crate::output::{Printer, Shape};
@@ -15,7 +16,6 @@ use crate::scope::{Scope, needs_host, registry};
 
 pub const PROGRAM: Program = Program {
     name: "brine-run",
-    section: "salt-run",
     about: "Orchestrate hosts over SSH, react to their events and work a queue, with no master",
     words: "RUNNER [ARGUMENT]... [KEY=VALUE]...",
     examples: "\
@@ -26,6 +26,8 @@ Examples:
   brine-run queue.process_runner all queue=jobs           Run the jobs of a queue
   brine-run jobs.list_jobs search_function='state.*'      Who has run what, and when
   brine-run jobs.last_changed web1 /etc/motd              When a run last changed that",
+    statuses: EXIT_STATUSES,
+    not_started: NOT_STARTED,
     groups: &[
         Loading::GROUP,
         Project::GROUP,
@@ -36,10 +38,13 @@ Examples:
         History::GROUP,
         About::GROUP,
     ],
+    further: &[],
     functions: registry::runner_signatures,
+    load: Config::load_for_runner,
+    work: |fleet, words| run(fleet, words).map(status_of),
 };
 
-pub fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
+fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<bool> {
     let config = &fleet.project.config;
     let Some((name, words)) = words.split_first() else {
         return Err(CallError::bad_argument(format_args!(

@@ -41,11 +41,7 @@ impl Job {
                 "'{function}' is no function such as test.ping; {advice}"
             )));
         }
-        let mut typed = parser::arguments(args, config);
-        if registry::traits(function).compares {
-            parser::keep_first_as_text("revision", args, &mut typed);
-        }
-        Ok(Self::Call(Call { function: function.clone(), args: typed }))
+        Ok(Self::Call(Call::read(config, function, args)))
     }
 
     pub fn run(&self, fleet: &Arc<Fleet>, remote: &Arc<Remote>) -> Result<Returned> {
@@ -93,6 +89,14 @@ impl Job {
 }
 
 impl Call {
+    pub fn read(config: &Config, function: &str, words: &[String]) -> Self {
+        let mut args = parser::arguments(words, config);
+        if registry::traits(function).compares {
+            parser::keep_first_as_text("revision", words, &mut args);
+        }
+        Self { function: function.into(), args }
+    }
+
     pub fn dry(&self) -> Self {
         Self { function: self.function.clone(), args: self.args.clone().with("test", true) }
     }

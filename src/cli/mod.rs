@@ -1,6 +1,7 @@
-//! What both programs do around their own work: flags, settings, signals and the exit status.
+//! What the three programs do around their own work: flags, settings, signals and the exit status.
 
 mod brine;
+mod brine_call;
 mod brine_run;
 mod command;
 mod confirm;
@@ -12,7 +13,10 @@ mod plans;
 mod raw_shell;
 mod reference;
 
+use std::env;
+use std::ffi::OsStr;
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -38,41 +42,60 @@ const CHANGED: u8 = 10;
 const FAILED: u8 = 20;
 const INTERRUPTED: u8 = 130;
 
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0    Everything succeeded; in a dry run, also where something would change
+  10   With --detailed-exitcode, in place of 0: something changed, or would
+  20   A host, a state or a reaction failed, or a function's retcode was not 0
+  2    Bad usage or settings, a target that matches nothing, or results that cannot be written
+  130  Interrupted";
+
 const TIME_TO_TELL_HOSTS: Duration = Duration::from_millis(100);
 
-/// The `brine` program.
+/// The one executable is the program that its name says.
 pub fn main() -> ExitCode {
-    run(&brine::PROGRAM, brine::run)
+    let called_as = PathBuf::from(env::args_os().next().unwrap_or_default());
+    match called_as.file_name().and_then(OsStr::to_str) {
+        Some("brine-run" | "salt-run") => run(&brine_run::PROGRAM),
+        Some("brine-call" | "salt-call") => {
+            give_home();
+            run(&brine_call::PROGRAM)
+        }
+        _ => run(&brine::PROGRAM),
+    }
 }
 
-/// The `brine-run` program.
-pub fn run_main() -> ExitCode {
-    run(&brine_run::PROGRAM, brine_run::run)
+/// Commands start in the user's home, which cloud-init and systemd do not name.
+fn give_home() {
+    if let Some(home) = env::home_dir() {
+        // SAFETY: no other thread has started yet.
+        unsafe { env::set_var("HOME", home) };
+    }
 }
 
-/// Does a program's work with the words of its command line, and says whether all went well. Its errors are those
-/// that stop it before any host is changed.
-type Work = fn(&Arc<Fleet>, &[String]) -> Result<bool>;
-
-fn run(program: &Program, work: Work) -> ExitCode {
+fn run(program: &Program) -> ExitCode {
     let (flags, words) = program.parse();
-    let status = match parallel::on_large_stack(|| exit_status(program, work, flags, &words)) {
+    let status = match parallel::on_large_stack(|| exit_status(program, flags, &words)) {
         Some(Ok(status)) => status,
         Some(Err(error)) => {
             say(&format!("{}: {error}", program.name));
-            NOT_STARTED
+            program.not_started
         }
-        None => NOT_STARTED,
+        None => program.not_started,
     };
     ExitCode::from(status)
 }
 
-fn exit_status(program: &Program, work: Work, flags: Written, words: &[String]) -> Result<u8> {
+fn status_of(succeeded: bool) -> u8 {
+    if succeeded { 0 } else { FAILED }
+}
+
+fn exit_status(program: &Program, flags: Written, words: &[String]) -> Result<u8> {
     if let Some(subject) = About::resolve(&flags)?.print {
         manual::print(program, &subject)?;
         return Ok(0);
     }
-    let config = Config::load(flags, program.section)?;
+    let config = (program.load)(flags)?;
     let progress = Progress::new();
     output::start_logging(&config.output, &progress);
     config.check_keys()?;
@@ -86,21 +109,17 @@ fn exit_status(program: &Program, work: Work, flags: Written, words: &[String]) 
     }
     let runtime = Runtime::new().context(|| "cannot start")?;
     let fleet = open(config, progress, &runtime)?;
-    let succeeded = work(&fleet, words);
+    let worked = (program.work)(&fleet, words);
     fleet.progress.end();
     fleet.history.end(|| fleet.close());
     if profile::is_on() {
         say(&output::timings::describe(profile::take(), began.elapsed()));
     }
     runtime.shutdown_background();
-    let status = if fleet.is_interrupted() {
-        INTERRUPTED
-    } else if !succeeded? {
-        FAILED
-    } else if fleet.project.config.review.detailed_exitcode && fleet.has_drift() {
-        CHANGED
-    } else {
-        0
+    let status = match worked {
+        _ if fleet.is_interrupted() => INTERRUPTED,
+        Ok(0) if fleet.project.config.review.detailed_exitcode && fleet.has_drift() => CHANGED,
+        other => other?,
     };
     // Freeing what a large run built up takes time that the exit saves.
     std::mem::forget(fleet);
@@ -111,9 +130,11 @@ fn open(mut config: Config, progress: Progress, runtime: &Runtime) -> Result<Arc
     if config.connecting.ssh_askpass && !config.review.offline {
         config.connecting.ssh_passwd = Ok(Some(ask_password()?)).into();
     }
-    // Each host in hand takes a descriptor, and a ProxyCommand three.
-    let limit = rustix::process::getrlimit(Resource::Nofile);
-    rustix::process::setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).ok();
+    // Each host in hand takes a descriptor, and a ProxyCommand three. The commands of brine-call keep the caller's limit.
+    if config.minion.is_none() {
+        let limit = rustix::process::getrlimit(Resource::Nofile);
+        rustix::process::setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).ok();
+    }
     let interrupted = watch_signals(runtime, &progress).context(|| "cannot watch for Ctrl-C")?;
     let project = Project::open(config, registry::names())?;
     Ok(Fleet::new(project, runtime.handle().clone(), progress, interrupted))

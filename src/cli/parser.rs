@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io;
+use std::sync::Arc;
 
 use brine_data::Value;
-use brine_wire::{Args, Signature, dry_run, typed_word};
+use brine_wire::{Args, Result, Signature, dry_run, typed_word};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::raw_shell;
 use crate::config::schema::{Flag, Group, Setting, Takes};
+use crate::config::settings::{ARGS_STDIN, GROUPS};
 use crate::config::{Config, Origin, Written};
+use crate::fleet::Fleet;
 
 pub const WORDS: &str = "words";
 
@@ -30,27 +34,28 @@ const NEWER: [&str; 12] = [
     "--undo-on-failure",
 ];
 
-const EXIT_STATUSES: &str = "\
-Exit status:
-  0    Everything succeeded; in a dry run, also where something would change
-  10   With --detailed-exitcode, in place of 0: something changed, or would
-  20   A host, a state or a reaction failed, or a function's retcode was not 0
-  2    Bad usage or settings, a target that matches nothing, or results that cannot be written
-  130  Interrupted";
-
-/// One of the executables.
+/// What the executable is under one of its names.
 pub struct Program {
     pub name: &'static str,
-    /// Its section of a Saltfile.
-    pub section: &'static str,
     pub about: &'static str,
     /// What follows the options.
     pub words: &'static str,
     pub examples: &'static str,
+    /// Its exit statuses, for the help.
+    pub statuses: &'static str,
+    /// The one for bad usage or settings.
+    pub not_started: u8,
     /// The settings whose flags it takes.
     pub groups: &'static [Group],
+    /// The keys of single settings of other groups, whose flags it takes too.
+    pub further: &'static [&'static str],
     /// What it can call, for completions.
     pub functions: fn() -> BTreeMap<String, &'static Signature>,
+    /// Reads its settings, under those of its flags.
+    pub load: fn(Written) -> Result<Config>,
+    /// Does its work with the words of its command line, and gives the exit status. Its errors are those that stop it
+    /// before any host is changed.
+    pub work: fn(&Arc<Fleet>, &[String]) -> Result<u8>,
 }
 
 /// A flag, with the setting that it makes.
@@ -63,8 +68,9 @@ pub struct Declared {
 impl Program {
     pub fn flags(&self) -> Vec<Declared> {
         let mut flags = Vec::new();
-        for group in self.groups {
-            for setting in group.settings {
+        let own = self.groups.iter().map(|group| (group, true));
+        for (group, is_own) in own.chain(GROUPS.iter().map(|group| (group, false))) {
+            for setting in group.settings.iter().filter(|setting| is_own || self.further.contains(&setting.key)) {
                 flags.extend(setting.flags.iter().map(|flag| Declared { heading: group.title, setting, flag }));
             }
         }
@@ -75,7 +81,7 @@ impl Program {
         Command::new(self.name)
             .about(self.about)
             .override_usage(format!("{} [OPTIONS] {}", self.name, self.words))
-            .after_help(format!("{}\n\n{EXIT_STATUSES}", self.examples))
+            .after_help(format!("{}\n\n{}", self.examples, self.statuses))
             .version(env!("CARGO_PKG_VERSION"))
             .disable_version_flag(true)
             .infer_long_args(true)
@@ -87,8 +93,13 @@ impl Program {
 
     /// It exits after a usage error, or the help.
     pub fn parse(&self) -> (Written, Vec<String>) {
-        let (words, shell_words) = raw_shell::split(self, std::env::args_os().collect());
-        let matches = self.matches(words).unwrap_or_else(|error| self.explain(error).exit());
+        let (mut words, shell_words) = raw_shell::split(self, std::env::args_os().collect());
+        let mut matches = self.matches(words.clone()).unwrap_or_else(|error| self.exit(error));
+        if matches!(matches.try_get_one(ARGS_STDIN), Ok(Some(true))) {
+            let text = io::read_to_string(io::stdin()).unwrap_or_else(|error| self.exit(error.into()));
+            words.extend(text.lines().map(OsString::from));
+            matches = self.matches(words).unwrap_or_else(|error| self.exit(error));
+        }
 
         // Of two flags for one setting, the later counts.
         let mut flags = self.flags();
@@ -100,6 +111,12 @@ impl Program {
             }
         }
         (written, matches.get_many(WORDS).into_iter().flatten().cloned().chain(shell_words).collect())
+    }
+
+    fn exit(&self, error: clap::Error) -> ! {
+        let error = self.explain(error);
+        error.print().ok();
+        std::process::exit(if error.use_stderr() { self.not_started.into() } else { 0 })
     }
 
     /// An abbreviation that a newer flag has made ambiguous keeps its meaning.

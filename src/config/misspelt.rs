@@ -37,7 +37,7 @@ const OTHER_BACKENDS: [&str; 3] = ["hgfs_", "s3fs_", "svnfs_"];
 const MIN_LENGTH: usize = 4;
 
 /// The master config also holds Salt's settings and the site's own, so there only a near miss is worth a word.
-pub fn check(written: &Written) -> Result<()> {
+pub fn check(written: &Written, is_of_minion: bool) -> Result<()> {
     for warning in &written.warnings {
         tracing::warn!("{warning}");
     }
@@ -47,12 +47,16 @@ pub fn check(written: &Written) -> Result<()> {
         if is_sdb_profile || settings::all().any(|setting| setting.key == key) || lacking::is_lacking(&key) {
             continue;
         }
+        let mut of_calls = settings::CALL_GROUPS.iter().flat_map(|group| group.settings);
+        if is_of_minion && of_calls.any(|setting| setting.key == key) {
+            continue;
+        }
         let location = written.location(&key);
         let is_salts = SALTS_OWN.contains(&key.as_str()) || OTHER_BACKENDS.iter().any(|start| key.starts_with(start));
         let meant = match &location.origin {
             Some(Origin::OwnSection(_)) => meant_in_saltfile(&key),
             Some(Origin::SaltSection(_)) if !is_salts => meant_in_saltfile(&key),
-            Some(Origin::Master(_)) if !is_salts => closest_setting(&key),
+            Some(Origin::ConfigFile(_)) if !is_salts => closest_setting(&key),
             _ => None,
         };
         match (&location.origin, meant) {

@@ -2,9 +2,11 @@
 //!
 //! `written` lays the master config, the Saltfile and the command line over each other. `settings` declares every
 //! setting once, and [`Config`] holds their typed values. `misspelt` and `lacking` look at the keys that are left.
+//! `minion` does the same with the minion config, for `brine-call`.
 
 mod lacking;
-mod master;
+mod main_file;
+mod minion;
 mod misspelt;
 pub mod remotes;
 mod saltfile;
@@ -22,14 +24,19 @@ use brine_data::Dict;
 use brine_wire::Result;
 
 pub use lacking::{REFUSED, WARNED, in_minion_opts as lacking_in_minion_opts};
+pub use minion::Minion;
 pub use typed::{Located, OnUse};
 pub use written::{Origin, Written};
 
 use crate::secrets::{self, Stores};
 use crate::user_file;
+use main_file::Side;
+use saltfile::{OWN_SECTION, SALT_RUN, SALT_SSH};
 use settings::{Connecting, Files, Hosts, Jinja, Loading, Output, PerHost, Pillar, Project, Queue, Running, Safety};
 use settings::{Git, History, Plans, Python, Review, Secrets, States, Targets};
 use values::DataFolder;
+
+const USUAL_FOLDER: &str = "/etc/salt";
 
 #[derive(Clone)]
 pub struct Config {
@@ -54,18 +61,27 @@ pub struct Config {
     pub queue: Queue,
     pub secrets: Secrets,
     pub stores: Arc<Stores>,
+    /// Only for `brine-call`.
+    pub minion: Option<Minion>,
     config_dir: PathBuf,
     written: Written,
 }
 
 impl Config {
-    /// `section` is the Saltfile's section for this program, such as `salt-ssh`.
-    pub fn load(flags: Written, section: &str) -> Result<Self> {
-        let mut given = saltfile::load(Loading::resolve(&flags)?.saltfile, section)?;
-        given.overlay(flags);
+    pub fn load(flags: Written) -> Result<Self> {
+        Self::load_master(flags, &[SALT_SSH, OWN_SECTION])
+    }
+
+    /// A runner reaches the same hosts as `salt-ssh`, so it starts from that section's settings.
+    pub fn load_for_runner(flags: Written) -> Result<Self> {
+        Self::load_master(flags, &[SALT_SSH, SALT_RUN, OWN_SECTION])
+    }
+
+    fn load_master(flags: Written, sections: &[&str]) -> Result<Self> {
+        let given = saltfile::under(flags, sections)?;
         let folder = config_dir(&given)?;
 
-        let mut written = master::load(&folder)?;
+        let mut written = main_file::load(&folder, Side::Master)?;
         written.overlay(given);
         let folder = std::path::absolute(&folder).unwrap_or(folder);
         written.values.insert("config_dir", &folder);
@@ -95,6 +111,7 @@ impl Config {
             queue: Queue::resolve(&written)?,
             secrets: Secrets::resolve(&written)?,
             stores,
+            minion: None,
             config_dir,
             written,
         })
@@ -102,7 +119,7 @@ impl Config {
 
     /// Refuses, or warns of, each key that brine would pass over. Call it once the log is set up.
     pub fn check_keys(&self) -> Result<()> {
-        misspelt::check(&self.written)?;
+        misspelt::check(&self.written, self.minion.is_some())?;
         self.check_review()?;
         self.history.warn_of_other_cache();
         lacking::check(self)
@@ -115,6 +132,7 @@ impl Config {
         let mut other = Self::resolve(written, self.config_dir.clone())?;
         // It may have been typed at a prompt.
         other.connecting.ssh_passwd = self.connecting.ssh_passwd.clone();
+        other.minion = self.minion.clone();
         Ok(other)
     }
 
@@ -202,7 +220,7 @@ fn config_dir(given: &Written) -> Result<PathBuf> {
     match setting.value.clone().or_else(|| env::var_os("SALT_CONFIG_DIR").map(PathBuf::from)) {
         Some(folder) if folder.is_dir() => Ok(folder),
         Some(missing) => Err(setting.refuse(format_args!("the folder {} does not exist", missing.display()))),
-        None => Ok("/etc/salt".into()),
+        None => Ok(USUAL_FOLDER.into()),
     }
 }
 

@@ -8,17 +8,25 @@ use std::path::{Path, PathBuf};
 use brine_data::{Dict, Value, suggest};
 use brine_wire::{CallError, FromArg, Result};
 
+use super::settings::Loading;
 use super::written::{parse_mapping, place};
 use super::{Origin, Written, settings};
 use crate::user_file;
 
-const SALT_SSH: &str = "salt-ssh";
-const OWN_SECTION: &str = "brine";
-const SECTIONS: [&str; 3] = [SALT_SSH, "salt-run", OWN_SECTION];
+pub const SALT_SSH: &str = "salt-ssh";
+pub const SALT_RUN: &str = "salt-run";
+pub const SALT_CALL: &str = "salt-call";
+pub const OWN_SECTION: &str = "brine";
+const SECTIONS: [&str; 4] = [SALT_SSH, SALT_RUN, SALT_CALL, OWN_SECTION];
 
-/// The settings of `section`, and over them those of `brine`. A runner reaches the same hosts as `salt-ssh`, so it
-/// starts from that section's settings.
-pub fn load(named: Option<PathBuf>, section: &str) -> Result<Written> {
+/// The flags, over the settings of these sections. A later section wins.
+pub fn under(flags: Written, sections: &[&str]) -> Result<Written> {
+    let mut given = load(Loading::resolve(&flags)?.saltfile, sections)?;
+    given.overlay(flags);
+    Ok(given)
+}
+
+fn load(named: Option<PathBuf>, wanted: &[&str]) -> Result<Written> {
     let Some(path) = find(named) else { return Ok(Written::default()) };
     refuse_if_anyone_can_write(&path)?;
     let text = user_file::read(&path)?;
@@ -26,7 +34,7 @@ pub fn load(named: Option<PathBuf>, section: &str) -> Result<Written> {
     let file = Saltfile { path: &path, text: &text, sections, lines };
 
     let mut written = Written::default();
-    for name in [SALT_SSH, section, OWN_SECTION] {
+    for name in wanted {
         file.add_section(name, &mut written)?;
     }
     written.warnings = file.strays();

@@ -27,8 +27,8 @@ pub struct Written {
 #[derive(Clone)]
 pub enum Origin {
     Flag(&'static str),
-    /// A file and a line of the master config.
-    Master(String),
+    /// A file and a line of the master config, or of the minion config.
+    ConfigFile(String),
     /// A line of the Saltfile, in a section that Salt reads too.
     SaltSection(String),
     /// A line of the Saltfile, under `brine:`.
@@ -57,7 +57,10 @@ impl fmt::Display for Location {
             None => f.write_str(&self.key),
             Some(Origin::Flag(flag)) => f.write_str(flag),
             Some(
-                Origin::Master(place) | Origin::SaltSection(place) | Origin::OwnSection(place) | Origin::Other(place),
+                Origin::ConfigFile(place)
+                | Origin::SaltSection(place)
+                | Origin::OwnSection(place)
+                | Origin::Other(place),
             ) => write!(f, "{place}: {}", self.key),
         }
     }
@@ -71,7 +74,7 @@ impl Written {
         for key in values.keys() {
             // A key that came through `<<` has no line of its own.
             let place = lines.get(key).map_or_else(|| path.display().to_string(), |line| place(path, *line));
-            origins.insert(key.to_string(), Origin::Master(place));
+            origins.insert(key.to_string(), Origin::ConfigFile(place));
         }
         Ok(Self { values, origins, files: vec![path.into()], ..Self::default() })
     }

@@ -53,7 +53,11 @@ impl Printer {
 
     /// Prints at once. A failure to write does not stop the hosts that are still running.
     pub fn print(&self, data: &Value) {
-        let text = self.outputter.format(data);
+        self.write(&self.outputter.format(data));
+    }
+
+    /// The same for text that no outputter is to shape.
+    pub fn write(&self, text: &str) {
         let sink = &mut *self.sink.lock();
         self.progress.suspend(&mut || {
             if let Err(error) = sink.out.write_all(text.as_bytes()).and_then(|()| sink.out.flush()) {

@@ -7,7 +7,7 @@ mod openssh;
 mod python;
 mod scan;
 
-use brine_data::Dict;
+use brine_data::{Dict, dict};
 use brine_wire::{PythonKind, Result};
 use indexmap::IndexMap;
 
@@ -16,7 +16,7 @@ pub use flat::append;
 pub use python::targets as python_targets;
 pub use scan::scan;
 
-use crate::config::Config;
+use crate::config::{Config, Minion};
 use crate::render::{Place, RenderContext};
 
 const KINDS: [&str; 6] = ["flat", "dir", "sshconfig", "sshknownhosts", "ansible", "scan"];
@@ -71,6 +71,9 @@ pub fn is_python(config: &Config, context: &dyn RenderContext) -> bool {
 
 /// Salt's own rosters are templates, which `context` renders in `saltenv`.
 pub fn load(config: &Config, context: &dyn RenderContext, saltenv: &str) -> Result<Roster> {
+    if let Some(minion) = &config.minion {
+        return Ok(of_this_machine(minion));
+    }
     if is_python(config, context) {
         let hosts = python::targets(context, kind(config), &"*".into(), "glob")?;
         return Ok(Roster { hosts, source: python::source(kind(config)), ..Roster::default() });
@@ -89,4 +92,11 @@ pub fn load(config: &Config, context: &dyn RenderContext, saltenv: &str) -> Resu
             KINDS.join(", ")
         ))),
     }
+}
+
+fn of_this_machine(minion: &Minion) -> Roster {
+    let source = "the minion config";
+    let settings = dict! { "local" => true, "grains" => minion.grains.clone(), "minion_opts" => minion.opts.clone() };
+    let hosts = IndexMap::from([(minion.id.clone(), Listing::new(settings, source))]);
+    Roster { hosts, source: source.into(), ..Roster::default() }
 }

@@ -37,7 +37,7 @@ impl Programs {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
         // Another thread's child could inherit a file that this process writes, and make it too busy to run.
-        let built = [env!("CARGO_BIN_EXE_brine"), env!("CARGO_BIN_EXE_brine-run")];
+        let built = [env!("CARGO_BIN_EXE_brine"), env!("CARGO_BIN_EXE_brine-run"), env!("CARGO_BIN_EXE_brine-call")];
         assert!(Command::new("install").args(built).arg(folder.path()).status().unwrap().success());
         Self(folder)
     }

@@ -1,5 +1,6 @@
 //! Every setting, once. These declarations give the typed values, the flags, the help and the reference.
 
+mod calling;
 mod connecting;
 mod git;
 mod history;
@@ -12,6 +13,7 @@ mod running;
 mod secrets;
 mod tree;
 
+pub use calling::{ARGS_STDIN, CALL_FLAGS, CALL_GROUPS, CALL_REFUSED, CALL_WITHOUT_EFFECT, Calling, Masterless};
 pub use connecting::Connecting;
 pub use git::{GIT_PILLAR_DEFAULTS, GITFS_DEFAULTS, Git, RemoteOptions};
 pub use history::History;

@@ -13,7 +13,7 @@ settings! {
     Loading, "Project" {
         /// The Saltfile, in place of ./Saltfile or ~/.salt/Saltfile
         saltfile: Option<PathBuf> => [text(&["--saltfile"], "FILE")];
-        /// The folder of the master config [default: /etc/salt]
+        /// The folder of the master config, or of brine-call's minion config [default: /etc/salt]
         config_dir: Located<Option<PathBuf>> => [text(&["--config-dir", "-c"], "DIR")];
     }
 }
@@ -21,8 +21,8 @@ settings! {
 settings! {
     /// These count only in the master config's own files.
     Includes, "Project" {
-        /// The files that the master config always includes
-        default_include: String = "master.d/*.conf";
+        /// The files that the master config always includes [default: master.d/*.conf]
+        default_include: Option<String>;
         /// Further files of the master config, or patterns of them
         include: Vec<String>;
     }

@@ -57,6 +57,7 @@ impl Config {
         let mut written = self.written.clone();
         written.stores = None;
         let mut other = Self::resolve(written, self.config_dir.clone())?;
+        other.minion = self.minion.clone();
         if self.connecting.ssh_askpass {
             other.connecting.ssh_passwd = self.connecting.ssh_passwd.clone();
         }

@@ -15,7 +15,7 @@ use crate::session::Listener;
 
 /// Salt's retcodes.
 const REFUSED: i32 = 1;
-const STATE_FAILED: i32 = 2;
+pub const STATE_FAILED: i32 = 2;
 
 pub struct Collector {
     answerer: Answerer,

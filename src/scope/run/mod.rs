@@ -16,6 +16,7 @@ use super::{Role, Scope, prefetch};
 use crate::output;
 use crate::profile::{self, Phase};
 use collector::Collector;
+pub use collector::STATE_FAILED;
 
 impl Scope {
     /// It fills in what the scope knows: the mode, the nesting, the journal and the prefetched answers.

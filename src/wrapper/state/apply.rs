@@ -9,7 +9,7 @@ use crate::compile::{Errors, High, Ordered};
 use crate::render::{self, Source};
 use crate::scope::Scope;
 use crate::scope::registry::module;
-use crate::scope::run::parts;
+use crate::scope::run::{STATE_FAILED, parts};
 use crate::wrapper::cp;
 
 module!(Function "state": apply, test, sls, highstate, top, sls_id, single, high, low, template, template_str);
@@ -20,7 +20,7 @@ module!(Function "state": apply, test, sls, highstate, top, sls_id, single, high
 /// `mock=True` compiles the states and calls none. `whitelist` keeps only those SLS files of the top file's.
 #[function(for_hosts, runs_states)]
 fn apply(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> Result<Returned> {
-    run(scope, &options, None, |scope| options.high(scope, Subject::of(mods)))
+    run_subject(scope, &options, Subject::of(mods))
 }
 
 /// As `state.apply` with `test=True`.
@@ -44,7 +44,7 @@ fn highstate(scope: &Scope, #[flatten] options: RunOptions) -> Result<Returned> 
 /// Apply the SLS files that another top file gives this host.
 #[function(for_hosts, runs_states)]
 fn top(scope: &Scope, topfn: String, #[flatten] options: RunOptions) -> Result<Returned> {
-    run(scope, &options, None, |scope| options.high(scope, Subject::Top(Some(topfn))))
+    run_subject(scope, &options, Subject::Top(Some(topfn)))
 }
 
 /// Apply one ID of the named SLS files, and its requisites.
@@ -118,6 +118,23 @@ fn rendered(scope: &Scope, source: Source) -> Result<High, Errors> {
     let (high, errors) =
         High::gather_document(scope, &scope.saltenv, render::document(scope, source, None, Dict::new())?);
     errors.or(high)?.resolve()
+}
+
+/// As in salt-call, a highstate of `brine-call` that has no states is a failure: the image would be built without them.
+fn run_subject(scope: &Scope, options: &RunOptions, subject: Subject) -> Result<Returned> {
+    let needs_states = scope.config().minion.is_some() && matches!(subject, Subject::Top(_));
+    let returned = run(scope, options, None, |scope| options.high(scope, subject))?;
+    if !needs_states || returned.value.is_truthy() {
+        return Ok(returned);
+    }
+    let result = dict! {
+        "result" => false,
+        "comment" => format!("No Top file or master_tops data matches found for the id '{}'.", scope.id()),
+        "name" => "No States",
+        "changes" => Dict::new(),
+        "__run_num__" => 0,
+    };
+    Ok(Returned::with_retcode(dict! { "no_|-states_|-states_|-None" => result }, STATE_FAILED))
 }
 
 fn run(

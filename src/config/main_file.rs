@@ -1,4 +1,4 @@
-//! The master config, and the files that it includes.
+//! The master config or the minion config, and the files that it includes.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -12,19 +12,29 @@ use crate::user_file;
 
 const MAX_INCLUDE_DEPTH: usize = 10;
 
-/// As in Salt, included files merge with each other at every depth, and then replace the main file's keys whole.
-pub fn load(folder: &Path) -> Result<Written> {
-    let path = env::var_os("SALT_MASTER_CONFIG").map_or_else(|| folder.join("master"), PathBuf::from);
-    let mut master = if path.exists() { read(&path)? } else { Written::default() };
+#[derive(Clone, Copy)]
+pub enum Side {
+    Master,
+    Minion,
+}
 
-    let includes = take_includes(&mut master)?;
-    let mut patterns = vec![includes.default_include];
+/// As in Salt, included files merge with each other at every depth, and then replace the main file's keys whole.
+pub fn load(folder: &Path, side: Side) -> Result<Written> {
+    let (name, variable) = match side {
+        Side::Master => ("master", "SALT_MASTER_CONFIG"),
+        Side::Minion => ("minion", "SALT_MINION_CONFIG"),
+    };
+    let path = env::var_os(variable).map_or_else(|| folder.join(name), PathBuf::from);
+    let mut main = if path.exists() { read(&path)? } else { Written::default() };
+
+    let includes = take_includes(&mut main)?;
+    let mut patterns = vec![includes.default_include.unwrap_or_else(|| format!("{name}.d/*.conf"))];
     patterns.extend(includes.include);
     let mut included = Written::default();
     include(&mut included, folder, &patterns, 0)?;
 
-    master.overlay(included);
-    Ok(master)
+    main.overlay(included);
+    Ok(main)
 }
 
 fn include(included: &mut Written, folder: &Path, patterns: &[String], depth: usize) -> Result<()> {
