@@ -22,7 +22,7 @@ pub fn decode(text: &str, passphrase: Option<&str>) -> Option<Decoded> {
     };
     let decoded = match (pem.label, pem.encryption, passphrase) {
         ("OPENSSH PRIVATE KEY", ..) => match PrivateKey::from_bytes(&pem.body) {
-            Ok(key) if !is_built_in(key.public_key()) => Decoded::Foreign,
+            Ok(key) if !is_built_in(&key) => Decoded::Foreign,
             Ok(key) if key.is_encrypted() => decrypt_openssh(&key, passphrase),
             Ok(key) => Decoded::Key(key.into()),
             Err(_) => Decoded::Foreign,
@@ -40,8 +40,9 @@ pub fn public_half(text: &str) -> Option<PublicKey> {
     PrivateKey::from_bytes(&Pem::find(text)?.body).ok().map(|key| key.public_key().clone())
 }
 
-fn is_built_in(key: &PublicKey) -> bool {
+fn is_built_in(key: &PrivateKey) -> bool {
     matches!(key.algorithm(), Algorithm::Ed25519 | Algorithm::Ecdsa { .. } | Algorithm::Rsa { .. })
+        && key.cipher().as_str() != "3des-cbc"
 }
 
 fn decode_plain(label: &str, body: &[u8]) -> Decoded {
