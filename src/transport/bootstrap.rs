@@ -85,7 +85,7 @@ impl<'a> Dialogue<'a> {
         let Ok(mut second) = Self::open(connection, mode, Some(fallback)).await else { return Err(refusal) };
         match second.get_past_elevation().await {
             Ok(()) => {
-                tracing::info!("{}: sudo would not run /bin/sh, and another become_method did", connection.place);
+                tracing::info!("{}: another become_method worked after this: {refusal}", connection.place);
                 Ok(second)
             }
             Err(error) if second.elevation.as_ref().is_some_and(Elevation::has_better_explanation) => Err(error),
@@ -201,6 +201,9 @@ impl<'a> Dialogue<'a> {
                 }
                 self.skipped.push(reason);
                 Ok(())
+            }
+            ["platform"] => {
+                Err(self.error("the shell cannot run `uname`. Check its PATH, and that sudoers has no noexec"))
             }
             ["platform", ..] => Err(TransportError::Bootstrap(shims::explain_missing(&words[1..].join(" ")))),
             ["nowhere"] => Err(self.error(&format!(

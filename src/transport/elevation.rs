@@ -11,6 +11,7 @@ const PYTHONS: &str = "python3 python27 python2.7 python26 python2.6 python2 pyt
 /// Python ignores these two signals, which the shim and its commands must not inherit.
 const BECOME_SHELL: &str = "import os, signal, sys; signal.signal(signal.SIGPIPE, signal.SIG_DFL); \
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])";
+const SYSTEM_PATH: &str = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 /// What a shell exits with for a program that is not there.
 const NOT_FOUND: Exit = Exit::Status(127);
 
@@ -97,10 +98,10 @@ impl<'a> Elevation<'a> {
                 let never_ask: &[&str] = if self.password.is_some() && has_terminal { &[] } else { &["-n"] };
                 ([&marked[..], &["doas"], never_ask, &["-u", self.user(), "--"]].concat(), command)
             }
-            // Without `-l`, su keeps a PATH that lacks the sbin folders.
+            // su keeps a PATH that lacks the sbin folders. With `-l`, a profile could ask what looks like its prompt.
             BecomeMethod::Su => {
-                let line = command_line(command.iter().map(String::as_str))?;
-                ([&marked[..], &["su", "-l", "-s", "/bin/sh", "-c"]].concat(), vec![line, self.user().into()])
+                let line = command_line(["env", SYSTEM_PATH].into_iter().chain(command.iter().map(String::as_str)))?;
+                ([&marked[..], &["su", "-s", "/bin/sh", "-c"]].concat(), vec![line, self.user().into()])
             }
         };
         Ok(words.into_iter().map(String::from).chain(command).collect())
@@ -157,15 +158,16 @@ impl<'a> Elevation<'a> {
             BecomeMethod::Doas => format!("doas.conf must permit this user to run /bin/sh as {user}"),
             BecomeMethod::Su => format!("this user must be allowed to su to {user}"),
         };
-        let (refusal, advice) = if said.contains("have a tty") || said.contains("a terminal") {
-            (Refusal::NeedsTerminal, "Set `tty: true` for this host, or give --tty".into())
+        let (refusal, advice) = if ["have a tty", "tty is required", "a terminal"].iter().any(|it| said.contains(it)) {
+            (Refusal::NeedsTerminal, "Set `tty: true` for this host or give --tty, and check sshd's PermitTTY".into())
         } else if *exit == NOT_FOUND {
             (Refusal::NotInstalled, format!("Install {tool} on the host, or choose another become_method"))
-        } else if self.answered && self.has_own_prompt() {
-            return self.error(format!("it {exit}: {said}. Check the host's {}; {rule}", self.password_key()));
-        } else if self.password.is_none() && said.contains("required") {
+        } else if self.password.is_none() && self.method != BecomeMethod::Su {
             let without = if self.method == BecomeMethod::Doas { "nopass" } else { "NOPASSWD" };
             (Refusal::NotAllowed, format!("Give this host a passwd, or allow {without}; {rule}"))
+        } else if self.answered && !said.contains("/bin/sh") {
+            // In any language, sudo quotes a command that it does not allow.
+            (Refusal::WrongPassword, format!("Check the host's {}; {rule}", self.password_key()))
         } else {
             (Refusal::NotAllowed, format!("For brine, {rule}"))
         };

@@ -92,8 +92,8 @@ impl Configs {
     }
 
     /// With the tokens of every option filled in for this very login.
-    pub async fn resolve_exactly(&self, endpoint: &Endpoint, user: &str) -> Result<Arc<Config>> {
-        self.ask_once(arguments(endpoint, Some(user), None)?, true).await
+    pub async fn resolve_exactly(&self, endpoint: &Endpoint) -> Result<Arc<Config>> {
+        self.ask_once(arguments(endpoint, endpoint.user.as_deref(), None)?, true).await
     }
 
     async fn ask_once(&self, arguments: Vec<OsString>, demanded: bool) -> Result<Arc<Config>> {
@@ -121,7 +121,10 @@ impl Configs {
                 self.warning.call_once(|| tracing::warn!("{warning}"));
                 Ok(Arc::default())
             }
-            Err(error) => Err(failed(format!("cannot run `ssh -G`: {error}. Is the OpenSSH client installed?"))),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(failed(format!("cannot run `ssh -G`: {error}. Is the OpenSSH client installed?")))
+            }
+            Err(error) => Err(failed(format!("cannot run `ssh -G`: {error}"))),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::config::Config;
@@ -28,6 +28,8 @@ pub struct Hop<'a> {
     pub settings: Arc<Settings>,
     /// 0 for a target. It counts the jump hosts back from there.
     pub depth: usize,
+    /// The built-in client has sent it in vain, so ssh must not add to the failures that lock an account.
+    pub password_was_refused: AtomicBool,
 }
 
 impl<'a> Hop<'a> {
@@ -37,7 +39,7 @@ impl<'a> Hop<'a> {
         for option in options::never_honoured(&config) {
             client.warn_once(format!("brine cannot honour the ssh option {option}, and goes on without it"));
         }
-        Ok(Self { client, endpoint, config, settings, depth })
+        Ok(Self { client, endpoint, config, settings, depth, password_was_refused: false.into() })
     }
 
     pub async fn connect(&self) -> Result<Session> {
@@ -51,13 +53,29 @@ impl<'a> Hop<'a> {
     }
 
     async fn log_in(&self) -> Result<Session> {
-        if self.endpoint.transport != Transport::BuiltIn
-            && !self.endpoint.needs_own_login
-            && let Some(session) = openssh::borrow_master(self).await
-        {
-            self.report_choice("a way into an open ControlMaster");
-            return Ok(session);
+        let endpoint = self.endpoint;
+        let is_own_needed = endpoint.needs_own_login || (endpoint.deploy_key && self.has_password());
+        let may_borrow = endpoint.transport != Transport::BuiltIn && !is_own_needed;
+        let mut notes = Vec::new();
+        match if may_borrow { openssh::borrow_master(self).await } else { None } {
+            Some(Ok(session)) => {
+                self.report_choice("a way into an open ControlMaster");
+                return Ok(session);
+            }
+            Some(Err(doubt)) => notes.push(doubt),
+            None => {}
         }
+        let error = match self.own_login().await {
+            Ok(session) => return Ok(session),
+            Err(error) => error,
+        };
+        if self.depth > 0 && matches!(error, TransportError::Login(_)) {
+            notes.push("This is a jump host, which never gets the roster's passwd".into());
+        }
+        Err(notes.iter().fold(error, |error, note| error.followed_by(note)))
+    }
+
+    async fn own_login(&self) -> Result<Session> {
         let need = match self.endpoint.transport {
             Transport::OpenSsh => None,
             Transport::Auto if let Some(need) = self.need_in_settings().await => Some(need),
@@ -70,16 +88,25 @@ impl<'a> Hop<'a> {
         if let Some(need) = need {
             self.report_choice(&need);
         }
-        Ok(self.with_retries(|| Box::pin(openssh::log_in(self))).await.map_err(|failure| failure.error)?)
+        match self.with_retries(|| Box::pin(openssh::log_in(self))).await {
+            Ok(session) => Ok(session),
+            Err(failure) if self.password_was_refused.load(Ordering::Relaxed) => {
+                Err(failure.error.followed_by("The password was refused too"))
+            }
+            Err(failure) => Err(failure.error),
+        }
     }
 
     async fn with_built_in(&self) -> Result<Session, Failure> {
-        for option in options::for_openssh(self.endpoint, &self.config) {
+        for option in [options::for_openssh(self.endpoint, &self.config), options::dispensable(self.endpoint)].concat()
+        {
             if option == "revokedhostkeys" && self.endpoint.host_keys != HostKeyPolicy::Ignore {
                 let cause = "the built-in client cannot honour the ssh option RevokedHostKeys. Use `transport: auto`";
                 return Err(TransportError::HostKey(cause.into()).into());
             }
-            self.client.warn_once(format!("the built-in client cannot honour the ssh option {option}"));
+            self.client.warn_once(format!(
+                "the built-in client cannot honour the ssh option {option}; ssh does, with `transport: openssh`"
+            ));
         }
         self.with_retries(|| builtin::log_in(self)).await
     }
@@ -115,7 +142,8 @@ impl<'a> Hop<'a> {
         let has_ticket = || async {
             let mut klist = tokio::process::Command::new("klist");
             let status = klist.arg("-s").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
-            status.await.map_or(std::env::var_os("KRB5CCNAME").is_some(), |status| status.success())
+            // Without klist, only trying tells.
+            status.await.map_or(true, |status| status.success())
         };
         self.config.is_on("gssapiauthentication") && *self.client.has_kerberos_ticket.get_or_init(has_ticket).await
     }
@@ -163,10 +191,14 @@ impl<'a> Hop<'a> {
 
     /// The roster has no password for a jump host, so there the user is asked.
     pub async fn password(&self) -> Option<Secret> {
-        match &self.endpoint.password {
-            None if self.depth > 0 => self.ask("Password:").await,
-            given => given.clone(),
+        if self.depth > 0 {
+            return self.ask("Password:").await;
         }
+        self.endpoint.password.clone().filter(|_| self.has_password())
+    }
+
+    pub fn has_password(&self) -> bool {
+        self.endpoint.password.is_some() && !self.password_was_refused.load(Ordering::Relaxed)
     }
 
     pub async fn ask(&self, question: &str) -> Option<Secret> {

@@ -4,14 +4,15 @@ use super::config::Config;
 use crate::transport::Endpoint;
 use crate::transport::error::{Result, TransportError};
 
-/// Options that take effect in the built-in client, or inside `ssh -G`.
+/// Options that take effect in the built-in client, inside `ssh -G`, or once the login needs the system's ssh.
 const HONOURED: &str = "addressfamily batchmode bindaddress canonicaldomains canonicalizefallbacklocal \
     canonicalizehostname canonicalizemaxdots canonicalizepermittedcnames certificatefile \
     challengeresponseauthentication ciphers clearallforwardings connectionattempts connecttimeout \
-    exitonforwardfailure forwardagent globalknownhostsfile hashknownhosts hostkeyalgorithms hostkeyalias hostname \
+    exitonforwardfailure forwardagent globalknownhostsfile gssapiauthentication gssapidelegatecredentials \
+    hashknownhosts hostkeyalgorithms hostkeyalias hostname \
     identitiesonly identityagent identityfile ignoreunknown kbdinteractiveauthentication kexalgorithms macs \
     nohostauthenticationforlocalhost passwordauthentication port preferredauthentications proxycommand proxyjump \
-    pubkeyauthentication remoteforward requesttty sendenv serveralivecountmax serveraliveinterval setenv \
+    pubkeyauthentication remoteforward requesttty securitykeyprovider sendenv serveralivecountmax serveraliveinterval setenv \
     stricthostkeychecking tag user userknownhostsfile";
 
 /// Options about the `ssh` program itself, which change neither where brine gets nor what happens there.
@@ -29,6 +30,9 @@ const FOR_OPENSSH: [&str; 8] = [
     "revokedhostkeys",
     "verifyhostkeydns",
 ];
+
+/// These bear on host keys. `ssh -G` always prints them, so they count only in `ssh_options`.
+const FOR_OPENSSH_IF_GIVEN: [&str; 3] = ["casignaturealgorithms", "checkhostip", "requiredrsasize"];
 
 /// Options for a person's own session. With many hosts at once, they would get in each other's way.
 const NEVER_HONOURED: [&str; 5] = ["dynamicforward", "forwardx11", "localcommand", "localforward", "tunnel"];
@@ -57,14 +61,28 @@ fn unquote(option: &str) -> String {
     }
 }
 
-/// The keywords that ask for something that the system's ssh does and the built-in client does not.
+/// The keywords that only the system's ssh honours, and without which a login may be wrong or impossible.
 pub fn for_openssh(endpoint: &Endpoint, config: &Config) -> Vec<String> {
-    let known = || HONOURED.split(' ').chain(WITHOUT_EFFECT.split(' ')).chain(NEVER_HONOURED);
-    let given = given(endpoint);
-    let given = given.iter().map(|option| split(option));
-    let given = given.filter(|(keyword, value)| is_on(value) && !known().any(|known| known == keyword));
+    let given = turned_on(endpoint).filter(|keyword| FOR_OPENSSH_IF_GIVEN.contains(&keyword.as_str()));
     let configured = FOR_OPENSSH.into_iter().filter(|keyword| config.get(keyword).is_some_and(is_on));
-    given.map(|(keyword, _)| keyword).chain(configured.map(String::from)).collect()
+    given.chain(configured.map(String::from)).collect()
+}
+
+/// The others of the roster that the built-in client goes without, such as `Compression`.
+pub fn dispensable(endpoint: &Endpoint) -> Vec<String> {
+    let known = || {
+        HONOURED
+            .split(' ')
+            .chain(WITHOUT_EFFECT.split(' '))
+            .chain(NEVER_HONOURED)
+            .chain(FOR_OPENSSH)
+            .chain(FOR_OPENSSH_IF_GIVEN)
+    };
+    turned_on(endpoint).filter(|keyword| !known().any(|known| known == keyword)).collect()
+}
+
+fn turned_on(endpoint: &Endpoint) -> impl Iterator<Item = String> {
+    given(endpoint).into_iter().filter(|option| is_on(split(option).1)).map(|option| split(&option).0)
 }
 
 /// What the config asks for that brine does with neither client.

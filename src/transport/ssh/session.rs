@@ -1,5 +1,6 @@
 //! A logged-in connection, whichever client made it.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,7 +36,7 @@ impl Session {
             match tokio::time::timeout(self.settings.timeout, self.try_to_spawn(command, pty)).await {
                 Ok(Ok(None)) => tokio::time::sleep(pause).await,
                 Ok(opened) => return opened,
-                Err(_) => return Err(timed_out(&self.settings, "opening a session")),
+                Err(_) => return Err(self.stalled()),
             }
         }
         Ok(None)
@@ -47,6 +48,13 @@ impl Session {
             Carrier::BuiltIn(session) => session.spawn(command, pty).await,
             Carrier::OpenSsh(master) => master.spawn(&self.settings, command, pty).await,
         }
+    }
+
+    fn stalled(&self) -> TransportError {
+        let error = timed_out(&self.settings, "opening a session");
+        let Carrier::OpenSsh(master) = &self.carrier else { return error };
+        let Some(socket) = master.borrowed_socket().map(Path::display) else { return error };
+        error.followed_by(&format!("Your ControlMaster may be stuck; end it with `ssh -S '{socket}' -O exit x`"))
     }
 
     pub fn disconnect(self) {

@@ -20,6 +20,7 @@ use crate::transport::error::{Result, TransportError};
 use crate::transport::ssh::failure::{self, Failure, Remedy};
 use crate::transport::ssh::hop::Hop;
 use crate::transport::ssh::keys::{KeyFile, Unlocked, read_certificate};
+use crate::transport::ssh::options;
 use crate::transport::ssh::settings::Settings;
 
 mod password;
@@ -33,6 +34,7 @@ pub async fn log_in(hop: &Hop<'_>, session: &mut Session) -> Result<bool, Failur
         settings: &hop.settings,
         offered: None,
         done: false,
+        is_partly_in: false,
         used_password: false,
         keys_sent: Vec::new(),
         tried: Vec::new(),
@@ -65,6 +67,8 @@ struct Login<'a> {
     /// The methods that the server takes next, once it has said so.
     offered: Option<MethodSet>,
     done: bool,
+    /// The server has accepted one of several methods that it demands.
+    is_partly_in: bool,
     used_password: bool,
     keys_sent: Vec<AgentIdentity>,
     tried: Vec<String>,
@@ -90,16 +94,22 @@ impl Login<'_> {
                 continue;
             }
             let Some(index) = next else { break };
-            // Where ssh has another way in, it goes first, so that no password is tried twice.
-            if steps[index].method() != MethodKind::PublicKey && self.hop.may_hand_over() && self.need().await.is_some()
-            {
+            // Where ssh has another way in, that goes before a question to the user.
+            let is_question = steps[index].method() != MethodKind::PublicKey && self.endpoint.password.is_none();
+            if is_question && self.hop.may_hand_over() && self.need().await.is_some() {
                 break;
             }
-            match steps.remove(index) {
-                Step::Key(file) => self.try_key_file(&file).await?,
-                Step::Agent { named, with_others } => self.try_agent(&named, with_others).await?,
+            match &steps[index] {
+                Step::Key(file) => self.try_key_file(file).await?,
+                Step::Agent { named, with_others } => self.try_agent(named, *with_others).await?,
                 Step::Password => self.try_password().await?,
                 Step::Interactive => self.try_interactive().await?,
+            }
+            // The first key is sent unasked, perhaps to a server that takes keys only after a password.
+            if steps[index].method() == MethodKind::PublicKey && !self.allows(MethodKind::PublicKey) {
+                self.keys_sent.clear();
+            } else {
+                steps.remove(index);
             }
         }
         Ok(())
@@ -293,6 +303,7 @@ impl Login<'_> {
             AuthResult::Success => self.done = true,
             AuthResult::Failure { remaining_methods, partial_success } => {
                 self.offered = Some(remaining_methods);
+                self.is_partly_in |= partial_success;
                 let outcome = if partial_success { " (accepted, but not enough)" } else { "" };
                 if let Some(label) = label {
                     self.tried.push(label + outcome);
@@ -301,14 +312,16 @@ impl Login<'_> {
         }
     }
 
-    /// What the server would take, and only the system's ssh can give it.
+    /// What may get in where this login does not, and only the system's ssh has.
     async fn need(&self) -> Option<String> {
         let takes = |method| self.offered.as_ref().is_some_and(|offered| offered.contains(&method));
         if takes(MethodKind::GssapiWithMic) && self.hop.may_use_kerberos().await {
             return Some("Kerberos".into());
         }
-        let key = self.foreign_key.as_ref().filter(|_| takes(MethodKind::PublicKey))?;
-        Some(format!("the kind of the key {}", key.display()))
+        match &self.foreign_key {
+            Some(key) if takes(MethodKind::PublicKey) => Some(format!("the kind of the key {}", key.display())),
+            _ => options::dispensable(self.endpoint).first().map(|option| format!("the ssh option {option}")),
+        }
     }
 
     async fn failure(&self) -> Failure {
@@ -316,6 +329,7 @@ impl Login<'_> {
         if let Some(failure @ Failure { remedy: Some(Remedy::OpenSsh(_)), .. }) = last_words {
             return failure.clone();
         }
+        self.hop.password_was_refused.store(self.used_password && !self.is_partly_in, Ordering::Relaxed);
         let offered: Vec<&str> = self.offered.iter().flat_map(|methods| methods.iter().map(<&str>::from)).collect();
         let ending = last_words.map(|failure| self.endpoint.mask_passwords(&failure.error.to_string()));
         let notes: Vec<String> = ending.into_iter().chain(self.obstacles.clone()).collect();

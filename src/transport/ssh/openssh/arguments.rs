@@ -1,13 +1,13 @@
 //! The command line that makes ssh go by a host's settings. It holds no password and no passphrase.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Folder;
 use crate::transport::error::Result;
 use crate::transport::ssh::hop::Hop;
 use crate::transport::ssh::session::Carrier;
-use crate::transport::ssh::settings::Checking;
+use crate::transport::ssh::settings::{Checking, Route};
 use crate::transport::ssh::{Session, config, tokens};
 
 /// brine keeps the master busy while it needs it, so `ControlPersist` ends one whose brine was killed.
@@ -26,13 +26,18 @@ const METHODS: &str = "gssapi-keyex,gssapi-with-mic,hostbased,publickey,password
 
 pub fn for_master(hop: &Hop, folder: &Folder, bastion: Option<&Session>) -> Result<Vec<OsString>> {
     let mut options = Vec::from(ALWAYS.map(String::from));
-    options.push(path_option("ControlPath", &folder.socket()));
+    options.push(format!("ControlPath={}", literal(&folder.socket())));
     options.extend([for_time(hop), for_host_keys(hop), for_login(hop)].concat());
     if hop.config.get("remotecommand").is_some() {
         options.push("RemoteCommand=none".into());
     }
     if let Some(Carrier::OpenSsh(master)) = bastion.map(|bastion| &bastion.carrier) {
         options.push(format!("ProxyCommand={}", tokens::escape(&master.tunnel_command(&hop.settings))));
+    }
+    // The user's own way of answering stays that of a ProxyCommand.
+    if let (Route::Command(command), Ok(askpass)) = (&hop.settings.route, std::env::var("SSH_ASKPASS")) {
+        let command = format!("env SSH_ASKPASS={} {command}", shell_words::quote(&askpass));
+        options.push(format!("ProxyCommand={}", tokens::escape(&command)));
     }
 
     // The log tells how far a login got. With -v, ssh also leaves a ProxyCommand its stderr.
@@ -53,24 +58,34 @@ fn for_time(hop: &Hop) -> Vec<String> {
     ]
 }
 
+/// The files are named, so that ssh goes by the very ones that the built-in client would.
 fn for_host_keys(hop: &Hop) -> Vec<String> {
-    let options: &[&str] = match hop.settings.host_keys.checking {
-        Checking::Strict => &["StrictHostKeyChecking=yes"],
-        Checking::AcceptNew => &["StrictHostKeyChecking=accept-new"],
-        Checking::Lax => &["StrictHostKeyChecking=no"],
-        Checking::Off => {
-            &["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "GlobalKnownHostsFile=/dev/null"]
-        }
+    let host_keys = &hop.settings.host_keys;
+    let strictness = match host_keys.checking {
+        Checking::Strict => "yes",
+        Checking::AcceptNew => "accept-new",
+        Checking::Lax | Checking::Off => "no",
     };
-    let file = hop.endpoint.known_hosts_file.as_ref().map(|file| path_option("UserKnownHostsFile", file));
-    options.iter().map(|option| (*option).into()).chain(file).collect()
+    let files = |files: &[PathBuf]| {
+        let is_off = files.is_empty() || host_keys.checking == Checking::Off;
+        if is_off { "/dev/null".into() } else { Vec::from_iter(files.iter().map(|file| literal(file))).join(" ") }
+    };
+    let mut options = vec![
+        format!("StrictHostKeyChecking={strictness}"),
+        format!("UserKnownHostsFile={}", files(&host_keys.user_files)),
+        format!("GlobalKnownHostsFile={}", files(&host_keys.global_files)),
+    ];
+    if host_keys.checking == Checking::Off {
+        options.push("RevokedHostKeys=none".into());
+    }
+    options
 }
 
 fn for_login(hop: &Hop) -> Vec<String> {
     let (endpoint, login) = (hop.endpoint, &hop.settings.login);
     let mut options = Vec::new();
     if let Some(key) = login.key.as_ref().or(endpoint.default_key.as_ref().filter(|key| key.exists())) {
-        options.push(path_option("IdentityFile", key));
+        options.push(format!("IdentityFile={}", literal(key)));
         // Naming a key turns the usual ones off. Spelt as in the config, none is offered twice.
         let others = login.identities.iter().filter(|identity| identity.path.exists());
         options.extend(others.map(|identity| format!("IdentityFile={}", quoted(&identity.written))));
@@ -82,8 +97,8 @@ fn for_login(hop: &Hop) -> Vec<String> {
     // Where nobody answers, ssh would send an empty password.
     let can_ask = hop.terminal().is_some();
     let switches = [
-        ("PasswordAuthentication=no", endpoint.password.is_none() && !(can_ask && hop.depth > 0)),
-        ("KbdInteractiveAuthentication=no", endpoint.password.is_none() && !can_ask),
+        ("PasswordAuthentication=no", !hop.has_password() && !(can_ask && hop.depth > 0)),
+        ("KbdInteractiveAuthentication=no", !hop.has_password() && !can_ask),
         ("IdentitiesOnly=yes", endpoint.identities_only),
         ("ForwardAgent=yes", endpoint.forward_agent),
     ];
@@ -91,8 +106,8 @@ fn for_login(hop: &Hop) -> Vec<String> {
     options
 }
 
-fn path_option(keyword: &str, path: &Path) -> String {
-    format!("{keyword}={}", quoted(&tokens::escape(&path.to_string_lossy())))
+fn literal(path: &Path) -> String {
+    quoted(&tokens::escape(&path.to_string_lossy()))
 }
 
 fn quoted(text: &str) -> String {

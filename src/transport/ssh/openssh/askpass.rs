@@ -104,7 +104,8 @@ impl<'a> Answers<'a> {
         let log = Log::read(&self.log);
         let method = log.methods().last().unwrap_or_default();
         // A server can word its own question like that for a passphrase.
-        let may_be_servers = method.is_empty() || log.methods().any(|begun| begun == "keyboard-interactive");
+        let server_has_asked = log.methods().any(|begun| begun == "keyboard-interactive");
+        let may_be_servers = method != "publickey" || (server_has_asked && !log.marks_servers_questions());
         let key = question.strip_prefix("Enter passphrase for key '").and_then(|rest| rest.strip_suffix("':"));
         if let Some(key) = key.filter(|_| !may_be_servers) {
             return self.passphrase(key).await;

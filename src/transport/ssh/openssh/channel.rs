@@ -19,10 +19,8 @@ impl Master {
     pub async fn spawn(&self, settings: &Settings, line: &str, pty: Pty) -> Result<Option<Process>> {
         match self.try_spawn(settings, line, pty).await {
             Ok(process) => Ok(process),
-            Err(error) => {
-                let cause = self.address.why_ended().await;
-                Err(TransportError::Connection(cause.unwrap_or_else(|| format!("cannot talk to ssh: {error}"))))
-            }
+            Err(_) if !self.is_open().await => Err(TransportError::Connection(self.address.why_ended())),
+            Err(error) => Err(TransportError::Connection(format!("cannot talk to ssh: {error}"))),
         }
     }
 
@@ -31,6 +29,8 @@ impl Master {
         let (output, their_output) = pipe_ends()?;
         let (errors, their_errors) = pipe_ends()?;
         let mut control = Control::open(&self.address.socket).await?;
+        // After `ssh -O stop` a master lives on, but takes no new connection.
+        let mut witness = Control::open(&self.address.socket).await?;
         let command = Command {
             line,
             wants_terminal: pty != Pty::None,
@@ -57,11 +57,10 @@ impl Master {
                 _ = alive.changed() => return Exit::Lost("brine closed it".into()),
             };
             // A status can overtake output, so on a broken connection it does not show that all output came.
-            match (address.why_ended().await, status) {
-                (Some(cause), _) => Exit::Lost(cause),
-                (None, Some(status)) => Exit::Status(status.try_into().unwrap_or(255)),
-                (None, None) => Exit::Signal(None),
+            if !witness.is_alive().await {
+                return Exit::Lost(address.why_ended());
             }
+            status.map_or(Exit::Signal(None), |status| Exit::Status(status.try_into().unwrap_or(255)))
         });
         Ok(Some(Process {
             stdin: closing_on_shutdown(pipe::Sender::from_owned_fd_unchecked(input)?),

@@ -13,8 +13,9 @@ use crate::transport::ssh::{Session, timed_out, trust};
 
 const REVOKED: [&str; 2] = ["REVOKED HOST KEY", "revoked by file"];
 const CHANGED: &str = "REMOTE HOST IDENTIFICATION HAS CHANGED";
-/// What `-v` adds to the log without marking it as such.
-const CHATTER: [&str; 6] = ["debug", "OpenSSH_", "Authenticated ", "Transferred:", "Bytes per second", "Warning: Perm"];
+/// The starts of the lines that `-v` adds, and of the frames around warnings.
+const CHATTER: [&str; 7] =
+    ["@", "debug", "OpenSSH_", "Authenticated ", "Transferred:", "Bytes per second", "Warning: Perm"];
 
 pub struct Log(String);
 
@@ -28,18 +29,24 @@ impl Log {
         self.after("debug1: Next authentication method: ")
     }
 
-    /// What ssh would have printed without `-v`.
-    pub fn said(&self) -> String {
-        let lines = self.0.lines().filter(|line| !line.is_empty() && !CHATTER.iter().any(|it| line.starts_with(it)));
-        Vec::from_iter(lines).join("; ")
+    /// From version 8.5 on, ssh puts the user and the host before each.
+    pub fn marks_servers_questions(&self) -> bool {
+        let version = self.after("debug1: Local version string SSH-2.0-OpenSSH_").next().unwrap_or_default();
+        let numbers = version.split(|c: char| !c.is_ascii_digit()).map_while(|number| number.parse::<u32>().ok());
+        numbers.ge([8, 5])
+    }
+
+    /// The lines that ssh would have printed without `-v`.
+    pub fn said(&self) -> Vec<&str> {
+        self.0.lines().filter(|line| !line.is_empty() && !CHATTER.iter().any(|it| line.starts_with(it))).collect()
     }
 
     /// Why the master ended.
     pub fn last_words(&self) -> String {
-        match self.said().rsplit("; ").next() {
+        match self.said().last() {
             Some(last) if last.starts_with("Timeout, server") => failure::SILENT.into(),
-            Some("") | None => "ssh has ended".into(),
             Some(last) => format!("ssh said: {last}"),
+            None => "ssh has ended".into(),
         }
     }
 
@@ -57,8 +64,11 @@ impl Log {
         if self.has_any(&["Host key verification failed", REVOKED[0], REVOKED[1]]) {
             return TransportError::HostKey(self.host_key_fault(hop)).into();
         }
-        if self.offered().is_some() || !answers.obstacles.is_empty() {
+        if self.offered().is_some() {
             return self.denial(hop, answers).into();
+        }
+        if let Some(question) = answers.obstacles.first() {
+            return Failure::from(TransportError::Connection(question.clone())).behind_proxy(stderr);
         }
         let failure = self.connection_failure(hop);
         match (&hop.settings.route, bastion) {
@@ -70,7 +80,7 @@ impl Log {
     }
 
     fn connection_failure(&self, hop: &Hop) -> Failure {
-        let said = self.said();
+        let said = self.said().join("; ");
         let says = |words: &[&str]| words.iter().any(|word| said.contains(word));
         let cause = if says(&["Connection refused"]) {
             failure::REFUSED.into()
@@ -104,9 +114,8 @@ impl Log {
         if self.has_any(&[CHANGED]) {
             notes.push(failure::PASSWORD_WITHHELD.into());
         } else {
-            let said = hop.endpoint.mask_passwords(&self.said());
-            let is_news = |line: &&str| !line.is_empty() && !line.contains("Permission denied") && !line.contains("@@");
-            notes.extend(said.split("; ").filter(is_news).map(String::from));
+            let news = self.said().into_iter().filter(|line| !line.contains("Permission denied"));
+            notes.extend(news.map(|line| hop.endpoint.mask_passwords(line)));
         }
         failure::denied(&tried, &Vec::from_iter(self.offered().unwrap_or_default().split_terminator(',')), &notes)
     }
@@ -118,7 +127,7 @@ impl Log {
             return entry.unwrap_or_else(|| format!("its host key {key}, or the authority that signed it, is revoked"));
         }
         let fault = self.with_changed_key(hop, |changed| changed.refusal()).unwrap_or_else(|| {
-            if self.has_any(&["host key is known for"]) { failure::unknown_key(&key) } else { self.said() }
+            if self.has_any(&["host key is known for"]) { failure::unknown_key(&key) } else { self.said().join("; ") }
         });
         let certificate_fault = match self.after("Certificate invalid: ").next() {
             Some(cause) if cause.contains("principal") => failure::OTHER_NAME,

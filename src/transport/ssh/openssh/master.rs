@@ -1,7 +1,7 @@
 //! A ControlMaster: one that brine started and ends, or the user's, which it leaves as it found it.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -9,9 +9,9 @@ use tokio::sync::watch;
 
 use super::mux::Control;
 use super::{Folder, Log};
-use crate::transport::ssh::Session;
 use crate::transport::ssh::options::Forward;
 use crate::transport::ssh::settings::Settings;
+use crate::transport::ssh::{Session, tokens};
 
 pub struct Master {
     pub(super) address: Address,
@@ -31,10 +31,8 @@ pub(super) struct Address {
 }
 
 impl Address {
-    /// `None` while it still answers.
-    pub async fn why_ended(&self) -> Option<String> {
-        Control::open(&self.socket).await.err()?;
-        Some(self.log.as_ref().map_or("the ControlMaster has ended".into(), |log| Log::read(log).last_words()))
+    pub fn why_ended(&self) -> String {
+        self.log.as_ref().map_or("the ControlMaster has ended".into(), |log| Log::read(log).last_words())
     }
 }
 
@@ -57,7 +55,12 @@ impl Master {
     }
 
     pub async fn is_open(&self) -> bool {
-        self.address.why_ended().await.is_none()
+        Control::open(&self.address.socket).await.is_ok()
+    }
+
+    /// The socket, if it is the user's.
+    pub fn borrowed_socket(&self) -> Option<&Path> {
+        self.own.is_none().then_some(&self.address.socket)
     }
 
     pub async fn forward(&self, forward: &Forward) -> bool {
@@ -75,7 +78,7 @@ impl Master {
 
     /// A ProxyCommand that reaches `target` through this master, and never by a login of its own.
     pub fn tunnel_command(&self, target: &Settings) -> String {
-        let socket = crate::transport::ssh::tokens::escape(&self.address.socket.to_string_lossy());
+        let socket = tokens::escape(&self.address.socket.to_string_lossy());
         let destination = format!("[{}]:{}", target.host, target.port);
         shell_words::join(["ssh", "-F", "/dev/null", "-oProxyCommand=false", "-S", &socket, "-W", &destination, "jump"])
     }

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod askpass;
+mod borrow;
 mod channel;
 mod log;
 mod master;
@@ -11,11 +12,12 @@ mod mux;
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::LazyLock;
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
@@ -28,6 +30,7 @@ use crate::config::values::Transport;
 use crate::transport::error::{TransportError, printable};
 use askpass::Answers;
 pub use askpass::{ASKPASS, askpass_main};
+pub use borrow::borrow_master;
 use log::Log;
 pub use master::Master;
 
@@ -40,10 +43,13 @@ struct Folder(TempDir);
 
 impl Folder {
     fn new() -> io::Result<Self> {
-        tempfile::Builder::new().prefix("brine-").permissions(fs::Permissions::from_mode(0o700)).tempdir().map(Self)
+        // A socket's whole path may have only about 100 bytes, and ssh needs 17 of them.
+        let usual = std::env::temp_dir();
+        let parent = if usual.as_os_str().len() > 64 { Path::new("/tmp") } else { &usual };
+        let private = fs::Permissions::from_mode(0o700);
+        tempfile::Builder::new().prefix("brine-").permissions(private).tempdir_in(parent).map(Self)
     }
 
-    /// The name is short, as a socket's whole path may have only about 85 bytes.
     fn socket(&self) -> PathBuf {
         self.0.path().join("s")
     }
@@ -56,18 +62,6 @@ impl Folder {
     fn stderr(&self) -> PathBuf {
         self.0.path().join("stderr")
     }
-}
-
-/// The user's own ControlMaster for this host, if one is open.
-pub async fn borrow_master(hop: &Hop<'_>) -> Option<Session> {
-    // The config may be one that many hosts share. Asking for this host's own takes a process.
-    let mut beside = fs::read_dir(Path::new(hop.config.get("controlpath")?).parent()?).ok()?.flatten();
-    beside.find(|entry| entry.file_type().is_ok_and(|kind| kind.is_socket()))?;
-    let config = hop.client.configs.resolve_exactly(hop.endpoint, &hop.settings.user).await.ok()?;
-
-    let borrow = Master::borrowed(config.get("controlpath")?.into());
-    let master = tokio::time::timeout(hop.settings.timeout, borrow).await.ok()?.ok()?;
-    Some(Session { settings: hop.settings.clone(), used_password: false, carrier: Carrier::OpenSsh(master) })
 }
 
 pub async fn log_in(hop: &Hop<'_>) -> Result<Session, Failure> {
@@ -99,7 +93,7 @@ pub async fn log_in(hop: &Hop<'_>) -> Result<Session, Failure> {
     let limit = settings.timeout.saturating_mul(settings.attempts as u32 + 1);
     let login = async {
         tokio::select! {
-            status = ssh.wait() => status.is_ok_and(|status| status.success()),
+            status = ssh.0.wait() => status.is_ok_and(|status| status.success()),
             () = answers.give() => false,
         }
     };
@@ -112,14 +106,28 @@ pub async fn log_in(hop: &Hop<'_>) -> Result<Session, Failure> {
     }
     let used_password = answers.has_sent_password();
     let master = Master::owned(folder, bastion).await.map_err(|error| {
-        TransportError::Connection(format!("ssh logged in, but is no ControlMaster: {error}. {}", log.said()))
+        TransportError::Connection(format!(
+            "ssh logged in, but is no ControlMaster: {error}. {}",
+            log.said().join("; ")
+        ))
     })?;
     log.check_host_key(hop)?;
     Ok(Session { settings: settings.clone(), used_password, carrier: Carrier::OpenSsh(master) })
 }
 
-/// It exits once it is logged in, and leaves the master running.
-fn start(arguments: &[std::ffi::OsString], folder: &Folder, askpass: &Path) -> io::Result<Child> {
+/// An ssh that is logging in. It exits once it is in, and leaves the master running.
+struct Starting(Child);
+
+impl Drop for Starting {
+    /// One that is given up takes its ProxyCommand with it.
+    fn drop(&mut self) {
+        if let Some(group) = self.0.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            kill_process_group(group, Signal::KILL).ok();
+        }
+    }
+}
+
+fn start(arguments: &[std::ffi::OsString], folder: &Folder, askpass: &Path) -> io::Result<Starting> {
     let mut ssh = Command::new("ssh");
     ssh.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(folder.stderr())?);
     ssh.env("SSH_ASKPASS", askpass).env("SSH_ASKPASS_REQUIRE", "force");
@@ -127,5 +135,5 @@ fn start(arguments: &[std::ffi::OsString], folder: &Folder, askpass: &Path) -> i
     ssh.env("DISPLAY", std::env::var_os("DISPLAY").unwrap_or("none".into()));
     // SAFETY: setsid is async-signal-safe. It also keeps Ctrl-C from a ProxyCommand, which running states still need.
     unsafe { ssh.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-    ssh.kill_on_drop(true).spawn()
+    ssh.spawn().map(Starting)
 }

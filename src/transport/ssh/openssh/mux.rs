@@ -16,6 +16,7 @@ use crate::transport::ssh::options::Forward;
 const VERSION: u32 = 4;
 const HELLO: u32 = 1;
 const NEW_SESSION: u32 = 0x1000_0002;
+const ALIVE_CHECK: u32 = 0x1000_0004;
 const TERMINATE: u32 = 0x1000_0005;
 const OPEN_FORWARD: u32 = 0x1000_0006;
 const CLOSE_FORWARD: u32 = 0x1000_0007;
@@ -77,6 +78,10 @@ impl Control {
             }
         }
         status
+    }
+
+    pub async fn is_alive(&mut self) -> bool {
+        self.0.write_all(&Packet::of(&[ALIVE_CHECK, REQUEST]).finish()).await.is_ok() && self.reply().await.is_ok()
     }
 
     pub async fn open_forward(&mut self, forward: &Forward) -> io::Result<bool> {

@@ -9,6 +9,8 @@ files:
     revoking: { {{ login }}, ssh_options: [RevokedHostKeys=/run/lab/host_key.pub] }
     asking: { {{ login }}, ssh_options: [UserKnownHostsFile=/dev/null, 'KnownHostsCommand=/bin/cat /run/lab/project/known'] }
     lax: { {{ login }}, transport: openssh, ssh_options: [StrictHostKeyChecking=no] }
+    compressing: { {{ login }}, ssh_options: [Compression=yes] }
+    spaced: { {{ login }}, transport: openssh, ssh_options: ['UserKnownHostsFile="/run/lab/project/my hosts"'] }
     odd: { {{ login }}, transport: zeromq }
     secretive: {host: 10.77.0.11, user: operator1, passwd: lab-password, sudo: true, transport: openssh}
   conf/master: |
@@ -27,6 +29,13 @@ steps:
   - run: --transport builtin revoking test.ping
     exit: 20
     contains: [RevokedHostKeys]
+  - run: --no-host-keys revoking test.ping
+    expect: {revoking: true}
+  - run: -l info compressing test.ping
+    contains: [cannot honour the ssh option compression]
+    lacks: [using the system's ssh]
+  - shell: cp known 'my hosts'; long=$PWD/$(printf 'x%.0s' {1..80}); mkdir $long; TMPDIR=$long $PROGRAM spaced test.ping
+    exit: 0
   - run: odd test.ping
     exit: 20
     contains: ['auto, builtin or openssh']

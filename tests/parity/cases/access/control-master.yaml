@@ -4,6 +4,8 @@ files:
   roster: |
     host1: {host: 10.77.0.11, user: root}
     behind: {host: 10.77.0.12, user: deploy, passwd: deploy-password, ssh_options: [ProxyJump=root@10.77.0.11]}
+    other-route: {host: 10.77.0.11, user: root, priv: /run/lab/key, ssh_options: ['ProxyCommand=ssh -F none -i /run/lab/key -W 127.0.0.1:22 root@10.77.0.12']}
+    other-user: {host: 10.77.0.11, user: deploy}
     dead-end: {host: 10.77.0.12, port: 2222, user: root, ssh_options: [ProxyJump=root@10.77.0.11]}
   states/motd.sls: |
     /srv/motd: {file.managed: [contents: "{{ pillar.text }}"]}
@@ -28,6 +30,15 @@ steps:
     exit: 20
   - host: sleep 4; cat /srv/motd
     expect: [first]
-  - shell: ssh -O exit root@10.77.0.11; $PROGRAM host1 test.ping
+  - run: other-route cmd.run hostname
+    expect: {other-route: host2}
+  - shell: (sleep 2; ssh -O stop root@10.77.0.11) & $PROGRAM host1 -r 'sleep 4; echo whole'
+    contains: [whole]
+  - run: host1 test.ping
     exit: 20
     contains: [permission denied]
+  - shell: sed -i 's/%r@%h:%p/%h/' ~/.ssh/config; ssh -i /run/lab/key root@10.77.0.11 true >/dev/null 2>&1; $PROGRAM host1 test.ping
+    exit: 0
+  - run: other-user cmd.run whoami
+    exit: 20
+    contains: [permission denied, may be for another user]

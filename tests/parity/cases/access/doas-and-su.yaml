@@ -7,6 +7,7 @@ files:
     doas-nobody: { {{ login }}, user: deploy, become_method: doas, sudo_user: nobody, passwd: never-sent }
     su: { {{ login }}, user: deploy, become_method: su, sudo_passwd: root's password }
     su-nobody: { {{ login }}, user: root, become_method: su, sudo_user: nobody }
+    su-down: { {{ login }}, user: root, become_method: su, sudo_user: operator1, passwd: never-sent }
     not-at-all: { {{ login }}, user: deploy, become_method: su, sudo: false }
     wrong-doas: { {{ login }}, user: operator1, become_method: doas, passwd: not-the-password }
     wrong-su: { {{ login }}, user: deploy, become_method: su, sudo_passwd: not-the-password }
@@ -23,7 +24,7 @@ steps:
       sed -i 's/pam_unix.so/& nodelay/' /etc/pam.d/common-auth
     exit: 0
   - run: -E '^(doas|su|not)' cmd.run 'id -un'
-    expect: {doas: root, doas-password: root, doas-nobody: nobody, su: root, su-nobody: nobody, not-at-all: deploy}
+    expect: {doas: root, doas-password: root, doas-nobody: nobody, su: root, su-nobody: nobody, su-down: operator1, not-at-all: deploy}
   - run: -L doas-password,su cmd.run 'useradd -D | grep -c ^HOME; seq 100000 | tail -n 1'
     expect: {doas-password: "1\n100000", su: "1\n100000"}
   - run: --become-method doas plain cmd.run 'echo $DOAS_USER'
@@ -48,6 +49,17 @@ steps:
   - run: odd test.ping
     exit: 20
     contains: ['sudo, sudo-python, doas or su']
+  - host: echo 'printf "Reason:"; read -r why; echo "$why" >/tmp/reason' >/etc/profile.d/ask.sh
+    exit: 0
+  - run: su-down cmd.run 'id -un; test ! -e /tmp/reason'    # A profile's question gets no password.
+    expect: {su-down: operator1}
+  - host: |
+      set -e
+      dpkg -i /var/cache/lab-stack/busybox-static*.deb >/dev/null; install -m 4755 /bin/busybox /usr/local/bin/su
+      echo "root:root's password" | chpasswd -c SHA512
+    exit: 0
+  - run: su cmd.run 'id -un'
+    expect: {su: root}
   - run: --wipe -L su,doas-password test.ping
     expect: {su: true, doas-password: true}
   - host: find /root -name 'brine*'; rm /usr/bin/sudo

@@ -3,6 +3,7 @@ files:
   roster: |
     token: {host: 10.77.0.11, user: root, priv: /run/lab/project/token}
     locked-token: {host: 10.77.0.11, user: root, priv: /run/lab/project/locked, priv_passwd: open sesame}
+    password: {host: 10.77.0.11, user: operator1, passwd: lab-password, priv: /run/lab/project/token}
     card: {host: 10.77.0.11, user: root, ssh_options: [PKCS11Provider=/run/lab/project/tools/usr/lib/softhsm/libsofthsm2.so]}
   softhsm.conf: |
     directories.tokendir = /run/lab/project/cards
@@ -41,3 +42,5 @@ steps:
   - shell: . ./env; $PROGRAM card test.ping
     exit: 20
     contains: [no answer, Enter PIN]
+  - shell: rm ~/.ssh/config; $PROGRAM password test.ping    # A key that is not plugged in does not stand in the password's way.
+    exit: 0

@@ -22,10 +22,16 @@ steps:
     expect: {bare: true}
   - host: |
       rm /home/operator1/.ssh/authorized_keys
-      echo 'AuthenticationMethods publickey,keyboard-interactive' >>/etc/ssh/sshd_config.d/methods.conf; kill -HUP 1; sleep 0.5
+      printf 'Match User operator1\nAuthenticationMethods publickey,keyboard-interactive\n' >>/etc/ssh/sshd_config.d/methods.conf; kill -HUP 1; sleep 0.5
     exit: 0
   - run: both test.ping
     expect: {both: true}
   - run: password test.ping
     exit: 20
     contains: [the host takes publickey]
+  - host: sed -i 's/publickey,keyboard-interactive/keyboard-interactive,publickey/' /etc/ssh/sshd_config.d/methods.conf; kill -HUP 1; sleep 0.5
+    exit: 0
+  - run: both test.ping
+    expect: {both: true}
+  - shell: cp /run/lab/key locked; ssh-keygen -q -p -a 1 -N sesame -f locked; $PROGRAM --priv $PWD/locked --priv-passwd sesame password test.ping
+    exit: 0

@@ -8,6 +8,7 @@ files:
     as-nobody: { {{ login }}, user: deploy, sudo_user: nobody }
     own-python: { {{ login }}, user: third, set_path: '/opt/my python:$PATH' }
     direct: { {{ login }}, user: deploy, become_method: sudo-python }
+    mistyped: { {{ login }}, user: operator1, passwd: not-the-password }
     refused: { {{ login }}, user: third }
 steps:
   - host: |
@@ -30,3 +31,10 @@ steps:
   - run: refused test.ping
     exit: 20
     contains: [sudoers must let this user run /bin/sh as root]
+  - host: echo 'Defaults passwd_tries=1' >>/etc/sudoers.d/lab; rm /var/log/sudo
+    exit: 0
+  - run: mistyped test.ping
+    exit: 20
+    contains: [Check the host's passwd]
+  - host: grep -c 'incorrect password' /var/log/sudo    # A wrong password is sent once.
+    expect: ['1']
