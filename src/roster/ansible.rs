@@ -1,6 +1,8 @@
-//! An Ansible inventory, in INI or YAML, with the `group_vars` and `host_vars` beside it.
+//! An Ansible inventory, with the `group_vars` and `host_vars` beside it: INI, YAML, a program, or a folder of those.
 
-use std::collections::HashSet;
+mod script;
+
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use brine_data::{Dict, Value, dict, yaml};
@@ -22,6 +24,10 @@ const VARIABLES: [(&str, &[&str]); 8] = [
     ("sudo_passwd", &["ansible_sudo_pass", "ansible_become_pass", "ansible_become_password"]),
 ];
 const MAX_RANGE: usize = 100_000;
+/// What Ansible passes over in a folder, beside hidden files.
+const OTHER_FOLDERS: [&str; 3] = ["group_vars", "host_vars", "vars_plugins"];
+const OTHER_ENDINGS: [&str; 12] =
+    ["~", ".bak", ".cfg", ".md", ".orig", ".pyc", ".pyo", ".retry", ".rpm", ".rst", ".swp", ".txt"];
 
 #[derive(Default)]
 struct Inventory {
@@ -44,25 +50,55 @@ struct Section<'a> {
 }
 
 pub fn load(path: &Path) -> Result<Roster> {
-    let text = user_file::read(path)?;
-    let source = path.display().to_string();
-    if text.starts_with("#!") {
-        fail!("{source}: brine does not run inventory scripts; save their output as YAML");
-    }
-
-    // The content decides the format. The file's name only says whether bad YAML is an error, or may be INI.
-    let is_yaml = path.extension().is_some_and(|end| ["yml", "yaml", "json"].iter().any(|known| end == *known));
     let mut inventory = Inventory::default();
-    let read = match yaml::load(&text) {
-        Ok(Value::Dict(groups)) => inventory.read_yaml_groups(&groups),
-        Err(error) if is_yaml => fail!("{source}, line {}: {}", error.line, error.problem),
-        _ => inventory.read_ini(&text),
-    };
-    read.map_err(|error| error.within(&source))?;
-    inventory.into_roster(path.parent().unwrap_or(path), source)
+    inventory.read(path)?;
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    inventory.into_roster(folder, path.display().to_string())
 }
 
 impl Inventory {
+    fn read(&mut self, path: &Path) -> Result<()> {
+        if path.is_dir() {
+            self.read_folder(path)
+        } else if script::is_program(path) {
+            self.read_script(path).map_err(|error| error.within(path.display()))
+        } else {
+            self.read_file(path)
+        }
+    }
+
+    fn read_folder(&mut self, folder: &Path) -> Result<()> {
+        let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let mut entries = entries.context(|| format!("cannot read {}", folder.display()))?;
+        entries.sort_by_key(|entry| entry.file_name());
+        for entry in entries {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_other =
+                OTHER_FOLDERS.contains(&name.as_str()) || OTHER_ENDINGS.iter().any(|end| name.ends_with(end));
+            if !is_other && !name.starts_with('.') {
+                self.read(&entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<()> {
+        let text = user_file::read(path)?;
+        let source = path.display();
+        if text.starts_with("#!") {
+            fail!("{source} is a script that cannot be run; `chmod +x` it, and put nothing before its #!");
+        }
+
+        // The content decides the format. The file's name only says whether bad YAML is an error, or may be INI.
+        let is_yaml = path.extension().is_some_and(|end| ["yml", "yaml", "json"].iter().any(|known| end == *known));
+        let read = match yaml::load(&text) {
+            Ok(Value::Dict(groups)) => self.read_yaml_groups(&groups),
+            Err(error) if is_yaml => fail!("{source}, line {}: {}", error.line, error.problem),
+            _ => self.read_ini(&text),
+        };
+        read.map_err(|error| error.within(source))
+    }
+
     fn read_yaml_groups(&mut self, groups: &Dict) -> Result<()> {
         for (name, group) in groups {
             self.read_yaml(&name.to_string(), group)?;
@@ -134,51 +170,68 @@ impl Inventory {
         Ok(())
     }
 
-    /// The group and those below it, each with its distance from it.
-    fn descendants<'a>(&'a self, name: &'a str) -> Vec<(&'a str, usize)> {
-        let mut found = vec![(name, 0)];
-        let mut seen = HashSet::from([name]);
+    /// The hosts of the group, and of those below it.
+    fn members<'a>(&'a self, name: &'a str) -> IndexSet<&'a String> {
+        let mut names = IndexSet::from([name]);
+        let mut members = IndexSet::new();
         let mut next = 0;
-        while let Some(&(name, depth)) = found.get(next) {
-            let children = self.groups.get(name).into_iter().flat_map(|group| &group.children).map(String::as_str);
-            for child in children {
-                if seen.insert(child) {
-                    found.push((child, depth + 1));
-                }
+        while let Some(name) = names.get_index(next) {
+            if let Some(group) = self.groups.get(*name) {
+                members.extend(&group.hosts);
+                names.extend(group.children.iter().map(String::as_str));
             }
             next += 1;
         }
-        found
+        members
     }
 
-    /// In the order in which their variables are applied: `all`, then by their depth, and then by name.
+    /// The longest way to each group from one that is only below `all`.
+    fn depths(&self) -> HashMap<&String, usize> {
+        let mut depths = HashMap::new();
+        let mut level: HashSet<&String> = self.groups.keys().filter(|name| *name != "all").collect();
+        // Groups that hold each other would go on for ever.
+        for depth in 1..=self.groups.len() {
+            depths.extend(level.iter().map(|name| (*name, depth)));
+            level = level.iter().filter_map(|name| self.groups.get(*name)).flat_map(|group| &group.children).collect();
+        }
+        depths
+    }
+
+    /// In the order in which their variables are applied: `all`, then by depth, by priority and by name.
     fn groups_by_precedence(&self) -> Vec<(&String, &Group)> {
-        let below: Vec<_> = self.groups.keys().flat_map(|name| self.descendants(name)).collect();
-        let depth = |name: &str| below.iter().filter(|(other, _)| *other == name).map(|(_, depth)| *depth).max();
+        let depths = self.depths();
+        let priority = |group: &Group| group.variables.get("ansible_group_priority")?.to_string().parse::<i64>().ok();
         let mut ordered: Vec<_> = self.groups.iter().collect();
-        ordered.sort_by_cached_key(|(name, _)| (*name != "all", depth(name), *name));
+        ordered.sort_by_cached_key(|(name, group)| (depths.get(name), priority(group).unwrap_or(1), *name));
         ordered
     }
 
-    /// A host's own variables win over its groups', and a child group's over its parent's.
+    /// Of two variables the later wins: those of the groups, of `group_vars`, of the host, and of `host_vars`.
     fn into_roster(mut self, folder: &Path, source: String) -> Result<Roster> {
         self.group("all").hosts = self.hosts.keys().cloned().collect();
+        let named = self.groups.iter().filter(|(name, _)| *name != "all");
+        let grouped: HashSet<&String> = named.flat_map(|(_, group)| &group.hosts).collect();
+        let ungrouped = Vec::from_iter(self.hosts.keys().filter(|id| !grouped.contains(id)).cloned());
+        if !ungrouped.is_empty() {
+            self.group("ungrouped").hosts.extend(ungrouped);
+        }
 
         let mut roster = Roster { source, ..Roster::default() };
-        let mut inherited: IndexMap<&String, Dict> = IndexMap::new();
+        let mut of_groups: HashMap<&String, Dict> = HashMap::new();
+        let mut of_group_vars: HashMap<&String, Dict> = HashMap::new();
         for (name, group) in self.groups_by_precedence() {
-            let groups = self.descendants(name).into_iter().filter_map(|(name, _)| self.groups.get(name));
-            let members: IndexSet<&String> = groups.flat_map(|group| &group.hosts).collect();
-            let variables: Dict =
-                group.variables.clone().into_iter().chain(saved_variables(folder, "group_vars", name)?).collect();
+            let members = self.members(name);
+            let saved = saved_variables(folder, "group_vars", name)?;
             for id in &members {
-                inherited.entry(id).or_default().extend(variables.clone());
+                of_groups.entry(id).or_default().extend(group.variables.clone());
+                of_group_vars.entry(id).or_default().extend(saved.clone());
             }
             roster.groups.insert(name, members.into_iter().collect::<Value>());
         }
 
         for (id, written) in &self.hosts {
-            let mut variables = inherited.swap_remove(id).unwrap_or_default();
+            let mut variables = of_groups.remove(id).unwrap_or_default();
+            variables.extend(of_group_vars.remove(id).unwrap_or_default());
             variables.extend(written.clone().into_iter().chain(saved_variables(folder, "host_vars", id)?));
             roster.hosts.insert(id.clone(), Listing::new(settings(id, variables), &roster.source));
         }
