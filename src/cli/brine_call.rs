@@ -39,7 +39,7 @@ Exit status:
   10   With --detailed-exitcode, in place of 0: something changed, or would
   1    It failed. With --retcode-passthrough: 1 for a tree that does not compile, 2 for a failed
        state, 5 for pillar that does not render, or a command's own status
-  64   Bad usage or settings, or results that cannot be written
+  64   Bad usage or settings
   130  Interrupted
   255  There is no such function",
     not_started: BAD_USAGE,
@@ -82,16 +82,22 @@ fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<u8> {
     let returned = job.run(fleet, &machine);
     output::live::wait_for(&machine.id);
     fleet.progress.end();
-    let returned = match returned {
-        Ok(returned) => returned,
+    match returned.and_then(|returned| print(fleet, minion, words, printer, returned)) {
+        Ok(retcode) => Ok(exit_status(retcode, minion.call.retcode_passthrough)),
         Err(error) => {
             say(&format!("{}: {error}", PROGRAM.name));
-            return Ok(if error.kind == ErrorKind::UnknownFunction { UNKNOWN_FUNCTION } else { FAILED });
+            Ok(if error.kind == ErrorKind::UnknownFunction { UNKNOWN_FUNCTION } else { FAILED })
         }
-    };
+    }
+}
 
+/// Gives the retcode.
+fn print(fleet: &Fleet, minion: &Minion, words: &[String], printer: Printer, returned: Returned) -> Result<i32> {
     let retcode = retcode(&returned);
     if minion.call.prints_doc {
+        if !returned.value.is_truthy() {
+            tracing::warn!("no function's name starts with '{}'", words.concat());
+        }
         let docs = returned.value.as_dict().into_iter().flatten();
         printer.write(&docs.map(|(name, doc)| output::printable(&format!("{name}:\n{doc}\n\n"))).collect::<String>());
     } else if minion.call.print_metadata && !minion.call.prints_grains {
@@ -100,7 +106,7 @@ fn run(fleet: &Arc<Fleet>, words: &[String]) -> Result<u8> {
         printer.print(&dict! { "local" => returned.value }.into());
     }
     printer.close()?;
-    Ok(exit_status(retcode, minion.call.retcode_passthrough))
+    Ok(retcode)
 }
 
 fn read_call(config: &Config, settings: &Calling, words: &[String]) -> Result<Call> {

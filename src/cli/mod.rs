@@ -67,10 +67,9 @@ pub fn main() -> ExitCode {
 
 /// Commands start in the user's home, which cloud-init and systemd do not name.
 fn give_home() {
-    if let Some(home) = env::home_dir() {
-        // SAFETY: no other thread has started yet.
-        unsafe { env::set_var("HOME", home) };
-    }
+    let home = env::home_dir().unwrap_or("/".into());
+    // SAFETY: no other thread has started yet.
+    unsafe { env::set_var("HOME", home) };
 }
 
 fn run(program: &Program) -> ExitCode {

@@ -17,6 +17,7 @@ pub fn page(program: &Program) -> String {
         introduction(program),
         flags(program),
         other_settings(),
+        of_brine_call(),
         lacking_settings(),
         section("States", &states, |_| false),
         section("Functions", &registry::all_signatures(), only_reads),
@@ -68,6 +69,23 @@ fn other_settings() -> String {
                 text += &format!("\n### {heading}\n\n| Key | |\n| --- | --- |\n");
             }
             text += &format!("| `{}` | {} |\n", setting.key, setting.help().replace('|', "\\|"));
+        }
+    }
+    text
+}
+
+fn of_brine_call() -> String {
+    let mut text = String::from(
+        "\n## Only for brine-call\n\nEach key may stand in the minion config, or under `salt-call` in the Saltfile.\n",
+    );
+    for groups in settings::CALL_GROUPS.chunk_by(|first, second| first.title == second.title) {
+        let heading = groups.first().map_or("", |group| group.title);
+        text += &format!("\n### {heading}\n\n| Flag | Key | |\n| --- | --- | --- |\n");
+        for setting in groups.iter().flat_map(|group| group.settings) {
+            text += &match setting.flags.first() {
+                Some(flag) => flag_row(&Declared { heading, setting, flag }),
+                None => format!("| | `{}` | {} |\n", setting.key, setting.help()),
+            };
         }
     }
     text

@@ -63,6 +63,10 @@ impl Config {
         }
 
         let mut config = Self::resolve(written, folder)?;
+        if let Some(path) = own.log_file.as_ref().filter(|path| !path.contains("://")) {
+            let path = config.below_root_dir(Path::new(path));
+            config.output.ssh_log_file.get_or_insert(path);
+        }
         config.minion = Some(Minion::new(&config, own)?);
         Ok(config)
     }
@@ -73,11 +77,14 @@ impl Minion {
         let mut grains = grains_in(config.config_dir())?;
         grains.extend(own.grains.clone());
 
-        let mut opts = config.written.values.clone();
-        // The command has warned of the first kind, and acts on the second. A host would warn of both.
+        let mut opts =
+            dict! { "conf_file" => config.config_dir().join("minion"), "root_dir" => "/", "user" => own_user() };
+        opts.extend(config.written.values.clone());
+        // The command warns of the settings that brine lacks, and acts on the folders. Its host has no part in either.
         opts.retain(|key, _| {
             let key = key.to_string();
-            !lacking::is_lacking(&key) && !Python::GROUP.settings.iter().any(|setting| setting.key == key)
+            let is_of_python = Python::GROUP.settings.iter().any(|setting| setting.key == key);
+            !lacking::is_lacking(&key) && !is_of_python && key != "file_roots" && key != "pillar_roots"
         });
         let cachedir = own.cachedir.as_deref().unwrap_or(Path::new("/var/cache/salt/minion"));
         opts.insert("cachedir", config.below_root_dir(cachedir));
@@ -87,9 +94,11 @@ impl Minion {
 
 fn refuse_what_cannot_work(written: &Written, own: &Masterless) -> Result<()> {
     for setting in CALL_REFUSED.settings {
-        // A minion that has a master may be called with --local, and its config then keeps these.
         let location = written.location(setting.key);
-        if written.values.flag(setting.key) && !matches!(location.origin, Some(Origin::ConfigFile(_))) {
+        // A minion that has a master may be called with --local, and its config then still has these.
+        let is_set_aside =
+            ["master", "return"].contains(&setting.key) && matches!(location.origin, Some(Origin::ConfigFile(_)));
+        if written.values.flag(setting.key) && !is_set_aside {
             return Err(location.refuse(setting.doc));
         }
     }
@@ -108,11 +117,15 @@ fn refuse_what_cannot_work(written: &Written, own: &Masterless) -> Result<()> {
     }
 
     match &own.user.value {
-        Some(user) if user_name(rustix::process::geteuid().as_raw()) != *user.as_str() => {
+        Some(user) if own_user() != *user.as_str() => {
             Err(own.user.refuse(format_args!("brine-call does not change its user; start it as {user}")))
         }
         _ => Ok(()),
     }
+}
+
+fn own_user() -> Value {
+    user_name(rustix::process::geteuid().as_raw())
 }
 
 fn absolute(folders: &[PathBuf]) -> Value {

@@ -10,6 +10,7 @@ use super::{Origin, Written, lacking, settings};
 const SALTS_OWN: &[&str] = &[
     "auth_timeout",
     "conf_file",
+    "gpg_cache",
     "grains",
     "log_file",
     "master",

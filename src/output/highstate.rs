@@ -134,7 +134,7 @@ impl Style {
         }
         field(lines, colour, "Result", &state.field("result").to_string());
         field(lines, colour, "Comment", state.field("comment").to_string().trim());
-        if self.shows_times {
+        if self.shows_times && !state.field("start_time").is_none() {
             field(lines, colour, "Started", &state.field("start_time").to_string());
             field(lines, colour, "Duration", &format!("{} ms", state.field("duration")));
         }

@@ -37,8 +37,8 @@ impl Scope {
         if traits.pure && registry::function(name).is_none() && !self.may_be_python(name) {
             return ThisMachine.call(self, name, args);
         }
-        // As in salt-ssh, only a host's state files get a shell without asking for one.
-        if traits.optional_shell && (self.serves_host() || self.runs_here()) {
+        // As in salt-ssh, only a host's state files get a shell without asking for one. In salt-call none does.
+        if traits.optional_shell && (self.serves_host() || self.runs_here() || self.config().minion.is_some()) {
             args.keywords.entry("python_shell".into()).or_insert(false.into());
         }
         self.note_call(name, &args)?;

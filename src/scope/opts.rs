@@ -29,20 +29,25 @@ impl Scope {
             opts.insert("jid", jid);
         }
 
-        // The controller's other settings, and its paths, are none of a host's business.
-        let mut master = dict! { "__cli" => "brine" };
-        if !self.serves_host() {
+        // The controller's other settings, and its paths, are none of a host's business. Those of brine-call are its own.
+        let is_masterless = project.config.minion.is_some();
+        if !self.serves_host() || is_masterless {
             opts.insert("file_roots", project.files.describe());
             opts.insert("pillar_roots", project.pillar_files.describe());
-            master.extend(project.config.public());
-            if self.runs_here() {
-                opts.extend(master.clone());
+        }
+        if !is_masterless {
+            let mut master = dict! { "__cli" => "brine" };
+            if !self.serves_host() {
+                master.extend(project.config.public());
+                if self.runs_here() {
+                    opts.extend(master.clone());
+                }
             }
+            opts.insert("__master_opts__", master);
         }
         if let Some(tree) = &self.pillar_tree {
             opts.insert("pillar_roots", tree.describe());
         }
-        opts.insert("__master_opts__", master);
 
         if let Some(entry) = self.entry() {
             opts.extend(entry.minion_opts.clone());

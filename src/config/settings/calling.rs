@@ -32,6 +32,8 @@ settings! {
         master_type: Option<String>;
         /// The user that the call must run as; brine does not change to it
         user: Located<Option<String>> => [text(&["--priv"], "USER")];
+        /// The same as --log-file, but below `root_dir`. The URL of a syslog has no effect
+        log_file: Option<String>;
         /// Read the id from /etc/salt/minion_id, below `root_dir`
         minion_id_caching: bool = true;
         /// An id that comes from the host name is put in lower case
@@ -65,7 +67,11 @@ pub const ARGS_STDIN: &str = "--args-stdin";
 pub const CALL_FLAGS: Group = Group {
     title: "The call",
     settings: &[
-        Setting::new("args_stdin", "Read more options and arguments from stdin, one a line", &[on(&[ARGS_STDIN])]),
+        Setting::new(
+            "args_stdin",
+            "Read more options and arguments from stdin, one a line; only as a flag",
+            &[on(&[ARGS_STDIN])],
+        ),
         Setting::new("state_output_diff", "Leave out the states that had nothing to do", &[on(&["--output-diff"])]),
     ],
 };
