@@ -32,7 +32,7 @@ use crate::fleet::Fleet;
 use crate::output::{self, Progress};
 use crate::project::Project;
 use crate::scope::registry;
-use crate::{mask, parallel, profile};
+use crate::{mask, parallel, profile, transport};
 use manual::About;
 use parser::Program;
 
@@ -61,6 +61,7 @@ pub fn main() -> ExitCode {
             give_home();
             run(&brine_call::PROGRAM)
         }
+        Some(transport::ASKPASS) => transport::askpass_main(),
         _ => run(&brine::PROGRAM),
     }
 }
