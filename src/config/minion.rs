@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use brine_data::{Dict, Value, dict};
 use brine_shim::host::files::user_name;
 use brine_shim::host::network::names;
-use brine_wire::Result;
+use brine_wire::{Context, Result};
 
 use super::main_file::{self, Side};
 use super::settings::{CALL_REFUSED, Calling, Masterless, Python};
@@ -28,6 +28,8 @@ const REFUSED: [(&str, &str); 6] = [
 pub struct Minion {
     pub id: String,
     pub grains: Dict,
+    /// The shim reads it by itself, and lets states change it.
+    pub grains_file: PathBuf,
     /// What its templates and modules see as `opts`.
     pub opts: Dict,
     pub call: Calling,
@@ -74,8 +76,11 @@ impl Config {
 
 impl Minion {
     fn new(config: &Config, own: Masterless) -> Result<Self> {
-        let mut grains = grains_in(config.config_dir())?;
-        grains.extend(own.grains.clone());
+        let grains_file = std::path::absolute(config.config_dir().join("grains")).context(|| "no working directory")?;
+        // The shim would go on without a file that it cannot read.
+        if grains_file.is_file() {
+            parse_mapping(&grains_file, &user_file::read(&grains_file)?)?;
+        }
 
         let mut opts =
             dict! { "conf_file" => config.config_dir().join("minion"), "root_dir" => "/", "user" => own_user() };
@@ -88,7 +93,13 @@ impl Minion {
         });
         let cachedir = own.cachedir.as_deref().unwrap_or(Path::new("/var/cache/salt/minion"));
         opts.insert("cachedir", config.below_root_dir(cachedir));
-        Ok(Self { id: id(config, &own)?, grains, opts, call: Calling::resolve(&config.written)? })
+        Ok(Self {
+            id: id(config, &own)?,
+            grains: own.grains.clone(),
+            grains_file,
+            opts,
+            call: Calling::resolve(&config.written)?,
+        })
     }
 }
 
@@ -130,17 +141,6 @@ fn own_user() -> Value {
 
 fn absolute(folders: &[PathBuf]) -> Value {
     folders.iter().map(|folder| std::path::absolute(folder).unwrap_or(folder.clone())).collect()
-}
-
-/// The shim reads the file of the usual folder by itself, and lets states change it. A fault in that is still one.
-fn grains_in(folder: &Path) -> Result<Dict> {
-    let path = folder.join("grains");
-    if !path.is_file() {
-        return Ok(Dict::new());
-    }
-    let (grains, _) = parse_mapping(&path, &user_file::read(&path)?)?;
-    let is_usual = user_file::real_path(folder) == user_file::real_path(Path::new(USUAL_FOLDER));
-    Ok(if is_usual { Dict::new() } else { grains })
 }
 
 fn id(config: &Config, own: &Masterless) -> Result<String> {

@@ -288,6 +288,11 @@ fn settings(id: &str, mut variables: Dict) -> Dict {
     if let Some(sudo) = settings.get_mut("sudo") {
         *sudo = ["true", "yes", "on", "1"].contains(&sudo.to_string().to_lowercase().as_str()).into();
     }
+    // Here a method implies `sudo`, and in Ansible it does not.
+    let method = variables.get_str("ansible_become_method").and_then(|name| name.rsplit('.').next());
+    if let Some(method @ ("doas" | "su")) = method.filter(|_| settings.flag("sudo")) {
+        settings.insert("become_method", method);
+    }
     settings.insert("local", variables.get_str("ansible_connection") == Some("local"));
     let options = ssh_options(&variables);
     settings.insert("ssh_options", if options.is_empty() { Value::None } else { options.into() });

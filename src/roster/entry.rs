@@ -127,6 +127,7 @@ impl<'a> Reader<'a> {
         Ok(Identity {
             id: self.id.into(),
             grains,
+            grains_file: self.config.minion.as_ref().map(|minion| minion.grains_file.to_string_lossy().into()),
             path: self.get("set_path")?,
             umask: self.get("cmd_umask")?.map(|Umask(bits)| bits),
             wipe,

@@ -34,7 +34,10 @@ impl Shim {
 pub(super) fn explain_missing(platform: &str) -> String {
     let built = SHIMS.iter().map(|shim| shim.cpu).collect::<Vec<_>>().join(", ");
     let advice = match MUSL_TARGETS.iter().find(|(cpu, _)| platform.strip_prefix("Linux ") == Some(cpu)) {
-        Some((_, target)) => format!("Run `rustup target add {target}` and install brine again"),
+        Some((cpu, target)) => {
+            let package = if matches!(*cpu, "x86_64" | "aarch64") { ", or install a release's package" } else { "" };
+            format!("Run `rustup target add {target}` and install brine again{package}")
+        }
         None => "Only raw commands (-r) work there".into(),
     };
     format!("the host is {platform}, and this brine has shims only for Linux on {built}. {advice}")

@@ -51,6 +51,8 @@ steps:
   - files: {etc/minion.d/more.conf: 'test: true'}
     shell: '"$PROGRAM-call" state.apply app; test ! -e made'
     contains: ['Result: None']
+  - shell: '"$PROGRAM-call" grains.setval rack 3 --out=quiet; cat etc/grains; "$PROGRAM-call" --out=txt grains.get rack'
+    expect: ['rack: 3', 'local: 3']
   - files: {etc/grains: "role: web\nrack: [3"}
     shell: '"$PROGRAM-call" -g'
     exit: 64

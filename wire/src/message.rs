@@ -48,6 +48,8 @@ pub struct Identity {
     pub id: String,
     /// Grains from the roster and the config, which win over detected ones.
     pub grains: Dict,
+    /// Where grains are stored, if not in `/etc/salt/grains`.
+    pub grains_file: Option<String>,
     /// The roster's `set_path`; `$PATH` in it stands for the host's own.
     pub path: Option<String>,
     /// The roster's `cmd_umask`.

@@ -3,33 +3,37 @@
 use std::path::Path;
 
 use brine_data::{Dict, Value, dict, traverse, yaml};
-use brine_wire::{Context, Result, fail};
+use brine_wire::{Context, Identity, Result, fail};
 
 use crate::host::config_files::write_config;
 use crate::{Host, text};
 
-pub const FILE: &str = "/etc/salt/grains";
+fn file(identity: &Identity) -> &str {
+    identity.grains_file.as_deref().unwrap_or("/etc/salt/grains")
+}
 
-pub fn read() -> Result<Dict> {
-    match yaml::load(&text::read_or_empty(Path::new(FILE))?).context(|| FILE)? {
+pub fn read(identity: &Identity) -> Result<Dict> {
+    let file = file(identity);
+    match yaml::load(&text::read_or_empty(Path::new(file))?).context(|| file)? {
         Value::None => Ok(Dict::new()),
         Value::Dict(grains) => Ok(grains),
-        other => fail!("{FILE} must hold a mapping, not {}", other.kind()),
+        other => fail!("{file} must hold a mapping, not {}", other.kind()),
     }
 }
 
 impl Host {
     /// Stores top-level grains in the file; `None` removes one.
     pub fn store_grains(&self, grains: &[(Value, Option<Value>)]) -> Result<()> {
+        let file = file(&self.machine.identity);
         let is_overridden = |name: &Value| name == "id" || self.machine.identity.grains.contains_key(name);
         if let Some((name, _)) = grains.iter().find(|(name, _)| is_overridden(name)) {
-            fail!("the grain '{name}' comes from the roster or the config, which wins over {FILE}; change it there");
+            fail!("the grain '{name}' comes from the roster or the config, which wins over {file}; change it there");
         }
         if grains.iter().any(|(name, _)| name.is_none() || name == "") {
             fail!("the grain's name is empty");
         }
 
-        let mut stored = read()?;
+        let mut stored = read(&self.machine.identity)?;
         for (name, value) in grains {
             if let Some(value) = value {
                 stored.insert(name, value);
@@ -37,12 +41,12 @@ impl Host {
             }
             let was_stored = stored.shift_remove(name).is_some();
             if !was_stored && self.grains().contains_key(name) {
-                fail!("the grain '{name}' is not in {FILE}, and so cannot be removed");
+                fail!("the grain '{name}' is not in {file}, and so cannot be removed");
             }
         }
 
         stored.ordered = false;
-        write_config(self, Path::new(FILE), &yaml::dump(&stored.into(), &yaml::Style::default()))?;
+        write_config(self, Path::new(file), &yaml::dump(&stored.into(), &yaml::Style::default()))?;
         self.reload_grains();
         Ok(())
     }

@@ -25,7 +25,7 @@ pub fn collect(identity: &Identity, python: Option<Dict>, slow: bool) -> Grains 
     // Of two grains with one name, the later wins.
     collector.add(python.unwrap_or_default());
     // Salt too goes on without a file that it cannot read. Changing such a file fails.
-    collector.add(custom::read().unwrap_or_default());
+    collector.add(custom::read(identity).unwrap_or_default());
     collector.add(identity.grains.clone());
 
     let Grains { mut known, mut deferred } = collector.grains;

@@ -96,8 +96,9 @@ fn for_login(hop: &Hop) -> Vec<String> {
 
     // Where nobody answers, ssh would send an empty password.
     let can_ask = hop.terminal().is_some();
+    let may_be_typed = can_ask && hop.depth > 0;
     let switches = [
-        ("PasswordAuthentication=no", !hop.has_password() && !(can_ask && hop.depth > 0)),
+        ("PasswordAuthentication=no", !hop.has_password() && !may_be_typed),
         ("KbdInteractiveAuthentication=no", !hop.has_password() && !can_ask),
         ("IdentitiesOnly=yes", endpoint.identities_only),
         ("ForwardAgent=yes", endpoint.forward_agent),

@@ -29,6 +29,11 @@ steps:
     expect: {doas-password: "1\n100000", su: "1\n100000"}
   - run: --become-method doas plain cmd.run 'echo $DOAS_USER'
     expect: {plain: deploy}
+  - files:
+      hosts.ini: |
+        10.77.0.11 ansible_user=deploy ansible_become=yes ansible_become_method=community.general.doas
+    run: --roster ansible --roster-file hosts.ini --priv /run/lab/key '*' cmd.run 'echo $DOAS_USER'
+    expect: {10.77.0.11: deploy}
   - run: -l debug wrong-doas test.ping
     exit: 20
     contains: [cannot use doas, Authentication failed, passwd]
