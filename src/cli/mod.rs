@@ -32,7 +32,7 @@ use crate::fleet::Fleet;
 use crate::output::{self, Progress};
 use crate::project::Project;
 use crate::scope::registry;
-use crate::{mask, parallel, profile};
+use crate::{mask, parallel, profile, transport};
 use manual::About;
 use parser::Program;
 
@@ -61,16 +61,16 @@ pub fn main() -> ExitCode {
             give_home();
             run(&brine_call::PROGRAM)
         }
+        Some(transport::ASKPASS) => transport::askpass_main(),
         _ => run(&brine::PROGRAM),
     }
 }
 
 /// Commands start in the user's home, which cloud-init and systemd do not name.
 fn give_home() {
-    if let Some(home) = env::home_dir() {
-        // SAFETY: no other thread has started yet.
-        unsafe { env::set_var("HOME", home) };
-    }
+    let home = env::home_dir().unwrap_or("/".into());
+    // SAFETY: no other thread has started yet.
+    unsafe { env::set_var("HOME", home) };
 }
 
 fn run(program: &Program) -> ExitCode {

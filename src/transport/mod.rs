@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod cpus;
+mod elevation;
 mod endpoint;
 mod error;
 mod pre_flight;
@@ -9,13 +10,13 @@ mod process;
 mod pty;
 mod shims;
 mod ssh;
-mod sudo;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::oneshot;
+use tokio::sync::{OnceCell, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
@@ -24,19 +25,20 @@ pub use error::TransportError;
 pub use process::Watcher;
 use process::{Exit, Process, Pty, Reader, Tail};
 pub use shims::{SHIMS, Shim};
+pub use ssh::{ASKPASS, askpass_main};
 
 /// The limit on each stage of getting in, where neither the roster nor the ssh config sets one.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What all connections of a run share: decrypted keys, known_hosts, bastions and the terminal.
 pub struct Connector {
-    ssh: ssh::Client,
+    ssh: Arc<ssh::Client>,
 }
 
 impl Connector {
     /// `pause_display` runs its argument with the progress display out of the way, for a question on the terminal.
     pub fn new(pause_display: PauseDisplay) -> Self {
-        Self { ssh: ssh::Client::new(pause_display) }
+        Self { ssh: ssh::Client::new(pause_display).into() }
     }
 
     /// Logs in, and then deploys the key and runs the pre-flight script where the endpoint asks for them.
@@ -48,6 +50,8 @@ impl Connector {
             endpoint: endpoint.clone(),
             shim_ending: Mutex::default(),
             session,
+            spare: OnceCell::new(),
+            client: self.ssh.clone(),
         };
         if let Some(script) = &endpoint.pre_flight {
             Box::pin(pre_flight::run(&connection, script)).await.map_err(|error| error.at(&connection.place))?;
@@ -58,7 +62,12 @@ impl Connector {
     /// For a host that was reached before. A jump host that failed since then gets another chance too.
     pub async fn connect_again(&self, endpoint: &Endpoint) -> Result<Connection, TransportError> {
         self.ssh.forget_failed_bastions();
-        self.connect(endpoint).await
+        self.connect(&Endpoint { needs_own_login: true, ..endpoint.clone() }).await
+    }
+
+    /// Lets go of the jump hosts, at the end of a command.
+    pub fn close(&self) {
+        self.ssh.release_bastions();
     }
 }
 
@@ -67,10 +76,14 @@ pub type PauseDisplay = Box<dyn Fn(&mut dyn FnMut()) + Send + Sync>;
 /// One logged-in connection, or the local machine. Dropping it cuts the connection.
 pub struct Connection {
     session: Option<ssh::Session>,
+    /// A second login, for a command that finds the first at the server's MaxSessions.
+    spare: OnceCell<ssh::Session>,
+    client: Arc<ssh::Client>,
     endpoint: Endpoint,
     /// How messages name the host.
     place: String,
     timeout: Duration,
+    /// Only for a shim whose end must be awaited.
     shim_ending: Mutex<Option<oneshot::Receiver<Ending>>>,
 }
 
@@ -104,9 +117,9 @@ impl Connection {
 
     /// Returns once the shim has printed its ready marker.
     pub async fn start_shim(&self) -> Result<ShimProcess, TransportError> {
-        let shim = Box::pin(bootstrap::start(self)).await.map_err(|error| error.at(&self.place))?;
+        let (shim, pty) = Box::pin(bootstrap::start(self)).await.map_err(|error| error.at(&self.place))?;
         let (ended, shim_ending) = oneshot::channel();
-        *self.shim_ending.lock() = Some(shim_ending);
+        *self.shim_ending.lock() = (self.endpoint.wipe || pty != Pty::None).then_some(shim_ending);
         let ending = tokio::spawn(async move {
             let ending = Ending::watch(shim.stderr, shim.exit).await;
             ended.send(ending.clone()).ok();
@@ -118,12 +131,11 @@ impl Connection {
     /// Call it after closing the shim's input. It waits for the host only where `wipe` needs that,
     /// or where hanging up a pty would cut the shim short.
     pub async fn close(self) -> Result<(), TransportError> {
-        let must_wait = self.endpoint.wipe || self.pty(Pty::Binary) != Pty::None;
         let ending = match self.shim_ending.into_inner() {
-            Some(ending) if must_wait => Some(timeout(self.timeout, ending).await),
-            _ => None,
+            Some(ending) => Some(timeout(self.timeout, ending).await),
+            None => None,
         };
-        if let Some(session) = self.session {
+        for session in self.session.into_iter().chain(self.spare.into_inner()) {
             session.disconnect();
         }
 
@@ -144,11 +156,26 @@ impl Connection {
     }
 
     async fn spawn(&self, command: &str, pty: Pty) -> Result<Process, TransportError> {
-        match &self.session {
-            Some(session) => session.spawn(command, pty).await,
-            None => Process::spawn_local(command)
-                .map_err(|error| TransportError::Bootstrap(format!("cannot run /bin/sh: {error}"))),
+        let Some(session) = &self.session else {
+            let failed = |error| TransportError::Bootstrap(format!("cannot run /bin/sh: {error}"));
+            return Process::spawn_local(command).map_err(failed);
+        };
+        if let Some(process) = session.spawn_if_free(command, pty).await? {
+            return Ok(process);
         }
+        let again = Endpoint {
+            needs_own_login: true,
+            deploy_key: false,
+            remote_port_forwards: Vec::new(),
+            ..self.endpoint.clone()
+        };
+        let spare = self.spare.get_or_try_init(|| Box::pin(self.client.connect(&again))).await;
+        let spare = spare.map_err(|error| {
+            TransportError::Connection(format!(
+                "the connection is at the host's MaxSessions, and a second failed: {error}"
+            ))
+        })?;
+        spare.spawn(command, pty).await
     }
 }
 
