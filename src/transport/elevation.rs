@@ -12,6 +12,7 @@ const PYTHONS: &str = "python3 python27 python2.7 python26 python2.6 python2 pyt
 const BECOME_SHELL: &str = "import os, signal, sys; signal.signal(signal.SIGPIPE, signal.SIG_DFL); \
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])";
 const SYSTEM_PATH: &str = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const MARK_START: &str = "[brine%";
 /// What a shell exits with for a program that is not there.
 const NOT_FOUND: Exit = Exit::Status(127);
 
@@ -41,7 +42,7 @@ impl<'a> Elevation<'a> {
             method: endpoint.become_method.unwrap_or(BecomeMethod::Sudo),
             password: endpoint.sudo_password.as_ref().or(endpoint.password.as_ref()),
             // Random, so that no other output can pass for it.
-            mark: format!("[brine%{:016x}]", fastrand::u64(..)),
+            mark: format!("{MARK_START}{:016x}]", fastrand::u64(..)),
             answered: false,
             refusal: None,
         })
@@ -198,10 +199,26 @@ impl<'a> Elevation<'a> {
 pub fn take_prompt(output: &mut Vec<u8>) -> bool {
     let start = output.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
     let line = String::from_utf8_lossy(&output[start..]);
-    let is_message = ["su:", "doas:", "brine-boot:"].iter().any(|name| line.starts_with(name));
+    // These write a message in pieces. The shell that starts the tool has the mark for its name.
+    let is_message = ["su:", "doas:", "brine-boot:", MARK_START].iter().any(|name| line.starts_with(name));
     let is_prompt = line.trim_end().ends_with([':', '：']) && !is_message;
     if is_prompt {
         output.truncate(start);
     }
     is_prompt
+}
+
+#[cfg(test)]
+mod tests {
+    use super::take_prompt;
+
+    #[test]
+    fn the_first_piece_of_a_message_is_no_prompt() {
+        for piece in ["[brine%%00000000000000ff]: 1: ", "[brine%%00000000000000ff]: 1: exec: ", "su: ", "doas: "] {
+            assert!(!take_prompt(&mut piece.into()), "{piece}");
+        }
+        for prompt in ["Password: ", "Mot de passe : ", "\rdoas (ann@web1) password: "] {
+            assert!(take_prompt(&mut prompt.into()), "{prompt}");
+        }
+    }
 }
