@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use brine_data::{Dict, Value, dict};
 use brine_shim::host::files::user_name;
 use brine_shim::host::network::names;
-use brine_wire::{Context, Result};
+use brine_wire::Result;
 
 use super::main_file::{self, Side};
-use super::settings::{CALL_REFUSED, Calling, Masterless, Python};
+use super::settings::{CALL_REFUSED, Calling, Masterless, NEEDS_MASTER, Python};
 use super::written::parse_mapping;
 use super::{Config, Origin, USUAL_FOLDER, Written, config_dir, lacking, saltfile};
 use crate::user_file;
 
 /// Without these, a call would be another than the one that was meant.
 const REFUSED: [(&str, &str); 6] = [
-    ("use_master_when_local", "it needs a master, and brine has none"),
+    ("use_master_when_local", NEEDS_MASTER),
     ("id_function", "brine lacks it; set id, or give --id"),
     ("sudo_user", "brine-call does not change its user; start it through sudo"),
     ("confirm", "brine-call asks nothing; run it with test=True first"),
@@ -76,7 +76,7 @@ impl Config {
 
 impl Minion {
     fn new(config: &Config, own: Masterless) -> Result<Self> {
-        let grains_file = std::path::absolute(config.config_dir().join("grains")).context(|| "no working directory")?;
+        let grains_file = config.config_dir().join("grains");
         // The shim would go on without a file that it cannot read.
         if grains_file.is_file() {
             parse_mapping(&grains_file, &user_file::read(&grains_file)?)?;

@@ -18,13 +18,8 @@ const SIGN_OF_LIFE: Duration = Duration::from_secs(3);
 /// The shim gives up before this.
 const STARTUP_LIMIT: Duration = Duration::from_secs(90);
 
-/// What only the first login does has been done.
-fn for_returning(endpoint: &Endpoint) -> Endpoint {
-    Endpoint { pre_flight: None, deploy_key: false, ..endpoint.clone() }
-}
-
 pub(super) fn reconnecting(fleet: &Fleet, endpoint: &Endpoint, slot: &Slot) -> Reconnecting {
-    let (connector, endpoint_again, slot) = (fleet.connector.clone(), Arc::new(for_returning(endpoint)), slot.clone());
+    let (connector, endpoint_again, slot) = (fleet.connector.clone(), Arc::new(endpoint.clone()), slot.clone());
     Reconnecting {
         patience: fleet.reconnect_time(endpoint),
         redial: Box::new(move || {
@@ -50,7 +45,7 @@ impl Remote {
     ) -> Result<T> {
         let entry = self.entry()?;
         // The first connection may still hold those ports.
-        let endpoint = Endpoint { remote_port_forwards: Vec::new(), ..for_returning(self.login()?) };
+        let endpoint = Endpoint { remote_port_forwards: Vec::new(), ..self.login()?.clone() };
         let log_in = async {
             let connection = fleet.connector.connect_again(&endpoint).await?;
             let shim = connection.start_shim().await?;

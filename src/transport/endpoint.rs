@@ -12,7 +12,7 @@ pub struct Endpoint {
     /// Run the shim as a child process, with no SSH.
     pub local: bool,
     pub transport: Transport,
-    /// The login is to show that a new one works, so the user's open ControlMaster will not do.
+    /// A new login is wanted, so the user's open ControlMaster will not do.
     pub needs_own_login: bool,
     pub host: String,
     pub port: Option<u16>,
@@ -59,6 +59,11 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
+    /// What only the first login does has been done.
+    pub(super) fn for_later_login(&self) -> Self {
+        Self { needs_own_login: true, pre_flight: None, deploy_key: false, ..self.clone() }
+    }
+
     /// For text that came from the host after a password was sent to it.
     pub(super) fn mask_passwords(&self, text: &str) -> String {
         let mut text = text.to_owned();

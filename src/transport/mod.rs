@@ -62,7 +62,7 @@ impl Connector {
     /// For a host that was reached before. A jump host that failed since then gets another chance too.
     pub async fn connect_again(&self, endpoint: &Endpoint) -> Result<Connection, TransportError> {
         self.ssh.forget_failed_bastions();
-        self.connect(&Endpoint { needs_own_login: true, ..endpoint.clone() }).await
+        self.connect(&endpoint.for_later_login()).await
     }
 
     /// Lets go of the jump hosts, at the end of a command.
@@ -163,12 +163,7 @@ impl Connection {
         if let Some(process) = session.spawn_if_free(command, pty).await? {
             return Ok(process);
         }
-        let again = Endpoint {
-            needs_own_login: true,
-            deploy_key: false,
-            remote_port_forwards: Vec::new(),
-            ..self.endpoint.clone()
-        };
+        let again = Endpoint { remote_port_forwards: Vec::new(), ..self.endpoint.for_later_login() };
         let spare = self.spare.get_or_try_init(|| Box::pin(self.client.connect(&again))).await;
         let spare = spare.map_err(|error| {
             TransportError::Connection(format!(

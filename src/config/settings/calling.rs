@@ -76,7 +76,7 @@ pub const CALL_FLAGS: Group = Group {
     ],
 };
 
-const NEEDS_MASTER: &str = "it needs a master, and brine has none";
+pub const NEEDS_MASTER: &str = "it needs a master, and brine has none";
 const NO_EXECUTORS: &str = "brine has no executors";
 
 /// Each one's text is the reason.

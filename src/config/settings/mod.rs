@@ -13,7 +13,9 @@ mod running;
 mod secrets;
 mod tree;
 
-pub use calling::{ARGS_STDIN, CALL_FLAGS, CALL_GROUPS, CALL_REFUSED, CALL_WITHOUT_EFFECT, Calling, Masterless};
+pub use calling::{
+    ARGS_STDIN, CALL_FLAGS, CALL_GROUPS, CALL_REFUSED, CALL_WITHOUT_EFFECT, Calling, Masterless, NEEDS_MASTER,
+};
 pub use connecting::Connecting;
 pub use git::{GIT_PILLAR_DEFAULTS, GITFS_DEFAULTS, Git, RemoteOptions};
 pub use history::History;

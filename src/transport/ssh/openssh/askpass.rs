@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::UnixListener;
+use tokio::net::{UnixListener, UnixStream};
 
 use super::{Folder, Log};
 use crate::secret::Secret;
@@ -43,6 +43,8 @@ pub struct Answers<'a> {
     listener: UnixListener,
     program: PathBuf,
     log: PathBuf,
+    /// It stays open, so that ssh keeps waiting until it is ended.
+    unanswered: Option<UnixStream>,
     /// The methods that got the password. Each gets it once, so it can never become a "new password".
     pub password_methods: Vec<String>,
     /// Why something had no answer.
@@ -62,7 +64,15 @@ impl<'a> Answers<'a> {
         let program = folder.0.path().join(ASKPASS);
         std::os::unix::fs::symlink(std::env::current_exe()?, &program)?;
         let listener = UnixListener::bind(program.with_file_name(SOCKET))?;
-        Ok(Self { hop, listener, program, log: folder.log(), password_methods: Vec::new(), obstacles: Vec::new() })
+        Ok(Self {
+            hop,
+            listener,
+            program,
+            log: folder.log(),
+            unanswered: None,
+            password_methods: Vec::new(),
+            obstacles: Vec::new(),
+        })
     }
 
     pub fn program(&self) -> &Path {
@@ -83,11 +93,7 @@ impl<'a> Answers<'a> {
                 Answer::Text(text) => drop(stream.write_all(format!("{}\n", text.expose()).as_bytes()).await),
                 Answer::Nothing => {}
                 Answer::GiveUp => {
-                    // Until ssh is ended, it must keep waiting.
-                    tokio::spawn(async move {
-                        tokio::time::sleep(std::time::Duration::from_secs(5)).await;
-                        drop(stream);
-                    });
+                    self.unanswered = Some(stream);
                     return;
                 }
             }

@@ -87,6 +87,7 @@ pub async fn log_in(hop: &Hop<'_>) -> Result<Session, Failure> {
     let folder = Folder::new().map_err(cannot_run)?;
     let mut answers = Answers::new(hop, &folder).map_err(cannot_run)?;
     let arguments = arguments::for_master(hop, &folder, bastion.as_deref())?;
+    // Being later, it is dropped before `answers`, and so never sees a question come back empty.
     let mut ssh = start(&arguments, &folder, answers.program()).map_err(cannot_run)?;
 
     // ssh limits each attempt to connect by itself, but not the login.
