@@ -5,8 +5,8 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 use parking_lot::Mutex;
 
-/// Room for nested templates at their limits. Only what is used takes memory.
-const STACK_SIZE: usize = 32 << 20;
+/// A render that finds less than its limit left maps a stack of its own, each time. Only what is used takes memory.
+const STACK_SIZE: usize = brine_jinja::limits::STACK + (4 << 20);
 
 fn spawn<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,

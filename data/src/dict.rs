@@ -1,15 +1,18 @@
 //! A mapping that keeps insertion order and takes any scalar as a key.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use crate::Value;
 
-/// Derefs to an [`IndexMap`], so `get` takes a `&str` or a `&Value`.
+type Entries = IndexMap<Value, Value, foldhash::fast::RandomState>;
+
+/// Derefs to an [`IndexMap`], so `get` takes a `&str` or a `&Value`. Clones share their entries until one is changed.
 #[derive(Clone, Default)]
 pub struct Dict {
-    entries: Box<IndexMap<Value, Value>>,
+    entries: Arc<Entries>,
     /// Salt writes YAML with the keys of a plain dict sorted, and those of an ordered one (SLS data) as they stand.
     pub ordered: bool,
 }
@@ -31,12 +34,13 @@ impl Dict {
 
     /// An existing key keeps its place.
     pub fn insert(&mut self, key: impl Into<Value>, value: impl Into<Value>) -> Option<Value> {
-        self.entries.insert(key.into(), value.into())
+        self.deref_mut().insert(key.into(), value.into())
     }
 
     /// The other keys keep their order.
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.entries.shift_remove(key)
+        let position = self.get_index_of(key)?;
+        self.shift_remove_index(position).map(|(_, value)| value)
     }
 
     pub fn get_str(&self, key: &str) -> Option<&str> {
@@ -61,14 +65,29 @@ impl Dict {
     /// Marks this dict and every dict within it.
     pub fn set_ordered(&mut self, ordered: bool) {
         self.ordered = ordered;
-        for value in self.values_mut() {
-            value.set_ordered(ordered);
+        // Entries that are right already stay shared.
+        if !self.values().all(|value| value.is_marked(ordered)) {
+            self.values_mut().for_each(|value| value.set_ordered(ordered));
         }
+    }
+
+    /// See [`Value::is_identical`].
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let is_same = |((key, value), (other_key, other_value)): ((&Value, &Value), (&Value, &Value))| {
+            key.is_identical(other_key) && value.is_identical(other_value)
+        };
+        let is_shared = Arc::ptr_eq(&self.entries, &other.entries);
+        self.ordered == other.ordered && (is_shared || self.len() == other.len() && self.iter().zip(other).all(is_same))
+    }
+
+    /// See [`Value::size`].
+    pub fn size(&self) -> usize {
+        size_of::<Entries>() + self.iter().map(|(key, value)| key.size() + value.size()).sum::<usize>()
     }
 }
 
 impl Deref for Dict {
-    type Target = IndexMap<Value, Value>;
+    type Target = Entries;
 
     fn deref(&self) -> &Self::Target {
         &self.entries
@@ -77,7 +96,7 @@ impl Deref for Dict {
 
 impl DerefMut for Dict {
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.entries
+        Arc::make_mut(&mut self.entries)
     }
 }
 
@@ -92,7 +111,7 @@ impl Eq for Dict {}
 impl<K: Into<Value>, V: Into<Value>> FromIterator<(K, V)> for Dict {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        Self { entries: Box::new(entries), ordered: false }
+        Self { entries: Arc::new(entries), ordered: false }
     }
 }
 
@@ -101,7 +120,7 @@ impl IntoIterator for Dict {
     type IntoIter = indexmap::map::IntoIter<Value, Value>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.entries.into_iter()
+        Arc::unwrap_or_clone(self.entries).into_iter()
     }
 }
 

@@ -117,7 +117,10 @@ impl Writer<'_> {
             }
             self.new_line(depth + 1);
             if let Some(key) = key {
-                self.string(&bare(key));
+                match key.as_str() {
+                    Some(text) => self.string(text),
+                    None => self.string(&bare(key)),
+                }
                 self.out.push_str(after_key);
             }
             self.value(item, depth + 1);
@@ -136,6 +139,9 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, text: &str) {
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
+            return self.out.extend(["\"", text, "\""]);
+        }
         for c in serde_json::Value::from(text).to_string().chars() {
             if c <= '~' || !self.style.ensure_ascii {
                 self.out.push(c);
@@ -160,12 +166,27 @@ fn bare(scalar: &Value) -> String {
 
 /// Makes every key within text, as a trip through JSON does. Salt's pillar and states reach a host that way.
 pub fn make_keys_text(dict: &mut Dict) {
+    // It then stays shared with its clones.
+    if has_only_text_keys(dict) {
+        return;
+    }
     if dict.keys().any(|key| key.as_str().is_none()) {
         **dict = dict.drain(..).map(|(key, value)| (bare(&key).into(), value)).collect();
     }
     for value in dict.values_mut() {
         make_keys_text_within(value);
     }
+}
+
+fn has_only_text_keys(dict: &Dict) -> bool {
+    fn is_fit(value: &Value) -> bool {
+        match value {
+            Value::List(items) => items.iter().all(is_fit),
+            Value::Dict(dict) => has_only_text_keys(dict),
+            _ => true,
+        }
+    }
+    dict.iter().all(|(key, value)| key.as_str().is_some() && is_fit(value))
 }
 
 fn make_keys_text_within(value: &mut Value) {

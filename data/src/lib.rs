@@ -7,6 +7,7 @@ pub mod glob;
 pub mod json;
 pub mod merge;
 pub mod regex;
+mod repeats;
 mod repr;
 mod serialize;
 pub mod suggest;
@@ -18,6 +19,7 @@ pub mod words;
 pub mod yaml;
 
 pub use dict::Dict;
+pub use repeats::{Repeats, Sighting};
 pub use repr::{float_repr, string_repr};
 pub use twister::Twister;
 pub use value::Value;

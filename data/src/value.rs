@@ -133,6 +133,36 @@ impl Value {
         }
     }
 
+    pub(crate) fn is_marked(&self, ordered: bool) -> bool {
+        match self {
+            Self::List(items) => items.iter().all(|item| item.is_marked(ordered)),
+            Self::Dict(dict) => dict.ordered == ordered && dict.values().all(|value| value.is_marked(ordered)),
+            _ => true,
+        }
+    }
+
+    /// Whether nothing can tell them apart. Unlike equality, it heeds the types of numbers and the order of keys.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_identical(b)),
+            (Self::Dict(a), Self::Dict(b)) => a.is_identical(b),
+            _ => self.python_type() == other.python_type() && self == other,
+        }
+    }
+
+    /// The bytes that it takes in memory, roughly, if it shares none.
+    pub fn size(&self) -> usize {
+        let contents = match self {
+            Self::Str(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Dict(dict) => dict.size(),
+            _ => 0,
+        };
+        size_of::<Self>() + contents
+    }
+
     /// A total order for sorting keys: Python's within a kind, and by kind where Python would refuse.
     pub fn total_cmp(&self, other: &Self) -> Ordering {
         match (self, other) {

@@ -2,6 +2,7 @@
 //!
 //! `rewrite` turns a template into one in which minijinja does the control flow and every operation is a filter of
 //! `runtime`. Those work on the mutable values of `object`, by the rules in `python`, with the library in `builtins`.
+//! `replay` saves that work where another host has given the same answers.
 
 mod builtins;
 mod fault;
@@ -10,6 +11,7 @@ mod object;
 mod options;
 mod python;
 mod renderer;
+mod replay;
 mod report;
 mod rewrite;
 mod runtime;

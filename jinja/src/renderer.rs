@@ -6,6 +6,7 @@ use std::sync::Arc;
 use brine_data::Dict;
 use minijinja::{AutoEscape, Environment};
 
+use crate::replay::{Dialogue, Recordings};
 use crate::runtime::{self, Run};
 use crate::units::{BOM, Units};
 use crate::{Error, Loader, Options, Printed, Salt, Source, limits, report};
@@ -18,6 +19,7 @@ thread_local! {
 pub struct Renderer {
     environment: Environment<'static>,
     units: Arc<Units>,
+    recordings: Recordings,
 }
 
 impl Renderer {
@@ -28,7 +30,7 @@ impl Renderer {
         environment.set_recursion_limit(limits::RECURSION);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         runtime::install(&mut environment, units.clone());
-        Self { environment, units }
+        Self { environment, units, recordings: Recordings::new() }
     }
 
     /// `variables` are those beyond `salt`, `grains`, `pillar` and `opts`, and win over them.
@@ -54,7 +56,9 @@ impl Renderer {
 
     fn run(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<(String, Vec<Printed>), Error> {
         let unit = self.units.top_level(source).map_err(|problem| Error(format!("{}: {problem}", source.name)))?;
-        let rendered = Run::new(self.units.clone(), unit, variables, salt).render(&self.environment);
+        let dialogue = Dialogue::new(salt, self.units.clone(), unit.clone());
+        let run = |variables| Run::new(self.units.clone(), unit, variables, dialogue.clone()).render(&self.environment);
+        let rendered = self.recordings.replay_or_run(&dialogue, variables, run);
         let (mut output, mut printed) =
             rendered.map_err(|fault| Error(report::describe(&fault, source.name, &self.units)))?;
 

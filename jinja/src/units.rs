@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use brine_data::{Repeats, Value};
+use brine_wire::Result;
 use parking_lot::{Mutex, RwLock};
 
-use crate::fault::{Result, fault};
 use crate::options::Header;
 use crate::rewrite::{Program, SyntaxError, rewrite};
 use crate::{Loader, Options, Source};
 
 pub const BOM: char = '\u{feff}';
+/// In bytes.
+const YAML_ROOM: usize = 64 << 20;
 
 /// One file, or one piece of inline text.
 pub struct Unit {
@@ -35,6 +38,8 @@ pub struct Units {
     by_text: Mutex<HashMap<String, Vec<Arc<Unit>>>>,
     /// Imported files, once for each set of options that they were read with.
     by_path: Mutex<HashMap<FileKey, Arc<Unit>>>,
+    /// What `load_yaml` and `import_yaml` have read.
+    pub yaml: Repeats<Value>,
 }
 
 impl Units {
@@ -45,6 +50,7 @@ impl Units {
             by_id: RwLock::default(),
             by_text: Mutex::default(),
             by_path: Mutex::default(),
+            yaml: Repeats::with_room(YAML_ROOM),
         }
     }
 
@@ -71,7 +77,7 @@ impl Units {
         if let Some(unit) = self.by_path.lock().get(&key) {
             return Ok(Some(unit.clone()));
         }
-        let Some(text) = self.loader.load(path).map_err(fault)? else { return Ok(None) };
+        let Some(text) = self.loader.load(path)? else { return Ok(None) };
         // The lock was not held while loading, so another render may have added the file by now.
         let add = || self.add(path, normalise(&text), options.clone(), None);
         Ok(Some(self.by_path.lock().entry(key).or_insert_with(add).clone()))

@@ -36,7 +36,8 @@ pub(crate) static FUNCTION_MODULES: [Module<Function>];
 #[distributed_slice]
 pub(crate) static STATE_MODULES: [Module<State>];
 
-/// The settings that states ask the controller for when they act. A real run fetches them before its first change.
+/// The settings that states ask the controller for. They travel with the run, and a real one that has had to drop them
+/// fetches them before its first change.
 pub(crate) struct AskedAhead {
     /// The start of the names of those states' modules.
     pub modules: &'static str,
@@ -46,7 +47,7 @@ pub(crate) struct AskedAhead {
 #[distributed_slice]
 pub(crate) static ASKED_AHEAD: [AskedAhead];
 
-pub(crate) fn questions_ahead(chunks: &[&Chunk]) -> Vec<Question> {
+pub fn questions_ahead(chunks: &[&Chunk]) -> Vec<Question> {
     let is_used = |asked: &&AskedAhead| chunks.iter().any(|chunk| chunk.module.starts_with(asked.modules));
     ASKED_AHEAD.iter().filter(is_used).flat_map(|asked| (asked.questions)()).collect()
 }
@@ -180,17 +181,26 @@ pub fn find<T>(
     items.find(|item| signature_of(item).answers_to(name))
 }
 
+/// Each item under each of its full names.
+pub fn by_name<T>(
+    modules: impl IntoIterator<Item = &'static Module<T>>,
+    signature_of: fn(&'static T) -> &'static Signature,
+) -> impl Iterator<Item = (String, &'static T)> {
+    let mut all = Vec::new();
+    for module in modules {
+        for item in module.items {
+            let Signature { name, aliases, .. } = signature_of(item);
+            all.extend(std::iter::once(name).chain(*aliases).map(|name| (format!("{}.{name}", module.name), item)));
+        }
+    }
+    all.into_iter()
+}
+
 pub fn signatures<T>(
     modules: impl IntoIterator<Item = &'static Module<T>>,
     signature_of: fn(&'static T) -> &'static Signature,
 ) -> Vec<(String, &'static Signature)> {
-    let mut all = Vec::new();
-    for module in modules {
-        for signature in module.items.iter().map(signature_of) {
-            let names = std::iter::once(&signature.name).chain(signature.aliases);
-            all.extend(names.map(|name| (format!("{}.{name}", module.name), signature)));
-        }
-    }
+    let mut all: Vec<_> = by_name(modules, signature_of).map(|(name, item)| (name, signature_of(item))).collect();
     // The linker chooses the order of the modules.
     all.sort_by(|(first, _), (second, _)| first.cmp(second));
     all

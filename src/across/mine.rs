@@ -3,14 +3,15 @@
 //! What the mine runs cannot itself ask other hosts, so no cycle of waiting can form. Askers fetch on their own
 //! threads, so no limit on concurrency can starve it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
-use brine_wire::{Args, CallError, ErrorKind, Result, fail};
+use brine_wire::{Args, CallError, Result, fail};
 
 use super::{Asker, outage, select};
 use crate::facts::is_never_recorded;
-use crate::fleet::{Fleet, MineKey, Offer, Remote, Target};
+use crate::fleet::{Fleet, Gathered, Gathering, MineKey, Offer, Remote, Target};
 use crate::profile::{self, Phase};
 use crate::scope::{Scope, registry};
 use crate::{matching, parallel};
@@ -20,11 +21,32 @@ pub fn get(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<D
     if !asker.may_ask_other_hosts() {
         return Ok(Dict::new());
     }
-    profile::timed(Phase::Mine, name, || gather(asker, target, name, strict))
+    let fleet = &asker.fleet;
+    let gathering = Gathering { target: target.to_string(), name: name.into(), strict };
+    let gathered = || fleet.mine.gathered.get(gathering, || gather(fleet, target, name, strict).map(Arc::new));
+    let gathered = profile::timed(Phase::Mine, name, gathered)?;
+    match &gathered.fault {
+        Some((_, error)) if is_never_recorded(error) => return Err(error.clone()),
+        // One host's error may tell of its pillar, which is not for another to see.
+        Some((id, _)) if asker.serves_host() => fail!("{id} cannot give '{name}'; see the log"),
+        Some((id, error)) => fail!("{id} cannot give '{name}': {error}"),
+        None => {}
+    }
+
+    let mut barred = HashSet::new();
+    for (id, offer) in &gathered.restricted {
+        if !is_open_to(offer, asker)? {
+            barred.insert(id.as_str());
+        }
+    }
+    let mut values = gathered.values.clone();
+    if !barred.is_empty() {
+        values.retain(|id, _| !id.as_str().is_some_and(|id| barred.contains(id)));
+    }
+    Ok(values)
 }
 
-fn gather(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<Dict> {
-    let fleet = &asker.fleet;
+fn gather(fleet: &Arc<Fleet>, target: &Target, name: &str, strict: bool) -> Result<Gathered> {
     fleet.keep_connections();
     let mut selection = select(fleet, target, Asker::Host)?;
     if !strict {
@@ -38,22 +60,24 @@ fn gather(asker: &Scope, target: &Target, name: &str, strict: bool) -> Result<Di
 
     let offers = selection.hosts.iter().map(|remote| (remote, offer_of(fleet, remote, name)));
     let undecided = selection.undecided.iter().map(|(remote, error)| (remote, Err(error.clone())));
-    let mut values = Dict::new();
+    let mut gathered = Gathered::default();
     for (remote, offer) in offers.chain(undecided) {
         let stand_in = offer.as_ref().ok().and_then(|offer| offer.stands_in_for.clone());
         match stand_in.filter(|_| strict).map_or(offer, Err) {
-            Ok(offer) if is_open_to(&offer, asker)? => {
-                values.insert(&remote.id, &offer.value);
+            Ok(offer) => {
+                gathered.values.insert(&remote.id, &offer.value);
+                if !offer.allowed.is_empty() {
+                    gathered.restricted.push((remote.id.clone(), offer));
+                }
             }
-            // To leave the host out would be a guess.
-            Err(error) if is_never_recorded(&error) => return Err(error),
-            // One host's error may tell of its pillar, which is not for another to see.
-            Err(_) if strict && asker.serves_host() => fail!("{} cannot give '{name}'; see the log", remote.id),
-            Err(error) if strict => fail!("{} cannot give '{name}': {error}", remote.id),
-            _ => {}
+            // To leave out a host that was never recorded would be a guess.
+            Err(error) if strict || is_never_recorded(&error) => {
+                gathered.fault.get_or_insert((remote.id.clone(), error));
+            }
+            Err(_) => {}
         }
     }
-    Ok(values)
+    Ok(gathered)
 }
 
 /// The `mine_functions` of the master config, under those of the host's pillar, under those of its roster entry.
@@ -68,12 +92,14 @@ pub fn definitions(fleet: &Arc<Fleet>, remote: &Arc<Remote>) -> Result<Arc<Dict>
 pub fn send(scope: &Scope, name: &str, definition: &Value) -> Result<()> {
     let offer = run(scope, name, definition)?;
     scope.fleet.mine.values.set(MineKey::new(scope.id(), name), Arc::new(offer));
+    scope.fleet.mine.gathered.forget(|gathering| gathering.name == name);
     Ok(())
 }
 
 /// The host's values are fetched again when next asked for.
 pub fn forget(scope: &Scope) {
     scope.fleet.mine.values.forget(|key| key.host == scope.id());
+    scope.fleet.mine.gathered.forget(|_| true);
 }
 
 fn offer_of(fleet: &Arc<Fleet>, remote: &Arc<Remote>, name: &str) -> Result<Arc<Offer>> {
@@ -105,11 +131,7 @@ fn ask(host: &Scope, remote: &Arc<Remote>, name: &str) -> Result<Result<Offer>> 
         return Ok(Err(CallError::failed("it is not in the host's mine_functions")));
     };
     match run(host, name, &definition) {
-        Err(error)
-            if remote.obstacle().is_some() || matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut) =>
-        {
-            Err(error)
-        }
+        Err(error) if remote.obstacle().is_some() || error.is_out_of_touch() => Err(error),
         answer => Ok(answer),
     }
 }

@@ -44,7 +44,7 @@ pub fn select(fleet: &Arc<Fleet>, target: &Target, asker: Asker) -> Result<Selec
     }
 
     fleet.keep_connections();
-    let question = format!("{} {:?}", target.kind, target.expression);
+    let question = target.to_string();
     let answers = parallel::map(&candidates, fleet.max_procs, |remote| match asker {
         Asker::Operator => Scope::of_host(fleet, remote, |host| matcher.matches(host)),
         Asker::Runner => matches_alone(fleet, remote, &matcher),

@@ -2,20 +2,23 @@
 
 pub mod mine;
 mod record;
+mod stretches;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use brine_data::Dict;
-use brine_wire::{CallError, Digest, ErrorKind, Result, frame};
+use brine_wire::{CallError, Digest, ErrorKind, Read, Result, frame};
 use parking_lot::Mutex;
 
 use record::Record;
 pub use record::{Answered, Grains, Sent};
+use stretches::{MOST_READS, Stretches};
 
 use crate::config::Config;
+use crate::mask::Masker;
 use crate::{once, user_file};
 
 /// A command that needs no grains asks for them only if the record is older than this.
@@ -34,6 +37,8 @@ pub struct Facts {
 struct HostFacts {
     /// What this command has learnt, and not yet written.
     news: Mutex<News>,
+    /// As an earlier command left them.
+    stretches: OnceLock<Stretches>,
     /// Under `--offline`.
     record: OnceLock<Result<Record>>,
     grains: once::Once<Option<Digest>, Option<Arc<Grains>>>,
@@ -42,6 +47,7 @@ struct HostFacts {
 #[derive(Default)]
 struct News {
     answers: Vec<(Digest, Answered)>,
+    stretches: Vec<Vec<Read>>,
     /// The last that were written.
     grains: Option<Arc<Dict>>,
 }
@@ -78,11 +84,31 @@ impl Facts {
     }
 
     pub fn note_answer(&self, id: &str, question: Digest, answered: Answered) {
-        let is_answer = |error: &CallError| !matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut);
+        let is_answer = |error: &CallError| !error.is_out_of_touch();
         let is_small = || frame::encode(&answered).is_ok_and(|bytes| bytes.len() <= LARGEST_ANSWER);
         if answered.answer.as_ref().err().is_none_or(is_answer) && is_small() {
             self.of(id).news.lock().answers.push((question, answered));
         }
+    }
+
+    /// Each read is kept once, and none with a secret in its arguments.
+    pub fn note_reads(&self, id: &str, mut stretch: Vec<Read>) {
+        let masker = Masker::for_history();
+        let has_secret = |read: &Read| {
+            read.args.positional.iter().chain(read.args.keywords.values()).any(|value| masker.is_in(value))
+        };
+        let mut seen = HashSet::new();
+        stretch.retain(|read| seen.insert(read.key()) && !has_secret(read));
+        stretch.truncate(MOST_READS);
+        if stretch.len() > 1 {
+            self.of(id).news.lock().stretches.push(stretch);
+        }
+    }
+
+    /// What templates went on to read after this, in an earlier command.
+    pub fn reads_after(&self, id: &str, read: &Read) -> Vec<Read> {
+        let recorded = || Some(Record::read(&self.file(id)?.1).ok()?.stretches);
+        self.of(id).stretches.get_or_init(|| recorded().unwrap_or_default()).after(read)
     }
 
     /// Writes what is new. A record that cannot be written stops no run.
@@ -91,7 +117,7 @@ impl Facts {
         let mut news = host.news.lock();
         let grains = grains.filter(|sent| !news.grains.as_ref().is_some_and(|last| Arc::ptr_eq(last, &sent.known)));
         let file = self.file(id);
-        if grains.is_none() && news.answers.is_empty() && file.is_some() {
+        if grains.is_none() && news.answers.is_empty() && news.stretches.is_empty() && file.is_some() {
             return;
         }
 
@@ -101,6 +127,7 @@ impl Facts {
             record.set_answer(question, answer);
         }
         record.forget_old_answers();
+        news.stretches.drain(..).for_each(|stretch| record.stretches.add(stretch));
         if let Some(sent) = grains {
             record.set_grains(&sent);
             news.grains = Some(sent.known);

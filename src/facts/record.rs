@@ -12,6 +12,8 @@ use brine_wire::{Context, Digest, Question, Result, Returned, fail, frame};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::stretches::Stretches;
+
 const HEADING: &str = "brine facts ";
 const VERSION: &str = "1";
 /// A call with the time in its arguments is a new one in every run, so the record must forget.
@@ -26,6 +28,8 @@ pub struct Record {
     grains: Vec<HostGrains>,
     /// A call has one for each basis.
     answers: HashMap<Digest, Vec<Answered>>,
+    #[serde(default)]
+    pub stretches: Stretches,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! The hosts that the roster lists, those that it does not, and a choice among them.
 
+use std::fmt;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value};
@@ -14,6 +15,12 @@ pub struct Target {
     /// Salt's `tgt_type`.
     pub kind: String,
     pub expression: Value,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.kind, self.expression)
+    }
 }
 
 #[derive(Default)]

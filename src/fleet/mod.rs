@@ -25,7 +25,7 @@ use tokio::sync::watch;
 
 pub use events::Event;
 pub use hosts::{Listed, Selection, Target};
-pub use mine::{MineKey, Offer};
+pub use mine::{Gathered, Gathering, MineKey, Offer};
 pub use remote::Remote;
 pub use report::{HostReport, Status};
 pub use rerun::{Attempt, Owed};

@@ -102,6 +102,10 @@ impl Masker {
         masked[..masked.floor_char_boundary(masked.len().saturating_sub(longest))].into()
     }
 
+    pub fn is_in(&self, value: &Value) -> bool {
+        !self.is_empty() && texts_in(value).iter().any(|text| matches!(self.text(text), Cow::Owned(_)))
+    }
+
     /// A short secret does not count, as an ordinary word may be the same by chance.
     pub fn is_surely_in(&self, value: &Value) -> bool {
         let has_one = |text: &String| {

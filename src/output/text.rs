@@ -19,6 +19,9 @@ pub fn printable(text: &str) -> String {
 
 /// JSON itself leaves DEL and the C1 controls as they are.
 pub fn escape_in_json(text: &str) -> String {
+    if text.bytes().all(|byte| byte < 0x7f) {
+        return text.into();
+    }
     escape(text, |c| c >= '\x7f', |code| format!("\\u{code:04x}"))
 }
 

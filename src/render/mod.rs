@@ -17,7 +17,7 @@ mod source_map;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use brine_data::{Dict, Value, dict};
+use brine_data::{Dict, Repeats, Value, dict};
 use brine_jinja::Salt;
 use brine_wire::{Args, PythonKind, Result, fail};
 
@@ -29,6 +29,12 @@ pub use source_map::{Place, has_word};
 
 use crate::config::Config;
 use crate::fileserver::{FileServer, Roots, Sls, Url};
+
+/// In bytes.
+const YAML_ROOM: usize = 128 << 20;
+
+/// The line of each top-level key, in the rendered text.
+type Lines = Arc<HashMap<Value, usize>>;
 
 /// What rendering needs of the world around it.
 pub trait RenderContext {
@@ -69,6 +75,8 @@ pub trait RenderContext {
 pub struct Renderers {
     default_pipe: String,
     pub jinja: jinja::Engines,
+    /// What the `yaml` renderer has read.
+    yaml: Repeats<(Value, Lines)>,
     gpg: gpg::Keyring,
     pub age: age::Age,
     sops: sops::Sops,
@@ -82,6 +90,7 @@ impl Renderers {
         Ok(Self {
             default_pipe: renderer.value.clone(),
             jinja: jinja::Engines::new(&config.jinja)?,
+            yaml: Repeats::with_room(YAML_ROOM),
             gpg: gpg::Keyring::new(config.gpg_keydir(), config.placeholders()),
             age: age::Age::new(&config.secrets, config.placeholders()),
             sops: sops::Sops::new(&config.secrets, config.placeholders()),
@@ -92,8 +101,7 @@ impl Renderers {
 /// What a source rendered to, and the way back to its lines.
 pub struct Document {
     pub data: Value,
-    /// The line of each top-level key, in the rendered text.
-    lines: HashMap<Value, usize>,
+    lines: Lines,
     pub map: Arc<SourceMap>,
 }
 

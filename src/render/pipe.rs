@@ -1,6 +1,5 @@
 //! Passes a source through its renderers, each of which takes what the one before it made.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use brine_data::{Dict, Value, json, toml, yaml};
@@ -8,7 +7,7 @@ use brine_jinja::Printed;
 use brine_wire::{CallError, Context, PythonKind, Result, fail};
 
 use super::python::{PythonStage, runs_its_input};
-use super::{Document, RenderContext, Source, SourceMap, blame, sealed};
+use super::{Document, Lines, RenderContext, Source, SourceMap, blame, sealed};
 use crate::profile::{self, Phase};
 use crate::secrets;
 
@@ -72,7 +71,7 @@ fn through_pipe(
         source: &source,
         declares_pipe: declared.is_some(),
         variables,
-        lines: HashMap::new(),
+        lines: Lines::default(),
         printed: Vec::new(),
         map: SourceMap::new(&source),
     };
@@ -149,7 +148,7 @@ struct Rendering<'a> {
     /// The pipe is that of the source's own `#!` line.
     declares_pipe: bool,
     variables: Dict,
-    lines: HashMap<Value, usize>,
+    lines: Lines,
     /// Where the source's values stand in the text, if the last stage was Jinja and the first.
     printed: Vec<Printed>,
     map: SourceMap,
@@ -217,16 +216,19 @@ impl Rendering<'_> {
     }
 
     fn load_yaml(&mut self, text: String, printed: &[Printed]) -> Result<Value> {
-        let loaded = yaml::load_with_lines(&text);
+        let loaded = self.context.renderers().yaml.parsed(&text, || {
+            let (mut data, lines) = yaml::load_with_lines(&text)?;
+            data.set_ordered(true);
+            Ok((data, Arc::new(lines)))
+        });
         if let Err(error) = &loaded
             && let Some(line) = blame::template_line(&text, printed, error)
         {
             return Err(self.map.value_error(line, error.line, &error.problem));
         }
         self.map.set_rendered(text);
-        let (mut data, lines) = loaded.map_err(|error| self.map.syntax_error(error.line, "YAML", &error.problem))?;
+        let (data, lines) = loaded.map_err(|error| self.map.syntax_error(error.line, "YAML", &error.problem))?;
         self.lines = lines;
-        data.set_ordered(true);
         Ok(data)
     }
 

@@ -34,22 +34,23 @@ impl SourceMap {
 
     pub(super) fn syntax_error(&self, rendered_line: usize, format: &str, problem: &str) -> CallError {
         let line = self.source_line(rendered_line);
-        let mut message = format!("{}, line {line}: invalid {format}: {problem}", self.label);
-        if line != rendered_line {
-            message += &format!(" (line {rendered_line} after Jinja)");
-        }
-        self.with_line_quoted(message, line)
+        self.with_line_quoted(self.complaint(line, rendered_line, format, problem), line)
     }
 
     /// For invalid YAML that a value has caused, which the source prints on `line`.
     pub(super) fn value_error(&self, line: usize, rendered_line: usize, problem: &str) -> CallError {
-        let mut message = format!("{}, line {line}: invalid YAML: {problem}", self.label);
-        if line != rendered_line {
-            message += &format!(" (line {rendered_line} after Jinja)");
-        }
+        let mut message = self.complaint(line, rendered_line, "YAML", problem);
         let shows = if self.quotable { "; state.show_rendered shows the text" } else { "" };
         message += &format!(". What this line prints is the cause: `| json` makes any value safe{shows}");
         self.with_line_quoted(message, line)
+    }
+
+    fn complaint(&self, line: usize, rendered_line: usize, format: &str, problem: &str) -> String {
+        let mut message = format!("{}, line {line}: invalid {format}: {problem}", self.label);
+        if line != rendered_line {
+            message += &format!(" (line {rendered_line} after Jinja)");
+        }
+        message
     }
 
     fn with_line_quoted(&self, mut message: String, line: usize) -> CallError {

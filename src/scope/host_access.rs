@@ -55,7 +55,15 @@ impl Answerer {
     pub fn for_host(scope: &Scope) -> Result<Self> {
         let scope = &scope.with_only_own_secrets();
         let changed_grains = scope.fork_grains();
-        Ok(Self { scope: Scope { role: Role::Host, opts: Arc::default(), changed_grains, ..scope.deeper()? } })
+        Ok(Self {
+            scope: Scope {
+                role: Role::Host,
+                opts: Arc::default(),
+                changed_grains,
+                read_ahead: None,
+                ..scope.deeper()?
+            },
+        })
     }
 
     /// For the shim's code on the controller, which keeps the rights of its caller.
@@ -178,7 +186,8 @@ impl Answerer {
         };
         variables.set_ordered(false);
         let text = if engine == "jinja" {
-            scope.project().renderers.jinja.render_file(&scope, settings, &source, variables)?
+            let jinja = &scope.project().renderers.jinja;
+            scope.reading_ahead(|scope| jinja.render_file(scope, settings, &source, variables))?
         } else {
             render::python_template(&scope, &source, &engine, variables)?
         };

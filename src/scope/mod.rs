@@ -40,7 +40,7 @@ use crate::render::Source;
 use crate::review::Review;
 use crate::roster::Entry;
 pub use backend::needs_host;
-use backend::{Backend, OverSsh, Recorded, ThisMachine};
+use backend::{Backend, OverSsh, ReadAhead, Recorded, ThisMachine};
 pub use misspelt::Misspelt;
 pub use plugins::required;
 use readable::Readable;
@@ -74,6 +74,8 @@ pub struct Scope {
     origins: Option<Arc<Origins>>,
     /// Under a plan, or for making one.
     review: Option<Arc<Review>>,
+    /// While templates are rendered and nothing else happens to the host.
+    read_ahead: Option<Arc<ReadAhead>>,
 }
 
 /// On whose behalf a call is made.
@@ -144,6 +146,7 @@ impl Scope {
             has_fallen_short: None,
             origins: None,
             review: None,
+            read_ahead: None,
         };
         if let Some(saltenv) = scope.configured_saltenv() {
             scope.saltenv = saltenv;
@@ -206,12 +209,24 @@ impl Scope {
         self
     }
 
+    /// For work that only renders templates.
+    pub fn reading_ahead<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
+        if !self.config().review.record_facts {
+            return work(self);
+        }
+        let ahead = Arc::<ReadAhead>::default();
+        let done = work(&Self { read_ahead: Some(ahead.clone()), ..self.clone() });
+        ahead.end_stretch(self);
+        done
+    }
+
     /// For rendering pillar, which sees neither the pillar that it makes nor what templates did to the grains.
     fn for_pillar(&self, env: Option<&str>) -> Result<Self> {
         let mut scope = self.deeper()?;
         scope.role = Role::Pillar;
         scope.pillar_tree = None;
         scope.origins = None;
+        scope.read_ahead = None;
         // Pillar is made once, whoever asks first, so a template that is rendered ahead must get the real one.
         scope.limits.is_prefetching = false;
         scope.limits.only_own_secrets = false;
@@ -272,7 +287,7 @@ impl Scope {
 
     /// Whether the function in hand is the very one that the operator named.
     pub fn is_direct_call(&self) -> bool {
-        self.limits.depth <= 1 && !self.limits.is_rendering && self.role == Role::Operator
+        self.limits.depth <= 1 && self.is_operators_work()
     }
 
     /// Whether the work in hand is what the operator asked for, and does not only help to work that out.

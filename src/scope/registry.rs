@@ -1,10 +1,12 @@
 //! Finds the controller's functions and runners by name. Their own files register them, with `module!`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
 use brine_jinja::{Convention, Parameter};
 use brine_shim::registry as shim;
 use brine_wire::{Args, Chunk, Module, Signature, Traits};
+use foldhash::fast::RandomState;
 use linkme::distributed_slice;
 
 use crate::Function;
@@ -38,7 +40,10 @@ pub fn runner_signatures() -> BTreeMap<String, &'static Signature> {
 
 /// One that the controller answers.
 pub fn function(name: &str) -> Option<&'static Function> {
-    shim::find(FUNCTIONS.iter(), name, |function| &function.signature)
+    // Templates make thousands of calls, and each asks several times.
+    static BY_NAME: LazyLock<HashMap<String, &Function, RandomState>> =
+        LazyLock::new(|| shim::by_name(FUNCTIONS.iter(), |function| &function.signature).collect());
+    BY_NAME.get(name).copied()
 }
 
 /// What is declared of a function of the controller's or the shim's. Of any other, nothing is.

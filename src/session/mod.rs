@@ -140,6 +140,7 @@ impl Session {
                 Event::Paused(checkpoint) => listener.paused(*checkpoint),
                 Event::Decided(fate) => listener.decided(fate),
                 Event::Question(id, question) => {
+                    tracing::debug!("{}: asks for {question}", self.inbox.id);
                     let answer = listener.answer(question);
                     // An answer may be too large for a frame. The shim is then told so, as it would wait for ever.
                     if let Err(error) = self.send(&ToShim::Answer { id, answer }) {

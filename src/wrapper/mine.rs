@@ -30,7 +30,9 @@ fn get(
     let strict = strict.unwrap_or(scope.config().hosts.mine_strict);
     let values = |name: &str| {
         let mut values = mine::get(scope, &target, name, strict)?;
-        values.retain(|id, _| !(exclude_minion && id == scope.id()));
+        if exclude_minion {
+            values.remove(scope.id());
+        }
         Ok(values)
     };
     match fun.as_str().filter(|name| !name.contains(',')) {

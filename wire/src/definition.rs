@@ -80,6 +80,9 @@ pub struct Traits {
     pub pure: bool,
     /// It looks at the host and changes nothing. Such a function takes a `Probe`, and never a `Host`.
     pub reads_only: bool,
+    /// It is a quick read, whose arguments only name things. So the controller may keep them on disk, and make the call
+    /// before a template does.
+    pub read_ahead: bool,
     /// It renders text that may call any function. Even if it is `pure`, those calls need not be.
     pub renders: bool,
     /// A function of the controller's that a host, or a file's template, may call. It must give a host nothing but
@@ -126,6 +129,7 @@ impl Traits {
     pub const NONE: Self = Self {
         pure: false,
         reads_only: false,
+        read_ahead: false,
         renders: false,
         for_hosts: false,
         runs_states: false,

@@ -58,6 +58,11 @@ impl CallError {
         Self::new(ErrorKind::Blocked, message)
     }
 
+    /// Whether the other side has given no answer at all.
+    pub fn is_out_of_touch(&self) -> bool {
+        matches!(self.kind, ErrorKind::Disconnected | ErrorKind::TimedOut)
+    }
+
     /// The same error, with `place` before its message.
     pub fn within(self, place: impl Display) -> Self {
         let message = format!("{place}: {self}");

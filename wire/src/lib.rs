@@ -23,7 +23,7 @@ pub use error::{CallError, Context, ErrorKind, Result};
 pub use files::{Blob, Digest, Template, TemplateSource, Tree, Upload, Uploaded};
 pub use journal::{Fate, JournalSetup, Token, Undo};
 pub use message::{
-    Answer, FromShim, Grains, Identity, Level, Lifeline, Oversight, Question, Request, Returned, ToShim,
+    Answer, FromShim, Grains, Identity, Level, Lifeline, Oversight, Question, Read, Request, Returned, ToShim,
 };
 pub use python::{OnController, PythonKind, PythonModule, PythonPackage, PythonSetup};
 pub use reboot::{Boot, Checkpoint, Progress};

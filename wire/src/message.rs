@@ -1,13 +1,14 @@
 //! The messages between the controller and a shim. Both sides ask, concurrently, and match replies by id.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use brine_data::{Dict, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::{Args, Blob, Boot, Checkpoint, Digest, Fate, PythonKind, PythonSetup, Result, StateResult, StateRun};
-use crate::{Mode, PythonModule, PythonPackage, Template, Token, Tree, Undo, Upload, frame};
+use crate::{Mode, PythonModule, PythonPackage, Template, TemplateSource, Token, Tree, Undo, Upload, frame};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToShim {
@@ -65,6 +66,8 @@ pub struct Identity {
 pub enum Request {
     /// `saltenv` is where a `salt://` URL points unless it says otherwise.
     Call { function: String, args: Args, saltenv: String, oversight: Oversight },
+    /// Gives a list with an item for each: a list of its value, or None where it failed.
+    Reads(Vec<Read>),
     /// Its results come as [`FromShim::Finished`]; the reply only ends it, and says whether the host
     /// waits for [`Self::Confirm`].
     Run(Box<StateRun>),
@@ -86,6 +89,20 @@ pub enum Request {
     PlanKey { may_make: bool },
     /// Gives the path on the host.
     Upload(Upload),
+}
+
+/// A call of a function that has the trait `read_ahead`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Read {
+    pub function: String,
+    pub args: Args,
+    pub saltenv: String,
+}
+
+impl Read {
+    pub fn key(&self) -> Option<Digest> {
+        frame::encode(self).ok().map(|bytes| Digest::of(&bytes))
+    }
 }
 
 /// What is shown and kept of a call. Nothing is of one that a template or the mine makes.
@@ -230,6 +247,22 @@ impl Question {
     /// Equal for equal questions, on both sides.
     pub fn key(&self) -> Option<Digest> {
         frame::encode(self).ok().map(|bytes| Digest::of(&bytes))
+    }
+}
+
+/// For the log, so without arguments or text, which may be secrets.
+impl fmt::Display for Question {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Call { function, .. } => function,
+            Self::Find { url, .. } | Self::List { url, .. } => url,
+            Self::Render(Template { source: TemplateSource::Url(url), .. }) => return write!(f, "a render of {url}"),
+            Self::Render(_) => "a render of its own text",
+            Self::Read { .. } => "a part of a file",
+            Self::Python | Self::Lenders(_) | Self::Packages(_) | Self::PackageFiles(_) => "Python code",
+            Self::MayReboot => "leave to reboot",
+            Self::Push { .. } => "room for a part of a file",
+        })
     }
 }
 

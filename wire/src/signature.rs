@@ -127,6 +127,9 @@ impl Signature {
 
     /// The same, where the caller takes further keywords that may have been meant.
     pub fn check_beside(&self, args: &Args, also_taken: &[&'static str]) -> Result<Vec<String>> {
+        if args.keywords.is_empty() {
+            return Ok(Vec::new());
+        }
         let params = self.params();
         let takes_any = params.iter().any(|param| param.kind == ParamKind::Kwargs);
         // With a template, further keywords are its variables, whatever their names.

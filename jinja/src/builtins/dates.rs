@@ -3,7 +3,7 @@
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime::{BrokenDownTime, Config, PosixCustom};
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, Zoned};
+use jiff::{Span, Timestamp};
 
 use crate::fault::{Result, fault};
 use crate::python::Table;
@@ -29,8 +29,14 @@ pub const FILTERS: Table = &[("strftime", strftime), ("date_format", strftime)];
 fn strftime(mut call: Call<'_, '_, '_>) -> Result {
     let [date, format] = call.bind(["date", "format?"])?;
     let moment = match date.as_str() {
-        Some(text) => read(&text.trim().to_lowercase()),
-        None if date.is_none() => Some(Zoned::now().datetime()),
+        Some(text) => {
+            let text = text.trim().to_lowercase();
+            match absolute(&text) {
+                None => relative(&text, call.now()?),
+                moment => moment,
+            }
+        }
+        None if date.is_none() => Some(call.now()?),
         None => from_epoch(date.float()?),
     };
     let moment = moment.ok_or_else(|| {
@@ -56,8 +62,8 @@ fn from_epoch(seconds: f64) -> Option<DateTime> {
     Some(TimeZone::system().to_datetime(stamp))
 }
 
-fn read(text: &str) -> Option<DateTime> {
-    written_date(text).or_else(|| from_epoch(parse_float(text.trim_start_matches('@'))?)).or_else(|| relative(text))
+fn absolute(text: &str) -> Option<DateTime> {
+    written_date(text).or_else(|| from_epoch(parse_float(text.trim_start_matches('@'))?))
 }
 
 /// As in Salt, an offset from UTC is left out of account.
@@ -75,11 +81,10 @@ fn in_layout(text: &str, layout: &str) -> Option<DateTime> {
 }
 
 /// `tomorrow`, `now + 3 days`, `1 week ago`, `next month`.
-fn relative(text: &str) -> Option<DateTime> {
+fn relative(text: &str, now: DateTime) -> Option<DateTime> {
     if text.is_empty() {
         return None;
     }
-    let now = Zoned::now().datetime();
     let midnight = |date: Date| date.to_datetime(Time::midnight());
     let (word, rest) = text.split_at(text.find([' ', '+', '-']).unwrap_or(text.len()));
     let (start, shift) = match word {

@@ -111,7 +111,7 @@ impl Place {
         let key = parts.pop().into();
         for part in parts {
             let held = parent.get(&part)?.and_then(|held| held.map().ok().cloned());
-            let inner = held.unwrap_or_else(|| Map::new(Entries::new(), ordered));
+            let inner = held.unwrap_or_else(|| Map::new(Entries::default(), ordered));
             parent.insert(part, inner.clone().into())?;
             parent = inner;
         }
@@ -122,7 +122,7 @@ impl Place {
 /// Calls a method of the container at a path, which is made if it is not there.
 fn grow(mut call: Call<'_, '_, '_>, method: &str) -> Result {
     let Place { root, parent, key, value, ordered } = Place::find(&mut call)?;
-    let empty = || if method == "update" { Map::new(Entries::new(), ordered).into() } else { Vec::new().into() };
+    let empty = || if method == "update" { Map::new(Entries::default(), ordered).into() } else { Vec::new().into() };
     let held = parent.get(&key)?.filter(|held| !held.is_none()).unwrap_or_else(empty);
     let Some(bound) = runtime::method(call.state, &held, method)? else {
         fail!("the path leads to {}, which has no '{method}'", held.kind());

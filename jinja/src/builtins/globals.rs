@@ -36,7 +36,7 @@ pub const GLOBALS: Table = &[
 ];
 
 fn dict(call: Call<'_, '_, '_>, ordered: bool) -> Result<Arc<Map>> {
-    let map = Map::new(Entries::new(), ordered);
+    let map = Map::new(Entries::default(), ordered);
     python::update(&map, call)?;
     Ok(map)
 }
@@ -86,8 +86,9 @@ fn lipsum(mut call: Call<'_, '_, '_>) -> Result {
     let least = least.or(20).size()?;
     let most = most.or(100).size()?.max(least + 1);
     check_items(count.saturating_mul(most))?;
+    let mut dice = call.dice()?;
     let paragraph = |_| {
-        let words: Vec<_> = (0..fastrand::usize(least..most)).filter_map(|_| fastrand::choice(WORDS)).collect();
+        let words: Vec<_> = (0..dice.usize(least..most)).filter_map(|_| dice.choice(WORDS)).collect();
         let text = strings::capitalize(&words.join(" ")) + ".";
         if html { format!("<p>{text}</p>") } else { text }
     };

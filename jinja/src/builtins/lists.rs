@@ -15,7 +15,10 @@ pub const FILTERS: Table = &[
     ("count", |mut call| Ok(call.subject()?.len()?.into())),
     ("first", |call| pick(call, |_| 0)),
     ("last", |call| pick(call, |length| length - 1)),
-    ("random", |call| pick(call, |length| fastrand::usize(..length))),
+    ("random", |call| {
+        let mut dice = call.dice()?;
+        pick(call, |length| dice.usize(..length))
+    }),
     ("items", |mut call| Ok(Kind::Generator.of(call.subject()?.map()?.pairs()?))),
     ("reverse", reverse),
     ("batch", batch),
@@ -73,7 +76,7 @@ fn substring_in_list(mut call: Call<'_, '_, '_>) -> Result {
 }
 
 /// `choose` gives a position for a length that is not 0.
-fn pick(mut call: Call<'_, '_, '_>, choose: fn(usize) -> usize) -> Result {
+fn pick(mut call: Call<'_, '_, '_>, choose: impl FnOnce(usize) -> usize) -> Result {
     let items = call.subject()?.to_seq()?;
     let chosen = match items.len() {
         0 => None,

@@ -34,7 +34,7 @@ pub const FILTERS: Table = &[
 fn random_mac(mut call: Call<'_, '_, '_>) -> Result {
     let mut address = call.subject()?.text()?.to_string();
     for _ in 0..3 {
-        address += &format!(":{:02X}", fastrand::u8(..));
+        address += &format!(":{:02X}", call.dice()?.u8(..));
     }
     Ok(address.into())
 }

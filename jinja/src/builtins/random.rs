@@ -12,18 +12,18 @@ use crate::runtime::Call;
 pub const FILTERS: Table = &[
     ("random_str", |mut call| {
         let mut bytes = vec![0; call.subject()?.size()?];
-        getrandom::fill(&mut bytes).map_err(fault)?;
+        call.fill_at_random(&mut bytes)?;
         Ok(BASE64_STANDARD.encode(&bytes).get(..bytes.len()).into())
     }),
     ("random_hash", random_hash),
     ("rand_str", random_hash),
     ("random_sample", |mut call| {
         let [items, size, seed] = call.bind(["value", "size", "seed?"])?;
-        sample(&items, size.int()?, &seed)
+        sample(&call, &items, size.int()?, &seed)
     }),
     ("random_shuffle", |mut call| {
         let [items, seed] = call.bind(["value", "seed?"])?;
-        sample(&items, items.len()? as i128, &seed)
+        sample(&call, &items, items.len()? as i128, &seed)
     }),
 ];
 
@@ -32,13 +32,13 @@ fn random_hash(mut call: Call<'_, '_, '_>) -> Result {
     let [size, kind] = call.bind(["size", "hash_type?"])?;
     let size = u128::try_from(size.int()?).map_err(|_| fault("the size is negative"))?;
     let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(fault)?;
+    call.fill_at_random(&mut bytes)?;
     let number = u128::from_ne_bytes(bytes) % (size + 1);
     hex_digest(if kind.truth()? { kind.str()? } else { "md5" }, number.to_string().as_bytes()).map(Obj::from)
 }
 
 /// A seed gives the same sample as in Salt, so that a host keeps its choice.
-fn sample(items: &Obj, size: i128, seed: &Obj) -> Result {
+fn sample(call: &Call<'_, '_, '_>, items: &Obj, size: i128, seed: &Obj) -> Result {
     if matches!(items, Obj::Map(_)) {
         return Err(items.mismatch("a list"));
     }
@@ -46,6 +46,6 @@ fn sample(items: &Obj, size: i128, seed: &Obj) -> Result {
     let Some(size) = usize::try_from(size).ok().filter(|size| *size <= items.len()) else {
         fail!("the size is negative, or more than the list has");
     };
-    let seed = if seed.is_none() { fastrand::u128(..).to_string() } else { hex_digest("sha512", seed.bytes()?)? };
+    let seed = if seed.is_none() { call.dice()?.u128(..).to_string() } else { hex_digest("sha512", seed.bytes()?)? };
     Ok(Twister::seeded(&seed).sample(items, size).into())
 }

@@ -31,7 +31,10 @@ pub const FILTERS: Table = &[
     ("yaml_dquote", |mut call| Ok(double_quoted(&call.subject()?.text()?, false).into())),
     ("yaml_squote", |mut call| Ok(single_quoted(&call.subject()?.text()?).into())),
     ("yaml_encode", encode_scalar),
-    ("load_yaml", |call| load(call, "YAML", |text| yaml::load(text).map_err(|error| error.to_string()))),
+    ("load_yaml", |call| {
+        let units = call.run()?.units.clone();
+        load(call, "YAML", |text| units.yaml.parsed(text, || yaml::load(text)).map_err(|error| error.to_string()))
+    }),
     ("load_json", |call| load(call, "JSON", |text| json::load(text).map_err(|error| error.to_string()))),
     ("load_text", |mut call| match call.subject()? {
         module @ Obj::Thing(_) => Ok(module.text()?.into()),
@@ -110,7 +113,11 @@ fn single_quoted(text: &str) -> String {
     out + "'"
 }
 
-fn load(mut call: Call<'_, '_, '_>, format: &str, parse: fn(&str) -> std::result::Result<Value, String>) -> Result {
+fn load(
+    mut call: Call<'_, '_, '_>,
+    format: &str,
+    parse: impl Fn(&str) -> std::result::Result<Value, String>,
+) -> Result {
     let source = call.subject()?;
     let (name, text) = match source.as_thing() {
         Some(Thing::Module(module)) => (module.name.as_str(), &*module.text),

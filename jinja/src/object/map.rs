@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use super::{Key, Obj, Watcher, check_items, walk};
 use crate::fault::Result;
 
-pub type Entries = IndexMap<Key, Obj>;
+pub type Entries = IndexMap<Key, Obj, foldhash::fast::RandomState>;
 
 /// Gives data that holds the wanted key if there is one, or all the data for `None`.
-pub type Fetch = Arc<dyn Fn(Option<&str>) -> Result<Arc<Dict>> + Send + Sync>;
+pub type Fetch = Arc<dyn Fn(Option<&str>) -> Result<Dict> + Send + Sync>;
 
 /// A dict within fetched data is converted key by key if it has more keys than this, as a table of users may.
 const LARGE: usize = 32;
@@ -26,7 +26,7 @@ enum Source {
 /// One dict within shared data, by the keys that lead to it.
 #[derive(Clone)]
 struct Part {
-    whole: Arc<Dict>,
+    whole: Dict,
     path: Vec<Value>,
 }
 

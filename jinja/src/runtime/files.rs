@@ -87,8 +87,9 @@ fn find(run: &Run, name: &str) -> Result<Search> {
     }
     location.file = name.into();
 
-    run.host.note_import(&path)?;
-    let Some(unit) = run.units.file(&path, &run.top_level.options)? else {
+    let exists = run.host.may_import(&path)?;
+    let found = if exists { run.units.file(&path, &run.top_level.options).map_err(fault)? } else { None };
+    let Some(unit) = found else {
         return Ok(Search::Missing(if is_relative { format!("'{name}' ({path})") } else { format!("'{name}'") }));
     };
     location.resolved.insert(name.into(), unit.clone());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use minijinja::Value;
 
-use super::{Call, Run};
+use super::Call;
 use crate::fault::{Result, entered, fail, fault};
 use crate::object::{Kind, Obj};
 
@@ -34,7 +34,7 @@ impl Macro {
     }
 
     pub fn call(&self, mut call: Call<'_, '_, '_>) -> Result {
-        let run = Run::of(call.state)?.clone();
+        let run = call.run()?.clone();
         run.step()?;
         let named = |error: crate::fault::Fault| fault(format_args!("{}: {}", self.name, error.detail().unwrap_or("")));
         let values = self.bind(&mut call).map_err(named)?;

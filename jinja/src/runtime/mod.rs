@@ -2,6 +2,7 @@
 
 mod budget;
 mod call;
+mod chance;
 mod files;
 mod loops;
 mod macros;
@@ -29,9 +30,9 @@ pub use thing::Thing;
 
 use crate::fault::{Result, fault};
 use crate::object::{Map, Obj, Watcher};
+use crate::replay::{Dialogue, Rendered};
 use crate::report::Broken;
 use crate::units::{Unit, Units};
-use crate::{Printed, Salt};
 
 /// Every file runs inside the macro, which gives it variables of its own within one minijinja state.
 const DRIVER: &str = "{% macro enter(id, __scope) %}{% include id %}{% set __ = __scope|export %}{% endmacro %}\
@@ -57,7 +58,7 @@ pub fn install(environment: &mut Environment<'static>, units: Arc<Units>) {
 
 /// One render.
 pub struct Run {
-    units: Arc<Units>,
+    pub units: Arc<Units>,
     top_level: Arc<Unit>,
     pub host: salt::Host,
     variables: Obj,
@@ -80,11 +81,10 @@ impl fmt::Debug for Run {
 impl Object for Run {}
 
 impl Run {
-    pub fn new(units: Arc<Units>, top_level: Arc<Unit>, variables: Dict, salt: Arc<dyn Salt>) -> Arc<Self> {
+    pub fn new(units: Arc<Units>, top_level: Arc<Unit>, variables: Dict, dialogue: Arc<Dialogue>) -> Arc<Self> {
         let location = files::Location::of_top_level(&top_level.name).into();
-        let variables = Arc::new(variables);
         let variables = Map::lazy(Arc::new(move |_| Ok(variables.clone())), &[], Watcher::default()).into();
-        let host = salt::Host::new(salt);
+        let host = salt::Host::new(dialogue);
         Arc::new(Self {
             units,
             top_level,
@@ -99,7 +99,7 @@ impl Run {
         })
     }
 
-    pub fn render(self: Arc<Self>, environment: &Environment<'static>) -> Result<(String, Vec<Printed>)> {
+    pub fn render(self: Arc<Self>, environment: &Environment<'static>) -> Result<Rendered> {
         let context = Value::from_pairs([("run", Value::from_dyn_object(self.clone()))]);
         let output = environment.get_template(DRIVER_ID)?.render(context)?;
         self.host.publish_changes()?;

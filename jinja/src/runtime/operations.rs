@@ -111,6 +111,7 @@ fn collect(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
 
 fn profiled(state: &mut State<'_, '_>, given: Operands<'_>) -> Result {
     let run = Run::of(state)?;
+    run.host.stop_recording();
     let start = Duration::try_from_secs_f64(given.raw(1).clone().try_into()?).map_err(fault)?;
     run.host.note_block(&given.get(0).output()?, run.began.elapsed().saturating_sub(start));
     Ok(Obj::Blank)

@@ -1,6 +1,6 @@
 //! `salt`, `grains`, `pillar` and `opts`.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use brine_data::{Dict, Value, traverse};
@@ -9,7 +9,8 @@ use brine_wire::{Args, Lookup};
 use super::{Builtin, Call, Thing};
 use crate::fault::{Result, fail, fault};
 use crate::object::{Map, Obj, Watcher};
-use crate::{Convention, Parameter, Salt};
+use crate::replay::{Dialogue, Question, Table};
+use crate::{Convention, Parameter};
 
 const KEY: Parameter = Parameter { position: 0, name: "key" };
 const DEFAULT: Parameter = Parameter { position: 1, name: "default" };
@@ -31,12 +32,15 @@ struct Watched {
 }
 
 impl Watched {
-    fn new(
-        tuples: &'static [&'static str],
-        source: impl Fn(Option<&str>) -> Result<Arc<Dict>> + Send + Sync + 'static,
-    ) -> Self {
+    fn new(dialogue: &Arc<Dialogue>, table: Table) -> Self {
+        let tuples = if table == Table::Grains { dialogue.salt.tuple_grains() } else { &[] };
+        let dialogue = dialogue.clone();
+        let fetch = move |wanted: Option<&str>| match dialogue.ask(Question::Read(table, wanted.map(String::from))) {
+            Ok(found) => Ok(found.as_dict().cloned().unwrap_or_default()),
+            Err(error) => Err(fault(error)),
+        };
         let watcher = Watcher::default();
-        Self { map: Map::lazy(Arc::new(source), tuples, watcher.clone()), watcher }
+        Self { map: Map::lazy(Arc::new(fetch), tuples, watcher.clone()), watcher }
     }
 
     /// All of the data, if it has changed since this was last asked.
@@ -51,24 +55,16 @@ impl Watched {
 
 /// The host that a template is rendered for.
 pub struct Host {
-    salt: Arc<dyn Salt>,
+    dialogue: Arc<Dialogue>,
     grains: Watched,
     pillar: Watched,
     opts: Watched,
 }
 
 impl Host {
-    pub fn new(salt: Arc<dyn Salt>) -> Self {
-        let for_grains = salt.clone();
-        let for_pillar = salt.clone();
-        let for_opts = salt.clone();
-        let opts = OnceLock::new();
-        let host = Self {
-            grains: Watched::new(salt.tuple_grains(), move |wanted| for_grains.grains(wanted).map_err(fault)),
-            pillar: Watched::new(&[], move |_| for_pillar.pillar().map_err(fault)),
-            opts: Watched::new(&[], move |_| Ok(opts.get_or_init(|| for_opts.opts()).clone())),
-            salt,
-        };
+    pub fn new(dialogue: Arc<Dialogue>) -> Self {
+        let [grains, pillar, opts] = [Table::Grains, Table::Pillar, Table::Opts].map(|it| Watched::new(&dialogue, it));
+        let host = Self { dialogue, grains, pillar, opts };
         host.opts.map.link([("grains", &host.grains.map), ("pillar", &host.pillar.map)]);
         host
     }
@@ -83,22 +79,31 @@ impl Host {
         })
     }
 
-    pub fn note_import(&self, path: &str) -> Result<()> {
-        self.salt.note_import(path).map_err(fault)
+    fn ask(&self, question: Question) -> Result<Value> {
+        self.dialogue.ask(question).map_err(fault)
+    }
+
+    pub fn stop_recording(&self) {
+        self.dialogue.stop_recording();
+    }
+
+    /// Whether the file exists.
+    pub fn may_import(&self, path: &str) -> Result<bool> {
+        Ok(self.ask(Question::Import(path.into()))?.is_truthy())
     }
 
     pub fn around_file<T>(&self, path: &str, run: impl FnOnce() -> Result<T>) -> Result<T> {
         let (mut run, mut done) = (Some(run), None);
-        self.salt.around_file(path, &mut || done = run.take().map(|run| run()));
+        self.dialogue.salt.around_file(path, &mut || done = run.take().map(|run| run()));
         done.unwrap_or_else(|| Err(fault("the file was not run")))
     }
 
     pub fn note_block(&self, label: &str, time: Duration) {
-        self.salt.note_block(label, time);
+        self.dialogue.salt.note_block(label, time);
     }
 
     pub fn has_function(&self, name: &str) -> Result<bool> {
-        self.salt.has_function(name).map_err(fault)
+        Ok(self.ask(Question::HasFunction(name.into()))?.is_truthy())
     }
 
     /// `salt[name]`, or `salt.cmd[name]`. Whether the function exists is found out when it is called or tested.
@@ -109,17 +114,17 @@ impl Host {
     /// Tells the controller what the template has changed in `pillar` and `grains`.
     pub fn publish_changes(&self) -> Result<()> {
         if let Some(pillar) = self.pillar.changed()? {
-            self.salt.replace_pillar(pillar);
+            self.ask(Question::ReplacePillar(pillar))?;
         }
         if let Some(grains) = self.grains.changed()? {
-            self.salt.update_grains(grains);
+            self.ask(Question::UpdateGrains(grains))?;
         }
         Ok(())
     }
 
     pub fn call_with(&self, function: &str, args: Args) -> Result<Value> {
         self.publish_changes()?;
-        self.salt.call(function, args).map_err(|error| {
+        self.dialogue.ask(Question::Call(function.into(), args)).map_err(|error| {
             if error.message.contains(function) { fault(error) } else { fault(error.within(function)) }
         })
     }
@@ -128,7 +133,7 @@ impl Host {
         if !function.contains('.') {
             fail!("'{function}' is not the name of a salt function, which has the form module.function");
         }
-        match self.salt.convention(function) {
+        match self.dialogue.salt.convention(function) {
             Convention::Plain => Ok((&self.call_with(function, arguments(call, Obj::to_data)?)?).into()),
             Convention::Lookup(lookup) => self.look_up(function, lookup, call),
             Convention::InPlace { target, source, switch } => {
@@ -230,9 +235,8 @@ fn write_back(dest: &Map, merged: &Dict, source: Option<&Obj>) -> Result<()> {
             write_back(held, merged, offered.as_ref())?;
             continue;
         }
-        let fresh = Obj::from(value);
         let same = [offered, held].into_iter().flatten().find(|known| is_exactly(known, value));
-        dest.insert(key, same.unwrap_or(fresh))?;
+        dest.insert(key, same.unwrap_or_else(|| value.into()))?;
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::fault::Result;
 use crate::object::{Missing, Obj};
 use crate::rewrite::VARIABLE_PREFIX;
 
-pub type Variables = HashMap<Arc<str>, Obj>;
+pub type Variables = HashMap<Arc<str>, Obj, foldhash::fast::RandomState>;
 
 /// The importer's variables. Behind them stand those of the render, and then the global functions.
 #[derive(Default)]
@@ -68,7 +68,7 @@ impl Scope {
 
 /// What the running file has set, by the names that the user wrote.
 pub fn local_variables(state: &State<'_, '_>) -> Variables {
-    let mut variables = Variables::new();
+    let mut variables = Variables::default();
     for name in state.known_variables() {
         if let Some(written) = name.strip_prefix(VARIABLE_PREFIX)
             && let Some(value) = state.lookup(&name)

@@ -2,6 +2,7 @@
 
 mod host;
 mod properties;
+mod replay;
 mod support;
 
 use brine_data::{Dict, Value, json, yaml};

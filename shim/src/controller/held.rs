@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use brine_wire::{Blob, Context, Digest, ErrorKind, Question, Result, fail};
+use brine_wire::{Blob, Context, Digest, Question, Result, fail};
 
 use super::{Awaited, Controller, READ_AHEAD_BLOBS, WINDOW, bytes_of, is_small};
 use crate::Probe;
@@ -98,7 +98,7 @@ impl<'a> Holder<'a> {
         let (small, large): (Vec<&Blob>, Vec<&Blob>) = blobs.iter().partition(|blob| is_small(blob));
         let mut failures = Vec::new();
         let mut note = |done: Result<()>| match done {
-            Err(error) if matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut) => Err(error),
+            Err(error) if error.is_out_of_touch() => Err(error),
             done => {
                 failures.extend(done.err());
                 Ok(())

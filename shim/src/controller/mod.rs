@@ -188,7 +188,7 @@ impl Controller {
     /// Sends questions whose answers hold for the rest of the run. What it returns waits for them.
     pub(crate) fn ask_ahead(&self, questions: Vec<Question>) -> impl FnOnce() -> Result<()> {
         let keyed = questions.into_iter().filter_map(|question| Some((question.key()?, question)));
-        let awaited: Vec<_> = keyed.map(|(key, question)| (key, self.line.ask(question))).collect();
+        let awaited: Vec<_> = keyed.map(|(key, question)| (key, self.send_unless_known(key, question))).collect();
         move || {
             for (key, answer) in awaited {
                 match answer() {
@@ -209,9 +209,20 @@ impl Controller {
         received.recalled.clear();
     }
 
+    fn known(&self, key: Digest) -> Option<Answer> {
+        self.received.lock().prefetched.get(&key).map(|known| known.answer.clone())
+    }
+
+    fn send_unless_known(&self, key: Digest, question: Question) -> Awaited {
+        match self.known(key) {
+            Some(known) => Box::new(|| Ok(known)),
+            None => self.line.ask(question),
+        }
+    }
+
     fn ask(&self, question: Question) -> Result<Answer> {
-        if let Some(known) = question.key().and_then(|key| self.received.lock().prefetched.get(&key).cloned()) {
-            return Ok(known.answer.clone());
+        if let Some(known) = question.key().and_then(|key| self.known(key)) {
+            return Ok(known);
         }
         let awaited = self.line.ask(question);
         let answer = awaited()?;

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use brine_data::Value;
 use brine_wire::{FromShim, Request, Result, Returned, fail};
 
 use super::Server;
@@ -58,6 +59,9 @@ fn carry_out(server: &Server, id: u64, request: Request, tickets: &Arc<Tickets>)
             }
             host(&saltenv).with_live_output(oversight.is_live).call(&function, args)
         }
+        Request::Reads(reads) => {
+            Ok(reads.into_iter().map(|read| dispatch::read(&host(&read.saltenv), read)).collect::<Value>().into())
+        }
         Request::Upload(upload) => {
             machine.write_to_syslog("calls cp.upload");
             source::upload::receive(&host("base"), &upload).map(Returned::from)
@@ -78,7 +82,7 @@ fn carry_out(server: &Server, id: u64, request: Request, tickets: &Arc<Tickets>)
         Request::PythonGrains => python::collect_grains(&host("base")).map(Returned::from),
         Request::DescribePython { kind, modules } => python::describe(&host("base"), kind, modules).map(Returned::from),
         Request::FindPython { kind, name } => Ok(python::find(&host("base"), kind, &name)?.into_reply().into()),
-        Request::PlanKey { may_make } => Ok(journal::plan_key(may_make)?.map(brine_data::Value::Bytes).into()),
+        Request::PlanKey { may_make } => Ok(journal::plan_key(may_make)?.map(Value::Bytes).into()),
         Request::CompleteGrains => {
             machine.complete_grains();
             Ok(Returned::default())

@@ -1,6 +1,7 @@
 //! Where a scope's host is. Every answer that a scope needs of a host comes through this one trait.
 
 mod over_ssh;
+mod read_ahead;
 mod recorded;
 mod this_machine;
 
@@ -11,6 +12,7 @@ use brine_shim::python::Custom;
 use brine_wire::{Args, PythonKind, Result, Returned, StateRun, Undo, Upload, fail};
 
 pub use over_ssh::OverSsh;
+pub use read_ahead::ReadAhead;
 pub use recorded::{Recorded, needs_host};
 pub use this_machine::ThisMachine;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brine_data::{Dict, Value};
 use brine_shim::python::Custom;
-use brine_wire::{Args, Digest, PythonKind, Request, Result, Returned, StateRun, Undo, Upload};
+use brine_wire::{Args, Digest, PythonKind, Read, Request, Result, Returned, StateRun, Undo, Upload};
 
 use super::Backend;
 use super::recorded::{Asked, Basis};
@@ -36,6 +36,22 @@ impl OverSsh {
         let answer = self.session(scope)?.request(request, &mut basis);
         scope.fleet.facts.note_answer(&self.0.id, question, Answered::new(answer.clone(), basis.replies));
         answer
+    }
+
+    /// In one round trip. The answers are kept for `--offline`.
+    fn read_all(&self, scope: &Scope, reads: Vec<Read>) -> Result<Vec<Option<Value>>> {
+        let key_of = |read: &Read| Asked::Call(&read.function, &read.args).key(&scope.in_saltenv(&read.saltenv));
+        let questions: Vec<_> = reads.iter().map(key_of).collect();
+        let mut basis = Basis { answerer: Answerer::for_host(scope)?, replies: Vec::new() };
+        let reply = self.session(scope)?.request(Request::Reads(reads), &mut basis)?;
+        let values: Vec<_> = reply.value.as_items().iter().map(|item| item.as_items().first().cloned()).collect();
+        for (question, value) in questions.into_iter().zip(&values) {
+            if let (Some(question), Some(value)) = (question, value) {
+                let answered = Answered::new(Ok(value.clone().into()), basis.replies.clone());
+                scope.fleet.facts.note_answer(&self.0.id, question, answered);
+            }
+        }
+        Ok(values)
     }
 
     /// At the end of a visit.
@@ -77,6 +93,13 @@ impl Backend for OverSsh {
     }
 
     fn call(&self, scope: &Scope, function: &str, args: Args) -> Result<Returned> {
+        if let Some(ahead) = scope.read_ahead.as_ref().filter(|_| scope.may_read_ahead(function)) {
+            let read = Read { function: function.into(), args: args.clone(), saltenv: scope.saltenv.clone() };
+            let ask = |reads| profile::timed(Phase::Calls, "reads, asked together", || self.read_all(scope, reads));
+            if let Some(value) = ahead.answer(scope, read, ask)? {
+                return Ok(value.into());
+            }
+        }
         let question = if scope.limits.is_rendering { Asked::Call(function, &args).key(scope) } else { None };
         let request = scope.request_to_call(function, args);
         profile::timed(Phase::Calls, function, || self.request_for_record(scope, question, request))

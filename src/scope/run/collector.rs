@@ -96,7 +96,7 @@ impl Collector {
             let explained = format!("{error}{}", self.on_missing_results(&error));
             if !self.results.is_empty() || self.running.is_some() {
                 self.add_failure("the rest of the run", "incomplete", explained);
-            } else if matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut) {
+            } else if error.is_out_of_touch() {
                 return Err(error.with_message(explained));
             } else {
                 // As Salt reports a run that another one is in the way of.
@@ -131,8 +131,7 @@ impl Collector {
             text += &format!("\nThe state '{id}' had started, and its result is not known.");
         }
         let others: IndexSet<_> = self.missing().filter(|id| Some(*id) != self.running.as_deref()).collect();
-        let is_out_of_touch = matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut);
-        if is_out_of_touch && !others.is_empty() {
+        if error.is_out_of_touch() && !others.is_empty() {
             let words = match error.kind {
                 _ if self.is_paused => "These states did not run",
                 ErrorKind::TimedOut => "These states gave no result",

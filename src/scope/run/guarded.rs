@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use brine_shim::registry;
-use brine_wire::{CallError, Chunk, ErrorKind, Fate, JournalSetup, Level, PythonKind, Result, StateRun};
+use brine_wire::{CallError, Chunk, Fate, JournalSetup, Level, PythonKind, Result, StateRun};
 use indexmap::IndexSet;
 
 use super::Collector;
@@ -44,7 +44,7 @@ pub fn see_through(scope: &Scope, setup: &JournalSetup, ended: &Result<bool>, co
     let is_open = match ended {
         Ok(is_guarded) => *is_guarded,
         // A shim that answered has seen to `--undo-on-failure` itself.
-        Err(error) => setup.guard.is_some() || matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut),
+        Err(error) => setup.guard.is_some() || error.is_out_of_touch(),
     };
     let Some(remote) = scope.remote().filter(|_| is_open) else { return true };
 

@@ -42,7 +42,7 @@ pub fn carry_across(scope: &Scope, checkpoint: &mut Checkpoint) -> Result<()> {
     let began = Instant::now();
     let comment = match scope.reboot("system.reboot", Args::default(), checkpoint.timeout) {
         Ok(()) => format!("The host was rebooted, and was back after {:.0} seconds", began.elapsed().as_secs_f64()),
-        Err(error) if matches!(error.kind, ErrorKind::Disconnected | ErrorKind::TimedOut) => return Err(error),
+        Err(error) if error.is_out_of_touch() => return Err(error),
         Err(error) => {
             outcome.verdict = Verdict::Failed;
             outcome.changes = Dict::new();

@@ -75,9 +75,8 @@ fn ordered<'a>(ours: &'a str, allowed: &'a str) -> impl Iterator<Item = &'a str>
 pub fn client_config(settings: &Settings, verifier: &Verifier) -> Arc<client::Config> {
     let allowed = &settings.algorithms;
     let extensions = [kex::EXTENSION_SUPPORT_AS_CLIENT, kex::EXTENSION_OPENSSH_STRICT_KEX_AS_CLIENT];
-    // A host has keys of several types, and must show the one that known_hosts has.
     let mut host_keys = allowed.host_keys.clone();
-    host_keys.sort_by_key(|algorithm| !verifier.knows_type(algorithm));
+    verifier.put_known_types_first(&mut host_keys);
 
     let mut config = client::Config::default();
     config.client_id = russh::SshId::Standard(CLIENT_ID.into());

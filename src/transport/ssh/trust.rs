@@ -28,7 +28,7 @@ pub struct Store {
 
 struct KnownHosts {
     version: Option<Version>,
-    entries: io::Result<Vec<Entry>>,
+    entries: io::Result<Arc<[Entry]>>,
 }
 
 /// A file's size and time.
@@ -44,31 +44,28 @@ pub struct Verifier {
     store: Arc<Store>,
     settings: Arc<Settings>,
     name: String,
+    /// Without the port.
+    bare_name: String,
     /// Set when lax checking lets a changed key pass. As in OpenSSH, such a host gets no password and no agent.
     pub key_changed: Arc<AtomicBool>,
-    entries: Vec<(PathBuf, Entry)>,
-    /// Entries for the name without its port. As in OpenSSH, they can vouch for a key but not contradict it.
-    portless: Vec<(PathBuf, Entry)>,
+    files: Vec<(PathBuf, Arc<[Entry]>)>,
+    has_own_key: OnceLock<bool>,
 }
 
 impl Store {
     pub fn verifier(self: &Arc<Self>, settings: &Arc<Settings>) -> Result<Verifier> {
-        let bare = bare_name(settings);
-        let name = name(settings);
-        let entries = self.entries(settings, &name)?;
-        let needs_portless = name != bare && entries.iter().all(|(_, entry)| entry.role != Role::HostKey);
-        let portless = if needs_portless { self.entries(settings, &bare)? } else { Vec::new() };
         Ok(Verifier {
             store: self.clone(),
             settings: settings.clone(),
-            name,
+            name: name(settings),
+            bare_name: bare_name(settings),
             key_changed: Arc::default(),
-            entries,
-            portless,
+            files: self.files_of(settings)?,
+            has_own_key: OnceLock::new(),
         })
     }
 
-    fn entries(&self, settings: &Settings, name: &str) -> Result<Vec<(PathBuf, Entry)>> {
+    fn files_of(&self, settings: &Settings) -> Result<Vec<(PathBuf, Arc<[Entry]>)>> {
         let host_keys = &settings.host_keys;
         let mut found = Vec::new();
         if host_keys.checking == Checking::Off {
@@ -77,7 +74,7 @@ impl Store {
         for path in host_keys.user_files.iter().chain(&host_keys.global_files) {
             let read = || KnownHosts {
                 version: version(path),
-                entries: fs::read(path).map(|bytes| known_hosts::parse(&String::from_utf8_lossy(&bytes))),
+                entries: fs::read(path).map(|bytes| known_hosts::parse(&String::from_utf8_lossy(&bytes)).into()),
             };
             let mut file = self.files.get(path.clone());
             if matches!(settings.route, Route::Command(_)) && file.get_or_init(read).version != version(path) {
@@ -85,11 +82,7 @@ impl Store {
                 file = self.files.get(path.clone());
             }
             match &file.get_or_init(read).entries {
-                Ok(entries) => {
-                    for entry in entries.iter().filter(|entry| entry.applies_to(name)) {
-                        found.push((path.clone(), entry.clone()));
-                    }
-                }
+                Ok(entries) => found.push((path.clone(), entries.clone())),
                 Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
                 // The user cannot mend the system's file, and ssh passes over it too.
                 Err(_) if host_keys.global_files.contains(path) => {}
@@ -111,19 +104,27 @@ fn bare_name(settings: &Settings) -> String {
 }
 
 impl Verifier {
-    pub fn knows_type(&self, algorithm: &Algorithm) -> bool {
+    /// A host has keys of several types, and must show one that known_hosts has.
+    pub fn put_known_types_first(&self, algorithms: &mut [Algorithm]) {
+        // If no other is known, the order is right whether the first is or not.
+        if algorithms.iter().skip(1).any(|algorithm| self.knows_type(algorithm)) {
+            algorithms.sort_by_cached_key(|algorithm| !self.knows_type(algorithm));
+        }
+    }
+
+    fn knows_type(&self, algorithm: &Algorithm) -> bool {
         let key_type = if algorithm.clone().is_rsa() { "ssh-rsa" } else { algorithm.as_str() };
-        self.with_role(Role::HostKey).any(|(_, entry)| entry.key_type == key_type)
+        self.search(Role::HostKey, |entry| entry.key_type == key_type).is_some()
     }
 
     pub fn knows_authority(&self) -> bool {
-        self.with_role(Role::Authority).next().is_some()
+        self.search(Role::Authority, |_| true).is_some()
     }
 
     /// Says where the key with this type and fingerprint is revoked.
     pub fn revocation_of(&self, key: &str) -> Option<String> {
         let is_it = |entry: &Entry| PublicKey::from_bytes(&entry.key).is_ok_and(|revoked| describe(&revoked) == key);
-        let (file, entry) = self.with_role(Role::Revoked).find(|(_, entry)| is_it(entry))?;
+        let (file, entry) = self.search(Role::Revoked, is_it)?;
         Some(failure::revoked_key(key, file, entry.line))
     }
 
@@ -148,13 +149,13 @@ impl Verifier {
 
     fn certificate_fault(&self, certificate: &Certificate) -> Option<&'static str> {
         let signer = PublicKey::from(certificate.signature_key().clone());
-        let name = bare_name(&self.settings);
+        let name = &self.bare_name;
         let principals = certificate.valid_principals();
         if self.find(Role::Authority, &signer).is_none() {
             Some(failure::UNKNOWN_AUTHORITY)
         } else if !certificate.cert_type().is_host() || !certificate.critical_options().is_empty() {
             Some("is not a plain host certificate")
-        } else if !principals.is_empty() && !principals.iter().any(|p| known_hosts::wildcard_matches(p, &name)) {
+        } else if !principals.is_empty() && !principals.iter().any(|p| known_hosts::wildcard_matches(p, name)) {
             Some(failure::OTHER_NAME)
         } else if certificate.validate([&signer.fingerprint(HashAlg::Sha256)]).is_err() {
             Some(failure::OUT_OF_DATE)
@@ -168,7 +169,7 @@ impl Verifier {
             return Ok(());
         }
         let checking = self.settings.host_keys.checking;
-        let Some((file, entry)) = self.entries.iter().find(|(_, entry)| entry.role == Role::HostKey) else {
+        let Some((file, entry)) = self.own_key() else {
             if checking == Checking::Strict {
                 return Err(failure::unknown_key(&describe(key)));
             }
@@ -204,13 +205,29 @@ impl Verifier {
         Ok(())
     }
 
-    fn with_role(&self, role: Role) -> impl Iterator<Item = &(PathBuf, Entry)> {
-        self.entries.iter().chain(&self.portless).filter(move |(_, entry)| entry.role == role)
+    fn lines(&self, role: Role) -> impl Iterator<Item = (&PathBuf, &Entry)> {
+        let all = self.files.iter().flat_map(|(path, entries)| entries.iter().map(move |entry| (path, entry)));
+        all.filter(move |(_, entry)| entry.role == role)
     }
 
-    fn find(&self, role: Role, key: &PublicKey) -> Option<&(PathBuf, Entry)> {
+    fn own_key(&self) -> Option<(&PathBuf, &Entry)> {
+        self.lines(Role::HostKey).find(|(_, entry)| entry.applies_to(&self.name))
+    }
+
+    /// The name is compared last, since each hashed line has a salt of its own and so costs a hash.
+    fn search(&self, role: Role, is_wanted: impl Fn(&Entry) -> bool) -> Option<(&PathBuf, &Entry)> {
+        // As in OpenSSH, a line for the name without its port can vouch for a key but not contradict it.
+        let stands_in = |entry: &Entry| {
+            self.name != self.bare_name
+                && entry.applies_to(&self.bare_name)
+                && !self.has_own_key.get_or_init(|| self.own_key().is_some())
+        };
+        self.lines(role).find(|(_, entry)| is_wanted(entry) && (entry.applies_to(&self.name) || stands_in(entry)))
+    }
+
+    fn find(&self, role: Role, key: &PublicKey) -> Option<(&PathBuf, &Entry)> {
         let bytes = key.to_bytes().ok()?;
-        self.with_role(role).find(|(_, entry)| entry.key == bytes)
+        self.search(role, |entry| entry.key == bytes)
     }
 }
 

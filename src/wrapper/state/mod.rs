@@ -151,7 +151,7 @@ impl RunOptions {
                 if matches.is_empty() {
                     tracing::warn!("{}: no entry of the top file matches this host", scope.id());
                 }
-                let (high, errors) = High::gather(scope, &matches);
+                let (high, errors) = scope.reading_ahead(|scope| High::gather(scope, &matches));
                 errors.or(high)?
             }
         };

@@ -195,25 +195,25 @@ fn exec_code_all(host: &Host, #[flatten] code: Code) -> Result<Returned> {
 }
 
 /// Return the path of a program, or None.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn which(probe: &Probe, cmd: String) -> Result<Option<PathBuf>> {
     Ok(probe.which(cmd))
 }
 
 /// Return the path of the first of these programs that exists, or None.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn which_bin(probe: &Probe, cmds: Vec<String>) -> Result<Option<PathBuf>> {
     Ok(cmds.iter().find_map(|cmd| probe.which(cmd)))
 }
 
 /// Return whether a program exists.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn has_exec(probe: &Probe, cmd: String) -> Result<bool> {
     Ok(probe.which(cmd).is_some())
 }
 
 /// Return the shells that /etc/shells lists.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn shells() -> Result<Value> {
     let listed = std::fs::read_to_string("/etc/shells").unwrap_or_default();
     Ok(listed.lines().map(str::trim).filter(|line| line.starts_with('/')).collect())

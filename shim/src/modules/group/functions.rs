@@ -33,13 +33,13 @@ fn delete(host: &Host, name: String) -> Result<bool> {
 }
 
 /// Describe a group, or give an empty mapping.
-#[function(reads_only, lacks(root))]
+#[function(reads_only, read_ahead, lacks(root))]
 fn info(_probe: &Probe, name: String) -> Result<Dict> {
     Ok(accounts::group(&name).as_ref().map(logins::describe_group).unwrap_or_default())
 }
 
 /// Describe every group.
-#[function(reads_only, lacks(root), ignores(refresh))]
+#[function(reads_only, read_ahead, lacks(root), ignores(refresh))]
 fn getent(_probe: &Probe) -> Result<Vec<Dict>> {
     Ok(accounts::all_groups().iter().map(logins::describe_group).collect())
 }

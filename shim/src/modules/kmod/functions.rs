@@ -43,7 +43,7 @@ fn mod_list(probe: &Probe, #[default(false)] only_persist: bool) -> Result<BTree
 }
 
 /// Whether a module is loaded.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn is_loaded(_probe: &Probe, r#mod: String) -> Result<bool> {
     Ok(kmod::loaded().contains(&kmod::canonical(&r#mod)))
 }

@@ -18,7 +18,7 @@ module!(Function "mount": active, is_mounted, get_mount_from_path, get_device_fr
     rm_fstab, mount, remount, umount, swaps, swapon, swapoff);
 
 /// Describe each mount, by its mount point.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn active(_probe: &Probe, #[default(false)] extended: bool) -> Result<Dict> {
     let describe = |mount: Mount| {
         let mut described =
@@ -39,7 +39,7 @@ fn active(_probe: &Probe, #[default(false)] extended: bool) -> Result<Dict> {
 }
 
 /// Whether something is mounted at a path.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn is_mounted(_probe: &Probe, name: String) -> Result<bool> {
     Ok(super::at(&name).is_some())
 }
@@ -57,7 +57,7 @@ fn get_device_from_path(_probe: &Probe, path: String) -> Result<Option<String>> 
 }
 
 /// Describe each line of the table, by its mount point.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn fstab(_probe: &Probe, #[default(table::DEFAULT)] config: PathBuf) -> Result<Dict> {
     let mut listed = Dict::new();
     for Entry { device, mut name, fstype, opts, dump, pass_num } in table::entries(&config)? {
@@ -159,7 +159,7 @@ fn umount(
 }
 
 /// Describe each swap space in use.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn swaps(_probe: &Probe) -> Result<BTreeMap<String, Dict>> {
     Ok(super::swaps())
 }

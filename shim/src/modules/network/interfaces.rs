@@ -83,32 +83,32 @@ fn listed_networks(nets: BTreeSet<IpNet>) -> Vec<String> {
 }
 
 /// Describe each interface.
-#[function(always_in_mine, reads_only)]
+#[function(always_in_mine, reads_only, read_ahead)]
 fn interfaces(_probe: &Probe) -> Result<Dict> {
     Ok(network::interfaces()?.iter().map(|interface| (&interface.name, describe(interface))).collect())
 }
 
 /// Describe the IPv4 addresses of an interface.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn interface(_probe: &Probe, iface: String) -> Result<Value> {
     Ok(describe(&named(&iface)?).remove("inet").unwrap_or("".into()))
 }
 
 /// The first IPv4 address of an interface.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn interface_ip(_probe: &Probe, iface: String) -> Result<String> {
     let first = named(&iface)?.addresses.iter().map(|address| address.net.addr()).find(|address| address.is_ipv4());
     Ok(first.map(|address| address.to_string()).unwrap_or_default())
 }
 
 /// The hardware address of an interface.
-#[function(reads_only, aliases(hwaddr))]
+#[function(reads_only, read_ahead, aliases(hwaddr))]
 fn hw_addr(_probe: &Probe, iface: String) -> Result<String> {
     Ok(named(&iface)?.hwaddr.unwrap_or_default())
 }
 
 /// List the IPv4 addresses: all, or those of some interfaces, in `cidr`, or of the `type` public or private.
-#[function(always_in_mine, reads_only, aliases(ipaddrs))]
+#[function(always_in_mine, reads_only, read_ahead, aliases(ipaddrs))]
 fn ip_addrs(
     _probe: &Probe,
     interface: Vec<String>,
@@ -126,7 +126,7 @@ fn ip_addrs(
 }
 
 /// List the IPv6 addresses: all, or those of some interfaces or in `cidr`.
-#[function(always_in_mine, reads_only, aliases(ipaddrs6))]
+#[function(always_in_mine, reads_only, read_ahead, aliases(ipaddrs6))]
 fn ip_addrs6(
     _probe: &Probe,
     interface: Vec<String>,
@@ -137,19 +137,19 @@ fn ip_addrs6(
 }
 
 /// List the IPv4 networks that the host is on.
-#[function(always_in_mine, reads_only)]
+#[function(always_in_mine, reads_only, read_ahead)]
 fn subnets(_probe: &Probe, interfaces: Vec<String>) -> Result<Vec<String>> {
     selected(&interfaces, Family::V4, false).map(listed_networks)
 }
 
 /// List the IPv6 networks that the host is on.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn subnets6(_probe: &Probe) -> Result<Vec<String>> {
     selected(&[], Family::V6, false).map(listed_networks)
 }
 
 /// List the IPv4 networks of all interfaces, or of some.
-#[function(reads_only, lacks(verbose))]
+#[function(reads_only, read_ahead, lacks(verbose))]
 fn ip_networks(
     _probe: &Probe,
     interface: Vec<String>,
@@ -159,7 +159,7 @@ fn ip_networks(
 }
 
 /// List the IPv6 networks of all interfaces, or of some.
-#[function(reads_only, lacks(verbose))]
+#[function(reads_only, read_ahead, lacks(verbose))]
 fn ip_networks6(
     _probe: &Probe,
     interface: Vec<String>,
@@ -169,13 +169,13 @@ fn ip_networks6(
 }
 
 /// Whether the host has an address in a network.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn in_subnet(_probe: &Probe, cidr: String) -> Result<bool> {
     Ok(!listed_addresses(selected(&[], Family::Any, false)?, Some(cidr))?.is_empty())
 }
 
 /// Describe each route, or those of the `family` inet or inet6.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn routes(_probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
     let describe = |route: network::Route| {
         let (kind, destination, netmask) = match route.destination {
@@ -193,7 +193,7 @@ fn routes(_probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
 }
 
 /// Describe the default routes.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn default_route(probe: &Probe, family: Option<String>) -> Result<Vec<Dict>> {
     let is_default =
         |route: &Dict| route.get_str("netmask") == Some("0.0.0.0") || route.get_str("destination") == Some("::/0");
@@ -212,7 +212,7 @@ fn arp(_probe: &Probe) -> Result<Dict> {
 }
 
 /// The host's name.
-#[function(always_in_mine, reads_only)]
+#[function(always_in_mine, reads_only, read_ahead)]
 fn get_hostname(_probe: &Probe) -> Result<String> {
     Ok(names::hostname())
 }

@@ -90,7 +90,7 @@ fn disable(host: &Host, #[flatten] order: Order) -> Result<bool> {
 }
 
 /// Whether a service runs. A pattern gives a mapping of all that match it.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn status(probe: &Probe, name: String, sig: Option<String>) -> Result<Value> {
     let runs = |name: String| Ok(Service::new(probe, name, sig.clone())?.status(probe)?.is_running());
     if !glob::is_pattern(&name) {
@@ -102,25 +102,25 @@ fn status(probe: &Probe, name: String, sig: Option<String>) -> Result<Value> {
 }
 
 /// Whether the host has this service.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn available(probe: &Probe, name: String) -> Result<bool> {
     Ok(Service::new(probe, name, None)?.status(probe)?.available)
 }
 
 /// Whether the host lacks this service.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn missing(probe: &Probe, name: String) -> Result<bool> {
     Ok(!available(probe, name)?)
 }
 
 /// Whether a service starts at boot.
-#[function(reads_only, loose, lacks(root))]
+#[function(reads_only, read_ahead, loose, lacks(root))]
 fn enabled(probe: &Probe, name: String) -> Result<bool> {
     Ok(Service::new(probe, name, None)?.boot(probe)? != Boot::Disabled)
 }
 
 /// Whether a service does not start at boot.
-#[function(reads_only, lacks(root))]
+#[function(reads_only, read_ahead, lacks(root))]
 fn disabled(probe: &Probe, name: String) -> Result<bool> {
     Ok(!enabled(probe, name)?)
 }
@@ -182,7 +182,7 @@ fn unmask(host: &Host, name: String, #[default(false)] runtime: bool) -> Result<
 }
 
 /// Whether a systemd unit is masked.
-#[function(reads_only, lacks(root))]
+#[function(reads_only, read_ahead, lacks(root))]
 fn masked(_probe: &Probe, name: String, #[default(false)] runtime: bool) -> Result<bool> {
     Ok(systemd::is_masked(&name, Mask::of(runtime)))
 }

@@ -15,7 +15,7 @@ use crate::{Host, Probe};
 module!(Function "sysctl": get, show, assign, persist, default_config);
 
 /// The value of a parameter.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get(_probe: &Probe, name: String) -> Result<String> {
     sysctl::get(&name)
 }

@@ -11,19 +11,19 @@ module!(Function "timezone", needs_grains: get_zone, get_zonecode, get_offset, s
     set_hwclock);
 
 /// The name of the time zone.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_zone(_probe: &Probe) -> Result<String> {
     timezone::name().context(|| "/etc/localtime is not a link to a zone, and nothing names it")
 }
 
 /// The zone's abbreviation now, such as `CET`.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_zonecode(_probe: &Probe) -> Result<String> {
     Ok(timezone::now()?.strftime("%Z").to_string())
 }
 
 /// The zone's offset now, such as `+0100`.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_offset(_probe: &Probe) -> Result<String> {
     Ok(timezone::now()?.strftime("%z").to_string())
 }

@@ -61,31 +61,31 @@ fn delete(host: &Host, name: String, #[default(false)] remove: bool, #[default(f
 }
 
 /// Describe a user, or give an empty mapping.
-#[function(reads_only, lacks(root))]
+#[function(reads_only, read_ahead, lacks(root))]
 fn info(_probe: &Probe, name: String) -> Result<Dict> {
     Ok(accounts::user(&name).as_ref().map(logins::describe_user).unwrap_or_default())
 }
 
 /// Describe every user.
-#[function(reads_only, lacks(root), ignores(refresh))]
+#[function(reads_only, read_ahead, lacks(root), ignores(refresh))]
 fn getent(_probe: &Probe) -> Result<Vec<Dict>> {
     Ok(accounts::all_users().iter().map(logins::describe_user).collect())
 }
 
 /// List the names of all users.
-#[function(reads_only, lacks(root))]
+#[function(reads_only, read_ahead, lacks(root))]
 fn list_users(_probe: &Probe) -> Result<BTreeSet<String>> {
     Ok(accounts::all_users().into_iter().map(|user| user.name).collect())
 }
 
 /// List a user's groups.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn list_groups(_probe: &Probe, name: String) -> Result<BTreeSet<String>> {
     Ok(accounts::user(&name).as_ref().map(logins::groups_of).unwrap_or_default())
 }
 
 /// The name of a user's primary group.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn primary_group(_probe: &Probe, name: String) -> Result<Value> {
     Ok(group_name(logins::existing_user(&name)?.gid))
 }

@@ -36,7 +36,7 @@ const CALL: &str = r#"\b(?:salt|__salt__)(?:\[\s*['"](\w+\.\w+)['"]\s*\]|\.(\w+\
 fn lint(scope: &Scope, mods: Option<Value>, #[flatten] options: RunOptions) -> Result<Returned> {
     let scope = &options.enter(scope)?.with_test(Some(true));
     let (high, errors) = match options.matches(scope, &Subject::of(mods)) {
-        Ok(matches) => High::gather(scope, &matches),
+        Ok(matches) => scope.reading_ahead(|scope| High::gather(scope, &matches)),
         Err(errors) => (High::default(), errors),
     };
     let mut all = IndexSet::<_>::from_iter(errors.0);

@@ -19,25 +19,25 @@ module!(Function "file": file_exists, directory_exists, path_exists_glob, is_lin
     is_blkdev, get_devmm, access, readlink, readdir, stats, lstat, statvfs, diskusage, get_hash, get_sum, check_hash);
 
 /// Return whether a regular file is at `path`.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn file_exists(path: UserPath) -> Result<bool> {
     Ok(path.0.is_file())
 }
 
 /// Return whether a directory is at `path`.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn directory_exists(path: UserPath) -> Result<bool> {
     Ok(path.0.is_dir())
 }
 
 /// Return whether a shell pattern matches anything.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn path_exists_glob(path: UserPath) -> Result<bool> {
     Ok(!files::glob(&path.0).is_empty())
 }
 
 /// Return whether `path` is a symbolic link.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn is_link(path: UserPath, _nostat: Option<bool>) -> Result<bool> {
     Ok(path.0.is_symlink())
 }
@@ -74,7 +74,7 @@ fn get_devmm(name: UserPath) -> Result<Vec<u32>> {
 }
 
 /// Return whether `path` exists (`mode` f), or may be read (r), written (w) or run (x).
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn access(path: AbsPath, mode: String) -> Result<bool> {
     let wanted = match mode.as_str() {
         "f" | "0" => Access::EXISTS,
@@ -87,7 +87,7 @@ fn access(path: AbsPath, mode: String) -> Result<bool> {
 }
 
 /// Return the target of a link, or with `canonicalize` the real path at the end of it.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn readlink(path: UserPath, #[default(false)] canonicalize: bool) -> Result<PathBuf> {
     if path.0.is_relative() {
         fail!("Path to link must be absolute: {}", path.0.display());
@@ -103,7 +103,7 @@ fn real_path(path: &Path) -> Result<PathBuf> {
 }
 
 /// List the names in a directory, with `.` and `..`.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn readdir(path: AbsPath) -> Result<Vec<String>> {
     let entries = files::walk(&path.0, Some(1))?;
     let names = entries.iter().filter_map(|entry| entry.path.file_name().map(files::shown));
@@ -150,7 +150,7 @@ fn stats(path: UserPath, hash_type: Option<HashKind>, #[default(true)] follow_sy
 }
 
 /// Return the fields of `lstat`, or nothing where the path does not exist.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn lstat(path: AbsPath) -> Result<Dict> {
     let Some(found) = files::lstat(&path.0)? else { return Ok(Dict::new()) };
     let [atime, mtime, ctime] = times(&found);

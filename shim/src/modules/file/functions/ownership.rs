@@ -19,31 +19,31 @@ module!(Function "file": get_user, get_group, get_uid, get_gid, get_mode, set_mo
     gid_to_group, user_to_uid, group_to_gid, lsattr, chattr, get_selinux_context, set_selinux_context, restorecon);
 
 /// Return the name of the owner of a path.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_user(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<Value> {
     Ok(files::user_name(metadata(&path.0, follow_symlinks)?.uid()))
 }
 
 /// Return the name of the group of a path.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_group(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<Value> {
     Ok(files::group_name(metadata(&path.0, follow_symlinks)?.gid()))
 }
 
 /// Return the number of the owner of a path.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_uid(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<u32> {
     Ok(metadata(&path.0, follow_symlinks)?.uid())
 }
 
 /// Return the number of the group of a path.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_gid(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<u32> {
     Ok(metadata(&path.0, follow_symlinks)?.gid())
 }
 
 /// Return the mode of a path, in four octal digits.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn get_mode(path: UserPath, #[default(true)] follow_symlinks: bool) -> Result<Mode> {
     Ok(Mode::of(&metadata(&path.0, follow_symlinks)?))
 }
@@ -79,25 +79,25 @@ fn chgrp(host: &Host, path: UserPath, group: Account) -> Result<()> {
 }
 
 /// Return the name of a user, or the number where it has none.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn uid_to_user(uid: u32) -> Result<Value> {
     Ok(files::user_name(uid))
 }
 
 /// Return the name of a group, or the number where it has none.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn gid_to_group(gid: Account) -> Result<Value> {
     Ok(gid.gid().map_or("".into(), files::group_name))
 }
 
 /// Return the number of a user, or empty text.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn user_to_uid(user: Option<Account>) -> Result<Value> {
     Ok(user.and_then(|user| user.uid()).map_or("".into(), Value::from))
 }
 
 /// Return the number of a group, or empty text.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn group_to_gid(group: Option<Account>) -> Result<Value> {
     Ok(group.and_then(|group| group.gid()).map_or("".into(), Value::from))
 }

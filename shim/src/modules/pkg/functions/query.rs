@@ -16,7 +16,7 @@ module!(Function "pkg", needs_grains: list_pkgs, version, latest_version, upgrad
     list_repo_pkgs, version_cmp, normalize_name, owner, which, file_list, file_dict, info_installed, get_selections);
 
 /// Map each installed package to its version. With `removed`, those that have only left files.
-#[function(reads_only, loose, lacks(purge_desired, attr, root, includes), ignores(use_context))]
+#[function(reads_only, read_ahead, loose, lacks(purge_desired, attr, root, includes), ignores(use_context))]
 fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(false)] removed: bool) -> Result<Dict> {
     let inventory = Packages::of(probe)?.inventory()?;
     let list = if removed { &inventory.residual } else { &inventory.installed };
@@ -24,7 +24,7 @@ fn list_pkgs(probe: &Probe, #[default(false)] versions_as_list: bool, #[default(
 }
 
 /// The installed version of a package, or empty text. Several names, or a pattern, give a mapping.
-#[function(reads_only, loose, lacks(root), ignores(use_context))]
+#[function(reads_only, read_ahead, loose, lacks(root), ignores(use_context))]
 fn version(probe: &Probe, names: Varargs, #[default(false)] versions_as_list: bool) -> Result<Value> {
     let packages = Packages::of(probe)?;
     let inventory = packages.inventory()?;
@@ -111,7 +111,7 @@ fn list_repo_pkgs(probe: &Probe, names: Varargs, #[flatten] options: Options) ->
 }
 
 /// Compare two versions as the package manager does: -1, 0 or 1.
-#[function(reads_only, loose)]
+#[function(reads_only, read_ahead, loose)]
 fn version_cmp(probe: &Probe, pkg1: String, pkg2: String, #[default(false)] ignore_epoch: bool) -> Result<i32> {
     let a = if ignore_epoch { without_epoch(&pkg1) } else { &pkg1 };
     let b = if ignore_epoch { without_epoch(&pkg2) } else { &pkg2 };
@@ -119,7 +119,7 @@ fn version_cmp(probe: &Probe, pkg1: String, pkg2: String, #[default(false)] igno
 }
 
 /// The name without the host's own architecture.
-#[function(reads_only)]
+#[function(reads_only, read_ahead)]
 fn normalize_name(probe: &Probe, name: String) -> Result<String> {
     Packages::of(probe)?.name(&name)
 }
