@@ -1,4 +1,4 @@
-//! Reads and replaces the files that the operator edits.
+//! The operator's own machine and files: reading them as they are saved, and replacing them.
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -58,6 +58,10 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
 
 pub fn home() -> PathBuf {
     env::home_dir().unwrap_or_default()
+}
+
+pub fn machine_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into()
 }
 
 pub fn own_cache() -> PathBuf {

@@ -129,11 +129,14 @@ impl Config {
     pub fn with_roster(&self, kind: &str) -> Result<Self> {
         let mut written = self.written.clone();
         written.set("roster", kind, Origin::Other("the step".into()));
-        let mut other = Self::resolve(written, self.config_dir.clone())?;
+        let mut other = self.resolve_again(written)?;
         // It may have been typed at a prompt.
         other.connecting.ssh_passwd = self.connecting.ssh_passwd.clone();
-        other.minion = self.minion.clone();
         Ok(other)
+    }
+
+    fn resolve_again(&self, written: Written) -> Result<Self> {
+        Ok(Self { minion: self.minion.clone(), ..Self::resolve(written, self.config_dir.clone())? })
     }
 
     /// The settings that a host's `minion_opts` may make, over those of the controller.

@@ -1,5 +1,6 @@
 //! The record of what hosts have said, from which `--offline` answers: their grains, and their answers to templates.
 
+mod folders;
 pub mod mine;
 mod record;
 mod stretches;
@@ -13,13 +14,14 @@ use brine_data::Dict;
 use brine_wire::{CallError, Digest, ErrorKind, Read, Result, frame};
 use parking_lot::Mutex;
 
+use folders::Folders;
 use record::Record;
 pub use record::{Answered, Grains, Sent};
 use stretches::{MOST_READS, Stretches};
 
 use crate::config::Config;
 use crate::mask::Masker;
-use crate::{once, user_file};
+use crate::once;
 
 /// A command that needs no grains asks for them only if the record is older than this.
 const FRESH: Duration = Duration::from_secs(24 * 3600);
@@ -28,7 +30,7 @@ const LARGEST_ANSWER: usize = 1 << 20;
 const NEVER_RECORDED: &str = "was never recorded";
 
 pub struct Facts {
-    folders: Vec<PathBuf>,
+    folders: Folders,
     hosts: Mutex<HashMap<String, Arc<HostFacts>>>,
     warning: Once,
 }
@@ -63,7 +65,7 @@ pub fn is_never_recorded(error: &CallError) -> bool {
 impl Facts {
     /// It touches no file.
     pub fn new(config: &Config) -> Self {
-        Self { folders: config.facts_folders(), hosts: Mutex::default(), warning: Once::new() }
+        Self { folders: Folders(config.facts_folders()), hosts: Mutex::default(), warning: Once::new() }
     }
 
     fn of(&self, id: &str) -> Arc<HostFacts> {
@@ -72,8 +74,7 @@ impl Facts {
 
     /// The host's newest file, with its time.
     fn file(&self, id: &str) -> Option<(SystemTime, PathBuf)> {
-        let paths = self.folders.iter().map(|folder| folder.join(file_name(id)));
-        paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).max()
+        self.folders.newest(&file_name(id))
     }
 }
 
@@ -132,22 +133,10 @@ impl Facts {
             record.set_grains(&sent);
             news.grains = Some(sent.known);
         }
-        if let Err(error) = record.to_bytes().and_then(|bytes| self.write(id, &bytes)) {
+        if let Err(error) = record.to_bytes().and_then(|bytes| self.folders.write(&file_name(id), &bytes)) {
             let advice = "set facts_dir, or record_facts: false";
             self.warning.call_once(|| tracing::warn!("--offline will not know of this run: {error}; {advice}"));
         }
-    }
-
-    fn write(&self, id: &str, bytes: &[u8]) -> Result<()> {
-        let mut written = Ok(());
-        for folder in &self.folders {
-            written = user_file::make_private_folder(folder)
-                .and_then(|()| user_file::replace(&folder.join(file_name(id)), bytes));
-            if written.is_ok() {
-                break;
-            }
-        }
-        written
     }
 }
 
@@ -157,7 +146,7 @@ impl Facts {
         let read = || match self.file(id) {
             Some((_, path)) => Record::read(&path),
             None => {
-                let folder = self.folders.first().cloned().unwrap_or_default();
+                let folder = self.folders.0.first().cloned().unwrap_or_default();
                 let problem = format!("{id} {NEVER_RECORDED} in {}", folder.display());
                 let advice = "make a dry run on it without --offline, or name the record's folder with --facts-dir";
                 Err(CallError::new(ErrorKind::Unrecorded, format_args!("{problem}; {advice}")))

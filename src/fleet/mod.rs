@@ -84,11 +84,10 @@ impl Fleet {
 
     fn unshared(project: Project, runtime: Handle, progress: Progress, interrupted: watch::Receiver<bool>) -> Self {
         let settings = &project.config.project;
-        let hostname = || rustix::system::uname().nodename().to_string_lossy().into_owned();
         // A question for a passphrase must not be drawn over.
         let display = progress.clone();
         Self {
-            own_id: settings.id.clone().unwrap_or_else(hostname) + "_master",
+            own_id: settings.id.clone().unwrap_or_else(crate::user_file::machine_name) + "_master",
             max_procs: settings.ssh_max_procs.max(1),
             began: Instant::now(),
             time: jiff::Timestamp::now(),

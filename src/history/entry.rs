@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use brine_data::{Dict, Value, dict, json};
-use brine_wire::{Context, Result, frame};
+use brine_wire::{Context, Result, frame, function_of_tag};
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
@@ -66,10 +66,11 @@ impl Entry {
 
 fn changed_state(tag: &str, result: &Value) -> Option<Dict> {
     let changes = result.get("changes")?.as_dict().filter(|changes| !changes.is_empty())?;
-    let module = tag.split("_|-").next()?;
+    let function = function_of_tag(tag);
     let name = Value::from(result.get("name")).to_string();
 
-    let keys = changes.keys().filter_map(Value::as_str).filter(|key| key.starts_with('/') || module == "pkg");
+    let keys =
+        changes.keys().filter_map(Value::as_str).filter(|key| key.starts_with('/') || function.starts_with("pkg."));
     let listed =
         ["removed", "extracted_files"].into_iter().filter_map(|key| changes.get(key)).flat_map(Value::as_items);
     let paths = listed.filter_map(Value::as_str).map(|path| Path::new(&name).join(path).components().collect());
@@ -77,7 +78,7 @@ fn changed_state(tag: &str, result: &Value) -> Option<Dict> {
     Some(dict! {
         "id" => result.get("__id__"),
         "name" => &name,
-        "function" => format!("{module}.{}", tag.rsplit("_|-").next()?),
+        "function" => function,
         "sls" => result.get("__sls__"),
         "touched" => touched,
     })

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 use brine_data::{Dict, Value, dict, json};
 use brine_shim::host::accounts;
-use brine_wire::{Args, MASK};
+use brine_wire::{Args, MASK, spelt_word};
 use jiff::Timestamp;
 
 use crate::git::Commit;
 use crate::mask::{self, Masker};
+use crate::user_file::machine_name;
 
 /// The values of these arguments are not kept, nor of those with one of the next in their name.
 const WITHHELD: [&str; 4] = ["pillar", "env", "stdin", "contents"];
@@ -42,11 +43,7 @@ pub struct Job {
 
 /// `user@machine`, on one line.
 pub fn operator() -> String {
-    format!("{}@{}", *USER, machine()).replace(char::is_control, " ")
-}
-
-fn machine() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into()
+    format!("{}@{}", *USER, machine_name()).replace(char::is_control, " ")
 }
 
 impl Job {
@@ -81,7 +78,7 @@ impl Job {
             "Target" => &self.target,
             "Target-type" => &self.target_kind,
             "User" => &*USER,
-            "Controller" => machine(),
+            "Controller" => machine_name(),
             "Project" => self.folders.last(),
         };
         if let Some(metadata) = Args::from_words(&words).keywords.remove("metadata") {
@@ -108,10 +105,9 @@ fn without_secrets(word: &str) -> Option<String> {
     if value == written {
         return None;
     }
-    let spelt = |value: &Value| value.as_str().map_or_else(|| json::dump(value, &json::Style::default()), String::from);
     Some(match value.as_single_entry().filter(|_| !keywords.is_empty()) {
-        Some((key, value)) => format!("{key}={}", spelt(value)),
-        None => spelt(&value),
+        Some((key, value)) => format!("{key}={}", spelt_word(value)),
+        None => spelt_word(&value),
     })
 }
 

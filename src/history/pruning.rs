@@ -14,7 +14,7 @@ pub fn step(database: &dyn Database, settings: &History, own: i64) -> Result<boo
     let life = settings.life()?;
     let micros = i64::try_from(life.as_micros()).unwrap_or(i64::MAX);
     let oldest = if life.is_zero() { i64::MIN } else { Timestamp::now().as_microsecond().saturating_sub(micros) };
-    let mut excess = excess(database, settings.job_cache_size.get()?.saturating_mul(1 << 20))?;
+    let mut excess = excess(database, settings.size_limit()?)?;
 
     let sql = format!("SELECT run, started, size FROM brine_jobs WHERE run <> $1 ORDER BY started LIMIT {STEP_RUNS}");
     let mut runs = Vec::new();

@@ -80,8 +80,7 @@ impl Writer {
     /// One run must not push all others out of the history.
     pub fn take_room(&self, entry: &Entry) -> bool {
         let Entry::Result { packed, .. } = entry else { return true };
-        let limit =
-            self.shared.config.history.job_cache_size.get().map_or(0, |megabytes| megabytes.saturating_mul(1 << 20));
+        let limit = self.shared.config.history.size_limit().unwrap_or(0);
         let mut state = self.shared.state.lock();
         let size = state.size + packed.len() as u64;
         let has_room = limit == 0 || size <= limit / 2;

@@ -70,11 +70,10 @@ pub fn state_ended(id: &str, result: &StateResult) {
         Verdict::Succeeded if result.outcome.has_effect() => (Colour::Cyan, "changed"),
         Verdict::Succeeded => (Colour::Green, "ok"),
     };
-    let module = result.tag.split("_|-").next().unwrap_or_default();
-    let function = result.tag.rsplit("_|-").next().unwrap_or_default();
+    let function = brine_wire::function_of_tag(&result.tag);
     let time =
         if result.duration_ms >= 100.0 { format!(", {:.1} s", result.duration_ms / 1000.0) } else { String::new() };
-    add(id, vec![Piece::State(colour, format!("{word}: {} ({module}.{function}{time})", result.id))]);
+    add(id, vec![Piece::State(colour, format!("{word}: {} ({function}{time})", result.id))]);
 }
 
 /// Lets a host's lines come before its result.

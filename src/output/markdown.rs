@@ -60,8 +60,7 @@ fn add_states(blocks: &mut Vec<String>, states: &Dict) {
             Some(true) => continue,
         };
         let tag = tag.to_string();
-        let function =
-            format!("{}.{}", tag.split("_|-").next().unwrap_or_default(), tag.rsplit("_|-").next().unwrap_or_default());
+        let function = brine_wire::function_of_tag(&tag);
         blocks.push(format!("#### {verdict}: {}\n", code(&format!("{} ({function})", field("__id__")))));
         let notes = [field("comment")].into_iter().chain(field("warnings").as_items()).filter(|note| note.is_truthy());
         blocks.extend(notes.map(|note| fenced("", &note.to_string())));

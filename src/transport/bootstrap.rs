@@ -112,7 +112,9 @@ impl<'a> Dialogue<'a> {
             Vec::from(["/bin/sh", "-c", &SCRIPT, "brine", mode, &token, on_pty, thin_dir].map(String::from));
         for shim in SHIMS {
             words.extend([shim.platform(), shim.hash.into(), shim.cksum.to_string()]);
-            words.extend([shim.size, shim.gzipped.len(), shim.xz.len()].map(|size| size.to_string()));
+            // Unpacking xz takes a host longer than gzip's extra megabyte takes on a local network.
+            let xz_size = if connection.is_near() { 0 } else { shim.xz.len() };
+            words.extend([shim.size, shim.gzipped.len(), xz_size].map(|size| size.to_string()));
         }
         if let Some(elevation) = &elevation {
             words = elevation.around(words, pty != Pty::None)?;

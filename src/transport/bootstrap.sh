@@ -5,7 +5,7 @@
 # semicolon, a comment has its own line, and the code holds no single quote, backslash or exclamation mark.
 #
 # Arguments: MODE (keep, wipe or probe), TOKEN, PTY (1 or empty), THIN_DIR, then for each shim
-# PLATFORM, HASH, CKSUM, SIZE, GZIP_SIZE and XZ_SIZE.
+# PLATFORM, HASH, CKSUM, SIZE, GZIP_SIZE and XZ_SIZE. That is 0 where gzip is the better choice.
 mode=$1; token=$2; pty=$3; thin=$4; shift 4;
 say() { echo "brine-boot: $*"; };
 has() { command -v "$1" >/dev/null; };
@@ -60,17 +60,18 @@ tidy() {
   fi;
   rmdir "$dir" ${made:+"$base"} 2>/dev/null;
 };
-# Reads the whole upload even when the disk is full, so that the next folder can be tried.
+# Passes $2 bytes in the format $1 through a command. It reads them all even when the disk is full, so that the next
+# folder can be tried.
+take() {
+  say need "$1" "$platform"; count=$2; shift 2;
+  head -c "$count" | ( "$@" >"$new"; code=$?; cat >/dev/null; exit $code; );
+};
+# xz and gzip check what they unpack. The xz of busybox, which lacks filters, also lacks -T.
 receive() {
-  # The xz of busybox, which lacks filters, also lacks this option.
-  if xz -T0 --version >/dev/null 2>&1; then
-    say need xz "$platform"; head -c "$smallest" | { xz -T0 -dc >"$new"; cat >/dev/null; };
-  elif has gzip; then
-    say need gzip "$platform"; head -c "$packed" | { gzip -dc >"$new"; cat >/dev/null; };
-  else
-    say need plain "$platform"; head -c "$size" | { cat >"$new"; cat >/dev/null; };
-  fi;
-  intact "$new" && mv -f "$new" "$dir/$name";
+  if [ "$smallest" -gt 0 ] && xz -T0 --version >/dev/null 2>&1; then take xz "$smallest" xz -T0 -dc;
+  elif has gzip; then take gzip "$packed" gzip -dc;
+  else take plain "$size" cat && intact "$new";
+  fi && mv -f "$new" "$dir/$name";
 };
 # Runs the shim from a folder of our own below $1, or returns with the reason in $why.
 try() {
@@ -87,7 +88,8 @@ try() {
   fi;
   [ "$mode" = probe ] && return;
   guarded "$base" || { [ -z "$made" ] || rmdir "$base"; return; };
-  why=unwritable; private; mkdir -p "$dir" 2>/dev/null || return;
+  is_old=; [ -d "$dir" ] && is_old=1;
+  why=unwritable; private; [ -n "$is_old" ] || mkdir -p "$dir" 2>/dev/null || return;
   why=shared; ours "$dir" || return;
   new=$dir/new-$token; trap tidy EXIT; trap "exit 1" HUP PIPE TERM;
   why=unwritable;
@@ -95,7 +97,7 @@ try() {
     why="cut";
     if receive; then
       [ -z "$made" ] || echo >"$dir/made-parent";
-      find "$dir" "(" -name "shim-*" -o -name "new-*" ")" -mtime +30 -exec rm -f {} + 2>/dev/null;
+      [ -z "$is_old" ] || find "$dir" "(" -name "shim-*" -o -name "new-*" ")" -mtime +30 -exec rm -f {} + 2>/dev/null;
       run;
     fi;
   fi;
@@ -104,11 +106,12 @@ try() {
 use() { try "$@"; say skip "$why" "$1"; };
 
 # The usual run: the shim is in the first folder that would be tried.
+chosen=;
 case $mode:$thin:$HOME in keep::/*)
   dir=$HOME/.cache/brine-$uid; arch=/proc/sys/kernel/arch;
-  [ -r $arch ] && read -r arch <$arch && choose "Linux $arch" "$@" && cached && run;;
+  [ -r $arch ] && read -r arch <$arch && choose "Linux $arch" "$@" && chosen=1 && cached && run;;
 esac;
-choose "$(uname -sm)" "$@" || { say platform "$platform"; exit 1; };
+[ -n "$chosen" ] || choose "$(uname -sm)" "$@" || { say platform "$platform"; exit 1; };
 case $thin in "~"/*) thin=$HOME${thin#?};; esac;
 # A thin_dir that has yet to be made is a first visit, whatever other folders hold.
 [ "$mode" = probe ] && [ -n "$thin" ] && { [ -d "$thin" ] || exit; };

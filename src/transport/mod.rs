@@ -150,6 +150,11 @@ impl Connection {
         }
     }
 
+    /// Whether the host is known to be this machine, or on its network.
+    fn is_near(&self) -> bool {
+        self.session.as_ref().is_none_or(ssh::Session::is_near)
+    }
+
     /// `kind` if this host's commands run on a pty.
     fn pty(&self, kind: Pty) -> Pty {
         if self.session.as_ref().is_some_and(|session| session.settings.tty) { kind } else { Pty::None }

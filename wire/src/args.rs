@@ -1,6 +1,6 @@
 //! The arguments of a call, and how words on a command line become them.
 
-use brine_data::{Dict, Value, yaml};
+use brine_data::{Dict, Value, json, yaml};
 use serde::{Deserialize, Serialize};
 
 /// The key by which Salt marks a mapping in a list of arguments as the call's keywords.
@@ -104,4 +104,9 @@ pub fn typed_word(word: &str) -> Value {
         Ok(value) => value,
         Err(_) => word.into(),
     }
+}
+
+/// A value as it would be typed.
+pub fn spelt_word(value: &Value) -> String {
+    value.as_str().map_or_else(|| json::dump(value, &json::Style::default()), String::from)
 }

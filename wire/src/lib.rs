@@ -16,7 +16,7 @@ mod reboot;
 mod run;
 mod signature;
 
-pub use args::{Args, typed_word};
+pub use args::{Args, spelt_word, typed_word};
 pub use bind::{Binder, Consent, FromArg, Kwargs, Params, Varargs};
 pub use definition::{Contends, Function, Lookup, Module, ModuleTraits, Traits};
 pub use error::{CallError, Context, ErrorKind, Result};
@@ -28,7 +28,7 @@ pub use message::{
 pub use python::{OnController, PythonKind, PythonModule, PythonPackage, PythonSetup};
 pub use reboot::{Boot, Checkpoint, Progress};
 pub use run::{Chunk, Concurrency, JID_FORMAT, MASK, Mode, NEW_FILES, Outcome, Prefetched, Requisite, RequisiteKind};
-pub use run::{StateResult, StateRun, Summary, Verdict};
+pub use run::{StateResult, StateRun, Summary, Verdict, function_of_tag};
 pub use signature::{Param, ParamKind, STATE_KEYWORDS, Signature};
 
 /// The line that the shim prints once, after which its output holds only frames.

@@ -248,3 +248,8 @@ impl StateResult {
         dict
     }
 }
+
+/// The `module.function` of a [`Chunk::tag`].
+pub fn function_of_tag(tag: &str) -> String {
+    format!("{}.{}", tag.split("_|-").next().unwrap_or_default(), tag.rsplit("_|-").next().unwrap_or_default())
+}

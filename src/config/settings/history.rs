@@ -56,6 +56,11 @@ impl History {
         }
     }
 
+    /// In bytes. Zero is for no limit.
+    pub fn size_limit(&self) -> brine_wire::Result<u64> {
+        Ok(self.job_cache_size.get()?.saturating_mul(1 << 20))
+    }
+
     /// Zero is for ever.
     pub fn life(&self) -> brine_wire::Result<Duration> {
         let in_hours = self.keep_jobs.get()?.map(|Seconds(hours)| hours * 3600);

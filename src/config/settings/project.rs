@@ -59,7 +59,11 @@ const NO_BUNDLE: &str = "There is no Python bundle";
 pub const WITHOUT_EFFECT: Group = Group {
     title: "Accepted without effect",
     settings: &[
-        Setting::new("refresh_cache", "Nothing is cached between runs", &[on(&["--refresh", "--refresh-cache"])]),
+        Setting::new(
+            "refresh_cache",
+            "Every run reads the files and asks the hosts anew",
+            &[on(&["--refresh", "--refresh-cache"])],
+        ),
         Setting::new(
             "extra_filerefs",
             "Every file of the roots is within reach",

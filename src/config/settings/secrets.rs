@@ -56,8 +56,7 @@ impl Config {
     pub fn forgetting_secrets(&self) -> Result<Self> {
         let mut written = self.written.clone();
         written.stores = None;
-        let mut other = Self::resolve(written, self.config_dir.clone())?;
-        other.minion = self.minion.clone();
+        let mut other = self.resolve_again(written)?;
         if self.connecting.ssh_askpass {
             other.connecting.ssh_passwd = self.connecting.ssh_passwd.clone();
         }

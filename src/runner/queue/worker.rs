@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use brine_data::{Dict, Value, dict, json};
-use brine_wire::{Args, Context, Result, Returned, fail};
+use brine_data::{Dict, Value, dict};
+use brine_wire::{Args, Context, Result, Returned, fail, spelt_word};
 
 use super::store::{Ending, Store, Wanted};
 use crate::mask;
@@ -99,7 +99,6 @@ fn run_job(scope: &Scope, item: &Value) -> Result<Returned> {
 
 /// As they would be typed.
 fn as_words(args: &Args) -> Vec<String> {
-    let word = |value: &Value| value.as_str().map_or_else(|| json::dump(value, &json::Style::default()), String::from);
-    let keywords = args.keywords.iter().map(|(key, value)| format!("{key}={}", word(value)));
-    args.positional.iter().map(word).chain(keywords).collect()
+    let keywords = args.keywords.iter().map(|(key, value)| format!("{key}={}", spelt_word(value)));
+    args.positional.iter().map(spelt_word).chain(keywords).collect()
 }

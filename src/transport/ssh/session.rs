@@ -57,6 +57,10 @@ impl Session {
         error.followed_by(&format!("Your ControlMaster may be stuck; end it with `ssh -S '{socket}' -O exit x`"))
     }
 
+    pub fn is_near(&self) -> bool {
+        matches!(&self.carrier, Carrier::BuiltIn(session) if session.is_near())
+    }
+
     pub fn disconnect(self) {
         match self.carrier {
             Carrier::BuiltIn(session) => session.disconnect(),

@@ -49,7 +49,7 @@ impl Tokens<'_> {
             'j' => self.jump.into(),
             'k' => self.key_alias.unwrap_or(self.alias).into(),
             'L' => self.value('l').split('.').next().unwrap_or_default().into(),
-            'l' => rustix::system::uname().nodename().to_string_lossy().into(),
+            'l' => crate::user_file::machine_name(),
             'n' => self.alias.into(),
             'p' => self.port.to_string(),
             'r' => self.user.into(),

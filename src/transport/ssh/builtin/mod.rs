@@ -26,7 +26,7 @@ pub struct Session {
     handle: Handle<Handler>,
     last_words: LastWords,
     key_changed: Arc<AtomicBool>,
-    _link: dial::Tether,
+    tether: dial::Tether,
 }
 
 pub async fn log_in(hop: &Hop<'_>) -> Result<super::Session, Failure> {
@@ -61,7 +61,7 @@ async fn open(hop: &Hop<'_>) -> Result<Session, Failure> {
     };
     match hop.within(HANDSHAKE, handshake).await {
         Ok((handle, key_changed)) => {
-            Ok(Session { settings: settings.clone(), handle, last_words, key_changed, _link: tether })
+            Ok(Session { settings: settings.clone(), handle, last_words, key_changed, tether })
         }
         Err(failure) => Err(tether.explain(last_words.get().cloned().unwrap_or(failure)).await),
     }
@@ -72,6 +72,10 @@ impl Session {
         !self.handle.is_closed()
     }
 
+    pub fn is_near(&self) -> bool {
+        self.tether.is_near
+    }
+
     pub async fn forward(&self, forward: &Forward) -> bool {
         self.handle.tcpip_forward(&forward.bind, forward.port.into()).await.is_ok()
     }
@@ -79,7 +83,7 @@ impl Session {
     /// Says goodbye in the background.
     pub fn disconnect(self) {
         tokio::spawn(async move {
-            let Self { handle, _link, .. } = self;
+            let Self { handle, tether: _link, .. } = self;
             let goodbye = async {
                 handle.disconnect(russh::Disconnect::ByApplication, "", "").await.ok();
                 handle.await

@@ -66,14 +66,15 @@ fn for_host_keys(hop: &Hop) -> Vec<String> {
         Checking::AcceptNew => "accept-new",
         Checking::Lax | Checking::Off => "no",
     };
-    let files = |files: &[PathBuf]| {
+    let files = |files: &[PathBuf], spell: fn(&Path) -> String| {
         let is_off = files.is_empty() || host_keys.checking == Checking::Off;
-        if is_off { "/dev/null".into() } else { Vec::from_iter(files.iter().map(|file| literal(file))).join(" ") }
+        if is_off { "/dev/null".into() } else { Vec::from_iter(files.iter().map(|file| spell(file))).join(" ") }
     };
     let mut options = vec![
         format!("StrictHostKeyChecking={strictness}"),
-        format!("UserKnownHostsFile={}", files(&host_keys.user_files)),
-        format!("GlobalKnownHostsFile={}", files(&host_keys.global_files)),
+        format!("UserKnownHostsFile={}", files(&host_keys.user_files, literal)),
+        // ssh fills in no tokens here.
+        format!("GlobalKnownHostsFile={}", files(&host_keys.global_files, |file| quoted(&file.to_string_lossy()))),
     ];
     if host_keys.checking == Checking::Off {
         options.push("RevokedHostKeys=none".into());
