@@ -64,5 +64,6 @@ steps:
       states/_modules/file.py: |
         def readlink(path):
             open('$HERE/guessed', 'w').close()
-  - {run: here state.apply links, expect: {here: [none true]}}
+    run: here state.apply links
+    expect: {here: [none true]}
   - {shell: test ! -e guessed}
