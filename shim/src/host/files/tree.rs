@@ -9,7 +9,7 @@ use brine_wire::{Context, Result, fail};
 use rustix::fs::{AtFlags, CWD, FileType, OFlags, Timespec, Timestamps};
 
 use super::place::Place;
-use super::{Access, Extent, follow, lstat};
+use super::{Access, Extent, follow, if_present, lstat};
 use crate::Host;
 use crate::host::os;
 
@@ -37,16 +37,18 @@ pub fn walk(root: &Path, max_depth: Option<usize>) -> Result<Vec<Entry>> {
 
 /// In the order for a stack. An entry that goes while it is listed is left out.
 fn children_last_first(folder: &Path, depth: usize) -> Result<Vec<Entry>> {
-    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listed.context(|| format!("cannot list {}", folder.display()))?;
-    paths.sort_by(|a, b| b.cmp(a));
-
+    let failure = || format!("cannot list {}", folder.display());
     let mut children = Vec::new();
-    for path in paths {
-        if let Some(found) = lstat(&path)? {
+    for entry in fs::read_dir(folder).context(failure)? {
+        let entry = entry.context(failure)?;
+        let path = entry.path();
+        // This asks within the open folder, so the kernel does not walk the whole path again.
+        if let Some(found) = if_present(entry.metadata(), &path)? {
             children.push(Entry { path, found, depth });
         }
     }
+    // Within one folder bytes give the order of paths, at a fraction of the cost.
+    children.sort_unstable_by(|a, b| b.path.as_os_str().cmp(a.path.as_os_str()));
     Ok(children)
 }
 

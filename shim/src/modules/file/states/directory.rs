@@ -7,7 +7,7 @@ use brine_macros::{Params, state};
 use brine_wire::{Result, fail};
 
 use super::{Owner, clean};
-use crate::host::files::{self, AbsPath, Mode, Pattern, Perms};
+use crate::host::files::{self, AbsPath, Entry, Mode, Pattern, Perms};
 use crate::plan::shapes::{blocked_if, step};
 use crate::registry::module;
 use crate::{Host, Plan, Probe, Report};
@@ -207,16 +207,21 @@ impl Directory {
         let folders = Perms::new(user, group, folder_mode);
         let others = folders.with_mode(file_mode);
 
-        let mut below: Vec<_> =
-            files::walk(root, self.max_depth)?.into_iter().map(|entry| (entry.path.is_dir(), entry.path)).collect();
-        // Salt goes folder by folder, files first. The order shows, since its summary keys hold the last change.
-        below.sort_by(|(a_is_folder, a), (b_is_folder, b)| (a.parent(), a_is_folder).cmp(&(b.parent(), b_is_folder)));
-        for (is_folder, path) in below {
+        let mut below = Vec::new();
+        for Entry { path, found, .. } in files::walk(root, self.max_depth)? {
+            let is_folder = if found.is_symlink() { path.is_dir() } else { found.is_dir() };
             let (perms, skip) = if is_folder { (&folders, "ignore_dirs") } else { (&others, "ignore_files") };
-            if !self.recurses(skip) {
-                repairs.extend(Repair::of(&path, perms, self.follow_symlinks)?);
+            // The walk has looked at each entry, but not at where a link leads.
+            let may_differ = found.is_symlink() || !perms.differences(&found).is_empty();
+            if may_differ && !self.recurses(skip) {
+                below.extend(Repair::of(&path, perms, self.follow_symlinks)?.map(|repair| (is_folder, repair)));
             }
         }
+        // Salt goes folder by folder, files first. The order shows, since its summary keys hold the last change.
+        below.sort_by(|(a_is_folder, a), (b_is_folder, b)| {
+            (a.path.parent(), a_is_folder).cmp(&(b.path.parent(), b_is_folder))
+        });
+        repairs.extend(below.into_iter().map(|(_, repair)| repair));
         Ok(repairs)
     }
 
