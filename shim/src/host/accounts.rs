@@ -4,6 +4,8 @@
 
 use std::process::{Command, Stdio};
 
+use super::memberships;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct User {
     pub name: String,
@@ -55,8 +57,11 @@ pub fn all_groups() -> Vec<Group> {
 
 /// The ids of every group that the user is in, the primary one first.
 pub fn group_ids(user: &User) -> Vec<u32> {
-    let listed = output_of("id", &["-G", "--", &user.name]).unwrap_or_default();
-    let others = listed.split_whitespace().filter_map(|gid| gid.parse().ok()).filter(|gid| *gid != user.gid);
+    let ask = || {
+        let listed = output_of("id", &["-G", "--", &user.name]).unwrap_or_default();
+        listed.split_whitespace().filter_map(|gid| gid.parse().ok()).collect()
+    };
+    let others = memberships::from_file(&user.name).unwrap_or_else(ask).into_iter().filter(|gid| *gid != user.gid);
     std::iter::once(user.gid).chain(others).collect()
 }
 
@@ -89,7 +94,7 @@ fn bare(name: &str) -> String {
 
 /// Reads the local file first, which costs no process.
 fn find<T>(database: &str, key: &str, parse: fn(&str) -> Option<T>, is_exact: impl Fn(&T) -> bool) -> Option<T> {
-    if let Some(found) = local(database).lines().filter_map(parse).find(&is_exact) {
+    if let Some(found) = local(database).lines().filter(|line| line.contains(key)).filter_map(parse).find(&is_exact) {
         return Some(found);
     }
     // The getent of Alpine has no `--`, so what would pass for an option is never asked.

@@ -14,6 +14,7 @@ pub(crate) mod launcher;
 pub(crate) mod lock;
 pub mod logins;
 mod machine;
+mod memberships;
 pub mod network;
 pub(crate) mod open_files;
 pub mod os;
