@@ -89,6 +89,8 @@ impl Executor for OnHost<'_> {
         let witness = self.witness(position).filter(|_| mode == Mode::Apply);
         let host = self.host.for_turn(self.run, &self.turns, position, triggers).with_witness(witness);
         let chunk = &self.run.chunks[position];
+        // A state that is retried waits for the host to change, so each attempt looks afresh.
+        let _change = chunk.args.get("retry").map(|_| host.machine.findings.begin_change());
         let work = || if self.run.mock { mock(&host, chunk) } else { execute(&host, chunk, phase, mode) };
         dispatch::contained(work).unwrap_or_else(|error| plan::settle(error.into(), mode, &host))
     }

@@ -38,6 +38,7 @@ pub fn run_on_host(host: &Host, id: u64, mut run: StateRun) -> Result<bool> {
     let safeguards = Safeguards::new(host, &run, shared.or(own.clone()).filter(|_| run.mode == Mode::Apply));
     let executor = OnHost::new(host, id, &run, &safeguards);
     let ended = super::run(&run, &executor);
+    machine.findings.forget();
     let ended = machine.time_limit.check().and(safeguards.refusal.get().cloned().map_or(ended, Err));
     let checkpoint = ended.clone().ok().flatten().map(|progress| executor.checkpoint(progress));
 

@@ -2,13 +2,14 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use brine_data::Dict;
 use brine_wire::{FromShim, Grains, Identity};
 use parking_lot::Mutex;
 
+use super::findings::Findings;
 use super::lock::RunLock;
 use super::os;
 use super::time_limit::TimeLimit;
@@ -43,10 +44,10 @@ pub struct Machine {
     pub(crate) journal: Mutex<Weak<Journal>>,
     pub(crate) turns: Arc<Turns>,
     pub(crate) python: python::Bridge,
+    pub(crate) findings: Findings,
     /// Changes to the environment that commands inherit; `None` unsets.
     pub(crate) variables: Mutex<BTreeMap<String, Option<String>>>,
     has_set_variables: AtomicBool,
-    commands_run: AtomicU64,
     notify: Arc<dyn Notify>,
     grains: Mutex<Option<Arc<Dict>>>,
     memos: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -71,9 +72,9 @@ impl Machine {
             journal: Mutex::default(),
             turns: Arc::default(),
             python: python::Bridge::default(),
+            findings: Findings::default(),
             variables: Mutex::new(path.into_iter().chain([shell_level]).collect()),
             has_set_variables: AtomicBool::new(false),
-            commands_run: AtomicU64::new(0),
             notify,
             grains: Mutex::default(),
             memos: Mutex::default(),
@@ -165,15 +166,6 @@ impl Machine {
 
     pub(crate) fn variables_set(&self) -> Dict {
         self.variables.lock().iter().map(|(name, value)| (name, value.as_ref())).collect()
-    }
-
-    /// Marks what was read of the host so far as stale; see `Probe::commands_run`.
-    pub(crate) fn count_command(&self) {
-        self.commands_run.fetch_add(1, Ordering::Relaxed);
-    }
-
-    pub(crate) fn commands_run(&self) -> u64 {
-        self.commands_run.load(Ordering::Relaxed)
     }
 
     pub(super) fn memo<T: Any + Default + Send + Sync>(&self) -> Arc<T> {

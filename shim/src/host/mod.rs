@@ -8,6 +8,7 @@ mod capture;
 pub mod config_files;
 mod echo;
 pub mod files;
+pub mod findings;
 pub(crate) mod janitor;
 pub mod kernel;
 pub(crate) mod launcher;
@@ -42,7 +43,7 @@ pub use machine::{Machine, Notify};
 
 use crate::engine::{Turns, Witness};
 use crate::salt_call::Tickets;
-use crate::{Controller, dispatch};
+use crate::{Controller, dispatch, registry};
 
 /// Reads the host on behalf of one call or one state. It does not know whether the run is a dry one.
 #[derive(Clone)]
@@ -147,6 +148,11 @@ impl Probe {
         self.turn.as_ref().map_or(&[], |turn| &turn.run.chunks)
     }
 
+    /// The states after the one in hand.
+    pub fn later_chunks(&self) -> &[Chunk] {
+        self.turn.as_ref().and_then(|turn| turn.run.chunks.get(turn.position + 1..)).unwrap_or_default()
+    }
+
     /// The states that one state of the run names in its requisites of these kinds.
     pub fn requisites_of<'a>(
         &'a self,
@@ -178,11 +184,6 @@ impl Probe {
         self.machine.memo()
     }
 
-    /// Grows with each command run through [`Host::run`]. What was read at an older count may be stale.
-    pub fn commands_run(&self) -> u64 {
-        self.machine.commands_run()
-    }
-
     /// Writes to the controller's log.
     pub fn log(&self, level: Level, message: impl Into<String>) {
         self.machine.notify(FromShim::Log { level, message: message.into() });
@@ -209,6 +210,8 @@ impl Host {
 
     /// Calls any function by name, here or on the controller.
     pub fn call(&self, function: &str, args: Args) -> Result<Returned> {
+        let only_reads = registry::function(function).is_some_and(|known| known.traits.only_reads());
+        let _change = (!only_reads).then(|| self.machine.findings.begin_change());
         dispatch::call(self, function, args)
     }
 

@@ -187,7 +187,9 @@ impl Probe {
     }
 
     pub fn which(&self, program: impl AsRef<Path>) -> Option<PathBuf> {
-        search(program.as_ref(), self.variables().get("PATH"))
+        let set = self.machine.variables.lock().get("PATH").cloned();
+        let path = set.unwrap_or_else(|| std::env::var_os("PATH").map(|path| path.to_string_lossy().into_owned()));
+        search(program.as_ref(), path.as_ref())
     }
 
     /// Starts a program with the given outputs. Its input is a pipe if `command.stdin` is set, for the caller to fill.
@@ -278,15 +280,14 @@ impl Host {
         // The command may end the connection, or the shim.
         self.machine.flush();
         let echo = self.echo(command.shown);
-        let output = self.run_to_end(command, echo, |child| self.machine.run_lock.note_command(child.id()));
-        self.machine.count_command();
-        output
+        let _change = self.machine.findings.begin_command();
+        self.run_to_end(command, echo, |child| self.machine.run_lock.note_command(child.id()))
     }
 
     /// Starts a program that outlives the run, with its output thrown away, and returns its process id.
     pub fn start_detached(&self, command: &Command) -> Result<u32> {
+        let _change = self.machine.findings.begin_command();
         let mut child = self.spawn(command, Stdio::null(), Stdio::null())?;
-        self.machine.count_command();
         let pid = child.id();
         self.machine.time_limit.note_ended(pid);
         capture::feed(&mut child, command).context(|| "cannot pass the input")?;

@@ -216,6 +216,8 @@ pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
     let mode = if is_forecast { Mode::Test } else { mode };
     if mode == Mode::Test {
         if let Some(preview) = preview {
+            // It may run a command of the user's.
+            let _change = host.machine.findings.begin_change();
             return settle(preview(host).unwrap_or_else(Plan::from), mode, host);
         }
         if let Some(comment) = settled_in_test {
@@ -230,6 +232,7 @@ pub(crate) fn settle(plan: Plan, mode: Mode, host: &Host) -> Outcome {
         (_, None) if actions.is_empty() => (Verdict::Succeeded, settled, None),
         (Mode::Test, None) => (Verdict::Pending, forecast, None),
         (Mode::Apply, None) => {
+            let _change = host.machine.findings.begin_change();
             let mut report = Report::default();
             let ready = host.witness().map_or(Ok(()), |witness| witness.before_change(host));
             match ready.and_then(|()| carry_out(actions, host, &mut report)) {

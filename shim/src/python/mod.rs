@@ -249,12 +249,11 @@ fn request(
     });
 
     // Python may have changed anything, so what was read of the host before is stale.
-    let reply = interpreter.request(details, |question| {
-        host.machine.count_command();
+    let _change = host.machine.findings.begin_command();
+    interpreter.request(details, |question| {
+        host.machine.findings.count_command();
         questions::answer(host, salt, question)
-    });
-    host.machine.count_command();
-    reply
+    })
 }
 
 /// Starts the interpreter if there is none, or if the last one has ended.

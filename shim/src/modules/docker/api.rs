@@ -182,9 +182,8 @@ impl Docker {
     pub fn change(&self, host: &Host, method: &str, path: &str, headers: &str, body: &Value) -> Result<Reply> {
         // A change of networks may end the connection.
         host.machine.flush();
-        let reply = self.exchange(host, method, path, headers, body);
-        host.machine.count_command();
-        reply?.checked()
+        let _change = host.machine.findings.begin_command();
+        self.exchange(host, method, path, headers, body)?.checked()
     }
 
     pub fn post(&self, host: &Host, path: &str, body: &Value) -> Result<Value> {

@@ -144,6 +144,11 @@ fn is_offline(probe: &Probe) -> bool {
     !kernel::booted_with_systemd() && probe.which("systemctl").is_some()
 }
 
+/// It is no option, path or pattern.
+fn is_one_name(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with('-') && !name.contains(['/', '*', '?', '[', '\n', '\0'])
+}
+
 #[derive(Clone)]
 pub struct Service {
     pub name: String,
@@ -154,7 +159,7 @@ pub struct Service {
 
 impl Service {
     pub fn new(probe: &Probe, name: String, signature: Option<String>) -> Result<Self> {
-        if name.is_empty() || name.starts_with('-') || name.contains(['/', '*', '?', '[', '\n', '\0']) {
+        if !is_one_name(&name) {
             return Err(CallError::bad_argument(format_args!("'{name}' is not the name of one service")));
         }
         // An empty signature would match every process.

@@ -1,5 +1,6 @@
 //! systemd.
 
+mod overview;
 mod unit_files;
 
 use std::collections::BTreeMap;
@@ -32,8 +33,11 @@ fn unit(name: &str) -> String {
 /// A unit's properties: those listed with commas between, or all.
 pub fn properties(probe: &Probe, name: &str, only: Option<&str>) -> Result<BTreeMap<String, String>> {
     let show = systemctl("show").args(only.map(|list| format!("--property={list}"))).arg(unit(name));
-    let said = probe.inspect(&show)?.checked()?.text();
-    Ok(said.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| (key.into(), value.into())).collect())
+    Ok(parse_properties(&probe.inspect(&show)?.checked()?.text()))
+}
+
+fn parse_properties(said: &str) -> BTreeMap<String, String> {
+    said.lines().filter_map(|line| line.split_once('=')).map(|(key, value)| (key.into(), value.into())).collect()
 }
 
 pub fn running(probe: &Probe) -> Result<Vec<String>> {
@@ -108,7 +112,7 @@ impl Manager for Systemd {
         if unit_files::is_template(&unit(name)) {
             return Ok(Status { available: unit_files::main_file(&unit(name)).is_some(), ..Status::MISSING });
         }
-        let found = with_files(probe, name, "LoadState,ActiveState,NeedDaemonReload")?;
+        let found = overview::of(probe, name)?;
         let property = |key: &str| found.get(key).map_or("", String::as_str);
         let activity = match property("ActiveState") {
             "active" | "reloading" | "refreshing" => Activity::Running,
@@ -126,6 +130,9 @@ impl Manager for Systemd {
     }
 
     fn boot(&self, probe: &Probe, name: &str) -> Result<Boot> {
+        if is_surely_enabled(probe, name) {
+            return Ok(Boot::Enabled);
+        }
         let mut state = file_state(probe, name)?;
         if state == "alias" {
             state = file_state(probe, &real_name(probe, name)?)?;
@@ -181,6 +188,18 @@ impl Manager for Systemd {
 /// The properties listed, and those that name the unit's files.
 fn with_files(probe: &Probe, name: &str, listed: &str) -> Result<BTreeMap<String, String>> {
     properties(probe, name, Some(&format!("{listed},{}", unit_files::PROPERTIES)))
+}
+
+/// systemd's `UnitFileState` may be as old as its last reload, while `is-enabled` reads the disk. So the first stands
+/// in for the second only in the plainest case, and only if the disk still agrees.
+fn is_surely_enabled(probe: &Probe, name: &str) -> bool {
+    let Some(found) = overview::kept(probe, name) else { return false };
+    let is = |key: &str, value: &str| found.get(key).is_some_and(|found| found == value);
+    is("UnitFileState", "enabled")
+        && is("LoadState", "loaded")
+        && is("NeedDaemonReload", "no")
+        && is("Id", &unit(name))
+        && Loaded::from(&found).is_linked_for_boot()
 }
 
 fn file_state(probe: &Probe, name: &str) -> Result<String> {

@@ -24,6 +24,9 @@ const FOLDERS: [&str; 13] = [
     "/run/systemd/generator.late",
 ];
 
+/// Where `systemctl enable` makes its links.
+const ENABLED: &str = "/etc/systemd/system";
+
 /// The properties from which [`Loaded`] is made.
 pub const PROPERTIES: &str = "Id,Names,FragmentPath,DropInPaths";
 
@@ -82,6 +85,32 @@ impl Loaded {
             main: text("FragmentPath").into(),
             drop_ins: list("DropInPaths").into_iter().map(PathBuf::from).collect(),
         }
+    }
+
+    pub fn has_name(&self, unit: &str) -> bool {
+        self.names.iter().any(|name| name == unit)
+    }
+
+    /// Whether the loaded file is a plain one that nothing hides, and `systemctl enable`'s link leads to it now.
+    pub fn is_linked_for_boot(&self) -> bool {
+        let Ok(main) = self.main.canonicalize() else { return false };
+        let leads_to_main = |path: &Path| path.canonicalize().is_ok_and(|real| real == main);
+
+        let mut places = FOLDERS.iter().map(|folder| Path::new(folder).join(&self.id));
+        let Some((first, found)) = places.find_map(|path| path.symlink_metadata().ok().map(|found| (path, found)))
+        else {
+            return false;
+        };
+        // An empty file is a mask, and what is under /run may be generated.
+        if !found.is_file() || found.len() == 0 || first.starts_with("/run") || !leads_to_main(&first) {
+            return false;
+        }
+
+        kernel::names_in(ENABLED).iter().filter(|name| name.ends_with(".wants")).any(|name| {
+            let folder = Path::new(ENABLED).join(name);
+            let link = folder.join(&self.id);
+            link.is_symlink() && !folder.is_symlink() && leads_to_main(&link)
+        })
     }
 
     pub fn misses_a_file(&self) -> bool {
