@@ -6,6 +6,7 @@ pub mod accounts;
 pub(crate) mod boot;
 mod capture;
 pub mod config_files;
+pub mod dialogue;
 mod echo;
 pub mod files;
 pub mod findings;

@@ -7,6 +7,7 @@ mod objects;
 mod privileges;
 mod roles;
 mod secret;
+mod session;
 mod states;
 
 use std::path::PathBuf;
@@ -110,14 +111,12 @@ impl Server {
         Self { maintenance_db: Some(name.into()), ..self.clone() }
     }
 
-    fn psql(&self, probe: &Probe, sql: &str, separators: &Separators) -> Result<Command> {
-        refuse_nul(sql)?;
+    fn psql(&self, probe: &Probe) -> Result<Command> {
         let mut command = Command::new(program(probe, "psql")?)
             .args(["--no-align", "--no-psqlrc", "--no-password", "--quiet", "--pset=footer=off"])
-            .args(["--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse", "-F", &separators.field, "-R", &separators.row])
+            .args(["--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"])
             .env("PGCLIENTENCODING", "UTF8")
-            .env("PGDATABASE", "postgres")
-            .stdin(sql);
+            .env("PGDATABASE", "postgres");
 
         let settings = [
             ("PGUSER", &self.user, "user"),
@@ -142,14 +141,24 @@ impl Server {
     /// Each row maps its columns to text. An earlier state may yet start the server or make the database, so a failure
     /// is a `Blocked` error.
     pub fn query(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
+        refuse_nul(sql)?;
+        match session::query(probe, &self.psql(probe)?, sql)? {
+            Some(rows) => Ok(rows),
+            None => self.query_alone(probe, sql),
+        }
+    }
+
+    /// With a psql of its own.
+    fn query_alone(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
+        refuse_nul(sql)?;
         let separators = Separators::new()?;
-        let output = probe.inspect(&self.psql(probe, sql, &separators)?)?;
+        let output = probe.inspect(&separators.for_psql(self.psql(probe)?, sql))?;
         Ok(separators.rows(&output.checked().map_err(CallError::blocked)?.stdout))
     }
 
     /// For SQL that is not brine's own. A pooler hands the connection on, so no setting may outlive the query.
     pub fn query_read_only(&self, probe: &Probe, sql: &str) -> Result<Vec<Dict>> {
-        self.query(probe, &format!("BEGIN READ ONLY;\n{sql}\n;ROLLBACK"))
+        self.query_alone(probe, &format!("BEGIN READ ONLY;\n{sql}\n;ROLLBACK"))
     }
 
     /// The rows by their first column, which each then lacks.
@@ -160,8 +169,10 @@ impl Server {
 
     /// Runs statements, and stops at the first that fails.
     pub fn execute(&self, host: &Host, statements: &[String]) -> Result<Vec<Dict>> {
+        let sql = statements.join(";\n");
+        refuse_nul(&sql)?;
         let separators = Separators::new()?;
-        let output = host.run(&self.psql(host, &statements.join(";\n"), &separators)?)?;
+        let output = host.run(&separators.for_psql(self.psql(host)?, &sql))?;
         Ok(separators.rows(&output.checked()?.stdout))
     }
 }
@@ -170,12 +181,17 @@ impl Server {
 struct Separators {
     field: String,
     row: String,
+    token: String,
 }
 
 impl Separators {
     fn new() -> Result<Self> {
         let token = hex::encode(os::random_bytes::<8>().context(|| "cannot read random bytes")?);
-        Ok(Self { field: format!("\u{1f}{token}"), row: format!("\u{1e}{token}") })
+        Ok(Self { field: format!("\u{1f}{token}"), row: format!("\u{1e}{token}"), token })
+    }
+
+    fn for_psql(&self, psql: Command, sql: &str) -> Command {
+        psql.args(["-F", &self.field, "-R", &self.row]).stdin(sql)
     }
 
     fn rows(&self, output: &[u8]) -> Vec<Dict> {
