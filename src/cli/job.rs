@@ -50,6 +50,9 @@ impl Job {
             Self::Call(Call { function, args }) => Scope::of_host(fleet, remote, |host| {
                 if !self.traits().needs_no_host {
                     host.connect()?;
+                    if self.traits().runs_states {
+                        host.expect_grains()?;
+                    }
                     host.learn_secrets(self.traits());
                 }
                 host.call_for_operator(function, args.clone())

@@ -109,6 +109,11 @@ impl Scope {
         self.backend.connect(self)
     }
 
+    /// For a function that runs states. The host then collects its grains while pillar and the first files are rendered.
+    pub fn expect_grains(&self) -> Result<()> {
+        self.backend.expect_grains(self)
+    }
+
     pub fn has_function(&self, name: &str) -> Result<bool> {
         Ok(registry::signature(name).is_some() || self.custom(self.kind_of(name), name)?.is_some())
     }

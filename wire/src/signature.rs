@@ -1,8 +1,10 @@
 //! A function's signature is its schema: argument checks, `sys.doc` and the reference page all come from it.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use brine_data::{Dict, Value, dict, suggest};
+use parking_lot::Mutex;
 
 use crate::{Args, CallError, Result, dry_run};
 
@@ -64,7 +66,13 @@ impl Signature {
         self.name == name || self.aliases.contains(&name)
     }
 
-    pub fn params(&self) -> Vec<Param> {
+    /// Worked out once, since each state asks several times.
+    pub fn params(&self) -> &'static [Param] {
+        static BY_DESCRIBER: Mutex<BTreeMap<usize, &[Param]>> = Mutex::new(BTreeMap::new());
+        BY_DESCRIBER.lock().entry(self.describe as usize).or_insert_with(|| self.described().leak())
+    }
+
+    fn described(&self) -> Vec<Param> {
         let mut params = Vec::new();
         (self.describe)(&mut params);
         // A function may take by position what its shared parameters also name.
@@ -87,10 +95,10 @@ impl Signature {
     pub fn argspec(&self) -> Dict {
         let params = self.params();
         let has = |kind| params.iter().any(|param| param.kind == kind);
-        let defaults: Value = singles(&params).filter_map(|param| param.default.as_ref()).collect();
+        let defaults: Value = singles(params).filter_map(|param| param.default.as_ref()).collect();
         // Salt gives None, and not False or an empty list, for what a function lacks.
         dict! {
-            "args" => names(&params).collect::<Value>(),
+            "args" => names(params).collect::<Value>(),
             "defaults" => defaults.is_truthy().then_some(defaults),
             "varargs" => has(ParamKind::Varargs).then_some(true),
             "kwargs" => (has(ParamKind::Kwargs) || self.loose).then_some(true),
@@ -98,7 +106,7 @@ impl Signature {
     }
 
     pub fn declares(&self, name: &str) -> bool {
-        names(&self.params()).any(|declared| declared == name)
+        names(self.params()).any(|declared| declared == name)
     }
 
     /// Whether it has any use for an argument of this name.
@@ -112,7 +120,7 @@ impl Signature {
 
     /// The warning for a keyword that it takes and does not use.
     pub fn no_effect(&self, key: &str, value: &Value, also_taken: &[&'static str]) -> String {
-        let hint = suggest::hint(key, names(&self.params()).chain(self.ignores.iter().chain(also_taken).copied()));
+        let hint = suggest::hint(key, names(self.params()).chain(self.ignores.iter().chain(also_taken).copied()));
         // Within braces, what follows a comma in an unquoted secret becomes a key with no value.
         if hint.is_empty() && value.is_none() {
             return "an unknown argument with no value has no effect; put a value with a comma in quotes".into();
@@ -146,11 +154,11 @@ impl Signature {
                 }
                 continue;
             }
-            if takes_any || names(&params).any(|name| name == key) || self.ignores.contains(&key.as_str()) {
+            if takes_any || names(params).any(|name| name == key) || self.ignores.contains(&key.as_str()) {
                 continue;
             }
             if !self.loose {
-                let hint = suggest::hint(&key, names(&params).chain(also_taken.iter().copied()));
+                let hint = suggest::hint(&key, names(params).chain(also_taken.iter().copied()));
                 return Err(CallError::bad_argument(format_args!("there is no argument '{key}'{hint}")));
             }
             warnings.push(self.no_effect(&key, value, also_taken));

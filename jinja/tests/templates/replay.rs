@@ -1,4 +1,5 @@
 //! A renderer that has served other hosts gives what a new one gives, and asks the same.
+#![allow(clippy::unwrap_used, reason = "helpers fail a test by panicking, as tests do")]
 
 use std::collections::HashSet;
 use std::sync::Arc;

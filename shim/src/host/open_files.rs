@@ -20,6 +20,10 @@ pub fn make_room() -> usize {
     usize::try_from(limit.saturating_sub(FOR_THE_REST) / FOR_ONE_STATE).unwrap_or(usize::MAX)
 }
 
+pub fn is_raised() -> bool {
+    INHERITED.get().is_some()
+}
+
 /// For a child, between fork and exec: it gets the limit that the host's administrator set.
 pub fn restore() -> io::Result<()> {
     match INHERITED.get() {

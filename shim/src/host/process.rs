@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use brine_wire::{CallError, Context, Result, fail};
 use rustix::fs::Access;
-use rustix::process::{Gid, Uid};
 
+use super::child::Setup;
 use super::echo::Echo;
-use super::{Host, Probe, Shown, accounts, capture, open_files, os, time_limit};
+use super::{Host, Probe, Shown, accounts, capture, os, time_limit};
 use crate::salt_call::{self, Loan};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
@@ -223,17 +223,13 @@ impl Probe {
             search(name, variables.get("PATH")).ok_or_else(|| missing("program", &name.display()))?
         };
         let setup = Setup::of(command, user.as_ref())?;
+        // A time limit finds a command's processes by their session. Only a fork gives a script with no `#!` to sh.
+        let needs_fork = mark.is_some() || !is_run_by_kernel(&program);
 
         let mut process = std::process::Command::new(program);
         process.arg0(name).args(&command.args).env_clear().envs(variables).stdout(stdout).stderr(stderr);
         process.stdin(if command.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
-        // SAFETY: `enter` makes only system calls, as befits the time between fork and exec.
-        unsafe { process.pre_exec(move || setup.enter()) };
-
-        // Until its exec, a child holds every open file, and a script that another thread just wrote is too busy to run.
-        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let _starting = ONE_AT_A_TIME.lock();
-        let child = process.spawn().map_err(|error| match error.kind() {
+        let child = setup.spawn(process, needs_fork).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => missing("program", &name.display()),
             _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
         })?;
@@ -304,83 +300,23 @@ pub(crate) fn in_folder<T>(folder: &Path, work: impl FnOnce() -> Result<T>) -> R
     std::env::set_current_dir(&before).context(|| format!("cannot return to {}", before.display())).and(done)
 }
 
-fn missing(kind: &str, name: &dyn std::fmt::Display) -> CallError {
+pub(super) fn missing(kind: &str, name: &dyn std::fmt::Display) -> CallError {
     CallError::blocked(format_args!("the {kind} '{name}' does not exist on this host"))
+}
+
+/// In doubt, it is not.
+fn is_run_by_kernel(program: &Path) -> bool {
+    let mut start = [0; 2];
+    let mut read = || std::fs::File::open(program)?.read_exact(&mut start);
+    program.is_absolute() && program.is_file() && read().is_ok() && [b"#!", b"\x7fE"].contains(&&start)
 }
 
 /// Looks for an executable in the folders of `path`, and then in the system's.
 fn search(program: &Path, path: Option<&String>) -> Option<PathBuf> {
-    let folders = path.into_iter().flat_map(|path| path.split(':')).chain(SYSTEM_PATH.split(':'));
+    let listed = || path.into_iter().flat_map(|path| path.split(':'));
+    let folders = listed().chain(SYSTEM_PATH.split(':').filter(|folder| listed().all(|seen| seen != *folder)));
     let mut candidates = folders.filter(|folder| !folder.is_empty()).map(|folder| Path::new(folder).join(program));
     candidates.find(|path| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok())
-}
-
-struct Credentials {
-    uid: Uid,
-    gid: Gid,
-    groups: Vec<Gid>,
-}
-
-/// `None` where the shim's own will do.
-fn credentials(user: Option<&accounts::User>, group: Option<&str>) -> Result<Option<Credentials>> {
-    let current_uid = rustix::process::geteuid();
-    if group.is_none() && user.is_none_or(|user| user.uid == current_uid.as_raw()) {
-        return Ok(None);
-    }
-    if !current_uid.is_root() {
-        fail!("only root can run a command as another user or group; set sudo: true in the roster");
-    }
-    let user = user.cloned().or_else(accounts::current_user).context(|| "the current user has no account")?;
-    let group = group.map(|name| accounts::group(name).ok_or_else(|| missing("group", &name))).transpose()?;
-    Ok(Some(Credentials {
-        uid: Uid::from_raw(user.uid),
-        gid: Gid::from_raw(group.map_or(user.gid, |group| group.gid)),
-        groups: accounts::group_ids(&user).into_iter().map(Gid::from_raw).collect(),
-    }))
-}
-
-/// What a child does to itself before its exec.
-struct Setup {
-    chroot: Option<PathBuf>,
-    cwd: Option<PathBuf>,
-    umask: Option<u32>,
-    ids: Option<Credentials>,
-}
-
-impl Setup {
-    fn of(command: &Command, user: Option<&accounts::User>) -> Result<Self> {
-        let home = user.map(|user| Path::new(&user.home)).map(|home| if home.is_dir() { home } else { Path::new("/") });
-        let cwd = command.cwd.clone().or(home.map(Path::to_path_buf));
-        let ids = credentials(user, command.group.as_deref())?;
-        if let Some(cwd) = &cwd
-            && command.chroot.is_none()
-            && !cwd.is_dir()
-        {
-            return Err(missing("working directory", &cwd.display()));
-        }
-        Ok(Self { chroot: command.chroot.clone(), cwd, umask: command.umask, ids })
-    }
-
-    fn enter(&self) -> io::Result<()> {
-        // With no controlling terminal, a prompt on /dev/tty fails instead of reading the protocol's bytes.
-        rustix::process::setsid()?;
-        open_files::restore()?;
-        if let Some(root) = &self.chroot {
-            rustix::process::chroot(root)?;
-            rustix::process::chdir("/")?;
-        }
-        if let Some(cwd) = &self.cwd {
-            rustix::process::chdir(cwd)?;
-        }
-        if let Some(mask) = self.umask {
-            os::set_umask(mask);
-        }
-        // This comes last, as the steps before it may need root.
-        if let Some(Credentials { uid, gid, groups }) = &self.ids {
-            os::become_user(*uid, *gid, groups)?;
-        }
-        Ok(())
-    }
 }
 
 /// For grains, which are collected before there is a [`Probe`]: what a system program prints, if it succeeds.

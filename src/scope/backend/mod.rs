@@ -28,6 +28,11 @@ pub trait Backend: Send + Sync {
     /// Fails if the host cannot answer at all.
     fn connect(&self, scope: &Scope) -> Result<()>;
 
+    /// Has the host start on its grains, which are sure to be needed.
+    fn expect_grains(&self, _: &Scope) -> Result<()> {
+        Ok(())
+    }
+
     /// Grains that hold `wanted` if the host has it. `None` asks for all.
     fn grains(&self, scope: &Scope, wanted: Option<&str>) -> Result<Arc<Dict>>;
 

@@ -73,11 +73,15 @@ impl Backend for OverSsh {
     }
 
     fn connect(&self, scope: &Scope) -> Result<()> {
-        let session = self.session(scope)?;
-        if scope.config().review.record_facts && !scope.python().has_grains() && scope.fleet.facts.is_due(&self.0.id) {
-            session.want_grains()?;
+        self.session(scope)?;
+        if scope.config().review.record_facts && scope.fleet.facts.is_due(&self.0.id) {
+            self.expect_grains(scope)?;
         }
         Ok(())
+    }
+
+    fn expect_grains(&self, scope: &Scope) -> Result<()> {
+        if scope.python().has_grains() { Ok(()) } else { self.session(scope)?.want_grains() }
     }
 
     fn grains(&self, scope: &Scope, wanted: Option<&str>) -> Result<Arc<Dict>> {

@@ -91,6 +91,12 @@ impl Configs {
         self.ask_once(arguments(endpoint, endpoint.user.as_deref(), stand_in)?, demanded).await
     }
 
+    /// Whether the text of the config shows that the roster alone says how a host is reached, and by which client.
+    pub fn leaves_the_way_alone(&self, endpoint: &Endpoint) -> bool {
+        let is_usual = endpoint.ssh_options.is_empty() && endpoint.ssh_config_file.is_none();
+        is_usual && sections::leave_the_way_alone(self.written.get(None).get_or_init(|| sections::read(None)))
+    }
+
     /// With the tokens of every option filled in for this very login.
     pub async fn resolve_exactly(&self, endpoint: &Endpoint) -> Result<Arc<Config>> {
         self.ask_once(arguments(endpoint, endpoint.user.as_deref(), None)?, true).await

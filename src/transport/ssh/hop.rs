@@ -26,6 +26,7 @@ pub struct Hop<'a> {
     pub endpoint: &'a Endpoint,
     pub config: Arc<Config>,
     pub settings: Arc<Settings>,
+    pub head_start: Option<builtin::HeadStart>,
     /// 0 for a target. It counts the jump hosts back from there.
     pub depth: usize,
     /// The built-in client has sent it in vain, so ssh must not add to the failures that lock an account.
@@ -34,12 +35,14 @@ pub struct Hop<'a> {
 
 impl<'a> Hop<'a> {
     pub async fn new(client: &'a Client, endpoint: &'a Endpoint, depth: usize) -> Result<Self> {
+        let may_dial = endpoint.transport != Transport::OpenSsh && client.configs.leaves_the_way_alone(endpoint);
+        let head_start = if may_dial { builtin::HeadStart::take(endpoint) } else { None };
         let config = client.configs.resolve(endpoint).await?;
         let settings = Arc::new(Settings::new(endpoint, &config)?);
         for option in options::never_honoured(&config) {
             client.warn_once(format!("brine cannot honour the ssh option {option}, and goes on without it"));
         }
-        Ok(Self { client, endpoint, config, settings, depth, password_was_refused: false.into() })
+        Ok(Self { client, endpoint, config, settings, head_start, depth, password_was_refused: false.into() })
     }
 
     pub async fn connect(&self) -> Result<Session> {

@@ -9,6 +9,11 @@ use super::known_hosts::wildcard_matches;
 
 const SYSTEM_FOLDER: &str = "/etc/ssh/ssh_config.d";
 
+/// What systems ship in their config, and other options that bear only on what happens once the host answers.
+const AFTER_CONNECTING: &str = "ciphers forwardagent forwardx11trusted gssapiauthentication hashknownhosts host \
+    identitiesonly identityfile kexalgorithms loglevel macs sendenv serveralivecountmax serveraliveinterval \
+    stricthostkeychecking user userknownhostsfile";
+
 /// The lines of every file that ssh would read: the given one, or else the user's and the system's.
 pub fn read(given: Option<&Path>) -> Config {
     let usual = [home().join(".ssh/config"), PathBuf::from("/etc/ssh/ssh_config")];
@@ -24,6 +29,17 @@ pub fn single_out(lines: &Config, host: &str) -> bool {
     lines.iter().any(|(keyword, value)| line_singles_out(keyword, value, &host))
 }
 
+/// Whether no line says where to connect, or how.
+pub fn leave_the_way_alone(lines: &Config) -> bool {
+    let is_later = |keyword| AFTER_CONNECTING.split_whitespace().any(|later| later == keyword);
+    lines.iter().all(|(keyword, value)| is_later(keyword) || (keyword == "include" && is_system_folder(value)))
+}
+
+/// [`read`] has those files.
+fn is_system_folder(included: &str) -> bool {
+    included.strip_prefix(SYSTEM_FOLDER) == Some("/*.conf")
+}
+
 fn line_singles_out(keyword: &str, value: &str, host: &str) -> bool {
     // ssh may read such a line otherwise than brine does.
     if !keyword.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
@@ -32,7 +48,7 @@ fn line_singles_out(keyword: &str, value: &str, host: &str) -> bool {
     let names_host = |pattern: &str| pattern != "*" && wildcard_matches(pattern.trim_start_matches('!'), host);
     match keyword {
         "host" => value.contains(['"', '\'', '\\']) || value.to_ascii_lowercase().split_whitespace().any(names_host),
-        "include" => value.strip_prefix(SYSTEM_FOLDER) != Some("/*.conf"),
+        "include" => !is_system_folder(value),
         "match" | "canonicalizehostname" => true,
         // brine fills in the tokens of these itself, or has no use for them.
         "proxycommand" | "identityfile" | "controlpath" => false,
@@ -43,6 +59,17 @@ fn line_singles_out(keyword: &str, value: &str, host: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_host_is_dialled_early_under_a_config_that_may_say_how() {
+        let shipped = "Include /etc/ssh/ssh_config.d/*.conf\nHost *\nSendEnv LANG\nHashKnownHosts yes";
+        assert!(leave_the_way_alone(&Config::parse(shipped)));
+        for line in
+            ["ProxyJump gate", "HostName a", "Port=2", "Include more", "Match all", "ControlPath a", "\"Port\" 2"]
+        {
+            assert!(!leave_the_way_alone(&Config::parse(&format!("{shipped}\n{line}"))), "{line}");
+        }
+    }
 
     #[test]
     fn only_a_config_that_may_depend_on_the_host_singles_it_out() {

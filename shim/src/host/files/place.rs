@@ -3,10 +3,11 @@
 //! A user who can write to a folder can put a link in it, and so aim root at any file. Root therefore follows a user's
 //! link only to what is that user's, or where no user can have put it.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::ops::Deref;
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -132,7 +133,7 @@ impl Deref for Place {
 impl Place {
     /// A missing folder gives a `Blocked` error.
     pub fn of(path: &Path) -> Result<Self> {
-        if !is_root() {
+        if !is_root() || is_out_of_users_reach(path) {
             return Ok(Self::plain(path.into()));
         }
         let real = resolve_folders(path)?;
@@ -171,15 +172,28 @@ impl Place {
     }
 }
 
+/// The usual case: every folder on the way is a real one that only root can write to. They are looked at from the top,
+/// so no user can have swapped one meanwhile.
+fn is_out_of_users_reach(path: &Path) -> bool {
+    let is_simple = |name: &[u8]| !matches!(name, b"" | b"." | b"..");
+    let Some(below_root) = path.as_os_str().as_bytes().strip_prefix(b"/") else { return false };
+    let is_roots_folder = |folder: &&Path| fs::symlink_metadata(folder).is_ok_and(|it| it.is_dir() && !is_exposed(&it));
+    let folders: Vec<&Path> = parent(path).ancestors().collect();
+    below_root.split(|byte| *byte == b'/').all(is_simple) && folders.iter().rev().skip(1).all(is_roots_folder)
+}
+
+fn is_exposed(folder: &Metadata) -> bool {
+    folder.uid() != 0 || folder.mode() & WRITABLE_BY_GROUP_OR_OTHERS != 0
+}
+
 /// Opens a folder through no link. `None` where only root can write to it and to those above it.
 fn open_if_exposed(real: &Path) -> io::Result<Option<File>> {
     let flags = os::HANDLE_ONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let mut folder = File::from(rustix::fs::openat(CWD, "/", flags, os::mode(0))?);
-    let mut is_exposed = false;
+    let mut is_any_exposed = false;
     for name in real.iter().skip(1) {
         folder = rustix::fs::openat(&folder, name, flags, os::mode(0))?.into();
-        let found = folder.metadata()?;
-        is_exposed |= found.uid() != 0 || found.mode() & WRITABLE_BY_GROUP_OR_OTHERS != 0;
+        is_any_exposed |= is_exposed(&folder.metadata()?);
     }
-    Ok(is_exposed.then_some(folder))
+    Ok(is_any_exposed.then_some(folder))
 }

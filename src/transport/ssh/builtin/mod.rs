@@ -3,6 +3,7 @@
 mod channel;
 mod dial;
 mod handler;
+mod head_start;
 mod login;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use super::options::Forward;
 use super::session::Carrier;
 use super::settings::{Route, Settings};
 use handler::{Handler, LastWords};
+pub use head_start::HeadStart;
 
 const HANDSHAKE: &str = "waiting for the SSH handshake";
 
@@ -39,6 +41,12 @@ pub async fn log_in(hop: &Hop<'_>) -> Result<super::Session, Failure> {
 async fn open(hop: &Hop<'_>) -> Result<Session, Failure> {
     let settings = &hop.settings;
     let (mut link, mut tether) = match &settings.route {
+        Route::Direct
+            if let Some(head_start) = &hop.head_start
+                && let Some(dialled) = head_start.redeem(settings).await =>
+        {
+            dialled?
+        }
         Route::Direct => dial::tcp(settings).await?,
         Route::Command(command) => dial::command(command)?,
         Route::Jump(chain) => {
