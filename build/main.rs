@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use flate2::{Compression, write::GzEncoder};
-use liblzma::stream::{Check, Filters, LzmaOptions, MtStreamBuilder, PRESET_EXTREME};
+use liblzma::stream::{Check, Filters, LzmaOptions, PRESET_EXTREME, Stream};
 use liblzma::write::XzEncoder;
 use sha2::{Digest, Sha256};
 
@@ -79,18 +79,14 @@ fn pack(cpu: &str, executable: &[u8], out_dir: &Path, release: bool) -> Result<S
     ))
 }
 
-/// In blocks, so that a host unpacks it on two cores. Each further block would add to the size.
 fn xz_of(cpu: &str, executable: &[u8], release: bool) -> Result<Vec<u8>> {
-    const BLOCKS: usize = 2;
     let mut options = LzmaOptions::new_preset(if release { 6 | PRESET_EXTREME } else { 0 })?;
     let mut filters = Filters::new();
     if matches!(cpu, "x86_64" | "i686") {
         filters.x86();
     }
     filters.lzma2(options.literal_context_bits(2).position_bits(0));
-    let mut builder = MtStreamBuilder::new();
-    builder.threads(2).block_size(executable.len().div_ceil(BLOCKS) as u64).filters(filters).check(Check::Crc32);
-    let mut encoder = XzEncoder::new_stream(Vec::new(), builder.encoder()?);
+    let mut encoder = XzEncoder::new_stream(Vec::new(), Stream::new_stream_encoder(&filters, Check::Crc32)?);
     encoder.write_all(executable)?;
     Ok(encoder.finish()?)
 }

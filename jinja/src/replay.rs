@@ -18,7 +18,7 @@ use crate::{Printed, Salt};
 
 /// For all that one renderer keeps, in bytes.
 const ROOM: usize = 64 << 20;
-/// Of one template with the same variables. One that reads the host's id has another for each host.
+/// Of one template with the same variables. One that reads the host's id has another for each host, and is given up.
 const MOST_RECORDINGS: usize = 16;
 
 pub type Rendered = (String, Vec<Printed>);
@@ -51,6 +51,7 @@ struct Recording {
     variables: Dict,
     steps: Vec<Step>,
     rendered: Rendered,
+    was_replayed: AtomicBool,
 }
 
 /// All that passes between one render and its host.
@@ -201,16 +202,21 @@ impl Recordings {
         let key = format!("{} {}", dialogue.top_level.id, Value::from(setting).repr());
         let Sighting::Repeat(known) = self.0.sight(&key) else { return run(variables) };
         let mut known = known.unwrap_or_default();
-        dialogue.is_recorded.store(known.len() < MOST_RECORDINGS, Ordering::Relaxed);
+        let is_full = known.len() >= MOST_RECORDINGS;
+        if is_full && !known.iter().any(|recording| recording.was_replayed.load(Ordering::Relaxed)) {
+            return run(variables);
+        }
+        dialogue.is_recorded.store(!is_full, Ordering::Relaxed);
         known.retain(|recording| recording.variables.is_identical(&variables));
         if let Some(recording) = dialogue.replay(known) {
+            recording.was_replayed.store(true, Ordering::Relaxed);
             return Ok(recording.rendered.clone());
         }
 
         let rendered = run(variables.clone())?;
         if dialogue.is_recorded.load(Ordering::Relaxed) {
             let steps = std::mem::take(&mut *dialogue.steps.lock());
-            self.add(&key, Recording { variables, steps, rendered: rendered.clone() });
+            self.add(&key, Recording { variables, steps, rendered: rendered.clone(), was_replayed: false.into() });
         }
         Ok(rendered)
     }

@@ -36,20 +36,28 @@ pub(crate) static FUNCTION_MODULES: [Module<Function>];
 #[distributed_slice]
 pub(crate) static STATE_MODULES: [Module<State>];
 
-/// The settings that states ask the controller for. They travel with the run, and a real one that has had to drop them
-/// fetches them before its first change.
+/// The settings that states ask the controller for. A real run fetches them before its first change.
 pub(crate) struct AskedAhead {
     /// The start of the names of those states' modules.
     pub modules: &'static str,
     pub questions: fn() -> Vec<Question>,
+    /// A state asks even when it has nothing to do, so the answers travel with the run.
+    pub is_always_asked: bool,
 }
 
 #[distributed_slice]
 pub(crate) static ASKED_AHEAD: [AskedAhead];
 
-pub fn questions_ahead(chunks: &[&Chunk]) -> Vec<Question> {
-    let is_used = |asked: &&AskedAhead| chunks.iter().any(|chunk| chunk.module.starts_with(asked.modules));
-    ASKED_AHEAD.iter().filter(is_used).flat_map(|asked| (asked.questions)()).collect()
+pub(crate) fn questions_ahead(chunks: &[&Chunk]) -> Vec<Question> {
+    asked_by(chunks).flat_map(|asked| (asked.questions)()).collect()
+}
+
+pub fn questions_always_asked(chunks: &[&Chunk]) -> Vec<Question> {
+    asked_by(chunks).filter(|asked| asked.is_always_asked).flat_map(|asked| (asked.questions)()).collect()
+}
+
+fn asked_by(chunks: &[&Chunk]) -> impl Iterator<Item = &'static AskedAhead> {
+    ASKED_AHEAD.iter().filter(|asked| chunks.iter().any(|chunk| chunk.module.starts_with(asked.modules)))
 }
 
 /// A module that needs a provider, such as a package manager that brine knows. On a host with none it is borrowed.

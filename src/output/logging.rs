@@ -29,7 +29,7 @@ struct Sinks {
 }
 
 /// A message about one host.
-pub fn log(level: Level, id: &str, message: &str) {
+pub fn log(level: Level, id: &str, message: &(impl fmt::Display + ?Sized)) {
     match level {
         Level::Debug => tracing::debug!("{id}: {message}"),
         Level::Info => tracing::info!("{id}: {message}"),
@@ -85,6 +85,12 @@ impl<S: Subscriber> Layer<S> for Log {
     /// Libraries may log what they send, passwords included.
     fn enabled(&self, metadata: &Metadata<'_>, _: Context<'_, S>) -> bool {
         metadata.target().starts_with("brine")
+    }
+
+    /// Formulas log a great deal for `-l debug`, which is not worth masking where nobody reads it.
+    fn event_enabled(&self, event: &Event<'_>, _: Context<'_, S>) -> bool {
+        let (level, sinks) = (*event.metadata().level(), SINKS.lock());
+        level <= sinks.console || sinks.file.as_ref().is_some_and(|(_, wanted)| level <= *wanted)
     }
 
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {

@@ -25,7 +25,7 @@ pub fn answers(scope: &Scope, chunks: &[Chunk], first: usize) -> Result<Vec<Pref
         recorder.position.store(position, Ordering::Relaxed);
         let _ = ask_as_state(&controller, chunk);
     }
-    for question in registry::questions_ahead(&Vec::from_iter(chunks.iter().skip(first))) {
+    for question in registry::questions_always_asked(&Vec::from_iter(chunks.iter().skip(first))) {
         let _ = recorder.answer(question);
     }
     let answers = std::mem::take(&mut *recorder.answers.lock());

@@ -66,10 +66,12 @@ take() {
   say need "$1" "$platform"; count=$2; shift 2;
   head -c "$count" | ( "$@" >"$new"; code=$?; cat >/dev/null; exit $code; );
 };
+# tail holds the upload until it is whole. sshd spends more on holding it for a slow reader than gzip on unpacking it.
+gunzip_whole() { tail -c "$packed" | gzip -dc; };
 # xz and gzip check what they unpack. The xz of busybox, which lacks filters, also lacks -T.
 receive() {
   if [ "$smallest" -gt 0 ] && xz -T0 --version >/dev/null 2>&1; then take xz "$smallest" xz -T0 -dc;
-  elif has gzip; then take gzip "$packed" gzip -dc;
+  elif has gzip && has tail; then take gzip "$packed" gunzip_whole;
   else take plain "$size" cat && intact "$new";
   fi && mv -f "$new" "$dir/$name";
 };

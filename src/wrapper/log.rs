@@ -11,7 +11,7 @@ use crate::scope::registry::module;
 module!(Function "log": debug, info, warning, error);
 
 fn write(scope: &Scope, level: Level, message: &Value) -> Result<bool> {
-    output::log(level, scope.id(), &message.to_string());
+    output::log(level, scope.id(), message);
     Ok(true)
 }
 

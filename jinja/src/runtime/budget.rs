@@ -12,7 +12,7 @@ use crate::object::{Obj, check_items, check_text};
 
 const STEPS_BETWEEN_CLOCK_READS: usize = 32;
 /// Few, so that the memory of short-lived values is used again while the CPU still has it in its cache.
-const BYTES_BETWEEN_SWEEPS: usize = 32 << 10;
+const BYTES_BETWEEN_SWEEPS: usize = 256 << 10;
 /// What the allocator and the reference counts add to a value, roughly.
 const OVERHEAD: usize = 64;
 

@@ -4,7 +4,7 @@
 
 use std::process::{Command, Stdio};
 
-use super::memberships;
+use super::name_service;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct User {
@@ -61,7 +61,8 @@ pub fn group_ids(user: &User) -> Vec<u32> {
         let listed = output_of("id", &["-G", "--", &user.name]).unwrap_or_default();
         listed.split_whitespace().filter_map(|gid| gid.parse().ok()).collect()
     };
-    let others = memberships::from_file(&user.name).unwrap_or_else(ask).into_iter().filter(|gid| *gid != user.gid);
+    let others =
+        name_service::groups_from_file(&user.name).unwrap_or_else(ask).into_iter().filter(|gid| *gid != user.gid);
     std::iter::once(user.gid).chain(others).collect()
 }
 
@@ -94,8 +95,14 @@ fn bare(name: &str) -> String {
 
 /// Reads the local file first, which costs no process.
 fn find<T>(database: &str, key: &str, parse: fn(&str) -> Option<T>, is_exact: impl Fn(&T) -> bool) -> Option<T> {
-    if let Some(found) = local(database).lines().filter(|line| line.contains(key)).filter_map(parse).find(&is_exact) {
+    let file = local(database);
+    if let Some(found) = file.lines().filter(|line| line.contains(key)).filter_map(parse).find(&is_exact) {
         return Some(found);
+    }
+    // The C library may make something of a line that is odd.
+    let is_plain = |line: &str| line.starts_with(|c: char| c == '_' || c.is_alphanumeric()) && parse(line).is_some();
+    if !file.is_empty() && file.lines().all(is_plain) && name_service::getent_reads_only_file(database) {
+        return None;
     }
     // The getent of Alpine has no `--`, so what would pass for an option is never asked.
     if key.is_empty() || key.starts_with('-') {

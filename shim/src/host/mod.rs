@@ -17,7 +17,7 @@ pub(crate) mod launcher;
 pub(crate) mod lock;
 pub mod logins;
 mod machine;
-mod memberships;
+mod name_service;
 pub mod network;
 pub(crate) mod open_files;
 pub mod os;

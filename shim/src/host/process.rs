@@ -18,6 +18,8 @@ use crate::salt_call::{self, Loan};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
 pub(crate) const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+pub(super) const ELF: [u8; 2] = [0x7f, b'E'];
+const SCRIPT: [u8; 2] = *b"#!";
 const LOCALE_VARIABLES: [&str; 13] = [
     "LC_CTYPE",
     "LC_NUMERIC",
@@ -224,7 +226,7 @@ impl Probe {
         };
         let setup = Setup::of(command, user.as_ref())?;
         // A time limit finds a command's processes by their session. Only a fork gives a script with no `#!` to sh.
-        let needs_fork = mark.is_some() || !is_run_by_kernel(&program);
+        let needs_fork = mark.is_some() || !matches!(first_bytes(&program), Some(ELF | SCRIPT));
 
         let mut process = std::process::Command::new(program);
         process.arg0(name).args(&command.args).env_clear().envs(variables).stdout(stdout).stderr(stderr);
@@ -304,15 +306,15 @@ pub(super) fn missing(kind: &str, name: &dyn std::fmt::Display) -> CallError {
     CallError::blocked(format_args!("the {kind} '{name}' does not exist on this host"))
 }
 
-/// In doubt, it is not.
-fn is_run_by_kernel(program: &Path) -> bool {
+/// They tell the kernel what kind of program it is.
+pub(super) fn first_bytes(program: &Path) -> Option<[u8; 2]> {
     let mut start = [0; 2];
     let mut read = || std::fs::File::open(program)?.read_exact(&mut start);
-    program.is_absolute() && program.is_file() && read().is_ok() && [b"#!", b"\x7fE"].contains(&&start)
+    (program.is_absolute() && program.is_file() && read().is_ok()).then_some(start)
 }
 
 /// Looks for an executable in the folders of `path`, and then in the system's.
-fn search(program: &Path, path: Option<&String>) -> Option<PathBuf> {
+pub(super) fn search(program: &Path, path: Option<&String>) -> Option<PathBuf> {
     let listed = || path.into_iter().flat_map(|path| path.split(':'));
     let folders = listed().chain(SYSTEM_PATH.split(':').filter(|folder| listed().all(|seen| seen != *folder)));
     let mut candidates = folders.filter(|folder| !folder.is_empty()).map(|folder| Path::new(folder).join(program));

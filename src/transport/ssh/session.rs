@@ -58,7 +58,7 @@ impl Session {
     }
 
     pub fn is_near(&self) -> bool {
-        matches!(&self.carrier, Carrier::BuiltIn(session) if session.is_near())
+        matches!(&self.carrier, Carrier::BuiltIn(session) if session.is_near)
     }
 
     pub fn disconnect(self) {

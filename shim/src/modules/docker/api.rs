@@ -22,7 +22,8 @@ const TICK: Option<Duration> = Some(Duration::from_secs(1));
 const SETTINGS: &str = "docker.*";
 
 #[linkme::distributed_slice(ASKED_AHEAD)]
-static ASKED: AskedAhead = AskedAhead { modules: "docker", questions: || vec![options::question(SETTINGS)] };
+static ASKED: AskedAhead =
+    AskedAhead { modules: "docker", is_always_asked: true, questions: || vec![options::question(SETTINGS)] };
 
 trait Stream: Read + Write {}
 impl<T: Read + Write> Stream for T {}

@@ -59,7 +59,8 @@ impl Params for Server {
 const SETTINGS: &str = "mysql.*";
 
 #[linkme::distributed_slice(ASKED_AHEAD)]
-static ASKED: AskedAhead = AskedAhead { modules: "mysql", questions: || vec![options::question(SETTINGS)] };
+static ASKED: AskedAhead =
+    AskedAhead { modules: "mysql", is_always_asked: true, questions: || vec![options::question(SETTINGS)] };
 
 /// A line of an option file.
 fn option(name: &str, value: &Value) -> Result<String> {

@@ -62,6 +62,7 @@ struct Defaults(OnceLock<Result<Dict>>);
 #[linkme::distributed_slice(ASKED_AHEAD)]
 static ASKED: AskedAhead = AskedAhead {
     modules: "postgres",
+    is_always_asked: true,
     questions: || {
         let ask = |option| Question::Call {
             function: "config.option".into(),

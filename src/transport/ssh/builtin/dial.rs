@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpSocket, TcpStream, lookup_host};
@@ -21,9 +21,6 @@ use crate::transport::ssh::failure::{Failure, REFUSED};
 use crate::transport::ssh::session::Carrier;
 use crate::transport::ssh::settings::Settings;
 use crate::transport::ssh::{Session, timed_out};
-
-/// A host that answers within this time is on the local network.
-const NEAR: Duration = Duration::from_millis(2);
 
 trait Stream: AsyncRead + AsyncWrite + Send + Unpin {
     fn after_transfer(&self) {}
@@ -56,13 +53,12 @@ pub struct Tether {
     bastion: Option<Arc<Session>>,
     /// The ProxyCommand, and the task that collects its stderr.
     proxy: Option<(Child, JoinHandle<Tail>)>,
-    pub is_near: bool,
 }
 
 fn link(stream: impl Stream + 'static) -> (Link, Tether) {
     let (sender, receiver) = oneshot::channel();
     let link = Link { stream: Box::new(stream), cut: Some(receiver), read_ahead: None, sent_ahead: 0 };
-    (link, Tether { _cut: sender, bastion: None, proxy: None, is_near: false })
+    (link, Tether { _cut: sender, bastion: None, proxy: None })
 }
 
 pub async fn tcp(settings: &Settings) -> Result<(Link, Tether)> {
@@ -74,10 +70,10 @@ pub async fn tcp(settings: &Settings) -> Result<(Link, Tether)> {
         tokio::time::sleep(Duration::from_secs(1)).await;
         result = try_addresses(settings).await;
     }
-    result
+    result.map(link)
 }
 
-async fn try_addresses(settings: &Settings) -> Result<(Link, Tether)> {
+async fn try_addresses(settings: &Settings) -> Result<TcpStream> {
     let lookup = timeout(settings.timeout, lookup_host((settings.host.as_str(), settings.port))).await;
     let addresses = lookup.map_err(|_| timed_out(settings, "resolving the name"))?.map_err(|error| {
         TransportError::Connection(format!("cannot resolve the name ({error}). Check the host in the roster"))
@@ -89,12 +85,8 @@ async fn try_addresses(settings: &Settings) -> Result<(Link, Tether)> {
     };
     let mut cause = "it has no address in the ssh config's AddressFamily".to_owned();
     for address in addresses.filter(is_allowed) {
-        let began = Instant::now();
         cause = match timeout(settings.timeout, connect(address, settings.bind_address.as_deref())).await {
-            Ok(Ok(stream)) => {
-                let (link, tether) = link(stream);
-                return Ok((link, Tether { is_near: began.elapsed() < NEAR, ..tether }));
-            }
+            Ok(Ok(stream)) => return Ok(stream),
             Ok(Err(error)) if error.kind() == io::ErrorKind::ConnectionRefused => REFUSED.into(),
             Ok(Err(error)) => error.to_string(),
             Err(_) => format!("timed out after {:?}. Check that the host is up and reachable", settings.timeout),

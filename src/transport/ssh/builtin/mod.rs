@@ -8,7 +8,7 @@ mod login;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use russh::client::Handle;
 
@@ -22,18 +22,23 @@ use handler::{Handler, LastWords};
 pub use head_start::HeadStart;
 
 const HANDSHAKE: &str = "waiting for the SSH handshake";
+/// A login takes four or five round trips, so one that is as quick as this has stayed on a fast network.
+const NEAR: Duration = Duration::from_millis(70);
 
 pub struct Session {
     settings: Arc<Settings>,
     handle: Handle<Handler>,
     last_words: LastWords,
     key_changed: Arc<AtomicBool>,
-    tether: dial::Tether,
+    _link: dial::Tether,
+    pub is_near: bool,
 }
 
 pub async fn log_in(hop: &Hop<'_>) -> Result<super::Session, Failure> {
+    let began = Instant::now();
     let mut session = open(hop).await?;
     let used_password = hop.within("logging in", login::log_in(hop, &mut session)).await?;
+    session.is_near = began.elapsed() < NEAR;
     Ok(super::Session { settings: hop.settings.clone(), used_password, carrier: Carrier::BuiltIn(session) })
 }
 
@@ -69,7 +74,7 @@ async fn open(hop: &Hop<'_>) -> Result<Session, Failure> {
     };
     match hop.within(HANDSHAKE, handshake).await {
         Ok((handle, key_changed)) => {
-            Ok(Session { settings: settings.clone(), handle, last_words, key_changed, tether })
+            Ok(Session { settings: settings.clone(), handle, last_words, key_changed, _link: tether, is_near: false })
         }
         Err(failure) => Err(tether.explain(last_words.get().cloned().unwrap_or(failure)).await),
     }
@@ -80,10 +85,6 @@ impl Session {
         !self.handle.is_closed()
     }
 
-    pub fn is_near(&self) -> bool {
-        self.tether.is_near
-    }
-
     pub async fn forward(&self, forward: &Forward) -> bool {
         self.handle.tcpip_forward(&forward.bind, forward.port.into()).await.is_ok()
     }
@@ -91,7 +92,7 @@ impl Session {
     /// Says goodbye in the background.
     pub fn disconnect(self) {
         tokio::spawn(async move {
-            let Self { handle, tether: _link, .. } = self;
+            let Self { handle, _link, .. } = self;
             let goodbye = async {
                 handle.disconnect(russh::Disconnect::ByApplication, "", "").await.ok();
                 handle.await

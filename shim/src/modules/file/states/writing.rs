@@ -48,6 +48,7 @@ struct Obfuscation(OnceLock<bool>);
 #[linkme::distributed_slice(ASKED_AHEAD)]
 static OPTIONS: AskedAhead = AskedAhead {
     modules: "file",
+    is_always_asked: false,
     questions: || {
         vec![
             Question::Call { function: "config.option".into(), args: Args::positional(["obfuscate_templates"]) },

@@ -43,6 +43,7 @@ const KEYS: [(&str, &str); 13] = [
 #[linkme::distributed_slice(ASKED_AHEAD)]
 static ASKED: AskedAhead = AskedAhead {
     modules: "iptables",
+    is_always_asked: false,
     questions: || vec![Question::Call { function: "config.option".into(), args: Args::positional([FILTERS]) }],
 };
 

@@ -1,8 +1,10 @@
-//! A user's groups as `/etc/group` has them, where it is certain that `id` would say the same.
+//! Where it is certain that `id` and `getent` know no more than the files in `/etc`, and so need not be started.
 
 use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use super::kernel;
+use super::process::{ELF, first_bytes, search};
 
 /// Whatever answers here may know of other groups.
 const CACHE_DAEMON: &str = "/var/run/nscd/socket";
@@ -16,8 +18,12 @@ const USERDB_FOLDERS: [&str; 6] =
     ["/etc/userdb", "/run/userdb", "/run/host/userdb", "/usr/local/lib/userdb", "/usr/lib/userdb", "/lib/userdb"];
 
 /// The ids of the groups that list the user. `None` where only the host's C library can tell.
-pub fn from_file(user: &str) -> Option<Vec<u32>> {
-    if kernel::exists(CACHE_DAEMON) || !has_only_the_file(&kernel::read("/etc/nsswitch.conf")) {
+pub fn groups_from_file(user: &str) -> Option<Vec<u32>> {
+    let is_fit = |sources: &[&str]| match sources {
+        ["files", "systemd"] | ["files", "[SUCCESS=merge]", "systemd"] => systemd_adds_none(),
+        other => other == ["files"],
+    };
+    if !all_sources("group", Some("initgroups"), &is_fit) {
         return None;
     }
     let mut ids = Vec::new();
@@ -35,22 +41,27 @@ pub fn from_file(user: &str) -> Option<Vec<u32>> {
     Some(ids)
 }
 
-fn has_only_the_file(nsswitch: &str) -> bool {
-    let mut names_groups = false;
-    for line in nsswitch.lines() {
+/// Whether `passwd` or `group` has no source but its file. systemd's module makes up accounts, so it counts as one.
+pub fn getent_reads_only_file(database: &str) -> bool {
+    // A wrapper of the administrator's may know more.
+    let is_systems_own = |path: PathBuf| path == Path::new("/usr/bin/getent") && first_bytes(&path) == Some(ELF);
+    all_sources(database, None, &|sources| sources == ["files"])
+        && search(Path::new("getent"), std::env::var("PATH").ok().as_ref()).is_some_and(is_systems_own)
+}
+
+/// Whether nsswitch.conf names the database, with fit sources there and in the one that may stand in for it.
+fn all_sources(database: &str, stand_in: Option<&str>, is_fit: &dyn Fn(&[&str]) -> bool) -> bool {
+    let mut is_named = false;
+    for line in kernel::read("/etc/nsswitch.conf").lines() {
         let words: Vec<_> = line.split([':', ' ', '\t']).filter(|word| !word.is_empty()).collect();
-        let [database, sources @ ..] = &words[..] else { continue };
-        if !database.eq_ignore_ascii_case("group") && !database.eq_ignore_ascii_case("initgroups") {
-            continue;
+        let [name, sources @ ..] = &words[..] else { continue };
+        let counts = stand_in.into_iter().chain([database]).any(|wanted| name.eq_ignore_ascii_case(wanted));
+        if counts && !is_fit(sources) {
+            return false;
         }
-        match sources {
-            ["files"] => {}
-            ["files", "systemd"] | ["files", "[SUCCESS=merge]", "systemd"] if systemd_adds_none() => {}
-            _ => return false,
-        }
-        names_groups |= *database == "group";
+        is_named |= *name == database;
     }
-    names_groups
+    is_named && !kernel::exists(CACHE_DAEMON)
 }
 
 fn systemd_adds_none() -> bool {
