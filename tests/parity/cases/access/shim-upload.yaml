@@ -1,13 +1,13 @@
-about: A far host gets the shim as xz, or as gzip where xz is missing, and an upload that unpacks badly is never run.
+about: A host that is not known to be near gets the shim as xz, or as gzip where xz is missing, and an upload that unpacks badly is never run.
 salt: It has no shim.
-lab: --rtt 30
+transport: builtin
 steps:
   - host: |
       printf '#!/bin/sh\necho "${0##*/} $*" >>/root/unpacked; exec /usr/bin/${0##*/} "$@"\n' >/usr/local/bin/xz
       chmod +x /usr/local/bin/xz; cp -p /usr/local/bin/xz /usr/local/bin/gzip
     exit: 0
   - &ping
-    run: host1 test.ping
+    run: --transport openssh host1 test.ping
     expect: {host1: true}
   - host: rm -r /usr/local/bin/xz /usr/bin/xz /root/.cache
     exit: 0
@@ -16,7 +16,7 @@ steps:
     expect: [xz -T0 -dc, gzip -dc]
   - host: rm -r /root/.cache; printf '#!/bin/sh\nhead -c 99999 | /usr/bin/gzip "$@"\n' >/usr/local/bin/gzip
     exit: 0
-  - run: host1 test.ping
+  - run: --transport openssh host1 test.ping
     exit: 20
     contains: [did not keep the upload whole]
   - host: find / -xdev -name 'shim-*' -path '*/brine-0/*'
