@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use brine_data::Value;
-use brine_wire::{Args, CallError, ErrorKind, Level, Read, Result, Returned};
+use brine_wire::{Args, CallError, ErrorKind, Level, Result, Returned};
 
 use crate::python::{self, Custom};
 use crate::{Host, registry};
@@ -16,15 +16,6 @@ pub fn call(host: &Host, name: &str, args: Args) -> Result<Returned> {
         }
         Ok(Custom::Found(returned)) => concluded(name, Ok(returned)),
         Err(error) => concluded(name, Err(error)),
-    }
-}
-
-/// One of [`brine_wire::Request::Reads`]. It may be a guess, so nothing runs but a read of brine's own.
-pub(crate) fn read(host: &Host, Read { function, args, .. }: Read) -> Value {
-    let is_read = registry::function(&function).is_some_and(|known| known.traits.read_ahead);
-    match is_read.then(|| built_in(host, &function, args)) {
-        Some(Ok(Returned { value, retcode: 0 })) => vec![value].into(),
-        _ => Value::None,
     }
 }
 

@@ -5,7 +5,7 @@ pub mod mine;
 mod record;
 mod stretches;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, SystemTime};
@@ -92,16 +92,15 @@ impl Facts {
         }
     }
 
-    /// Each read is kept once, and none with a secret in its arguments.
+    /// None is kept that has a secret in its arguments.
     pub fn note_reads(&self, id: &str, mut stretch: Vec<Read>) {
         let masker = Masker::for_history();
         let has_secret = |read: &Read| {
             read.args.positional.iter().chain(read.args.keywords.values()).any(|value| masker.is_in(value))
         };
-        let mut seen = HashSet::new();
-        stretch.retain(|read| seen.insert(read.key()) && !has_secret(read));
+        stretch.retain(|read| !has_secret(read));
         stretch.truncate(MOST_READS);
-        if stretch.len() > 1 {
+        if !stretch.is_empty() {
             self.of(id).news.lock().stretches.push(stretch);
         }
     }

@@ -15,7 +15,9 @@ impl Stretches {
     /// It takes the place of one that began with the same read.
     pub fn add(&mut self, stretch: Vec<Read>) {
         self.0.retain(|earlier| earlier.first() != stretch.first());
-        self.0.push(stretch);
+        if stretch.len() > 1 {
+            self.0.push(stretch);
+        }
         self.0.drain(..self.0.len().saturating_sub(MOST_STRETCHES));
     }
 

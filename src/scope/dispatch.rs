@@ -11,12 +11,8 @@ use crate::{Function, output};
 impl Scope {
     /// Tries `_wrapper`, the controller's functions, and then the host. What `_modules` may define goes to the host.
     pub fn call(&self, name: &str, args: Args) -> Result<Returned> {
-        // What was read ahead may not hold after this call, nor within it.
-        if let Some(ahead) = &self.read_ahead
-            && (!registry::traits(name).only_reads() || self.may_be_python(name))
-        {
-            ahead.end_stretch(self);
-            return Self { read_ahead: None, ..self.clone() }.call(name, args);
+        if self.read_ahead.is_some() && (!registry::traits(name).only_reads() || self.may_be_python(name)) {
+            return self.for_change().call(name, args);
         }
         if self.may_be_wrapped(name) {
             let scope = self.deeper()?;

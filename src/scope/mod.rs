@@ -220,6 +220,14 @@ impl Scope {
         done
     }
 
+    /// For what may change the host. What was read ahead does not hold after it, nor within it.
+    fn for_change(&self) -> Self {
+        if let Some(ahead) = &self.read_ahead {
+            ahead.end_stretch(self);
+        }
+        Self { read_ahead: None, ..self.clone() }
+    }
+
     /// For rendering pillar, which sees neither the pillar that it makes nor what templates did to the grains.
     fn for_pillar(&self, env: Option<&str>) -> Result<Self> {
         let mut scope = self.deeper()?;

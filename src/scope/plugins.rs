@@ -99,7 +99,7 @@ impl Scope {
             "path" => &source.label,
             "holds_secrets" => source.holds_secrets,
         };
-        let scope = self.deeper()?.in_saltenv(&source.saltenv).for_rendering();
+        let scope = self.for_change().deeper()?.in_saltenv(&source.saltenv).for_rendering();
         let label = format!("the {renderer} renderer");
         scope.with_plugins(&Rendering { scope: &scope, files }, &label, Dict::clone(&scope.opts()), |plugins| {
             plugins.render(details)

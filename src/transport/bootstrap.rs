@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::time::timeout;
+use tokio::time::{interval, timeout};
 
 use super::elevation::{Elevation, take_prompt};
 use super::error::{Result, TransportError, printable};
@@ -23,6 +23,8 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
 const PREFIX: &str = "brine-boot: ";
 /// The script tries no more folders than this.
 const MAX_FOLDERS: usize = 5;
+/// About what gzip unpacks. sshd copies its whole backlog each time that it grows, so a faster upload takes longer.
+const BYTES_A_MILLISECOND: usize = 48 << 10;
 /// How much a host may print before the shim is ready.
 const MAX_NOISE: usize = 1 << 20;
 
@@ -228,7 +230,9 @@ impl<'a> Dialogue<'a> {
         };
         tracing::info!("{}: uploading the shim ({} bytes)", self.connection.place, bytes.len());
         self.uploads += 1;
-        for part in bytes.chunks(64 << 10) {
+        let mut pace = interval(Duration::from_millis(1));
+        for part in bytes.chunks(BYTES_A_MILLISECOND) {
+            pace.tick().await;
             self.send(part).await?;
         }
         Ok(())

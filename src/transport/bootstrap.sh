@@ -66,12 +66,10 @@ take() {
   say need "$1" "$platform"; count=$2; shift 2;
   head -c "$count" | ( "$@" >"$new"; code=$?; cat >/dev/null; exit $code; );
 };
-# tail holds the upload until it is whole. sshd spends more on holding it for a slow reader than gzip on unpacking it.
-gunzip_whole() { tail -c "$packed" | gzip -dc; };
 # xz and gzip check what they unpack. The xz of busybox, which lacks filters, also lacks -T.
 receive() {
   if [ "$smallest" -gt 0 ] && xz -T0 --version >/dev/null 2>&1; then take xz "$smallest" xz -T0 -dc;
-  elif has gzip && has tail; then take gzip "$packed" gunzip_whole;
+  elif has gzip; then take gzip "$packed" gzip -dc;
   else take plain "$size" cat && intact "$new";
   fi && mv -f "$new" "$dir/$name";
 };
@@ -108,12 +106,11 @@ try() {
 use() { try "$@"; say skip "$why" "$1"; };
 
 # The usual run: the shim is in the first folder that would be tried.
-chosen=;
 case $mode:$thin:$HOME in keep::/*)
   dir=$HOME/.cache/brine-$uid; arch=/proc/sys/kernel/arch;
-  [ -r $arch ] && read -r arch <$arch && choose "Linux $arch" "$@" && chosen=1 && cached && run;;
+  [ -r $arch ] && read -r arch <$arch && choose "Linux $arch" "$@" && cached && run;;
 esac;
-[ -n "$chosen" ] || choose "$(uname -sm)" "$@" || { say platform "$platform"; exit 1; };
+choose "$(uname -sm)" "$@" || { say platform "$platform"; exit 1; };
 case $thin in "~"/*) thin=$HOME${thin#?};; esac;
 # A thin_dir that has yet to be made is a first visit, whatever other folders hold.
 [ "$mode" = probe ] && [ -n "$thin" ] && { [ -d "$thin" ] || exit; };

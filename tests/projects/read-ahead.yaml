@@ -27,6 +27,24 @@ files:
     {% else %}
     none: test.nop
     {% endif %}
+  states/waits.sls: |
+    {% do salt['cmd.run_bg']('sleep 0.2; touch $HERE/ready', python_shell=True) %}
+    {% for try in range(5000) %}
+    {% if salt['file.file_exists']('$HERE/absent') or salt['file.file_exists']('$HERE/ready') %}
+    seen: test.nop
+    {% break %}
+    {% endif %}
+    {% endfor %}
+  states/python.sls: |
+    #!py
+    def run():
+        before = __salt__['file.file_exists']('$HERE/made')
+        open('$HERE/made', 'w').close()
+        __salt__['file.file_exists']('$HERE/other')
+        return {f"{before} {__salt__['file.file_exists']('$HERE/made')}": 'test.nop'}
+  states/blocks.sls: |
+    {% if salt['file.file_exists']('$HERE/up') %}{% do salt['user.info']('no-such-user') %}{% endif %}
+    done: test.nop
   states/secret.sls: |
     {% for name in ['plain-name', pillar.token, 'other-name'] %}{% do salt['file.file_exists']('/' ~ name) %}{% endfor %}
 steps:
@@ -47,6 +65,14 @@ steps:
   - shell: rm first second
   - run: here state.apply late
   - {shell: grep . first second, expect: ['first:False False', 'second:False True']}
+  - {run: here state.apply waits, expect: {here: [seen true]}}
+  - {run: here state.apply python, expect: {here: [False True true]}}
+  # A guess that never returns holds nothing up.
+  - shell: |
+      mkdir bin; printf '#!/bin/sh\ntest -e "$HOME/up" || while test -d "$HOME/bin"; do sleep 0.1; done\n' >bin/getent; chmod +x bin/getent
+      touch up; PATH=$PWD/bin:$PATH "$PROGRAM" here state.apply blocks
+      rm up; PATH=$PWD/bin:$PATH timeout 60 "$PROGRAM" here state.apply blocks && rm -r bin
+    contains: [done]
   # A guess that fails troubles no one, and a read that fails gives its own error.
   - shell: ln -s target link
   - {run: here state.apply links, expect: {here: [target true]}}

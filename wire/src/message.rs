@@ -66,8 +66,8 @@ pub struct Identity {
 pub enum Request {
     /// `saltenv` is where a `salt://` URL points unless it says otherwise.
     Call { function: String, args: Args, saltenv: String, oversight: Oversight },
-    /// Gives a list with an item for each: a list of its value, or None where it failed.
-    Reads(Vec<Read>),
+    /// Gives a list with an item for each, as far as it gets: a list of its value, or None where it failed.
+    Reads { wanted: Read, guesses: Vec<Read> },
     /// Its results come as [`FromShim::Finished`]; the reply only ends it, and says whether the host
     /// waits for [`Self::Confirm`].
     Run(Box<StateRun>),

@@ -2,12 +2,12 @@
 
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::Child;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::process::{Pid, Signal};
+use rustix::process::Signal;
 
+use super::child::Child;
 use super::echo::Echo;
 use super::janitor;
 use super::process::{Command, Output};
@@ -104,7 +104,7 @@ pub fn until_end(
 }
 
 fn kill(child: &Child) {
-    let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
+    let _ = rustix::process::kill_process_group(child.pid, Signal::KILL);
 }
 
 impl Streams {

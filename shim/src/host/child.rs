@@ -1,21 +1,58 @@
-//! What sets a child apart from the shim: its user, its folder, its limits and its lack of a terminal.
+//! Starts a child, in a session of its own and with its own user, folder and limits.
 
-use std::os::unix::process::CommandExt;
+use std::collections::BTreeMap;
+use std::ffi::{CString, OsStr};
+use std::io::{self, PipeWriter};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{self, Child};
-use std::{fs, io};
+use std::process::{self, ExitStatus};
 
 use brine_wire::{Context, Result, fail};
-use rustix::process::{Gid, Uid};
+use rustix::process::{Gid, Pid, Uid, WaitOptions};
 
 use super::process::{Command, missing};
 use super::{accounts, open_files, os};
 
-/// std looks this up by a weak link, which a static executable must have a use for.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[used]
-static CHANGE_FOLDER: unsafe extern "C" fn(*mut libc::posix_spawn_file_actions_t, *const libc::c_char) -> libc::c_int =
-    libc::posix_spawn_file_actions_addchdir_np;
+/// As std's, which cannot stand for a process that std did not start.
+pub struct Child {
+    pub pid: Pid,
+    pub stdin: Option<PipeWriter>,
+    status: Option<ExitStatus>,
+}
+
+impl Child {
+    pub fn id(&self) -> u32 {
+        self.pid.as_raw_pid().unsigned_abs()
+    }
+
+    pub fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.stdin = None;
+        self.reap(WaitOptions::empty())?.ok_or_else(|| io::ErrorKind::WouldBlock.into())
+    }
+
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.reap(WaitOptions::NOHANG)
+    }
+
+    fn reap(&mut self, options: WaitOptions) -> io::Result<Option<ExitStatus>> {
+        if self.status.is_none() {
+            let ended = rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(self.pid), options))?;
+            self.status = ended.map(|(_, status)| ExitStatus::from_raw(status.as_raw()));
+        }
+        Ok(self.status)
+    }
+}
+
+/// What a child becomes at its exec.
+pub struct Program<'a> {
+    pub path: PathBuf,
+    pub command: &'a Command,
+    pub variables: BTreeMap<String, String>,
+    pub stdout: OwnedFd,
+    pub stderr: OwnedFd,
+}
 
 struct Credentials {
     uid: Uid,
@@ -63,30 +100,49 @@ impl Setup {
         Ok(Self { chroot: command.chroot.clone(), cwd, umask: command.umask, ids })
     }
 
-    /// The child leads a process group. If it is forked, it leads a session too.
-    pub fn spawn(self, mut process: process::Command, needs_fork: bool) -> io::Result<Child> {
+    /// Its input is a pipe if the command has a `stdin`, for the caller to fill.
+    pub fn spawn(self, program: Program<'_>) -> io::Result<Child> {
+        let (input, stdin) = match program.command.stdin {
+            Some(_) => io::pipe().map(|(reader, writer)| (reader.into(), Some(writer)))?,
+            None => (null_device()?, None),
+        };
         // Until its exec, a child holds every open file, and a script that another thread just wrote is too busy to run.
         static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let _starting = ONE_AT_A_TIME.lock();
-        if !needs_fork && self.is_plain() {
-            if let Some(cwd) = &self.cwd {
-                process.current_dir(cwd);
-            }
-            // With no code of ours before the exec, std need not fork, which takes a third of a short command's time.
-            return process.process_group(0).spawn();
-        }
-        // SAFETY: `enter` makes only system calls, as befits the time between fork and exec.
-        unsafe { process.pre_exec(move || self.enter()) };
-        process.spawn()
+        let pid = match self.without_fork(&program, &input) {
+            Some(pid) => pid,
+            None => self.with_fork(program, input)?,
+        };
+        Ok(Child { pid, stdin, status: None })
     }
 
-    fn is_plain(&self) -> bool {
-        let has_terminal = || fs::File::open("/dev/tty").is_ok();
-        self.chroot.is_none()
-            && self.umask.is_none()
-            && self.ids.is_none()
-            && !open_files::is_raised()
-            && !has_terminal()
+    /// A fork takes a third of a short command's time. `None` if nothing has run, as for a script with no `#!`.
+    fn without_fork(&self, program: &Program<'_>, input: &OwnedFd) -> Option<Pid> {
+        if self.chroot.is_some() || self.umask.is_some() || self.ids.is_some() || open_files::is_raised() {
+            return None;
+        }
+        let Program { path, command, variables, stdout, stderr } = program;
+        let in_c = |text: &OsStr| CString::new(text.as_bytes()).ok();
+        let mut words = Vec::new();
+        for word in std::iter::once(&command.program).chain(&command.args) {
+            words.push(in_c(word)?);
+        }
+        let mut environment = Vec::new();
+        for (name, value) in variables {
+            environment.push(CString::new(format!("{name}={value}")).ok()?);
+        }
+        let folder = in_c(self.cwd.as_deref().unwrap_or(Path::new(".")).as_os_str())?;
+        os::spawn_in_session(&in_c(path.as_os_str())?, &words, &environment, &folder, [input, stdout, stderr])
+    }
+
+    fn with_fork(self, program: Program<'_>, input: OwnedFd) -> io::Result<Pid> {
+        let Program { path, command, variables, stdout, stderr } = program;
+        let mut process = process::Command::new(path);
+        process.arg0(&command.program).args(&command.args).env_clear().envs(variables);
+        process.stdin(input).stdout(stdout).stderr(stderr);
+        // SAFETY: `enter` makes only system calls, as befits the time between fork and exec.
+        unsafe { process.pre_exec(move || self.enter()) };
+        Ok(Pid::from_child(&process.spawn()?))
     }
 
     fn enter(&self) -> io::Result<()> {
@@ -109,4 +165,8 @@ impl Setup {
         }
         Ok(())
     }
+}
+
+pub fn null_device() -> io::Result<OwnedFd> {
+    Ok(std::fs::File::options().read(true).write(true).open("/dev/null")?.into())
 }

@@ -1,13 +1,13 @@
 //! A program that changes nothing, and stays open to answer one question after another.
 
 use std::io::Write;
-use std::process::Child;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use brine_wire::{Context, Result};
 
 use super::capture::{self, Streams};
+use super::child::Child;
 use super::process::{Command, Output};
 use super::{Machine, Probe};
 

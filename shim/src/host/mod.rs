@@ -5,7 +5,7 @@
 pub mod accounts;
 pub(crate) mod boot;
 mod capture;
-mod child;
+pub(crate) mod child;
 pub mod config_files;
 pub mod dialogue;
 mod echo;

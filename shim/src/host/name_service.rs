@@ -1,10 +1,11 @@
 //! Where it is certain that `id` and `getent` know no more than the files in `/etc`, and so need not be started.
 
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::kernel;
-use super::process::{ELF, first_bytes, search};
+use super::process::search;
 
 /// Whatever answers here may know of other groups.
 const CACHE_DAEMON: &str = "/var/run/nscd/socket";
@@ -44,9 +45,14 @@ pub fn groups_from_file(user: &str) -> Option<Vec<u32>> {
 /// Whether `passwd` or `group` has no source but its file. systemd's module makes up accounts, so it counts as one.
 pub fn getent_reads_only_file(database: &str) -> bool {
     // A wrapper of the administrator's may know more.
-    let is_systems_own = |path: PathBuf| path == Path::new("/usr/bin/getent") && first_bytes(&path) == Some(ELF);
+    let is_systems_own = |path: PathBuf| path == Path::new("/usr/bin/getent") && is_compiled(&path);
     all_sources(database, None, &|sources| sources == ["files"])
         && search(Path::new("getent"), std::env::var("PATH").ok().as_ref()).is_some_and(is_systems_own)
+}
+
+fn is_compiled(program: &Path) -> bool {
+    let mut start = [0; 4];
+    File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"\x7fELF"
 }
 
 /// Whether nsswitch.conf names the database, with fit sources there and in the one that may stand in for it.

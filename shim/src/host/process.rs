@@ -2,24 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
+use std::io;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use brine_wire::{CallError, Context, Result, fail};
 use rustix::fs::Access;
 
-use super::child::Setup;
+use super::child::{Child, Program, Setup, null_device};
 use super::echo::Echo;
 use super::{Host, Probe, Shown, accounts, capture, os, time_limit};
 use crate::salt_call::{self, Loan};
 
 /// Searched after `PATH`, which for an SSH command often lacks them.
 pub(crate) const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
-pub(super) const ELF: [u8; 2] = [0x7f, b'E'];
-const SCRIPT: [u8; 2] = *b"#!";
 const LOCALE_VARIABLES: [&str; 13] = [
     "LC_CTYPE",
     "LC_NUMERIC",
@@ -195,7 +193,7 @@ impl Probe {
     }
 
     /// Starts a program with the given outputs. Its input is a pipe if `command.stdin` is set, for the caller to fill.
-    pub(crate) fn spawn(&self, command: &Command, stdout: Stdio, stderr: Stdio) -> Result<Child> {
+    pub(crate) fn spawn(&self, command: &Command, stdout: OwnedFd, stderr: OwnedFd) -> Result<Child> {
         self.start(command, None, stdout, stderr).map(|(child, _)| child)
     }
 
@@ -204,8 +202,8 @@ impl Probe {
         &self,
         command: &Command,
         timeout: Option<Duration>,
-        stdout: Stdio,
-        stderr: Stdio,
+        stdout: OwnedFd,
+        stderr: OwnedFd,
     ) -> Result<(Child, Option<Loan>)> {
         let name = Path::new(&command.program);
         let user = match command.user.as_deref().or(self.runas()) {
@@ -225,16 +223,13 @@ impl Probe {
             search(name, variables.get("PATH")).ok_or_else(|| missing("program", &name.display()))?
         };
         let setup = Setup::of(command, user.as_ref())?;
-        // A time limit finds a command's processes by their session. Only a fork gives a script with no `#!` to sh.
-        let needs_fork = mark.is_some() || !matches!(first_bytes(&program), Some(ELF | SCRIPT));
-
-        let mut process = std::process::Command::new(program);
-        process.arg0(name).args(&command.args).env_clear().envs(variables).stdout(stdout).stderr(stderr);
-        process.stdin(if command.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
-        let child = setup.spawn(process, needs_fork).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => missing("program", &name.display()),
-            _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
-        })?;
+        let child =
+            setup.spawn(Program { path: program, command, variables, stdout, stderr }).map_err(|error| match error
+                .kind()
+            {
+                io::ErrorKind::NotFound => missing("program", &name.display()),
+                _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
+            })?;
         if let Some(mark) = mark {
             limit.note_started(child.id(), mark);
         }
@@ -285,7 +280,8 @@ impl Host {
     /// Starts a program that outlives the run, with its output thrown away, and returns its process id.
     pub fn start_detached(&self, command: &Command) -> Result<u32> {
         let _change = self.machine.findings.begin_command();
-        let mut child = self.spawn(command, Stdio::null(), Stdio::null())?;
+        let nowhere = || null_device().context(|| "cannot open /dev/null");
+        let mut child = self.spawn(command, nowhere()?, nowhere()?)?;
         let pid = child.id();
         self.machine.time_limit.note_ended(pid);
         capture::feed(&mut child, command).context(|| "cannot pass the input")?;
@@ -304,13 +300,6 @@ pub(crate) fn in_folder<T>(folder: &Path, work: impl FnOnce() -> Result<T>) -> R
 
 pub(super) fn missing(kind: &str, name: &dyn std::fmt::Display) -> CallError {
     CallError::blocked(format_args!("the {kind} '{name}' does not exist on this host"))
-}
-
-/// They tell the kernel what kind of program it is.
-pub(super) fn first_bytes(program: &Path) -> Option<[u8; 2]> {
-    let mut start = [0; 2];
-    let mut read = || std::fs::File::open(program)?.read_exact(&mut start);
-    (program.is_absolute() && program.is_file() && read().is_ok()).then_some(start)
 }
 
 /// Looks for an executable in the folders of `path`, and then in the system's.

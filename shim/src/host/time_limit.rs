@@ -128,7 +128,7 @@ fn family(commands: &HashMap<u32, String>, known: &mut HashSet<i32>) -> Vec<i32>
     let mut living = processes::all();
     living.retain(|process| process.state != "Z");
     known.retain(|pid| living.iter().any(|process| process.pid == *pid));
-    // Under a limit, each command leads a session.
+    // Each command leads a session.
     let belongs =
         |process: &&Process| commands.contains_key(&process.session.unsigned_abs()) || has_mark(process, commands);
     known.extend(living.iter().filter(belongs).map(|process| process.pid));

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Weak};
@@ -16,6 +15,7 @@ use brine_wire::{CallError, Context, ErrorKind, FromShim, Level, Result, fail};
 use parking_lot::Mutex;
 use rustix::process::{Pid, Signal};
 
+use crate::host::child::Child;
 use crate::host::process::Command;
 use crate::{Host, Machine};
 
@@ -66,7 +66,7 @@ impl Interpreter {
         let (outbox, queued) = mpsc::channel::<Vec<u8>>();
         let this = Arc::new(Self {
             outbox,
-            group: Pid::from_child(&child),
+            group: child.pid,
             timeout: host.python().timeout,
             last_id: AtomicI64::new(0),
             state: Mutex::default(),
@@ -238,7 +238,7 @@ impl Interpreter {
 }
 
 /// An empty frame, from [`Interpreter::close`], ends Python's input.
-fn write_frames(queued: mpsc::Receiver<Vec<u8>>, mut input: ChildStdin) {
+fn write_frames(queued: mpsc::Receiver<Vec<u8>>, mut input: io::PipeWriter) {
     for frame in queued {
         if frame.is_empty() || input.write_all(&frame).is_err() {
             break;

@@ -7,6 +7,7 @@ mod handover;
 mod link;
 mod parting;
 mod questions;
+mod reads;
 mod work;
 
 use std::io::{self, BufRead, BufReader, Read, Write};

@@ -59,8 +59,9 @@ fn carry_out(server: &Server, id: u64, request: Request, tickets: &Arc<Tickets>)
             }
             host(&saltenv).with_live_output(oversight.is_live).call(&function, args)
         }
-        Request::Reads(reads) => {
-            Ok(reads.into_iter().map(|read| dispatch::read(&host(&read.saltenv), read)).collect::<Value>().into())
+        Request::Reads { wanted, guesses } => {
+            let answer = super::reads::answer(&host(&wanted.saltenv), wanted);
+            Ok([answer].into_iter().chain(super::reads::guess(machine, guesses)).collect::<Value>().into())
         }
         Request::Upload(upload) => {
             machine.write_to_syslog("calls cp.upload");

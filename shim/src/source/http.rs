@@ -1,9 +1,8 @@
 //! Downloads through the host's curl or wget. The URL, which may hold a secret, travels on the program's input.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::Stdio;
 
 use brine_wire::{CallError, Context, Level, Result, fail};
 
@@ -150,14 +149,16 @@ impl Transfer {
         let command = fetcher(probe, url, verify_ssl, request)?;
         let file = probe.spool()?;
         let failure = || format!("cannot download {}", redact(url));
-        let mut child = probe.spawn(&command, file.try_clone().context(failure)?.into(), Stdio::piped())?;
+        let (mut errors, errors_end) = io::pipe().context(failure)?;
+        let mut child = probe.spawn(&command, file.try_clone().context(failure)?.into(), errors_end.into())?;
         if let Some(mut input) = child.stdin.take()
             && let Some(config) = &command.stdin
         {
             input.write_all(config).context(failure)?;
         }
-        let ended = child.wait_with_output().context(failure)?;
-        Ok(Self { file, status: ended.status, stderr: String::from_utf8_lossy(&ended.stderr).into_owned() })
+        let mut stderr = Vec::new();
+        errors.read_to_end(&mut stderr).context(failure)?;
+        Ok(Self { file, status: child.wait().context(failure)?, stderr: String::from_utf8_lossy(&stderr).into_owned() })
     }
 
     fn body(self, url: &str) -> Result<File> {

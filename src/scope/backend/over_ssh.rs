@@ -39,16 +39,17 @@ impl OverSsh {
     }
 
     /// In one round trip. The answers are kept for `--offline`.
-    fn read_all(&self, scope: &Scope, reads: Vec<Read>) -> Result<Vec<Option<Value>>> {
+    fn read_all(&self, scope: &Scope, wanted: Read, guesses: Vec<Read>) -> Result<Vec<Option<Value>>> {
         let key_of = |read: &Read| Asked::Call(&read.function, &read.args).key(&scope.in_saltenv(&read.saltenv));
-        let questions: Vec<_> = reads.iter().map(key_of).collect();
+        let questions: Vec<_> = [&wanted].into_iter().chain(&guesses).map(key_of).collect();
         let mut basis = Basis { answerer: Answerer::for_host(scope)?, replies: Vec::new() };
-        let reply = self.session(scope)?.request(Request::Reads(reads), &mut basis)?;
+        let reply = self.session(scope)?.request(Request::Reads { wanted, guesses }, &mut basis)?;
         let values: Vec<_> = reply.value.as_items().iter().map(|item| item.as_items().first().cloned()).collect();
         for (question, value) in questions.into_iter().zip(&values) {
+            // Only the first can have asked anything.
+            let replies = std::mem::take(&mut basis.replies);
             if let (Some(question), Some(value)) = (question, value) {
-                let answered = Answered::new(Ok(value.clone().into()), basis.replies.clone());
-                scope.fleet.facts.note_answer(&self.0.id, question, answered);
+                scope.fleet.facts.note_answer(&self.0.id, question, Answered::new(Ok(value.clone().into()), replies));
             }
         }
         Ok(values)
@@ -99,7 +100,9 @@ impl Backend for OverSsh {
     fn call(&self, scope: &Scope, function: &str, args: Args) -> Result<Returned> {
         if let Some(ahead) = scope.read_ahead.as_ref().filter(|_| scope.may_read_ahead(function)) {
             let read = Read { function: function.into(), args: args.clone(), saltenv: scope.saltenv.clone() };
-            let ask = |reads| profile::timed(Phase::Calls, "reads, asked together", || self.read_all(scope, reads));
+            let ask = |wanted, guesses| {
+                profile::timed(Phase::Calls, "reads, asked together", || self.read_all(scope, wanted, guesses))
+            };
             if let Some(value) = ahead.answer(scope, read, ask)? {
                 return Ok(value.into());
             }

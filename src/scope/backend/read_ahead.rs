@@ -3,16 +3,17 @@
 //! The record says which reads followed one another in an earlier run, and at the first of such a stretch they are all
 //! asked. It gives only the questions: every answer is the host's, from this moment.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use brine_data::Value;
 use brine_wire::{Digest, Read, Result};
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use crate::scope::Scope;
 
-/// A template that waits for something must see it come.
+/// The host also changes by itself.
 const FRESH: Duration = Duration::from_secs(1);
 
 /// It lasts for one compile or one file's template, within which only the templates' own calls can change the host.
@@ -22,45 +23,67 @@ pub struct ReadAhead(Mutex<State>);
 #[derive(Default)]
 struct State {
     /// What the templates have read since the last call that may have changed something.
-    stretch: Vec<Read>,
-    answers: HashMap<Digest, Value>,
-    answered: Option<Instant>,
+    stretch: IndexMap<Digest, Read>,
+    answers: HashMap<Digest, Known>,
+    /// Each is guessed once, so a record that no longer fits costs little.
+    guessed: HashSet<Digest>,
+}
+
+struct Known {
+    value: Value,
+    time: Instant,
+    /// How long the stretch was when a template last got it.
+    used_at: Option<usize>,
+}
+
+impl State {
+    /// A template that asks again, with no new read between, is waiting for the answer to change.
+    fn recall(&mut self, key: &Digest) -> Option<Value> {
+        let known = self.answers.get_mut(key).filter(|known| known.time.elapsed() < FRESH)?;
+        let now = Some(self.stretch.len());
+        (std::mem::replace(&mut known.used_at, now) != now).then(|| known.value.clone())
+    }
 }
 
 impl ReadAhead {
-    /// `ask` gives the value of each read that succeeds. `None` leaves it to the caller to find out why one does not.
+    /// `ask` gives the values of a read and of the guesses, where they succeed.
+    /// `None` leaves it to the caller to find out why this one does not.
     pub fn answer(
         &self,
         scope: &Scope,
         read: Read,
-        ask: impl FnOnce(Vec<Read>) -> Result<Vec<Option<Value>>>,
+        ask: impl FnOnce(Read, Vec<Read>) -> Result<Vec<Option<Value>>>,
     ) -> Result<Option<Value>> {
         let Some(key) = read.key() else { return Ok(None) };
         let mut state = self.0.lock();
-        state.stretch.push(read.clone());
-        if state.answered.is_some_and(|time| time.elapsed() < FRESH)
-            && let Some(known) = state.answers.get(&key)
-        {
-            return Ok(Some(known.clone()));
+        state.stretch.entry(key).or_insert_with(|| read.clone());
+        if let Some(value) = state.recall(&key) {
+            return Ok(Some(value));
         }
-        drop(state);
+        state.answers.remove(&key);
 
-        let mut reads = scope.fleet.facts.reads_after(scope.id(), &read);
-        // The site may since have put a function of its own in the place of one.
-        reads.retain(|next| scope.may_read_ahead(&next.function));
-        reads.insert(0, read);
-        let keys: Vec<_> = reads.iter().map(Read::key).collect();
-        let answers = keys.into_iter().zip(ask(reads)?).filter_map(|(key, value)| Some((key?, value?)));
+        let mut keys = vec![key];
+        let mut guesses = scope.fleet.facts.reads_after(scope.id(), &read);
+        guesses.retain(|guess| {
+            // The site may since have put a function of its own in the place of one.
+            let key = guess.key().filter(|key| scope.may_read_ahead(&guess.function) && state.guessed.insert(*key));
+            keys.extend(key);
+            key.is_some()
+        });
+        drop(state);
+        let values = ask(read, guesses)?;
 
         let mut state = self.0.lock();
-        state.answers = answers.collect();
-        state.answered = Some(Instant::now());
-        Ok(state.answers.get(&key).cloned())
+        for (key, value) in keys.into_iter().zip(values) {
+            state.answers.extend(value.map(|value| (key, Known { value, time: Instant::now(), used_at: None })));
+        }
+        Ok(state.recall(&key))
     }
 
     /// Drops the answers, and notes the questions for the next run.
     pub fn end_stretch(&self, scope: &Scope) {
-        let ended = std::mem::take(&mut *self.0.lock());
-        scope.fleet.facts.note_reads(scope.id(), ended.stretch);
+        let mut state = self.0.lock();
+        state.answers.clear();
+        scope.fleet.facts.note_reads(scope.id(), state.stretch.drain(..).map(|(_, read)| read).collect());
     }
 }

@@ -1,14 +1,16 @@
 //! The calls as Linux has them.
 
+use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, FallocateFlags, FileType, Gid, IFlags, OFlags, Uid};
 use rustix::net::{AddressFamily, SocketFlags, SocketType};
+use rustix::process::Pid;
 
 /// Opens a file of any kind without reading it.
 pub const HANDLE_ONLY: OFlags = OFlags::PATH;
@@ -42,6 +44,49 @@ pub fn make_node(path: &Path, kind: FileType, mode: u32, (major, minor): (u32, u
 
 pub fn netlink_socket() -> io::Result<OwnedFd> {
     Ok(rustix::net::socket_with(AddressFamily::NETLINK, SocketType::RAW, SocketFlags::CLOEXEC, None)?)
+}
+
+/// With posix_spawn, for which std does not offer a new session. `None` if the program has not started.
+pub fn spawn_in_session(
+    program: &CStr,
+    words: &[CString],
+    environment: &[CString],
+    folder: &CStr,
+    streams: [&OwnedFd; 3],
+) -> Option<Pid> {
+    let pointers = |texts: &[CString]| -> Vec<_> {
+        texts.iter().map(|text| text.as_ptr().cast_mut()).chain([std::ptr::null_mut()]).collect()
+    };
+    let (words, environment) = (pointers(words), pointers(environment));
+    let flags = libc::c_int::from(libc::POSIX_SPAWN_SETSID) | libc::POSIX_SPAWN_SETSIGDEF;
+    let mut pid = 0;
+    // SAFETY: all zeros are valid for these plain structs, which are then initialised, stay in place and are destroyed.
+    // Both lists end in a null pointer, and their texts outlive the call.
+    let has_started = unsafe {
+        let (mut actions, mut attributes, mut signals) = std::mem::zeroed();
+        let has_started = libc::posix_spawn_file_actions_init(&raw mut actions) == 0
+            && libc::posix_spawnattr_init(&raw mut attributes) == 0
+            && streams.iter().zip(0..).all(|(stream, number)| {
+                libc::posix_spawn_file_actions_adddup2(&raw mut actions, stream.as_raw_fd(), number) == 0
+            })
+            && libc::posix_spawn_file_actions_addchdir_np(&raw mut actions, folder.as_ptr()) == 0
+            // Rust programs ignore it, which a child would inherit.
+            && libc::sigaddset(&raw mut signals, libc::SIGPIPE) == 0
+            && libc::posix_spawnattr_setsigdefault(&raw mut attributes, &raw const signals) == 0
+            && libc::posix_spawnattr_setflags(&raw mut attributes, flags as libc::c_short) == 0
+            && libc::posix_spawn(
+                &raw mut pid,
+                program.as_ptr(),
+                &raw const actions,
+                &raw const attributes,
+                words.as_ptr(),
+                environment.as_ptr(),
+            ) == 0;
+        libc::posix_spawn_file_actions_destroy(&raw mut actions);
+        libc::posix_spawnattr_destroy(&raw mut attributes);
+        has_started
+    };
+    Pid::from_raw(pid).filter(|_| has_started)
 }
 
 /// For the time between fork and exec.

@@ -13,7 +13,7 @@ use rustix::fs::{FileType, Mode};
 pub use calls::random_bytes;
 pub(super) use calls::{HANDLE_ONLY, attributes, become_user, make_node, netlink_socket, reserve};
 pub(crate) use calls::{connect, listen};
-pub(super) use calls::{set_attributes, set_owner, unshare_folder_and_umask, unshare_network};
+pub(super) use calls::{set_attributes, set_owner, spawn_in_session, unshare_folder_and_umask, unshare_network};
 
 pub(super) fn mode(bits: u32) -> Mode {
     Mode::from_bits_truncate(bits as _)

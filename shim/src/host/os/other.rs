@@ -1,5 +1,6 @@
 //! The calls on a controller that is not Linux, where only pillar and orchestrations reach them.
 
+use std::ffi::{CStr, CString};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
@@ -7,6 +8,7 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
 use rustix::fs::{FileType, Gid, OFlags, Uid};
+use rustix::process::Pid;
 
 pub const HANDLE_ONLY: OFlags = OFlags::NONBLOCK;
 
@@ -65,4 +67,8 @@ pub fn connect(_name: &str) -> io::Result<UnixStream> {
 
 pub fn peer_user(_stream: &UnixStream) -> io::Result<Uid> {
     needs_linux()
+}
+
+pub fn spawn_in_session(_: &CStr, _: &[CString], _: &[CString], _: &CStr, _: [&OwnedFd; 3]) -> Option<Pid> {
+    None
 }

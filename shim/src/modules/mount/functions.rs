@@ -57,7 +57,7 @@ fn get_device_from_path(_probe: &Probe, path: String) -> Result<Option<String>> 
 }
 
 /// Describe each line of the table, by its mount point.
-#[function(reads_only, read_ahead)]
+#[function(reads_only)]
 fn fstab(_probe: &Probe, #[default(table::DEFAULT)] config: PathBuf) -> Result<Dict> {
     let mut listed = Dict::new();
     for Entry { device, mut name, fstype, opts, dump, pass_num } in table::entries(&config)? {
