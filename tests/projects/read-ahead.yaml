@@ -13,7 +13,7 @@ files:
     {% endfor %}
   states/changes.sls: |
     {% set before = [salt['file.file_exists']('$HERE/x'), salt['file.file_exists']('$HERE/y')] %}
-    {% if not before[0] %}{% do salt['cmd.run']('touch $HERE/y; echo once >>$HERE/calls') %}{% endif %}
+    {% if not before[0] %}{% do salt['cmd.run']('touch y; echo once >>calls', cwd='$HERE') %}{% endif %}
     {{ before[1] }} {{ salt['file.file_exists']('$HERE/y') }}: test.nop
   states/late.txt: "{{ salt['file.file_exists']('$HERE/a') }} {{ salt['file.file_exists']('$HERE/first') }}"
   states/late.sls: |
@@ -28,7 +28,7 @@ files:
     none: test.nop
     {% endif %}
   states/waits.sls: |
-    {% do salt['cmd.run_bg']('sleep 0.2; touch $HERE/ready', python_shell=True) %}
+    {% do salt['cmd.run_bg']('sleep 0.2; touch ready', cwd='$HERE', python_shell=True) %}
     {% for try in range(5000) %}
     {% if salt['file.file_exists']('$HERE/absent') or salt['file.file_exists']('$HERE/ready') %}
     seen: test.nop
@@ -70,8 +70,8 @@ steps:
   # A guess that never returns holds nothing up.
   - shell: |
       mkdir bin; printf '#!/bin/sh\ntest -e "$HOME/up" || while test -d "$HOME/bin"; do sleep 0.1; done\n' >bin/getent; chmod +x bin/getent
-      touch up; PATH=$PWD/bin:$PATH "$PROGRAM" here state.apply blocks
-      rm up; PATH=$PWD/bin:$PATH timeout 60 "$PROGRAM" here state.apply blocks && rm -r bin
+      touch up; PATH="$PWD/bin:$PATH" "$PROGRAM" here state.apply blocks
+      rm up; PATH="$PWD/bin:$PATH" timeout 60 "$PROGRAM" here state.apply blocks && rm -r bin
     contains: [done]
   # A guess that fails troubles no one, and a read that fails gives its own error.
   - shell: ln -s target link

@@ -11,12 +11,12 @@ files:
   states/app.sls: |
     {% import_yaml 'defaults.yaml' as defaults %}
     {% do defaults.seen.append(grains.role) %}
-    {% do salt['cmd.run']('echo first >>$HERE/calls') %}
+    {% do salt['cmd.run']('echo first >>calls', cwd='$HERE') %}
     {% set shell = pillar.users.ann.shell %}
-    {% do salt['cmd.run']('echo second >>$HERE/calls') %}
+    {% do salt['cmd.run']('echo second >>calls', cwd='$HERE') %}
     {{ defaults.seen | join('+') }} {{ shell }}: test.nop
   states/count.sls: |
-    n{{ salt['cmd.run']('echo x >>$HERE/count; grep -c x $HERE/count') }}: test.nop
+    n{{ salt['cmd.run']('echo x >>count; grep -c x count', cwd='$HERE') }}: test.nop
 steps:
   - run: -b 1 '*' state.apply app
     expect:
