@@ -8,7 +8,7 @@ use brine_data::{Dict, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::{Args, Blob, Boot, Checkpoint, Digest, Fate, PythonKind, PythonSetup, Result, StateResult, StateRun};
-use crate::{Mode, PythonModule, PythonPackage, Template, TemplateSource, Token, Tree, Undo, Upload, frame};
+use crate::{Mode, PythonModule, PythonPackage, Template, Token, Tree, Undo, Upload, frame};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToShim {
@@ -250,14 +250,14 @@ impl Question {
     }
 }
 
-/// For the log, so without arguments or text, which may be secrets.
+/// For the log, so without arguments, URLs or text, which may be secrets.
 impl fmt::Display for Question {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Call { function, .. } => function,
-            Self::Find { url, .. } | Self::List { url, .. } => url,
-            Self::Render(Template { source: TemplateSource::Url(url), .. }) => return write!(f, "a render of {url}"),
-            Self::Render(_) => "a render of its own text",
+            Self::Find { .. } => "a file",
+            Self::List { .. } => "a folder",
+            Self::Render(_) => "a render",
             Self::Read { .. } => "a part of a file",
             Self::Python | Self::Lenders(_) | Self::Packages(_) | Self::PackageFiles(_) => "Python code",
             Self::MayReboot => "leave to reboot",

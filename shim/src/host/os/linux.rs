@@ -54,6 +54,8 @@ pub fn spawn_in_session(
     folder: &CStr,
     streams: [&OwnedFd; 3],
 ) -> Option<Pid> {
+    /// Rust programs ignore SIGPIPE, and posix_spawn would ignore libc's own two, which `sigaddset` refuses.
+    const NOT_TO_IGNORE: u64 = 1 << (libc::SIGPIPE - 1) | 1 << (32 - 1) | 1 << (33 - 1);
     let pointers = |texts: &[CString]| -> Vec<_> {
         texts.iter().map(|text| text.as_ptr().cast_mut()).chain([std::ptr::null_mut()]).collect()
     };
@@ -63,15 +65,14 @@ pub fn spawn_in_session(
     // SAFETY: all zeros are valid for these plain structs, which are then initialised, stay in place and are destroyed.
     // Both lists end in a null pointer, and their texts outlive the call.
     let has_started = unsafe {
-        let (mut actions, mut attributes, mut signals) = std::mem::zeroed();
+        let (mut actions, mut attributes, mut signals): (_, _, libc::sigset_t) = std::mem::zeroed();
+        (&raw mut signals).cast::<u64>().write_unaligned(NOT_TO_IGNORE);
         let has_started = libc::posix_spawn_file_actions_init(&raw mut actions) == 0
             && libc::posix_spawnattr_init(&raw mut attributes) == 0
             && streams.iter().zip(0..).all(|(stream, number)| {
                 libc::posix_spawn_file_actions_adddup2(&raw mut actions, stream.as_raw_fd(), number) == 0
             })
             && libc::posix_spawn_file_actions_addchdir_np(&raw mut actions, folder.as_ptr()) == 0
-            // Rust programs ignore it, which a child would inherit.
-            && libc::sigaddset(&raw mut signals, libc::SIGPIPE) == 0
             && libc::posix_spawnattr_setsigdefault(&raw mut attributes, &raw const signals) == 0
             && libc::posix_spawnattr_setflags(&raw mut attributes, flags as libc::c_short) == 0
             && libc::posix_spawn(
