@@ -3,8 +3,8 @@
 use std::fs;
 
 use brine_data::{Value, dict};
-use brine_wire::{Args, Digest, FromShim, Grains, Identity, Outcome, Question, READY_MARKER, StateResult, Template};
-use brine_wire::{TemplateSource, ToShim, frame};
+use brine_wire::{Args, Digest, FromShim, Grains, Outcome, Question, READY_MARKER, StateResult, Template};
+use brine_wire::{TemplateSource, frame};
 
 use crate::project::Project;
 use crate::ssh_server::Server;
@@ -23,7 +23,6 @@ fn reply(value: impl Into<Value>) -> FromShim {
 
 /// It sends `grains` at once, and `lies` when the first request begins to arrive. What it hears goes to `ID.heard`.
 fn liar(project: &Project, id: &str, grains: brine_data::Dict, lies: &[u8]) -> Server {
-    let identity = frame::encode(&ToShim::Identity(Identity { id: id.into(), ..Identity::default() })).unwrap();
     fs::write(
         project.path(&format!("{id}.first")),
         frames([FromShim::Grains(Grains { known: grains, deferred: vec![] })]),
@@ -31,11 +30,12 @@ fn liar(project: &Project, id: &str, grains: brine_data::Dict, lies: &[u8]) -> S
     .unwrap();
     fs::write(project.path(&format!("{id}.then")), lies).unwrap();
     let stem = project.path(id).display().to_string();
-    let awaited = identity.len() + 1;
-    let script = format!(
-        "echo '{READY_MARKER}'; cat '{stem}.first'; dd bs=1 count={awaited} >/dev/null 2>&1; cat '{stem}.then'"
-    );
-    project.host(id, Some(format!("{script}; cat >'{stem}.heard'")))
+    let listen = format!("exec 3<&0; cat <&3 >'{stem}.heard' &");
+    let await_request =
+        format!("until grep -qs Request '{stem}.heard'; do kill -0 $! 2>/dev/null || exit; sleep 0.01; done");
+    let script =
+        format!("echo '{READY_MARKER}'; cat '{stem}.first'; {listen} {await_request}; cat '{stem}.then'; wait");
+    project.host(id, Some(script))
 }
 
 #[test]
