@@ -1,4 +1,4 @@
-/// Rendering is mostly small allocations, which the system's allocator serves at half the speed.
+/// Rendering is mostly small allocations, on many threads.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

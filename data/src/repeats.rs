@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 /// The texts that came only once are forgotten whenever there are this many.
 const MOST_SIGHTINGS: usize = 100_000;
 
-/// Many hosts bring the same texts. What only one of them brings, or a command for one host, takes no memory here.
+/// Many hosts bring the same texts. Of one that comes only once, just its hash is kept.
 pub struct Repeats<T>(Mutex<State<T>>);
 
 struct State<T> {

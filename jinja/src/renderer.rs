@@ -56,8 +56,8 @@ impl Renderer {
 
     fn run(&self, source: Source<'_>, variables: Dict, salt: Arc<dyn Salt>) -> Result<(String, Vec<Printed>), Error> {
         let unit = self.units.top_level(source).map_err(|problem| Error(format!("{}: {problem}", source.name)))?;
-        let dialogue = Dialogue::new(salt, self.units.clone(), unit.clone());
-        let run = |variables| Run::new(self.units.clone(), unit, variables, dialogue.clone()).render(&self.environment);
+        let dialogue = Dialogue::new(salt, self.units.clone(), unit);
+        let run = |variables| Run::new(dialogue.clone(), variables).render(&self.environment);
         let rendered = self.recordings.replay_or_run(&dialogue, variables, run);
         let (mut output, mut printed) =
             rendered.map_err(|fault| Error(report::describe(&fault, source.name, &self.units)))?;

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use brine_data::{Dict, Repeats, Sighting, Value, dict};
+use brine_data::{Dict, Repeats, Sighting, Value};
 use brine_wire::{Args, CallError, Result};
 use parking_lot::Mutex;
 
@@ -23,7 +23,7 @@ const MOST_RECORDINGS: usize = 16;
 
 pub type Rendered = (String, Vec<Printed>);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Question {
     Call(String, Args),
     HasFunction(String),
@@ -57,8 +57,8 @@ struct Recording {
 /// All that passes between one render and its host.
 pub struct Dialogue {
     pub salt: Arc<dyn Salt>,
-    units: Arc<Units>,
-    top_level: Arc<Unit>,
+    pub units: Arc<Units>,
+    pub top_level: Arc<Unit>,
     /// What a replay has asked before it broke off.
     answered: Mutex<VecDeque<(Question, Result<Value>)>>,
     is_recorded: AtomicBool,
@@ -75,7 +75,7 @@ impl Dialogue {
         let copy = self.is_recorded.load(Ordering::Relaxed).then(|| question.clone());
         let earlier = self.answered.lock().pop_front();
         let answer = match earlier {
-            Some((asked, answer)) if asked.is_same(&question) => answer,
+            Some((asked, answer)) if asked == question => answer,
             Some(_) => Err(CallError::failed("a bug in brine made this render part from its replay; please report it")),
             None => self.ask_host(question),
         };
@@ -146,19 +146,6 @@ impl Dialogue {
 }
 
 impl Question {
-    fn is_same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Call(one, its), Self::Call(other, others)) => one == other && its == others,
-            (Self::HasFunction(one), Self::HasFunction(other)) | (Self::Import(one), Self::Import(other)) => {
-                one == other
-            }
-            (Self::Read(one, its), Self::Read(other, others)) => one == other && its == others,
-            (Self::ReplacePillar(one), Self::ReplacePillar(other))
-            | (Self::UpdateGrains(one), Self::UpdateGrains(other)) => one == other,
-            _ => false,
-        }
-    }
-
     /// In bytes, roughly.
     fn size(&self) -> usize {
         let data = match self {
@@ -198,8 +185,8 @@ impl Recordings {
         variables: Dict,
         run: impl FnOnce(Dict) -> Result<Rendered, E>,
     ) -> Result<Rendered, E> {
-        let setting = dict! { "variables" => variables.clone(), "tuples" => dialogue.salt.tuple_grains().join(",") };
-        let key = format!("{} {}", dialogue.top_level.id, Value::from(setting).repr());
+        let tuples = dialogue.salt.tuple_grains();
+        let key = format!("{} {tuples:?} {}", dialogue.top_level.id, Value::from(variables.clone()).repr());
         let Sighting::Repeat(known) = self.0.sight(&key) else { return run(variables) };
         let mut known = known.unwrap_or_default();
         let is_full = known.len() >= MOST_RECORDINGS;

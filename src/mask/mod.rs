@@ -103,14 +103,17 @@ impl Masker {
     }
 
     pub fn is_in(&self, value: &Value) -> bool {
-        !self.is_empty() && texts_in(value).iter().any(|text| matches!(self.text(text), Cow::Owned(_)))
+        self.finds_in(value, 0)
     }
 
     /// A short secret does not count, as an ordinary word may be the same by chance.
     pub fn is_surely_in(&self, value: &Value) -> bool {
-        let has_one = |text: &String| {
-            self.0.iter().flat_map(|words| words.find_in(text)).any(|range| range.len() >= words::DISTINCT)
-        };
+        self.finds_in(value, words::DISTINCT)
+    }
+
+    fn finds_in(&self, value: &Value, shortest: usize) -> bool {
+        let has_one =
+            |text: &String| self.0.iter().flat_map(|words| words.find_in(text)).any(|range| range.len() >= shortest);
         !self.is_empty() && texts_in(value).iter().any(has_one)
     }
 }

@@ -36,6 +36,11 @@ pub fn encode(message: &impl Serialize) -> Result<Vec<u8>, FrameError> {
     Ok(frame)
 }
 
+/// Equal for equal messages. `None` for one that is too large for a frame.
+pub fn digest(message: &impl Serialize) -> Option<crate::Digest> {
+    encode(message).ok().map(|bytes| crate::Digest::of(&bytes))
+}
+
 pub fn body_length(header: [u8; HEADER_LENGTH]) -> Result<usize, FrameError> {
     let [first, second, length @ ..] = header;
     if [first, second] != MAGIC {

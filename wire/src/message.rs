@@ -101,7 +101,7 @@ pub struct Read {
 
 impl Read {
     pub fn key(&self) -> Option<Digest> {
-        frame::encode(self).ok().map(|bytes| Digest::of(&bytes))
+        frame::digest(self)
     }
 }
 
@@ -246,7 +246,7 @@ impl Question {
 
     /// Equal for equal questions, on both sides.
     pub fn key(&self) -> Option<Digest> {
-        frame::encode(self).ok().map(|bytes| Digest::of(&bytes))
+        frame::digest(self)
     }
 }
 

@@ -81,7 +81,8 @@ impl fmt::Debug for Run {
 impl Object for Run {}
 
 impl Run {
-    pub fn new(units: Arc<Units>, top_level: Arc<Unit>, variables: Dict, dialogue: Arc<Dialogue>) -> Arc<Self> {
+    pub fn new(dialogue: Arc<Dialogue>, variables: Dict) -> Arc<Self> {
+        let (units, top_level) = (dialogue.units.clone(), dialogue.top_level.clone());
         let location = files::Location::of_top_level(&top_level.name).into();
         let variables = Map::lazy(Arc::new(move |_| Ok(variables.clone())), &[], Watcher::default()).into();
         let host = salt::Host::new(dialogue);

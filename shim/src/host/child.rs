@@ -116,7 +116,7 @@ impl Setup {
         Ok(Child { pid, stdin, status: None })
     }
 
-    /// A fork takes a third of a short command's time. `None` if nothing has run, as for a script with no `#!`.
+    /// A fork is a good part of a short command's time. `None` if nothing has run, as for a script with no `#!`.
     fn without_fork(&self, program: &Program<'_>, input: &OwnedFd) -> Option<Pid> {
         if self.chroot.is_some() || self.umask.is_some() || self.ids.is_some() || open_files::is_raised() {
             return None;

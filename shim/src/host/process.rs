@@ -223,13 +223,11 @@ impl Probe {
             search(name, variables.get("PATH")).ok_or_else(|| missing("program", &name.display()))?
         };
         let setup = Setup::of(command, user.as_ref())?;
-        let child =
-            setup.spawn(Program { path: program, command, variables, stdout, stderr }).map_err(|error| match error
-                .kind()
-            {
-                io::ErrorKind::NotFound => missing("program", &name.display()),
-                _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
-            })?;
+        let program = Program { path: program, command, variables, stdout, stderr };
+        let child = setup.spawn(program).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => missing("program", &name.display()),
+            _ => CallError::from_cause(error).within(format_args!("cannot run {}", name.display())),
+        })?;
         if let Some(mark) = mark {
             limit.note_started(child.id(), mark);
         }

@@ -32,16 +32,15 @@ impl Asked<'_> {
             let file = scope.python().claimant(kind, name)?;
             scope.project().python.sources.get(file.path.as_str())
         };
-        let encoded = match *self {
+        match *self {
             Self::Call(name, args) => {
                 let is_custom = scope.may_be_custom(PythonKind::Modules, name);
                 let python = is_custom.then(|| scope.project().python.function_digest());
-                frame::encode(&("call", name, args, &scope.saltenv, python))
+                frame::digest(&("call", name, args, &scope.saltenv, python))
             }
-            Self::Describe(kind, modules) => frame::encode(&("describe", kind, modules, scope.python().sources)),
-            Self::Find(kind, name) => frame::encode(&("find", kind, name, source_of(kind, name))),
-        };
-        encoded.ok().map(|bytes| Digest::of(&bytes))
+            Self::Describe(kind, modules) => frame::digest(&("describe", kind, modules, scope.python().sources)),
+            Self::Find(kind, name) => frame::digest(&("find", kind, name, source_of(kind, name))),
+        }
     }
 
     /// Without the arguments, which may be secrets.
