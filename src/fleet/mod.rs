@@ -9,6 +9,7 @@ mod rerun;
 mod returning;
 mod revisions;
 mod rollout;
+mod start_time;
 mod workers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -90,7 +91,7 @@ impl Fleet {
             own_id: settings.id.clone().unwrap_or_else(crate::user_file::machine_name) + "_master",
             max_procs: settings.ssh_max_procs.max(1),
             began: Instant::now(),
-            time: jiff::Timestamp::now(),
+            time: start_time::distinct(),
             connector: Connector::new(Box::new(move |ask| display.suspend(ask))).into(),
             mine: mine::Mine::default(),
             events: events::Events::default(),
