@@ -23,8 +23,9 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
 const PREFIX: &str = "brine-boot: ";
 /// The script tries no more folders than this.
 const MAX_FOLDERS: usize = 5;
-/// About what gzip unpacks. sshd copies its whole backlog each time that it grows, so a faster upload takes longer.
-const BYTES_A_MILLISECOND: usize = 48 << 10;
+/// A fifth less than gzip unpacks, so that it catches up after a delay. sshd copies its whole backlog each time that it
+/// grows, and feeds gzip nothing meanwhile, so a faster upload can take twice as long.
+const BYTES_A_MILLISECOND: usize = 40 << 10;
 /// How much a host may print before the shim is ready.
 const MAX_NOISE: usize = 1 << 20;
 
