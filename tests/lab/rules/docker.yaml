@@ -2,6 +2,8 @@ lab: --systemd
 setup: |
   echo 'deb [trusted=yes] file:/var/cache/lab-stack ./' >>/etc/apt/sources.list
   mkdir -p /etc/docker /srv/root/bin; echo '{"ip-forward": false}' >/etc/docker/daemon.json
+  # Where the kernel has IPv6, Docker starts no container if it sees that setting and cannot write it.
+  mount -t tmpfs -o ro tmpfs /proc/sys/net
   apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -yqq docker.io busybox-static
   cp /bin/busybox /srv/root/bin; ln -s busybox /srv/root/bin/sleep
   tar c -C /srv/root . | docker import -c 'CMD ["sleep", "999"]' - box; docker save -o /srv/box.tar box
